@@ -1,0 +1,155 @@
+package recording
+
+import "time"
+
+// Meta identifies an object.
+type Meta struct {
+	Name      string    `json:"name"`
+	Namespace string    `json:"namespace,omitempty"`
+	UID       string    `json:"uid,omitempty"`
+	Created   time.Time `json:"created,omitzero"`
+}
+
+// Condition is a status condition. The zero value is one that is not reported.
+type Condition struct {
+	Status  Status `json:"status"`
+	Reason  string `json:"reason,omitempty"`
+	Message string `json:"message,omitempty"`
+	// Since is lastTransitionTime: whole seconds, on its writer's clock.
+	Since time.Time `json:"since,omitzero"`
+}
+
+// Status is a condition's status, or empty where it is not reported.
+type Status string
+
+// The statuses of a reported condition.
+const (
+	True    Status = "True"
+	False   Status = "False"
+	Unknown Status = "Unknown"
+)
+
+// Operator is a ClusterOperator.
+type Operator struct {
+	Meta
+	// Payload is set by a release annotation or a ClusterVersion owner.
+	Payload     bool      `json:"payload,omitempty"`
+	Available   Condition `json:"available,omitzero"`
+	Progressing Condition `json:"progressing,omitzero"`
+	Degraded    Condition `json:"degraded,omitzero"`
+	// Versions is sorted by name.
+	Versions []Version `json:"versions,omitempty"`
+	// Namespaces, sorted, come from relatedObjects.
+	Namespaces []string `json:"namespaces,omitempty"`
+}
+
+// Version is an entry of a ClusterOperator's status.versions.
+type Version struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+}
+
+// Version returns the named entry, or "".
+func (o *Operator) Version(name string) string {
+	for _, v := range o.Versions {
+		if v.Name == name {
+			return v.Version
+		}
+	}
+	return ""
+}
+
+// ClusterVersion is the cluster-version operator's status.
+type ClusterVersion struct {
+	Meta
+	// History has the newest entry first.
+	History         []HistoryEntry `json:"history,omitempty"`
+	Progressing     Condition      `json:"progressing,omitzero"`
+	Failing         Condition      `json:"failing,omitzero"`
+	ReleaseAccepted Condition      `json:"releaseAccepted,omitzero"`
+}
+
+// HistoryEntry is one release that the cluster was asked to run.
+type HistoryEntry struct {
+	Version string `json:"version"`
+	Image   string `json:"image,omitempty"`
+	// Completed is the state Completed, as opposed to Partial.
+	Completed bool      `json:"completed,omitempty"`
+	Started   time.Time `json:"started,omitzero"`
+	// Ended is completionTime, which a superseded entry has too.
+	Ended time.Time `json:"ended,omitzero"`
+}
+
+// Infrastructure is the cluster's shape.
+type Infrastructure struct {
+	Meta
+	ControlPlaneTopology   string `json:"controlPlaneTopology,omitempty"`
+	InfrastructureTopology string `json:"infrastructureTopology,omitempty"`
+	Platform               string `json:"platform,omitempty"`
+}
+
+// Node is a Node, less everything that a heartbeat changes.
+type Node struct {
+	Meta
+	ControlPlane bool      `json:"controlPlane,omitempty"`
+	Architecture string    `json:"architecture,omitempty"`
+	Ready        Condition `json:"ready,omitzero"`
+	Cordoned     bool      `json:"cordoned,omitempty"`
+	BootID       string    `json:"bootID,omitempty"`
+	// The machine-config daemon's annotations.
+	ConfigState   string `json:"configState,omitempty"`
+	CurrentConfig string `json:"currentConfig,omitempty"`
+	DesiredConfig string `json:"desiredConfig,omitempty"`
+	// Draining is set while a requested drain has not been carried out.
+	Draining bool `json:"draining,omitempty"`
+}
+
+// Pool is a MachineConfigPool.
+type Pool struct {
+	Meta
+	Paused bool `json:"paused,omitempty"`
+	// Machines is nil where machineCount is absent, which is not an empty pool.
+	Machines        *int      `json:"machines,omitempty"`
+	UpdatedMachines int       `json:"updatedMachines,omitempty"`
+	Updated         Condition `json:"updated,omitzero"`
+	Updating        Condition `json:"updating,omitzero"`
+	Degraded        Condition `json:"degraded,omitzero"`
+	NodeDegraded    Condition `json:"nodeDegraded,omitzero"`
+}
+
+// Pod is a pod in an operator's namespace that is in trouble, or has just left
+// it (no Troubles). Healthy pods are not recorded.
+type Pod struct {
+	Meta
+	Node string `json:"node,omitempty"`
+	// NonCritical is set when the owning workload is annotated so.
+	NonCritical bool      `json:"nonCritical,omitempty"`
+	Troubles    []Trouble `json:"troubles,omitempty"`
+}
+
+// Trouble is one thing wrong with a pod. It lasts for as long as the pod's
+// events list the same Kind and Container.
+type Trouble struct {
+	Kind      TroubleKind `json:"kind"`
+	Container string      `json:"container,omitempty"`
+	// Reason is Kubernetes' own word, such as CrashLoopBackOff or Evicted.
+	Reason   string `json:"reason"`
+	Restarts int    `json:"restarts,omitempty"`
+	// Since and Until date the trouble where the events' own times would not:
+	// it began before it could be told from normal behaviour, or, for Until, it
+	// turned out to have ended earlier. A Trouble with Until set is over.
+	Since time.Time `json:"since,omitzero"`
+	Until time.Time `json:"until,omitzero"`
+}
+
+// TroubleKind classifies a Trouble.
+type TroubleKind string
+
+// The kinds of trouble.
+const (
+	CrashLoop     TroubleKind = "crash-loop"
+	ImagePull     TroubleKind = "image-pull"
+	Unschedulable TroubleKind = "unschedulable"
+	Terminating   TroubleKind = "stuck-terminating"
+	Failed        TroubleKind = "failed"
+)

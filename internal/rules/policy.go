@@ -1,0 +1,114 @@
+package rules
+
+import "time"
+
+// Level is how much a rule counts.
+type Level string
+
+// The levels that a policy can give a rule.
+const (
+	Blocking  Level = "blocking"
+	Informing Level = "informing"
+	Off       Level = "off"
+)
+
+// Topologies lists the control-plane topologies that OpenShift defines.
+var Topologies = []string{"HighlyAvailable", "HighlyAvailableArbiter", "DualReplica", "SingleReplica", "External"}
+
+// Policy holds every threshold. Its tags are the keys of a policy file.
+type Policy struct {
+	TimeLimit struct {
+		Default   time.Duration            `yaml:"default"`
+		Operators map[string]time.Duration `yaml:"operators"`
+		// MaxNodes is the largest peak number of nodes that is judged.
+		MaxNodes int `yaml:"maxNodes"`
+	} `yaml:"timeLimit"`
+	ScaleUp struct {
+		Settle time.Duration `yaml:"settle"`
+		// Max caps a node's window, counted from its creation.
+		Max time.Duration `yaml:"max"`
+	} `yaml:"scaleUp"`
+	Upgrade struct {
+		Settle time.Duration `yaml:"settle"`
+		// RolloutQuiet is how long Progressing must stay False, after an operator
+		// is done, for its own rollout to be over.
+		RolloutQuiet time.Duration `yaml:"rolloutQuiet"`
+	} `yaml:"upgrade"`
+	AnnouncesUpgrade struct {
+		// After is the longest turn that may go unannounced.
+		After time.Duration `yaml:"after"`
+	} `yaml:"announcesUpgrade"`
+	DegradedFlapping struct {
+		Count  int           `yaml:"count"`
+		Within time.Duration `yaml:"within"`
+	} `yaml:"degradedFlapping"`
+	CrashLoop struct {
+		// After is the longest crash loop that may go unreported.
+		After time.Duration `yaml:"after"`
+		// NodeSettle is how long a node must have been Ready to count as settled.
+		NodeSettle time.Duration `yaml:"nodeSettle"`
+	} `yaml:"crashLoop"`
+	// Stages is the order of an update. "*" stands for every operator not named.
+	Stages [][]string `yaml:"stages"`
+	// Topologies are those on which available and degraded are enforced.
+	Topologies []string `yaml:"topologies"`
+	// Rules overrides the rules' own levels.
+	Rules map[string]Level `yaml:"rules"`
+}
+
+// DefaultPolicy is the documented policy.
+func DefaultPolicy() Policy {
+	var p Policy
+	p.TimeLimit.Default = 30 * time.Minute
+	p.TimeLimit.Operators = map[string]time.Duration{"machine-config": 90 * time.Minute}
+	p.TimeLimit.MaxNodes = 250
+	p.ScaleUp.Settle = 2 * time.Minute
+	p.ScaleUp.Max = 30 * time.Minute
+	p.Upgrade.Settle = 2 * time.Minute
+	p.Upgrade.RolloutQuiet = 5 * time.Minute
+	p.AnnouncesUpgrade.After = 3 * time.Minute
+	p.DegradedFlapping.Count = 3
+	p.DegradedFlapping.Within = 10 * time.Minute
+	p.CrashLoop.After = 5 * time.Minute
+	p.CrashLoop.NodeSettle = 5 * time.Minute
+	p.Stages = [][]string{
+		{"config-operator"},
+		{"etcd", "kube-apiserver"},
+		{"kube-controller-manager", "kube-scheduler"},
+		{"cloud-controller-manager"},
+		{"machine-api", "control-plane-machine-set", "cluster-api"},
+		{"baremetal"},
+		{"*"},
+		{"olm"},
+		{"dns", "network"},
+		{"machine-config"},
+	}
+	p.Topologies = []string{"HighlyAvailable", "HighlyAvailableArbiter", "DualReplica", "External"}
+	p.Rules = map[string]Level{}
+	return p
+}
+
+// StrictPolicy follows the wording in openshift/api.
+func StrictPolicy() Policy {
+	p := DefaultPolicy()
+	p.TimeLimit.Default = 20 * time.Minute
+	p.TimeLimit.MaxNodes = 249
+	p.Rules = map[string]Level{"node-reboot": Blocking, "announces-upgrade": Blocking}
+	return p
+}
+
+// Limit is how long the operator's turn may take.
+func (p *Policy) Limit(operator string) time.Duration {
+	if limit, ok := p.TimeLimit.Operators[operator]; ok {
+		return limit
+	}
+	return p.TimeLimit.Default
+}
+
+// Level is how much the rule counts under this policy.
+func (p *Policy) Level(rule Rule) Level {
+	if level, ok := p.Rules[rule.Name]; ok {
+		return level
+	}
+	return rule.Default
+}

@@ -1,0 +1,44 @@
+package text
+
+import (
+	"regexp"
+	"strings"
+)
+
+// secrets are the shapes in which operators' messages and client errors quote
+// credentials. The first group is kept. Hints spare most text the expression.
+var secrets = []struct {
+	hints   []string
+	pattern *regexp.Regexp
+	replace string
+}{
+	{[]string{"@"}, regexp.MustCompile(`(://)[^/\s@"']+@`), "${1}[redacted]@"},
+	{[]string{"bearer", "basic"}, regexp.MustCompile(`(?i)(\b(?:bearer|authorization: *basic) +)(?:[\w.~+/=-]{16,}|[a-z]*[\d.~+/=_-][\w.~+/=-]{3,})`), "${1}[redacted]"},
+	{[]string{"sha256~"}, regexp.MustCompile(`(sha256~)[\w-]{8,}`), "${1}[redacted]"},
+	{[]string{"eyj"}, regexp.MustCompile(`\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`), "[redacted]"},
+	{[]string{"private key"}, regexp.MustCompile(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----).*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)`), "${1}[redacted]"},
+	{
+		[]string{"token", "passw", "secret", "key", "sig", "auth"},
+		regexp.MustCompile(`(?i)((?:token|password|passwd|client_?secret|(?:api|access|account)_?key|signature|\bsig|"auth")(?:=|\\?": *\\?"))[^\s&"'\\,;]+`),
+		"${1}[redacted]",
+	},
+}
+
+// Redact removes what looks like a credential.
+func Redact(s string) string {
+	lower := strings.ToLower(s)
+	for _, secret := range secrets {
+		for _, hint := range secret.hints {
+			if strings.Contains(lower, hint) {
+				s = secret.pattern.ReplaceAllString(s, secret.replace)
+				break
+			}
+		}
+	}
+	return s
+}
+
+// Clean prepares outside text for storing: valid UTF-8, redacted and bounded.
+func Clean(s string, limit int) string {
+	return Cut(Redact(strings.ToValidUTF8(s, "\uFFFD")), limit)
+}

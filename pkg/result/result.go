@@ -1,0 +1,102 @@
+// Package result holds the outcome of judging one run. It is the schema of
+// result.json.
+package result
+
+import "time"
+
+// SchemaVersion is the version of result.json. Keys are added without raising it.
+const SchemaVersion = 1
+
+// Result is the judgement of one run.
+type Result struct {
+	SchemaVersion int `json:"schemaVersion"`
+	// Verdict is Pass, Fail or Inconclusive.
+	Verdict Outcome `json:"verdict"`
+	// From and To bound what was observed.
+	From time.Time `json:"from,omitzero"`
+	To   time.Time `json:"to,omitzero"`
+	// Scope is "upgrade" or "all".
+	Scope    string    `json:"scope"`
+	Cluster  Cluster   `json:"cluster"`
+	Upgrades []Upgrade `json:"upgrades,omitempty"`
+	Gaps     []Gap     `json:"gaps,omitempty"`
+	// Notes say what was assumed or left out.
+	Notes []string `json:"notes,omitempty"`
+	Rules []Rule   `json:"rules"`
+	// Cases are in the order of Rules, then by operator.
+	Cases []Case `json:"cases"`
+}
+
+// Cluster holds what the input, or a flag, revealed. An empty field is unknown,
+// even where the rules went on with an assumption.
+type Cluster struct {
+	Topology string `json:"topology,omitempty"`
+	Platform string `json:"platform,omitempty"`
+	// Architectures lists those of the nodes, sorted.
+	Architectures []string `json:"architectures,omitempty"`
+	// Releases lists, as major.minor, the target of each upgrade, or with no
+	// upgrade the running release. Under scope "all" it has both.
+	Releases []string `json:"releases,omitempty"`
+	// Nodes is the peak number of nodes.
+	Nodes int `json:"nodes,omitempty"`
+}
+
+// Upgrade is one hop from a release to another.
+type Upgrade struct {
+	FromVersion string    `json:"fromVersion"`
+	ToVersion   string    `json:"toVersion"`
+	Started     time.Time `json:"started"`
+	// Finished is when the release was Completed and every unpaused pool
+	// updated. It is zero if that was not seen.
+	Finished time.Time `json:"finished,omitzero"`
+	// Superseded is set if the next hop began before this one finished.
+	Superseded bool `json:"superseded,omitempty"`
+}
+
+// Gap is a stretch in which one kind of object was not watched.
+type Gap struct {
+	Kind  string    `json:"kind"`
+	From  time.Time `json:"from"`
+	To    time.Time `json:"to"`
+	Cause string    `json:"cause"`
+	// Closure is resumed, unchanged or walked where nothing was lost, and
+	// inferred, lost or open where something may have been.
+	Closure string `json:"closure"`
+	// Inferred names the objects whose history was lost.
+	Inferred []string `json:"inferred,omitempty"`
+}
+
+// Rule describes a rule that was applied.
+type Rule struct {
+	Name string `json:"name"`
+	// Sentence ends the rule's test names and never changes.
+	Sentence string `json:"sentence"`
+	Remedy   string `json:"remedy"`
+}
+
+// Rule returns the rule of that name, or the zero Rule.
+func (r *Result) Rule(name string) Rule {
+	for _, rule := range r.Rules {
+		if rule.Name == name {
+			return rule
+		}
+	}
+	return Rule{}
+}
+
+// Conclude brings the outcomes and the verdict in line with the findings. Call
+// it after changing which findings are excused.
+func (r *Result) Conclude() {
+	r.Verdict = Pass
+	for i := range r.Cases {
+		c := &r.Cases[i]
+		c.Outcome = c.outcome()
+		switch {
+		case !c.Blocking:
+		case c.Outcome == Fail:
+			r.Verdict = Fail
+		case c.Outcome == Inconclusive && r.Verdict == Pass:
+			r.Verdict = Inconclusive
+		}
+	}
+}
