@@ -1,0 +1,236 @@
+package watch
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/extract"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+)
+
+const (
+	// maxNesting is the JSON decoder's own limit.
+	maxNesting = 10000
+	// maxQuoted bounds what a message repeats of the input, in bytes.
+	maxQuoted = 300
+	restore   = "restore the line from the original file, or remove it and accept the loss"
+)
+
+// watched has the API group of each kind that counts, and the only name that
+// counts where the kind is a singleton.
+var watched = map[recording.Kind]struct{ group, name string }{
+	recording.KindOperator:       {group: "config.openshift.io"},
+	recording.KindClusterVersion: {group: "config.openshift.io", name: "version"},
+	recording.KindInfrastructure: {group: "config.openshift.io", name: "cluster"},
+	recording.KindNode:           {},
+	recording.KindPool:           {group: "machineconfiguration.openshift.io"},
+}
+
+// envelope is a line whose object has not been parsed yet.
+type envelope struct {
+	time, verb string
+	object     []byte
+}
+
+// parser reuses one decoder for all lines.
+type parser struct {
+	input   bytes.Buffer
+	decoder jsontext.Decoder
+}
+
+// parse first bets that the object ends the line, so that it is parsed once
+// and not scanned beforehand for its end. A lost bet fails to parse.
+func (p *parser) parse(line []byte) (entry, error) {
+	if env, err := p.split(line, true); err == nil {
+		if e, err := p.interpret(env); err == nil {
+			return e, nil
+		}
+	}
+	env, err := p.split(line, false)
+	switch {
+	case err == nil:
+		return p.interpret(env)
+	case strings.Contains(err.Error(), "exceeded max depth"):
+		return entry{}, fmt.Errorf("the line is nested deeper than the limit of %d levels; %s", maxNesting, restore)
+	}
+	return entry{}, fmt.Errorf("not a JSON watch event (%s); %s", text.Line(err.Error(), maxQuoted), restore)
+}
+
+func (p *parser) split(line []byte, objectIsLast bool) (envelope, error) {
+	var env envelope
+	if err := p.enter(line); err != nil {
+		return env, err
+	}
+	for p.decoder.PeekKind() != '}' {
+		name, err := p.decoder.ReadToken()
+		if err != nil {
+			return env, err
+		}
+		switch name.String() {
+		case "time":
+			env.time, err = p.scalar()
+		case "type":
+			env.verb, err = p.scalar()
+		case "object":
+			if objectIsLast && env.time != "" && env.verb != "" {
+				rest, colon := bytes.CutPrefix(line[p.decoder.InputOffset():], []byte(":"))
+				if object, brace := bytes.CutSuffix(rest, []byte("}")); colon && brace {
+					env.object = object
+					return env, nil
+				}
+			}
+			var object jsontext.Value
+			object, err = p.decoder.ReadValue()
+			end := int(p.decoder.InputOffset())
+			env.object = line[end-len(object) : end]
+		default:
+			err = p.decoder.SkipValue()
+		}
+		if err != nil {
+			return env, err
+		}
+	}
+	if _, err := p.decoder.ReadToken(); err != nil {
+		return env, err
+	}
+	if int(p.decoder.InputOffset()) < len(line) {
+		return env, errors.New("more follows the event on the same line")
+	}
+	return env, nil
+}
+
+// enter puts the decoder before the first member of a JSON object.
+func (p *parser) enter(object []byte) error {
+	p.input = *bytes.NewBuffer(object)
+	p.decoder.Reset(&p.input, extract.Lenient)
+	token, err := p.decoder.ReadToken()
+	if err == nil && token.Kind() != '{' {
+		return errors.New(`it does not start with "{"`)
+	}
+	return err
+}
+
+// scalar reads a string, or any other value as it is spelled.
+func (p *parser) scalar() (string, error) {
+	if p.decoder.PeekKind() == '"' {
+		token, err := p.decoder.ReadToken()
+		if err != nil {
+			return "", err
+		}
+		return token.String(), nil
+	}
+	value, err := p.decoder.ReadValue()
+	return string(value), err
+}
+
+func (p *parser) interpret(env envelope) (entry, error) {
+	if env.time == "" {
+		return entry{}, errors.New(`the event has no "time"; add it while watching, as with: jq -c --unbuffered '{time: (now | todate)} + .'`)
+	}
+	at, err := time.Parse(time.RFC3339, env.time)
+	if err != nil || at.Unix() < 0 {
+		return entry{}, fmt.Errorf(`"time" is %q; write the time of arrival with its zone, like 2026-03-02T10:00:20.355Z`, text.Cut(env.time, maxQuoted))
+	}
+	e := entry{at: at.UTC(), verb: verb(env.verb)}
+	switch e.verb {
+	case added, modified, deleted, bookmark:
+		err = p.reduce(env.object, &e)
+	case failed:
+		e.failure, err = parseFailure(env.object)
+	default:
+		return entry{}, fmt.Errorf(`"type" is %q; it must be ADDED, MODIFIED, DELETED, BOOKMARK or ERROR`, text.Cut(env.verb, maxQuoted))
+	}
+	if err != nil {
+		return entry{}, fmt.Errorf(`broken "object" (%s); %s`, text.Line(err.Error(), maxQuoted), restore)
+	}
+	return e, nil
+}
+
+// reduce fills in e from its object, unless that is passed over.
+func (p *parser) reduce(object []byte, e *entry) error {
+	if len(object) == 0 {
+		return errors.New("it is missing")
+	}
+	kind, apiVersion, err := p.typeOf(object)
+	if err != nil {
+		return err
+	}
+	if kind == "" && e.verb != bookmark {
+		return errors.New(`it has no "kind"`)
+	}
+	want, ours := watched[kind]
+	if ours = ours && (apiVersion == "" || group(apiVersion) == want.group); ours {
+		e.kind = kind
+	}
+	if !ours || e.verb == bookmark {
+		if !jsontext.Value(object).IsValid(extract.Lenient) {
+			return errors.New("it is not valid JSON")
+		}
+		return nil
+	}
+
+	reduced, err := extract.JSON(kind, object)
+	if err != nil {
+		return err
+	}
+	switch _, meta := reduced.State.Object(); {
+	case meta.Name == "":
+		return errors.New(`it has no "metadata.name"`)
+	case want.name != "" && meta.Name != want.name:
+		e.kind = ""
+	default:
+		state := reduced.State
+		e.state, e.revision, e.written = &state, reduced.Revision, reduced.Written
+	}
+	return nil
+}
+
+// typeOf reads no further than it must: servers put both members first.
+func (p *parser) typeOf(object []byte) (recording.Kind, string, error) {
+	var kind, apiVersion string
+	err := p.enter(object)
+	for err == nil && (kind == "" || apiVersion == "") && p.decoder.PeekKind() != '}' {
+		var name jsontext.Token
+		if name, err = p.decoder.ReadToken(); err != nil {
+			break
+		}
+		switch name.String() {
+		case "kind":
+			kind, err = p.scalar()
+		case "apiVersion":
+			apiVersion, err = p.scalar()
+		default:
+			err = p.decoder.SkipValue()
+		}
+	}
+	return recording.Kind(kind), apiVersion, err
+}
+
+func group(apiVersion string) string {
+	if group, _, ok := strings.Cut(apiVersion, "/"); ok {
+		return group
+	}
+	return ""
+}
+
+func parseFailure(object []byte) (*failure, error) {
+	var status struct {
+		Message string `json:"message"`
+		Reason  string `json:"reason"`
+	}
+	if len(object) > 0 {
+		if err := json.Unmarshal(object, &status, extract.Lenient); err != nil {
+			return nil, err
+		}
+	}
+	why := cmp.Or(status.Message, status.Reason, "no reason given")
+	return &failure{cause: "a watch ended with an error: " + text.Clean(why, maxQuoted)}, nil
+}
