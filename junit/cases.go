@@ -1,0 +1,59 @@
+package junit
+
+import (
+	"cmp"
+
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// test is a case on its way into the report.
+type test struct {
+	*result.Case
+	name, class string
+	remedy      string
+	flake       bool
+	// summary is the message attribute, and body the text that there is room for.
+	summary string
+	body    escaped
+}
+
+func newTests(r *result.Result, suiteName string, excusedAsFlake bool) []*test {
+	tests := make([]*test, len(r.Cases))
+	names := nameSet{}
+	for i := range r.Cases {
+		c := &r.Cases[i]
+		rule := r.Rule(c.Rule)
+		tests[i] = &test{
+			Case:    c,
+			name:    names.claim(testName(c.Operator, cmp.Or(rule.Sentence, c.Rule))),
+			class:   suiteName,
+			remedy:  rule.Remedy,
+			flake:   excusedAsFlake && c.Blocking && c.Outcome == result.Excused,
+			summary: summary(c),
+		}
+	}
+	return tests
+}
+
+// violated reports whether the case would fail the run if it were blocking.
+func (t *test) violated() bool { return t.Outcome == result.Fail || t.Outcome == result.Inconclusive }
+
+func (t *test) fails() bool { return t.Blocking && t.violated() }
+
+// elements is the test's one element, or the two of a flake.
+func (t *test) elements() []testCase {
+	plain := testCase{Name: t.name, Class: t.class}
+	c := plain
+	if t.fails() || t.flake {
+		c.Failure = &content{Type: string(t.Outcome), Message: t.summary, XML: t.body}
+	} else if len(t.body) > 0 {
+		c.Output = &content{XML: t.body}
+	}
+	if t.Outcome == result.Skip {
+		c.Skipped = &content{Message: t.summary}
+	}
+	if t.flake {
+		return []testCase{c, plain}
+	}
+	return []testCase{c}
+}
