@@ -1,19 +1,58 @@
-// Package exceptions excuses known violations.
+// Package exceptions excuses known violations. The built-in list is the YAML in
+// this folder, a file for each operator.
 package exceptions
 
-import "github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+import (
+	"embed"
+	"io/fs"
 
-// Options says where the entries come from.
+	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// The pattern takes in .yml too: one of its own would have to match a file.
+//
+//go:embed *.y*ml
+var builtin embed.FS
+
+// Options says where the entries come from. Its zero value is the built-in list.
 type Options struct {
-	Paths     []string
+	// Paths names YAML files, and folders to search for them. Their entries must
+	// have distinct ids. One that has the id of a built-in entry replaces it.
+	Paths []string
+	// NoBuiltin leaves out the built-in list.
 	NoBuiltin bool
 }
 
-// List is a set of exceptions.
-type List struct{}
+// List is a set of exceptions. Its zero value excuses nothing. It never changes,
+// so goroutines may share it.
+type List struct {
+	entries exceptionlist.List
+}
 
-// Load reads the list.
-func Load(Options) (*List, error) { return &List{}, nil }
+// Load reads a list. If the files are faulty, the error has a line for every
+// fault, with its file, its line, the bad value and the fix.
+func Load(opts Options) (*List, error) {
+	return load(opts, builtin)
+}
 
-// Apply excuses findings and concludes the result again.
-func (l *List) Apply(r *result.Result) { r.Conclude() }
+func load(opts Options, builtin fs.FS) (*List, error) {
+	entries, err := exceptionlist.Load(opts.Paths...)
+	if err != nil {
+		return nil, err
+	}
+	if opts.NoBuiltin {
+		return &List{entries}, nil
+	}
+	base, err := exceptionlist.LoadFS(builtin, "built-in")
+	if err != nil {
+		return nil, err
+	}
+	return &List{entries.Over(base)}, nil
+}
+
+// Apply sets Exception and ExcusedBy on the findings that the list excuses, and
+// NearMisses on the others, then brings the outcomes and the verdict in line.
+// It replaces the marks of an earlier call, leaves skipped cases alone, and
+// reads no clock.
+func (l *List) Apply(r *result.Result) { l.entries.Apply(r) }

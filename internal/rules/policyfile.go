@@ -1,9 +1,20 @@
 package rules
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/vocabulary"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
+)
 
 // LoadPolicy returns the policy called "default" (or "") or "strict", or else
-// the default policy with what the file at that path overrides.
+// the default policy with what the file at that path overrides. The error for a
+// faulty file lists every fault, one a line.
 func LoadPolicy(nameOrPath string) (Policy, error) {
 	switch nameOrPath {
 	case "", "default":
@@ -11,5 +22,135 @@ func LoadPolicy(nameOrPath string) (Policy, error) {
 	case "strict":
 		return StrictPolicy(), nil
 	}
-	return Policy{}, errors.New("policy files are not read yet")
+	if _, err := os.Stat(nameOrPath); errors.Is(err, fs.ErrNotExist) {
+		fix := `give a policy file, "default" or "strict"`
+		if name := vocabulary.Nearest(nameOrPath, []string{"default", "strict"}); name != "" {
+			fix = fmt.Sprintf("did you mean %q?", name)
+		}
+		return Policy{}, fmt.Errorf("%s: no such file or built-in policy: %s", yamlfile.Position{File: nameOrPath}, fix)
+	}
+	p := DefaultPolicy()
+	file := yamlfile.Read(nameOrPath)
+	for _, document := range file.Documents {
+		p.fileKeys().Read(document)
+	}
+	if faults := file.Faults(); len(faults) > 0 {
+		return Policy{}, faults
+	}
+	return p, nil
+}
+
+// fileKeys reads a policy file into p. Maps merge with what p holds; lists replace it.
+func (p *Policy) fileKeys() yamlfile.Fields {
+	section := func(fields yamlfile.Fields) func(yamlfile.Value) {
+		return func(v yamlfile.Value) { fields.Read(v) }
+	}
+	return yamlfile.Fields{
+		"timeLimit": section(yamlfile.Fields{
+			"default":   yamlfile.Into(&p.TimeLimit.Default, yamlfile.PositiveDuration),
+			"operators": p.readLimits,
+			"maxNodes":  yamlfile.Into(&p.TimeLimit.MaxNodes, yamlfile.AtLeast(1)),
+		}),
+		"scaleUp": section(yamlfile.Fields{
+			"settle": yamlfile.Into(&p.ScaleUp.Settle, yamlfile.Duration),
+			"max":    yamlfile.Into(&p.ScaleUp.Max, yamlfile.PositiveDuration),
+		}),
+		"upgrade": section(yamlfile.Fields{
+			"settle":       yamlfile.Into(&p.Upgrade.Settle, yamlfile.Duration),
+			"rolloutQuiet": yamlfile.Into(&p.Upgrade.RolloutQuiet, yamlfile.Duration),
+		}),
+		"announcesUpgrade": section(yamlfile.Fields{
+			"after": yamlfile.Into(&p.AnnouncesUpgrade.After, yamlfile.Duration),
+		}),
+		"degradedFlapping": section(yamlfile.Fields{
+			"count":  yamlfile.Into(&p.DegradedFlapping.Count, yamlfile.AtLeast(2)),
+			"within": yamlfile.Into(&p.DegradedFlapping.Within, yamlfile.PositiveDuration),
+		}),
+		"crashLoop": section(yamlfile.Fields{
+			"after":      yamlfile.Into(&p.CrashLoop.After, yamlfile.Duration),
+			"nodeSettle": yamlfile.Into(&p.CrashLoop.NodeSettle, yamlfile.Duration),
+		}),
+		"stages":     p.readStages,
+		"topologies": p.readTopologies,
+		"rules":      p.readLevels,
+	}
+}
+
+func (p *Policy) readLimits(v yamlfile.Value) {
+	for _, pair := range v.Pairs() {
+		operator, _ := yamlfile.As(pair.Key, vocabulary.Operator)
+		p.TimeLimit.Operators[operator], _ = yamlfile.As(pair.Value, yamlfile.PositiveDuration)
+	}
+}
+
+func (p *Policy) readLevels(v yamlfile.Value) {
+	for _, pair := range v.Pairs() {
+		rule, _ := yamlfile.As(pair.Key, Named)
+		p.Rules[rule.Name], _ = yamlfile.As(pair.Value, parseLevel)
+	}
+}
+
+func (p *Policy) readTopologies(v yamlfile.Value) {
+	// Read as an empty list, a forgotten value would switch two rules off.
+	if v.Blank() {
+		v.Faultf("has no value: list the topologies to enforce, write [] for none, or remove it")
+	}
+	p.Topologies = yamlfile.Each(v, vocabulary.Topology)
+}
+
+func (p *Policy) readStages(v yamlfile.Value) {
+	p.Stages = nil
+	stageOf := map[string]int{}
+	for i, stage := range v.List() {
+		if len(stage.List()) == 0 {
+			stage.Faultf("stage %d is empty: name its operators, or remove it", i+1)
+		}
+		var operators []string
+		for _, item := range stage.List() {
+			operator, ok := yamlfile.As(item, parseStageMember)
+			if !ok {
+				continue
+			}
+			if first, twice := stageOf[operator]; twice {
+				item.Faultf("%s is already in stage %d: name it once", yamlfile.Quote(operator), first)
+				continue
+			}
+			stageOf[operator] = i + 1
+			operators = append(operators, operator)
+		}
+		p.Stages = append(p.Stages, operators)
+	}
+	if _, ok := stageOf["*"]; !ok {
+		v.Faultf(`no stage has "*": add it where the operators that are not named are updated`)
+	}
+}
+
+func parseStageMember(s string) (string, error) {
+	if s == "*" {
+		return s, nil
+	}
+	return vocabulary.Operator(s)
+}
+
+func parseLevel(s string) (Level, error) {
+	// YAML 1.1 tools read off as a boolean, and write it back as false.
+	if strings.EqualFold(s, "false") {
+		return Off, nil
+	}
+	level, err := vocabulary.OneOf("level", s, []string{string(Blocking), string(Informing), string(Off)})
+	return Level(level), err
+}
+
+// Named returns the rule that a person meant by name, or an error that offers
+// the nearest.
+func Named(name string) (Rule, error) {
+	names := make([]string, len(All))
+	for i := range All {
+		names[i] = All[i].Name
+	}
+	name, err := vocabulary.OneOf("rule", name, names)
+	if err != nil {
+		return Rule{}, err
+	}
+	return All[slices.Index(names, name)], nil
 }

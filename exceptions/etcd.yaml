@@ -1,0 +1,2 @@
+# Known violations of the etcd operator.
+exceptions: []

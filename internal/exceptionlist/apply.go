@@ -1,0 +1,66 @@
+package exceptionlist
+
+import "github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+
+// Apply marks each finding of a case that was not skipped as excused or nearly
+// so, replacing earlier marks, and concludes the result again.
+func (l List) Apply(r *result.Result) {
+	for i := range r.Cases {
+		c := &r.Cases[i]
+		if c.Outcome == result.Skip || len(c.Findings) == 0 {
+			continue
+		}
+		entries := l.about(c)
+		for j := range c.Findings {
+			mark(&c.Findings[j], &r.Cluster, entries)
+		}
+	}
+	r.Conclude()
+}
+
+func (l List) about(c *result.Case) []*Entry {
+	var entries []*Entry
+	for i := range l {
+		if l[i].Rule == c.Rule && l[i].Operator == c.Operator {
+			entries = append(entries, &l[i])
+		}
+	}
+	return entries
+}
+
+func mark(f *result.Finding, cluster *result.Cluster, entries []*Entry) {
+	f.Exception, f.ExcusedBy, f.NearMisses = "", nil, nil
+	var inBounds []*Entry
+	for _, e := range entries {
+		if len(e.broken(f, cluster)) == 0 {
+			inBounds = append(inBounds, e)
+		}
+	}
+	used, uncovered := cover(symptomsOf(f), inBounds)
+	if len(uncovered) > 0 {
+		f.NearMisses = nearMisses(f, cluster, entries, uncovered)
+		return
+	}
+	f.Exception = used[0].ID
+	for _, e := range used {
+		f.ExcusedBy = append(f.ExcusedBy, result.Excuse{ID: e.ID, Bug: e.Bug, Note: e.Note})
+	}
+}
+
+// cover keeps taking the entry that covers the most of what is left, the
+// earliest on a tie, so that a report names no more bugs than it needs.
+func cover(symptoms []symptom, entries []*Entry) (used []*Entry, uncovered []symptom) {
+	for {
+		var best *Entry
+		uncovered = symptoms
+		for _, e := range entries {
+			if left := e.leaves(symptoms); len(left) < len(uncovered) {
+				best, uncovered = e, left
+			}
+		}
+		if best == nil {
+			return used, uncovered
+		}
+		used, symptoms = append(used, best), uncovered
+	}
+}

@@ -1,0 +1,45 @@
+// Package exceptionlist reads exception files and holds their entries against
+// findings.
+package exceptionlist
+
+import (
+	"regexp"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
+)
+
+// List is entries with distinct ids, in the order that they were read.
+type List []Entry
+
+// Entry is one exception. An optional field that is zero sets no bound.
+type Entry struct {
+	// Position is that of the entry's id.
+	Position yamlfile.Position
+
+	ID       string
+	Rule     string
+	Operator string
+	// Reasons is empty only for a rule whose findings have no reason.
+	Reasons []Glob
+	// Bug is a URL. It is empty if, and only if, ByDesign is set.
+	Bug      string
+	ByDesign bool
+	Note     string
+
+	Message     *regexp.Regexp
+	MaxDuration time.Duration
+	// Persistent lets it excuse findings that are open or pre-existing.
+	Persistent    bool
+	Releases      Releases
+	Topologies    []string
+	Platforms     []string
+	Architectures []string
+	// Expires is the start, in UTC, of the last day that it covers.
+	Expires time.Time
+}
+
+// ExpiredAt reports whether t is after the entry's last day.
+func (e *Entry) ExpiredAt(t time.Time) bool {
+	return !e.Expires.IsZero() && !t.Before(e.Expires.AddDate(0, 0, 1))
+}

@@ -1,0 +1,87 @@
+package exceptionlist
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
+)
+
+// Load reads files, and the YAML files in and below folders, as one list. Its
+// error is a yamlfile.Faults with every fault.
+func Load(paths ...string) (List, error) {
+	p := newParser()
+	var seen []fs.FileInfo
+	// A file may be named twice, or also lie in a folder that is named.
+	read := func(name string, info fs.FileInfo) {
+		if !slices.ContainsFunc(seen, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+			seen = append(seen, info)
+			p.file(yamlfile.Read(name))
+		}
+	}
+	for _, name := range paths {
+		switch info, err := os.Stat(name); {
+		case err != nil:
+			p.faults = append(p.faults, yamlfile.Unreadable(name, err))
+		case info.IsDir():
+			p.walk(os.DirFS(name), name, func(file string, info fs.FileInfo) { read(filepath.Join(name, file), info) })
+		default:
+			read(name, info)
+		}
+	}
+	return p.result()
+}
+
+// LoadFS is Load for a whole file system, which messages call root.
+func LoadFS(files fs.FS, root string) (List, error) {
+	p := newParser()
+	p.walk(files, root, func(file string, _ fs.FileInfo) {
+		name := path.Join(root, file)
+		data, err := fs.ReadFile(files, file)
+		if err != nil {
+			p.faults = append(p.faults, yamlfile.Unreadable(name, err))
+			return
+		}
+		p.file(yamlfile.Parse(name, bytes.NewReader(data)))
+	})
+	return p.result()
+}
+
+// walk visits the YAML files in lexical order. It passes over hidden names:
+// editors' lock files, .github, and the second copy in a mounted ConfigMap.
+func (p *parser) walk(files fs.FS, root string, visit func(file string, info fs.FileInfo)) {
+	// The callback keeps every error as a fault, so the walk returns none.
+	_ = fs.WalkDir(files, ".", func(file string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case file != "." && strings.HasPrefix(entry.Name(), "."):
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(path.Ext(file))):
+			var info fs.FileInfo
+			if info, err = fs.Stat(files, file); err == nil && info.Mode().IsRegular() {
+				visit(file, info)
+			}
+		}
+		if err != nil {
+			p.faults = append(p.faults, yamlfile.Unreadable(filepath.Join(root, file), err))
+		}
+		return nil
+	})
+}
+
+// Over returns l followed by the entries of base whose ids it does not reuse.
+func (l List) Over(base List) List {
+	replaced := map[string]bool{}
+	for i := range l {
+		replaced[l[i].ID] = true
+	}
+	kept := slices.DeleteFunc(slices.Clone(base), func(e Entry) bool { return replaced[e.ID] })
+	return slices.Concat(l, kept)
+}
