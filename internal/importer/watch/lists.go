@@ -64,32 +64,41 @@ func groupBursts(entries []entry) {
 	}
 }
 
-// markFirstLists sets listed. A kind's first list is the burst that it opens
-// with, up to the first object that was plainly created under the watch.
+// markFirstLists sets listed. A kind's first list is the ADDED events that it
+// opens with, up to a pause or an object that was plainly created under the watch.
 func markFirstLists(entries []entry, runStart time.Time) {
 	ahead := clusterClockAhead(entries)
 	createdSince := func(e *entry, since time.Time) bool {
 		created := e.meta().Created.Add(-ahead)
 		return created.Sub(since) > stampError && e.at.Sub(created).Abs() <= deliveryDelay
 	}
-	// A kind's list is nil once it is over.
-	lists := map[recording.Kind]*burst{}
+	began := map[recording.Kind]time.Time{}
+	previous := map[recording.Kind]*entry{}
 	for i := range entries {
 		e := &entries[i]
-		list, begun := lists[e.kind]
-		switch {
+		switch before := previous[e.kind]; {
 		case e.verb != added:
-		case !begun:
+		case before == nil:
 			// The list may have been empty, or its watch started late.
+			began[e.kind] = e.at
 			e.listed = !createdSince(e, runStart.Add(listPause))
-		case e.burst == list:
-			e.listed = !createdSince(e, entries[list.first].at)
+		case before.listed && e.at.Sub(before.at) <= listPause:
+			e.listed = !createdSince(e, began[e.kind])
 		}
-		lists[e.kind] = nil
-		if e.listed {
-			lists[e.kind] = e.burst
-		}
+		previous[e.kind] = e
 	}
+}
+
+// lateStart returns a gap if the operators' watch began well after another's,
+// which would otherwise pass for a stretch in which they behaved.
+func lateStart(entries []entry, runStart time.Time) []recording.Event {
+	i := slices.IndexFunc(entries, func(e entry) bool { return e.kind == recording.KindOperator })
+	if i < 0 || entries[i].at.Sub(runStart) <= listPause || entries[i].verb == added && !entries[i].listed {
+		return nil
+	}
+	return []recording.Event{{Time: entries[i].at, Type: recording.GapEvent, Gap: &recording.Gap{
+		Kind: recording.KindOperator, From: runStart, Cause: "their watch began after the others", Closure: recording.Lost,
+	}}}
 }
 
 // unlistedNotes names the objects whose earlier state the streams do not show.

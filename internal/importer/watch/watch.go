@@ -126,7 +126,7 @@ func (s *Streams) Recording() (*recording.Recording, error) {
 	markFirstLists(s.entries, s.first)
 	blameErrors(s.entries)
 
-	events := fold(s.entries)
+	events := append(fold(s.entries), lateStart(s.entries, s.first)...)
 	for _, note := range slices.Concat(s.notes, unlistedNotes(s.entries)) {
 		events = append(events, recording.Event{Time: s.last, Type: recording.NoteEvent, Note: note})
 	}
