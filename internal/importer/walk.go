@@ -62,6 +62,6 @@ func visitFile(path string, visit visitor) error {
 	if err != nil {
 		return fmt.Errorf("cannot read the input: %w", err)
 	}
-	defer file.Close() //nolint:errcheck // It is only read.
+	defer file.Close()
 	return visit(path, file)
 }

@@ -36,6 +36,7 @@ type kindState struct {
 
 func fold(entries []entry) []recording.Event {
 	f := folder{entries: entries, kinds: map[recording.Kind]*kindState{}, lastSeen: map[identity]int{}}
+	f.events = make([]recording.Event, 0, len(entries))
 	for kind := range watched {
 		f.kinds[kind] = &kindState{objects: map[string]*entry{}}
 	}

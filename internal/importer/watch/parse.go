@@ -135,11 +135,11 @@ func (p *parser) interpret(env envelope) (entry, error) {
 	if env.time == "" {
 		return entry{}, errors.New(`the event has no "time"; add it while watching, as with: jq -c --unbuffered '{time: (now | todate)} + .'`)
 	}
-	at, err := time.Parse(time.RFC3339, env.time)
-	if err != nil || at.Unix() < 0 {
-		return entry{}, fmt.Errorf(`"time" is %q; write the time of arrival with its zone, like 2026-03-02T10:00:20.355Z`, text.Cut(env.time, maxQuoted))
+	at, err := parseTime(env.time)
+	if err != nil {
+		return entry{}, err
 	}
-	e := entry{at: at.UTC(), verb: verb(env.verb)}
+	e := entry{at: at, verb: verb(env.verb)}
 	switch e.verb {
 	case added, modified, deleted, bookmark:
 		err = p.reduce(env.object, &e)
@@ -152,6 +152,19 @@ func (p *parser) interpret(env envelope) (entry, error) {
 		return entry{}, fmt.Errorf(`broken "object" (%s); %s`, text.Line(err.Error(), maxQuoted), restore)
 	}
 	return e, nil
+}
+
+// timeLayouts are RFC 3339 and what date(1) and strftime make of it. Each has a
+// zone, which is never guessed.
+var timeLayouts = []string{time.RFC3339, "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z0700"}
+
+func parseTime(value string) (time.Time, error) {
+	for _, layout := range timeLayouts {
+		if at, err := time.Parse(layout, value); err == nil && at.Unix() >= 0 {
+			return at.UTC(), nil
+		}
+	}
+	return time.Time{}, fmt.Errorf(`"time" is %q; write the time of arrival with its zone, like 2026-03-02T10:00:20.355Z`, text.Cut(value, maxQuoted))
 }
 
 // reduce fills in e from its object, unless that is passed over.

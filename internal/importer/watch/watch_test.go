@@ -38,6 +38,10 @@ var _ = Describe("A stream", func() {
 		Entry("with spaces", ` { TIME , TYPE , "object" : OBJECT } `),
 	)
 
+	DescribeTable("takes a time as date(1) writes it", func(spelled string) {
+		Expect(story(strings.Replace(added("0s", etcd), "2026-03-02T10:00:00Z", spelled, 1))).To(HaveExactElements("500ms initial etcd"))
+	}, Entry(nil, "2026-03-02 11:00:00.5+01:00"), Entry(nil, "2026-03-02T05:00:00.500-0500"), Entry(nil, "2026-03-02T10:00:00,500000000+00:00"))
+
 	It("keeps an object's states in order when the clock is set back", func() {
 		down := etcd.turned("False", "10s")
 		rec, err := read(added("0s", etcd) + modified("10s", down) + modified("8s", down.turned("True", "11s")))
