@@ -35,6 +35,10 @@ func (p *parser) result() (List, error) {
 
 func (p *parser) file(file *yamlfile.File) {
 	for _, document := range file.Documents {
+		if document.IsList() {
+			document.Faultf(`found a list: put the line "exceptions:" above the entries`)
+			continue
+		}
 		yamlfile.Fields{"exceptions": func(entries yamlfile.Value) {
 			for _, entry := range entries.List() {
 				p.entry(entry.Unnamed())

@@ -40,7 +40,7 @@ func Unreadable(name string, err error) Fault {
 }
 
 // Faults is an error that lists mistakes, one a line.
-type Faults []Fault
+type Faults []Fault //nolint:errname // Most callers use it as the plain list that it is.
 
 func (f Faults) Error() string {
 	lines := make([]string, len(f))

@@ -42,7 +42,7 @@ func (v Value) List() []Value {
 		return nil
 	}
 	nodes := v.node.Content
-	if v.node.Kind != yaml.SequenceNode {
+	if !v.IsList() {
 		nodes = []*yaml.Node{v.node}
 	}
 	items := make([]Value, len(nodes))
@@ -51,6 +51,9 @@ func (v Value) List() []Value {
 	}
 	return items
 }
+
+// IsList reports whether the value was written as a list.
+func (v Value) IsList() bool { return v.node.Kind == yaml.SequenceNode }
 
 // Blank reports whether the key was given with nothing after it.
 func (v Value) Blank() bool { return v.node.Kind == yaml.ScalarNode && v.node.Tag == "!!null" }
