@@ -83,7 +83,7 @@ timeLimit:
 scaleUp: {setle: 1m}
 upgrade: {settle: -2m}
 rules:
-  degrated: off
+  degrayded: off
   available: blokcing
 topologies: [DualReplicas]
 stages:
@@ -102,7 +102,7 @@ crashLoop: 5m
 			ContainSubstring(`:5: timeLimit.operators: "kube-*" is not an operator's name`),
 			HaveSuffix(`:6: scaleUp: unknown key "setle": did you mean "settle"?`),
 			ContainSubstring(`:7: upgrade.settle: "-2m" is negative`),
-			HaveSuffix(`:9: rules: unknown rule "degrated": did you mean "degraded"?`),
+			HaveSuffix(`:9: rules: unknown rule "degrayded": did you mean "degraded"?`),
 			HaveSuffix(`:10: rules.available: unknown level "blokcing": did you mean "blocking"?`),
 			HaveSuffix(`:11: topologies: unknown topology "DualReplicas": did you mean "DualReplica"?`),
 			ContainSubstring(`:13: stages: no stage has "*"`),
