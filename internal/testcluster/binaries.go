@@ -18,13 +18,15 @@ import (
 // the recorder's behaviour was measured.
 const kubernetesVersion = "1.34"
 
+// setupEnvtest is run from source where it is not installed, so that Go alone is enough.
+const setupEnvtest = "sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.24.1"
+
 // unfinishedSuffix names a file beside the cache that exists while it is being
 // filled. A conda prefix holds its own path, so it cannot be renamed into place.
 const unfinishedSuffix = ".unfinished"
 
 const installAdvice = `do one of these:
   - install micromamba or conda, and both are fetched from conda-forge (kubernetes-server, etcd)
-  - install setup-envtest: go install sigs.k8s.io/controller-runtime/tools/setup-envtest@latest
   - put kube-apiserver and etcd on PATH, or set KUBEBUILDER_ASSETS to a folder that holds them`
 
 type binaries struct{ apiServer, etcd string }
@@ -140,12 +142,12 @@ func condaInstall(ctx context.Context, prefix string, logf logFunc) error {
 }
 
 func fromEnvtest(ctx context.Context, logf logFunc) (binaries, error) {
-	tool, err := exec.LookPath("setup-envtest")
-	if err != nil {
-		return binaries{}, errors.New("not on PATH")
+	tool, args := "setup-envtest", []string{"use", kubernetesVersion + ".x", "--print", "path"}
+	if _, err := exec.LookPath(tool); err != nil {
+		tool, args = "go", append([]string{"run", setupEnvtest}, args...)
 	}
-	logf("Asking setup-envtest for kube-apiserver and etcd")
-	dir, err := output(ctx, tool, "use", kubernetesVersion+".x", "--print", "path")
+	logf("Asking setup-envtest for kube-apiserver and etcd, which it downloads once")
+	dir, err := output(ctx, tool, args...)
 	if err != nil {
 		return binaries{}, err
 	}

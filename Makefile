@@ -1,0 +1,45 @@
+GO ?= go
+PACKAGES ?= ./...
+TEST_TIMEOUT ?= 45m
+
+# The same folder as Go's os.UserCacheDir.
+ifeq ($(shell uname -s),Darwin)
+CACHE := $(HOME)/Library/Caches/upgrade-monitor
+else
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/upgrade-monitor
+endif
+
+LINT_VERSION := v2.15.0
+LINT_DIR := $(CACHE)/golangci-lint-$(LINT_VERSION)
+
+# The race detector needs cgo, which Go turns off when there is no C compiler.
+RACE ?= $(if $(filter 1,$(shell $(GO) env CGO_ENABLED)),-race)
+
+.PHONY: build demo test servers lint vet clean
+
+build:
+	$(GO) build -o bin/upgrade-monitor ./cmd/upgrade-monitor
+
+# Acts out a short upgrade on a real API server while the binary watches.
+demo: build
+	$(GO) build -o bin/demo ./hack/demo
+	@bin/demo -monitor bin/upgrade-monitor -artifact-dir _artifacts
+
+test: servers
+	@$(if $(RACE),,echo "WARNING: testing without the race detector, which needs a C compiler and CGO_ENABLED=1." >&2)
+	$(GO) test $(RACE) -timeout $(TEST_TIMEOUT) $(PACKAGES)
+
+# Finds or installs kube-apiserver and etcd, or says what to install.
+servers:
+	@$(GO) run $(RACE) ./hack/servers
+
+lint:
+	@test -x "$(LINT_DIR)/golangci-lint" || \
+		GOBIN="$(LINT_DIR)" $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+	"$(LINT_DIR)/golangci-lint" run $(PACKAGES)
+
+vet:
+	$(GO) vet $(PACKAGES)
+
+clean:
+	rm -rf bin _artifacts

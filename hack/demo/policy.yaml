@@ -1,0 +1,5 @@
+# The demo's upgrade takes seconds, so these stand in for minutes.
+timeLimit:
+  operators: {console: 3s}
+scaleUp: {settle: 1s}
+upgrade: {settle: 2s, rolloutQuiet: 2s}
