@@ -5,7 +5,10 @@
 // one, raise FormatVersion and migrate in the reader.
 package recording
 
-import "time"
+import (
+	"reflect"
+	"time"
+)
 
 // FormatVersion is the version of the format that this build writes.
 const FormatVersion = 1
@@ -117,6 +120,23 @@ type Event struct {
 	Facts  *Facts  `json:"facts,omitempty"`
 	Note   string  `json:"note,omitempty"`
 	End    *End    `json:"end,omitempty"`
+	// Cursors, on a heartbeat, are where a resumed recorder takes up each kind.
+	Cursors []Cursor `json:"cursors,omitempty"`
+}
+
+// Cursor is how far a kind has been followed.
+type Cursor struct {
+	Kind     Kind   `json:"kind"`
+	Revision uint64 `json:"revision"`
+	// Time is the last moment at which the kind was known to be up to date.
+	Time time.Time `json:"time"`
+}
+
+// SameState reports whether two events hold the same state of the same object.
+func (e *Event) SameState(o *Event) bool {
+	return reflect.DeepEqual(e.Operator, o.Operator) && reflect.DeepEqual(e.ClusterVersion, o.ClusterVersion) &&
+		reflect.DeepEqual(e.Infrastructure, o.Infrastructure) && reflect.DeepEqual(e.Node, o.Node) &&
+		reflect.DeepEqual(e.Pool, o.Pool) && reflect.DeepEqual(e.Pod, o.Pod)
 }
 
 // Kind is a kind of watched object.

@@ -12,9 +12,6 @@ const (
 	Off       Level = "off"
 )
 
-// Topologies lists the control-plane topologies that OpenShift defines.
-var Topologies = []string{"HighlyAvailable", "HighlyAvailableArbiter", "DualReplica", "SingleReplica", "External"}
-
 // Policy holds every threshold. Its tags are the keys of a policy file.
 type Policy struct {
 	TimeLimit struct {

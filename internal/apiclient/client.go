@@ -1,0 +1,155 @@
+// Package apiclient lists and watches, and can do nothing else. It hands over
+// one undecoded object at a time, so that a list is never held whole, and it
+// never retries: what a failure means is the recorder's business.
+package apiclient
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	configv1client "github.com/openshift/client-go/config/clientset/versioned/typed/config/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/connrotation"
+	"k8s.io/client-go/util/flowcontrol"
+)
+
+// Walking back takes a request per revision, so the default 5 a second is too slow.
+const (
+	requestsPerSecond = 200
+	requestBurst      = 200
+)
+
+// Resource is a collection of objects.
+type Resource struct {
+	// Group is empty for the core group. The version is always v1.
+	Group, Plural string
+	Namespace     string
+	// Name, if set, narrows the collection to one object.
+	Name string
+	// Protobuf is set for built-in kinds, which are cheaper to read that way.
+	Protobuf bool
+}
+
+// String names the resource as RBAC does.
+func (r Resource) String() string {
+	if r.Group == "" {
+		return r.Plural
+	}
+	return r.Plural + "." + r.Group
+}
+
+// Raw is an undecoded object. Its bytes are valid only until the next is read.
+type Raw struct {
+	Data     []byte
+	Protobuf bool
+}
+
+// Client is a connection to a cluster that outlives its credentials.
+type Client struct {
+	// Clock follows the server's clock.
+	Clock *Clock
+
+	load    func() (*rest.Config, error)
+	timeout time.Duration
+	dialer  *connrotation.Dialer
+	limiter flowcontrol.RateLimiter
+
+	mu     sync.Mutex
+	rest   rest.Interface
+	host   string
+	loaded time.Time
+}
+
+// New returns a client that has no configuration until Reload succeeds.
+// timeout bounds each page of a list and the opening of a watch.
+func New(load func() (*rest.Config, error), timeout time.Duration) *Client {
+	return &Client{
+		Clock:   &Clock{},
+		load:    load,
+		timeout: timeout,
+		dialer:  connrotation.NewDialer((&net.Dialer{Timeout: timeout, KeepAlive: 30 * time.Second}).DialContext),
+		limiter: flowcontrol.NewTokenBucketRateLimiter(requestsPerSecond, requestBurst),
+	}
+}
+
+// Reload reads the configuration afresh.
+func (c *Client) Reload() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.reload("")
+}
+
+// Refresh picks up rotated credentials. It keeps the old ones if the
+// configuration is unreadable just now, or has been pointed at another server.
+func (c *Client) Refresh() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Since(c.loaded) > time.Second/4 { // Every kind fails at once; one reload serves them all.
+		_ = c.reload(c.host)
+	}
+}
+
+func (c *Client) reload(onlyHost string) error {
+	c.loaded = time.Now()
+	config, err := c.load()
+	if err != nil || (onlyHost != "" && config.Host != onlyHost) {
+		return err
+	}
+	config = rest.CopyConfig(config)
+	config.UserAgent = "upgrade-monitor"
+	config.Timeout = 0
+	config.RateLimiter = c.limiter
+	config.WarningHandler = rest.NoWarnings{}
+	if config.Dial == nil && config.Transport == nil {
+		config.Dial = c.dialer.DialContext
+	}
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return clockReader{next, c.Clock} })
+	typed, err := configv1client.NewForConfig(config)
+	if err != nil {
+		return fmt.Errorf("the kubeconfig cannot be used: %w", err)
+	}
+	c.rest, c.host = typed.RESTClient(), config.Host
+	return nil
+}
+
+// Host is the server's address.
+func (c *Client) Host() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.host
+}
+
+// Disconnect drops every connection, so that none that is dead gets used again.
+func (c *Client) Disconnect() { c.dialer.CloseAll() }
+
+// get sends the package's only kind of request. params are keys and values in turn.
+func (c *Client) get(ctx context.Context, r Resource, params ...string) (io.ReadCloser, error) {
+	c.mu.Lock()
+	request := c.rest.Get().MaxRetries(0)
+	c.mu.Unlock()
+	path := []string{"/api/v1"}
+	if r.Group != "" {
+		path = []string{"/apis", r.Group, "v1"}
+	}
+	if r.Namespace != "" {
+		path = append(path, "namespaces", r.Namespace)
+	}
+	request.AbsPath(append(path, r.Plural)...).SetHeader("Accept", "application/json")
+	if r.Protobuf {
+		request.SetHeader("Accept", "application/vnd.kubernetes.protobuf, application/json")
+	}
+	if r.Name != "" {
+		request.Param("fieldSelector", "metadata.name="+r.Name)
+	}
+	for i := 0; i < len(params); i += 2 {
+		if params[i+1] != "" {
+			request.Param(params[i], params[i+1])
+		}
+	}
+	return request.Stream(ctx)
+}

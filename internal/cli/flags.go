@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/upgrade-conformance/upgrade-monitor/exceptions"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/vocabulary"
+	"github.com/upgrade-conformance/upgrade-monitor/junit"
+)
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value   *string
+	allowed []string
+	parse   func(string) (string, error)
+}
+
+func (c choice) String() string { return *c.value }
+func (c choice) Type() string   { return "string" }
+
+func (c choice) Set(s string) (err error) {
+	*c.value, err = c.parse(s)
+	return err
+}
+
+func (c choice) register(cmd *cobra.Command, name, usage string) {
+	cmd.Flags().Var(c, name, usage)
+	// This fails only for a flag that doesn't exist.
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.allowed, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// choiceFlag adds a flag whose default is what value holds now.
+func choiceFlag(cmd *cobra.Command, value *string, name, usage string, allowed ...string) {
+	parse := func(s string) (string, error) { return vocabulary.OneOf("value", s, allowed) }
+	choice{value, allowed, parse}.register(cmd, name, "`"+strings.Join(allowed, "|")+"`: "+usage)
+}
+
+// judgeFlags say what a recording is judged by.
+type judgeFlags struct {
+	policy     string
+	exceptions exceptions.Options
+	scope      string
+}
+
+func policyFlag(cmd *cobra.Command, value *string) {
+	cmd.Flags().StringVar(value, "policy", "default", "a policy `FILE`, or default or strict")
+}
+
+func exceptionFlags(cmd *cobra.Command, opts *exceptions.Options) {
+	cmd.Flags().StringArrayVar(&opts.Paths, "exceptions", nil, "`PATH` of a file or folder of exceptions, on top of the built-in list (repeatable)")
+	cmd.Flags().BoolVar(&opts.NoBuiltin, "no-builtin-exceptions", false, "drop the built-in list of exceptions")
+}
+
+func (f *judgeFlags) register(cmd *cobra.Command) {
+	policyFlag(cmd, &f.policy)
+	exceptionFlags(cmd, &f.exceptions)
+	choiceFlag(cmd, &f.scope, "scope", "judge the upgrade windows, or everything after installation (default: the recording's own, else upgrade)",
+		string(recording.ScopeUpgrade), string(recording.ScopeAll))
+}
+
+func (f *judgeFlags) load() (*judge.Judge, error) {
+	policy, err := rules.LoadPolicy(f.policy)
+	if err != nil {
+		return nil, err
+	}
+	list, err := exceptions.Load(f.exceptions)
+	if err != nil {
+		return nil, err
+	}
+	return &judge.Judge{Policy: policy, Exceptions: list, Scope: recording.Scope(f.scope)}, nil
+}
+
+// reportFlags say where a judgement goes.
+type reportFlags struct {
+	dir     string
+	excused string
+}
+
+func (f *reportFlags) register(cmd *cobra.Command, withoutDir string) {
+	cmd.Flags().StringVar(&f.dir, "artifact-dir", "", "write the artifacts to `DIR` (default: $ARTIFACT_DIR, else "+withoutDir+")")
+	f.excused = "pass"
+	choiceFlag(cmd, &f.excused, "junit-excused", "write an excused case as a pass, or as Prow's failing and passing pair", "pass", "flake")
+}
+
+// artifactDir is "" if neither the flag nor the environment names one.
+func (f *reportFlags) artifactDir() string {
+	if f.dir != "" {
+		return f.dir
+	}
+	return os.Getenv("ARTIFACT_DIR")
+}
+
+// publish writes the artifacts, if there is a folder, and then the summary.
+// Neither is held up by a failure of the other.
+func (f *reportFlags) publish(cmd *cobra.Command, dir string, j *judge.Judgement) error {
+	var failed error
+	if dir != "" {
+		failed = report.WriteArtifacts(dir, j, junit.Options{ExcusedAsFlake: f.excused == "flake"})
+	}
+	if err := report.Terminal(cmd.OutOrStdout(), j.Result); err != nil && failed == nil {
+		return fmt.Errorf("cannot write the summary: %w", err)
+	}
+	if dir != "" && failed == nil {
+		cmd.PrintErrln("Artifacts are in", dir)
+	}
+	return failed
+}

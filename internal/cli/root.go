@@ -1,0 +1,73 @@
+// Package cli is the command line.
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/version"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// Exit is an exit code, as an error whose cause has been reported already.
+type Exit int
+
+// The exit codes other than 0. The first that applies is used.
+const (
+	ExitBadInput      Exit = 2
+	ExitFailed        Exit = 1
+	ExitCommandFailed Exit = 4
+	ExitInconclusive  Exit = 3
+)
+
+func (e Exit) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
+
+func exitFor(verdict result.Outcome, commandFailed bool) error {
+	switch {
+	case verdict == result.Fail:
+		return ExitFailed
+	case commandFailed:
+		return ExitCommandFailed
+	case verdict == result.Inconclusive:
+		return ExitInconclusive
+	}
+	return nil
+}
+
+// New returns the root command.
+func New() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "upgrade-monitor",
+		Short: "Hold OpenShift's ClusterOperators to the documented upgrade policy",
+		Long: `Hold OpenShift's ClusterOperators to the documented upgrade policy.
+
+Exit codes, the first that applies:
+  2  bad usage, input or environment
+  1  a blocking case failed
+  4  COMMAND failed
+  3  a blocking case is inconclusive
+  0  conforms`,
+		Version:       version.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE:          needsSubcommand,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(newRunCommand(), newCheckCommand(), newRulesCommand())
+	return root
+}
+
+// needsSubcommand keeps a script that lost its arguments from passing with exit 0.
+func needsSubcommand(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("unknown command %q; see `%s --help`", args[0], cmd.CommandPath())
+	}
+	cmd.SetOut(cmd.ErrOrStderr())
+	if err := cmd.Help(); err != nil {
+		return err
+	}
+	return ExitBadInput
+}

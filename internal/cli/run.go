@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+)
+
+type runFlags struct {
+	judgeFlags
+	reports             reportFlags
+	kubeconfig, context string
+	until               string
+	readyFile           string
+	resume              bool
+
+	waitForCluster, timeout, startTimeout time.Duration
+}
+
+func newRunCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run [flags] [-- COMMAND...]",
+		Short: "Watch a cluster, then judge",
+		Long: `Watch a cluster until its upgrade is over, then judge what was recorded. It only lists and watches.
+
+COMMAND starts once recording has, and gets SIGINT and SIGTERM. Either signal stops the run,
+which still judges what was seen and writes every report.`,
+		Example: `  upgrade-monitor run -- oc adm upgrade --to 4.21.1
+  upgrade-monitor run --until 4.22 --artifact-dir eus-upgrade
+  upgrade-monitor run --scope all --timeout 1h`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
+				return fmt.Errorf("unexpected argument %q: put COMMAND after --, or judge files with `upgrade-monitor check`", args[0])
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := f.validate(); err != nil {
+				return err
+			}
+			return monitor(cmd, &f, args)
+		},
+	}
+	f.register(cmd)
+	f.reports.register(cmd, "a new timestamped folder")
+	flags := cmd.Flags()
+	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` (default: as kubectl, in-cluster too)")
+	flags.StringVar(&f.context, "context", "", "the kubeconfig's `CONTEXT`")
+	flags.DurationVar(&f.waitForCluster, "wait-for-cluster", 0, "wait this long for the kubeconfig and the cluster to appear")
+	choice{&f.until, []string{untilUpgrade, untilSignal}, parseUntil}.register(cmd, "until",
+		"`upgrade|signal|VERSION`: stop when the current or next upgrade window closes (the default), "+
+			"on a signal (the default with --scope all), or once every pool is at VERSION")
+	flags.DurationVar(&f.timeout, "timeout", 0, "stop and judge after this long")
+	flags.DurationVar(&f.startTimeout, "start-timeout", 10*time.Minute, "how long to wait for an upgrade once COMMAND has succeeded")
+	flags.StringVar(&f.readyFile, "ready-file", "", "touch `PATH` once the initial state is on disk")
+	flags.BoolVar(&f.resume, "resume", false, "continue the recording in the artifact folder, if there is one")
+	return cmd
+}
+
+func parseUntil(s string) (string, error) {
+	if s != untilUpgrade && s != untilSignal && timeline.MajorMinor(s) == "" {
+		return "", errors.New("write upgrade, signal, or a version such as 4.22.1")
+	}
+	return strings.TrimPrefix(s, "v"), nil
+}
+
+func (f *runFlags) validate() error {
+	if min(f.waitForCluster, f.timeout, f.startTimeout) < 0 {
+		return errors.New("--wait-for-cluster, --timeout and --start-timeout cannot be negative")
+	}
+	if f.resume && f.reports.artifactDir() == "" {
+		return errors.New("--resume needs --artifact-dir, to find the recording")
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+package describe
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// Verdict is the line that a report leads with.
+func Verdict(r *result.Result) string {
+	count := func(outcome result.Outcome) (n int) {
+		for i := range r.Cases {
+			if r.Cases[i].Blocking && r.Cases[i].Outcome == outcome {
+				n++
+			}
+		}
+		return n
+	}
+	switch excused := count(result.Excused); {
+	case r.Verdict == result.Fail:
+		return "FAIL: " + text.Count(count(result.Fail), "blocking case") + " failed"
+	case r.Verdict == result.Inconclusive:
+		return "INCONCLUSIVE: no blocking case failed, but too little was seen of " + text.Count(count(result.Inconclusive), "case")
+	case excused > 0:
+		return "PASS: conforms, with " + text.Count(excused, "case") + " excused"
+	}
+	return "PASS: conforms"
+}
+
+// Run says what was judged: a line for each upgrade, and one for the cluster.
+func Run(r *result.Result) []string {
+	var lines []string
+	for _, u := range r.Upgrades {
+		end := "not seen to finish"
+		switch {
+		case u.Superseded:
+			end = "superseded by the next"
+		case !u.Finished.IsZero():
+			end = "finished after " + text.Duration(u.Finished.Sub(u.Started))
+		}
+		lines = append(lines, fmt.Sprintf("Upgrade %s to %s, began %s, %s", release(u.FromVersion), release(u.ToVersion), date(u.Started), end))
+	}
+	seen := "Observed from " + date(r.From) + " for " + text.Duration(r.To.Sub(r.From))
+	if r.From.Equal(r.To) {
+		seen = "Observed at " + date(r.From)
+	}
+	parts := []string{seen}
+	for _, fact := range append([]string{r.Cluster.Topology, r.Cluster.Platform}, r.Cluster.Architectures...) {
+		if fact != "" {
+			parts = append(parts, fact)
+		}
+	}
+	if r.Cluster.Nodes > 0 {
+		parts = append(parts, text.Count(r.Cluster.Nodes, "node"))
+	}
+	return append(lines, text.Line(strings.Join(parts, ", "), maxSentence))
+}
+
+func release(version string) string { return text.Line(cmp.Or(version, "an unknown release"), maxName) }
+
+func date(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05Z") }
+
+// Counts tallies the cases by outcome.
+func Counts(r *result.Result) string {
+	counts := map[string]int{}
+	for i := range r.Cases {
+		c := &r.Cases[i]
+		if !c.Blocking && (c.Outcome == result.Fail || c.Outcome == result.Inconclusive) {
+			counts["informing"]++
+		} else {
+			counts[string(c.Outcome)]++
+		}
+	}
+	var parts []string
+	for _, outcome := range []string{"fail", "inconclusive", "informing", "excused", "pass", "skip"} {
+		if counts[outcome] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[outcome], outcome))
+		}
+	}
+	return text.Count(len(r.Cases), "case") + ": " + strings.Join(parts, ", ")
+}
+
+// Case names a case, as in "etcd [degraded]".
+func Case(c *result.Case) string {
+	return text.Line(c.Operator+" ["+c.Rule+"]", 2*maxName)
+}
+
+// Gap says what was not watched, why, and how that was made good.
+func Gap(g result.Gap) string {
+	how := map[recording.Closure]string{
+		recording.Unchanged:      "nothing had changed",
+		recording.Resumed:        "the watch resumed, and nothing was lost",
+		recording.Walked:         "every missed revision was read back",
+		recording.PartlyInferred: "history was gone, so changes were inferred for " + text.List(g.Inferred, maxItems),
+		recording.Lost:           "what happened in it is lost",
+		recording.Open:           "never closed",
+	}[recording.Closure(g.Closure)]
+	return text.Line(fmt.Sprintf("%s %s (%s): %s", g.Kind, span(g.From, g.To), g.Cause, cmp.Or(how, g.Closure)), 2*maxSentence)
+}
+
+// Lossless reports whether nothing can have been missed in the gap.
+func Lossless(g result.Gap) bool {
+	closure := recording.Closure(g.Closure)
+	return closure == recording.Unchanged || closure == recording.Resumed || closure == recording.Walked
+}

@@ -1,0 +1,48 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+)
+
+// notes says what the verdict rests on besides the events themselves.
+func (j *Judge) notes(t *timeline.Timeline) []string {
+	notes := slices.Clone(t.Notes)
+	add := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
+
+	c := &t.Cluster
+	if c.Topology == "" {
+		add("The input gives no topology, so it is judged as %s (--topology overrides that).", rules.Topology(c))
+	}
+	if c.Nodes == 0 && len(t.Upgrades) > 0 {
+		add("The input gives no node count, so at most %d nodes are assumed (--nodes overrides that).", j.Policy.TimeLimit.MaxNodes)
+	}
+	overruled := func(flag, given, stated string) {
+		if given != "" && stated != "" && given != stated {
+			add("--%s %s overrides the input, which says %s.", flag, given, stated)
+		}
+	}
+	overruled("topology", j.Overrides.Topology, c.Stated.Topology)
+	overruled("platform", j.Overrides.Platform, c.Stated.Platform)
+	if j.Overrides.Nodes != 0 && c.Stated.Nodes != 0 {
+		overruled("nodes", strconv.Itoa(j.Overrides.Nodes), strconv.Itoa(c.Stated.Nodes))
+	}
+	if paused := t.PoolsWithWork(true); len(paused) > 0 && len(t.Upgrades) > 0 {
+		add("Paused with work pending, and so not part of this verdict: pool %s.", text.List(paused, 5))
+	}
+	for _, kind := range []recording.Kind{recording.KindPool, recording.KindPod} {
+		if source, ok := t.Sources[kind]; ok && !source.Present {
+			add("%ss were not watched: %s.", kind, source.Why)
+		}
+	}
+	if t.End != nil && t.End.CommandFailure != "" {
+		add("COMMAND failed: %s.", t.End.CommandFailure)
+	}
+	return notes
+}

@@ -1,0 +1,88 @@
+// Package report writes a judgement for its readers.
+package report
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
+	"github.com/upgrade-conformance/upgrade-monitor/junit"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// The reports in an artifact folder.
+const (
+	JUnitFile  = "junit_upgrade-conformance.xml"
+	ResultFile = "result.json"
+)
+
+// PrepareDir makes the artifact folder and proves it writable, so that a run
+// does not find out at its end.
+func PrepareDir(dir string) error {
+	err := os.MkdirAll(dir, 0o755) //nolint:gosec // Artifacts are for CI to publish.
+	var probe *os.File
+	if err == nil {
+		probe, err = os.CreateTemp(dir, ".probe")
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write to the artifact folder %s: %w; choose another --artifact-dir", dir, pathCause(err))
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+func pathCause(err error) error {
+	if path, ok := errors.AsType[*os.PathError](err); ok {
+		return path.Err
+	}
+	return err
+}
+
+// WriteArtifacts writes every report that it can, and returns the first failure.
+func WriteArtifacts(dir string, j *judge.Judgement, opts junit.Options) error {
+	var first error
+	for _, artifact := range []struct {
+		name  string
+		write func(io.Writer) error
+	}{
+		{JUnitFile, func(w io.Writer) error { return junit.Write(w, j.Result, opts) }},
+		{ResultFile, func(w io.Writer) error { return JSON(w, j.Result) }},
+	} {
+		path := filepath.Join(dir, artifact.name)
+		if err := writeWhole(path, artifact.write); err != nil && first == nil {
+			first = fmt.Errorf("cannot write %s: %w; make room, or choose another --artifact-dir", path, pathCause(err))
+		}
+	}
+	return first
+}
+
+// writeWhole never leaves half a file, which a CI system would drop in silence.
+func writeWhole(path string, write func(io.Writer) error) error {
+	file, err := os.CreateTemp(filepath.Dir(path), ".partial")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name()) //nolint:errcheck // Gone already, unless something failed.
+	buffered := bufio.NewWriter(file)
+	for _, err := range []error{write(buffered), buffered.Flush(), file.Chmod(0o644), file.Close()} {
+		if err != nil {
+			return err
+		}
+	}
+	return os.Rename(file.Name(), path)
+}
+
+// JSON writes result.json.
+func JSON(w io.Writer, r *result.Result) error {
+	if err := json.MarshalWrite(w, r, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, "\n")
+	return err
+}

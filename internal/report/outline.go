@@ -1,0 +1,143 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/describe"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// How much a summary shows. result.json has the rest.
+const (
+	findingsPerCase = 5
+	gapsShown       = 10
+	messageLimit    = 300
+	lineLimit       = 1000
+)
+
+// outline is a summary, as lines of plain and printable text. The terminal and
+// Markdown differ only in how they mark it up.
+type outline struct {
+	verdict  result.Outcome
+	headline string
+	facts    []string
+	sections []section
+	counts   string
+}
+
+type section struct {
+	title   string
+	outcome result.Outcome
+	entries []entry
+}
+
+type entry struct {
+	// subject is the operator and rule, if it is about a case.
+	subject, text string
+	details       []string
+}
+
+func newOutline(r *result.Result) outline {
+	o := outline{verdict: r.Verdict, headline: describe.Verdict(r), facts: describe.Run(r), counts: describe.Counts(r)}
+	add := func(title string, outcome result.Outcome, entries []entry) {
+		if len(entries) > 0 {
+			o.sections = append(o.sections, section{title, outcome, entries})
+		}
+	}
+	add("Failed", result.Fail, findings(r, func(c *result.Case, f *result.Finding) bool {
+		return c.Blocking && c.Outcome == result.Fail && f.Exception == ""
+	}))
+	add("Inconclusive", result.Inconclusive, unseen(r))
+	add("Informing (does not change the verdict)", result.Skip, findings(r, func(c *result.Case, f *result.Finding) bool {
+		return !c.Blocking && c.Outcome == result.Fail && f.Exception == ""
+	}))
+	add("Excused", result.Excused, findings(r, func(_ *result.Case, f *result.Finding) bool { return f.Exception != "" }))
+	add("Seen, but not judged", result.Skip, findings(r, func(c *result.Case, _ *result.Finding) bool { return c.Outcome == result.Skip }))
+	add("Gaps", result.Skip, gaps(r))
+	var notes []entry
+	for _, note := range r.Notes {
+		notes = append(notes, entry{text: text.Line(note, lineLimit)})
+	}
+	add("Notes", result.Skip, notes)
+	return o
+}
+
+func findings(r *result.Result, wanted func(*result.Case, *result.Finding) bool) []entry {
+	var entries []entry
+	for i := range r.Cases {
+		c := &r.Cases[i]
+		count := 0
+		for k := range c.Findings {
+			f := &c.Findings[k]
+			if !wanted(c, f) {
+				continue
+			}
+			if count++; count > findingsPerCase {
+				continue
+			}
+			e := entry{describe.Case(c), describe.Finding(f), describe.Details(f, messageLimit)}
+			if c.Outcome == result.Skip {
+				e.details = []string{text.Line(c.Detail, lineLimit)}
+			}
+			entries = append(entries, e)
+		}
+		if count > findingsPerCase {
+			entries = append(entries, entry{subject: describe.Case(c), text: "and " + text.Count(count-findingsPerCase, "more finding") + " in result.json"})
+		}
+	}
+	return entries
+}
+
+// unseen lists the blocking inconclusive cases, those with one cause together,
+// and the whole run's first since it often explains the rest.
+func unseen(r *result.Result) []entry {
+	type cause struct{ rule, why string }
+	var order []cause
+	operators := map[cause][]string{}
+	for _, c := range r.Cases {
+		if c.Blocking && c.Outcome == result.Inconclusive {
+			key := cause{c.Rule, c.Unseen}
+			if operators[key] == nil {
+				order = append(order, key)
+			}
+			operators[key] = append(operators[key], c.Operator)
+		}
+	}
+	slices.SortStableFunc(order, func(a, b cause) int {
+		return cmp.Compare(min(len(operators[a][0]), 1), min(len(operators[b][0]), 1))
+	})
+	var entries []entry
+	for _, key := range order {
+		who := strings.Join(operators[key], ", ")
+		if n := len(operators[key]); n > 4 {
+			who = fmt.Sprintf("%d operators", n)
+		}
+		entries = append(entries, entry{subject: describe.Case(&result.Case{Rule: key.rule, Operator: who}), text: text.Line(key.why, lineLimit)})
+	}
+	return entries
+}
+
+// gaps shows first those in which something may have been lost.
+func gaps(r *result.Result) []entry {
+	var lossy, whole []entry
+	for _, gap := range r.Gaps {
+		if e := (entry{text: describe.Gap(gap)}); describe.Lossless(gap) {
+			whole = append(whole, e)
+		} else {
+			lossy = append(lossy, e)
+		}
+	}
+	entries := slices.Concat(lossy, whole)
+	if len(entries) <= gapsShown {
+		return entries
+	}
+	rest := "and " + text.Count(len(entries)-gapsShown, "more gap") + " in result.json"
+	if len(lossy) <= gapsShown {
+		rest += ", with nothing lost"
+	}
+	return append(entries[:gapsShown], entry{text: rest})
+}

@@ -1,0 +1,106 @@
+package rules
+
+import (
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/vocabulary"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+const singleReplica = "SingleReplica"
+
+// outages is what available and degraded share: every run of the condition
+// that touches a judged stretch is a finding.
+func (s subject) outages(o *timeline.Operator, track *timeline.Track) result.Case {
+	var c result.Case
+	exempt := s.exemptUntil(o)
+	for _, run := range track.Runs {
+		if run.From.Before(exempt) {
+			if !run.To.After(exempt) {
+				continue
+			}
+			run = startingAt(run, exempt)
+		}
+		if i := slices.IndexFunc(s.Judged, run.Touches); i >= 0 {
+			c.Findings = append(c.Findings, s.outage(track, &run, s.Judged[i]))
+		}
+	}
+	switch why := s.notEnforced(); {
+	case why != "":
+		c.Outcome, c.Detail = result.Skip, why
+	case len(s.Judged) == 0:
+		c.Unseen = s.nothingJudged()
+	case s.Fidelity == recording.Snapshot:
+		c.Unseen = "a snapshot shows one moment, not what came before it"
+	default:
+		c.Unseen = doubtIn(track, s.Judged)
+	}
+	return c
+}
+
+func (s subject) outage(track *timeline.Track, run *timeline.Run, judged timeline.Span) result.Finding {
+	f := s.runFinding(track, run)
+	if since := run.Segments[0].Since; run.Initial && !since.IsZero() && since.Before(f.From) {
+		f.From = since
+	}
+	f.PreExisting = f.From.Before(judged.From)
+	if run.Initial && s.Fidelity != recording.Snapshot {
+		f.PreExisting = true // Whatever its timestamp says, its first reasons went unseen.
+	}
+	return f
+}
+
+// isNew reports whether the operator was created in a judged stretch.
+func (s subject) isNew(o *timeline.Operator) bool {
+	return !o.Created.IsZero() && timeline.AnyContains(s.Judged, o.Created)
+}
+
+// exemptUntil is when a new operator was first Available, or beyond the end if
+// it never was. It is zero for any other operator.
+func (s subject) exemptUntil(o *timeline.Operator) time.Time {
+	switch {
+	case !s.isNew(o):
+		return time.Time{}
+	case o.FirstAvailable.IsZero():
+		return s.To.Add(time.Second)
+	}
+	return o.FirstAvailable
+}
+
+func startingAt(run timeline.Run, start time.Time) timeline.Run {
+	first := 0
+	for first+1 < len(run.Segments) && !run.Segments[first+1].From.After(start) {
+		first++
+	}
+	run.From, run.Segments = start, slices.Clone(run.Segments[first:])
+	run.Segments[0].From = start
+	return run
+}
+
+// Topology is the control-plane topology that the rules go by: the known one,
+// else an assumption from the number of nodes.
+func Topology(c *timeline.Cluster) string {
+	switch {
+	case c.Topology != "":
+		return c.Topology
+	case c.Nodes == 1:
+		return singleReplica
+	}
+	return "HighlyAvailable"
+}
+
+// notEnforced says why outages are to be expected on this cluster, or "". A
+// topology that is newer than this build is enforced.
+func (s subject) notEnforced() string {
+	topology := Topology(&s.Cluster)
+	switch enforced := s.policy.Topologies; {
+	case slices.Contains(vocabulary.Topologies, topology) && !slices.Contains(enforced, topology):
+		return "not enforced on the " + topology + " topology"
+	case topology == "External" && s.Cluster.InfrastructureTopology == singleReplica && !slices.Contains(enforced, singleReplica):
+		return "not enforced on the External topology with SingleReplica infrastructure"
+	}
+	return ""
+}

@@ -1,0 +1,122 @@
+// Package session is one live run: record a cluster, then judge that recording.
+// The command line and the library share it.
+package session
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recorder"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/version"
+)
+
+// Options describe a run.
+type Options struct {
+	Recorder recorder.Options
+	Judge    *judge.Judge
+	// Dir is the artifact folder.
+	Dir    string
+	Resume bool
+}
+
+// Session is an open recording.
+type Session struct {
+	log      *recording.Log
+	recorder *recorder.Recorder
+	judge    *judge.Judge
+}
+
+// Open claims the recording in the artifact folder. It does not touch the cluster.
+func Open(opts Options) (*Session, error) {
+	if err := report.PrepareDir(opts.Dir); err != nil {
+		return nil, err
+	}
+	log, err := recording.OpenLog(filepath.Join(opts.Dir, recording.FileName), opts.Judge.Scope, version.String(), opts.Resume)
+	if err != nil {
+		return nil, err
+	}
+	return &Session{log, recorder.New(log, opts.Recorder), opts.Judge}, nil
+}
+
+// Start returns once the cluster's state is on disk. For as long as patience
+// lasts it tries again after a failure, which it tells to waiting.
+func (s *Session) Start(ctx context.Context, patience time.Duration, waiting func(error)) error {
+	deadline := time.Now().Add(patience)
+	for pause := time.Second / 4; ; pause = min(2*pause, 5*time.Second) {
+		err := s.recorder.Start(ctx)
+		if err == nil {
+			return s.log.Err()
+		}
+		left := time.Until(deadline)
+		if left <= 0 || ctx.Err() != nil || errors.Is(err, recorder.ErrOtherCluster) {
+			return err
+		}
+		waiting(err)
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(min(pause, left)):
+		}
+	}
+}
+
+// Scope is the scope in force, which a resumed recording brings with it.
+func (s *Session) Scope() recording.Scope { return s.log.Recording().Header.Scope }
+
+// Follow judges the recording again and again as it grows, and shows each
+// judgement to pending, which says what is still awaited. Follow returns true
+// once nothing is, even after a fresh list of every kind. It returns false when
+// ctx ends or the recording can't be written.
+func (s *Session) Follow(ctx context.Context, pending func(*judge.Judgement) bool) bool {
+	const tick = 200 * time.Millisecond
+	var seen int
+	var judged time.Time
+	var cost time.Duration
+	for {
+		// However large the recording, judging it takes a small share of a core.
+		events, idle := len(s.log.Recording().Events), time.Since(judged)
+		if idle > 100*cost && (events != seen || idle > max(time.Second/2, 300*cost)) {
+			began := time.Now()
+			j := s.now()
+			seen, judged, cost = events, time.Now(), min(time.Since(began), 30*time.Millisecond)
+			if !pending(j) && s.recorder.CatchUp(ctx) == nil && !pending(s.now()) {
+				return true
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return false
+		case <-s.log.Failed():
+			return false
+		case <-time.After(tick):
+		}
+	}
+}
+
+func (s *Session) now() *judge.Judgement {
+	return s.judge.EvaluateAt(s.log.Recording(), s.recorder.Now())
+}
+
+// Finish stops recording and judges the file. caughtUp is what Follow returned.
+// If the recording could not be written whole, there is an error, and also a
+// judgement of as much as there is.
+func (s *Session) Finish(end recording.End, caughtUp bool) (*judge.Judgement, error) {
+	s.recorder.Stop(end, caughtUp)
+	rec, err := s.log.ReadBack()
+	if writeErr := s.log.Err(); writeErr != nil {
+		err = writeErr
+	}
+	err = errors.Join(err, s.log.Close())
+	if rec == nil {
+		return nil, err
+	}
+	return s.judge.Evaluate(rec), err
+}
+
+// Abandon closes a session that never started, and leaves the folder as it was.
+func (s *Session) Abandon() error { return s.log.Close() }

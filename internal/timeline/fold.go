@@ -1,0 +1,118 @@
+package timeline
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+)
+
+// folded is the events sorted out by object.
+type folded struct {
+	span           Span
+	versions       history[recording.ClusterVersion]
+	infrastructure *recording.Infrastructure
+	operators      map[string]history[recording.Operator]
+	nodes          map[string]history[recording.Node]
+	pools          map[string]history[recording.Pool]
+	gaps           []Gap
+	sources        map[recording.Kind]recording.Source
+	facts          recording.Facts
+	notes          []string
+	end            *recording.End
+}
+
+func fold(events []recording.Event, now time.Time) *folded {
+	f := &folded{
+		operators: map[string]history[recording.Operator]{},
+		nodes:     map[string]history[recording.Node]{},
+		pools:     map[string]history[recording.Pool]{},
+		sources:   map[recording.Kind]recording.Source{},
+	}
+	for i, at := range causalTimes(events) {
+		if i == 0 {
+			f.span = Span{at, at}
+		}
+		f.span = Span{earlier(f.span.From, at), later(f.span.To, at)}
+		f.add(&events[i], at)
+	}
+	f.span.To = later(f.span.To, now)
+	for i := range f.gaps {
+		if f.gaps[i].Closure == recording.Open {
+			f.gaps[i].To = f.span.To
+		}
+	}
+	return f
+}
+
+func (f *folded) add(e *recording.Event, at time.Time) {
+	switch {
+	case e.Operator != nil:
+		f.operators[e.Operator.Name] = extend(f.operators[e.Operator.Name], e, at, e.Operator)
+	case e.ClusterVersion != nil:
+		f.versions = extend(f.versions, e, at, e.ClusterVersion)
+	case e.Node != nil:
+		f.nodes[e.Node.Name] = extend(f.nodes[e.Node.Name], e, at, e.Node)
+	case e.Pool != nil:
+		f.pools[e.Pool.Name] = extend(f.pools[e.Pool.Name], e, at, e.Pool)
+	case e.Infrastructure != nil && e.Type != recording.Deleted:
+		f.infrastructure = e.Infrastructure
+	case e.Gap != nil:
+		f.addGap(e.Gap, at)
+	case e.Source != nil:
+		f.sources[e.Source.Kind] = *e.Source
+	case e.Facts != nil:
+		f.facts = overlay(f.facts, *e.Facts)
+	case e.End != nil:
+		f.end = e.End
+	case e.Note != "" && !slices.Contains(f.notes, e.Note):
+		f.notes = append(f.notes, e.Note)
+	}
+}
+
+func extend[T any](h history[T], e *recording.Event, at time.Time, state *T) history[T] {
+	r := revision[T]{at: at, inferred: e.Origin == recording.Inferred, state: state}
+	if len(h) > 0 {
+		r.at = later(at, h[len(h)-1].at)
+	}
+	r.initial = e.Type == recording.Initial && len(h) == 0
+	switch {
+	case r.initial:
+	case e.NotBefore.IsZero():
+		r.notBefore = r.at
+	default:
+		r.notBefore = earlier(e.NotBefore.UTC(), r.at)
+	}
+	if e.Type == recording.Deleted {
+		r.state = nil
+	}
+	return append(h, r)
+}
+
+// raceWindow is how far apart two watches may deliver neighbouring writes, or
+// whole-second timestamps may date them.
+const raceWindow = 2 * time.Second
+
+// causalTimes returns each event's time, corrected by revision: each kind has
+// its own watch, so a write can arrive just after one that it caused. A write
+// happened no later than any write with a higher revision was seen.
+func causalTimes(events []recording.Event) []time.Time {
+	times := make([]time.Time, len(events))
+	var ordered []int
+	for i := range events {
+		e := &events[i]
+		times[i] = e.Time.UTC()
+		if e.Revision != 0 && e.Type != recording.Initial && e.Origin != recording.Inferred && e.Pod == nil {
+			ordered = append(ordered, i)
+		}
+	}
+	slices.SortStableFunc(ordered, func(a, b int) int { return cmp.Compare(events[a].Revision, events[b].Revision) })
+	for k := len(ordered) - 2; k >= 0; k-- {
+		this, next := ordered[k], ordered[k+1]
+		if late := times[this].Sub(times[next]); late >= 0 && late <= raceWindow {
+			times[this] = times[next].Add(-time.Microsecond)
+		}
+	}
+	return times
+}

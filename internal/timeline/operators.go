@@ -1,0 +1,125 @@
+package timeline
+
+import (
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+)
+
+// ownVersion is the entry of status.versions that names an operator's release.
+const ownVersion = "operator"
+
+// Operator is one ClusterOperator's part of the timeline.
+type Operator struct {
+	Name string
+	// Stage counts from 0 in Options.Stages.
+	Stage int
+	// Payload is set if it is part of the release rather than an add-on.
+	Payload bool
+	// Created is zero unless it was created during the recording.
+	Created time.Time
+	// FirstAvailable is zero if it never was Available=True.
+	FirstAvailable time.Time
+	// Deleted is zero unless it is gone at the end.
+	Deleted time.Time
+
+	Available, Degraded, Progressing Track
+	// Turns has one entry for each upgrade in which it existed, if it is in the payload.
+	Turns []*Turn
+	// Last is its final state, or nil if it is deleted.
+	Last *recording.Operator
+
+	history history[recording.Operator]
+}
+
+func (t *Timeline) newOperator(name string, h history[recording.Operator], releases map[string]bool, stages [][]string) *Operator {
+	o := &Operator{
+		Name:        name,
+		Stage:       stageOf(name, stages),
+		Available:   t.track(h, available),
+		Degraded:    t.track(h, degraded),
+		Progressing: t.track(h, progressing),
+		Last:        h.last(),
+		history:     h,
+	}
+	if first := &h[0]; !first.initial && first.state != nil {
+		o.Created = first.date(first.state.Created)
+	}
+	if o.Last == nil {
+		o.Deleted = h[len(h)-1].at
+	}
+	versioned := false
+	for i := range h {
+		r := &h[i]
+		if r.state == nil {
+			continue
+		}
+		version := r.state.Version(ownVersion)
+		versioned = versioned || version != ""
+		o.Payload = o.Payload || r.state.Payload || releases[version]
+		if o.FirstAvailable.IsZero() && r.state.Available.Status == recording.True {
+			o.FirstAvailable = later(o.Created, r.date(r.state.Available.Since))
+		}
+	}
+	// A log shows no annotations, and no version until it changes.
+	o.Payload = o.Payload || (t.Fidelity == recording.Changes && !versioned)
+	return o
+}
+
+func stageOf(name string, stages [][]string) int {
+	stage := len(stages)
+	for i, names := range stages {
+		if slices.Contains(names, name) {
+			return i
+		}
+		if slices.Contains(names, "*") {
+			stage = i
+		}
+	}
+	return stage
+}
+
+func (t *Timeline) releasesInHistory() map[string]bool {
+	releases := map[string]bool{}
+	var seen []recording.HistoryEntry
+	for _, r := range t.versions {
+		if r.state == nil || slices.Equal(r.state.History, seen) {
+			continue
+		}
+		seen = r.state.History
+		for _, entry := range seen {
+			if entry.Version != "" {
+				releases[entry.Version] = true
+			}
+		}
+	}
+	return releases
+}
+
+// Rollouts returns the stretches of the operator's own rollouts. Where lost
+// history blurs their ends, these are the widest and sure the narrowest.
+func (o *Operator) Rollouts() (widest, sure []Span) {
+	for _, turn := range o.Turns {
+		if turn.State != Waiting {
+			widest, sure = append(widest, turn.Rollout), append(sure, turn.sureRollout)
+		}
+	}
+	return widest, sure
+}
+
+// OwnVersion is the release that the operator last reported, or "".
+func (o *Operator) OwnVersion() string {
+	if o.Last == nil {
+		return ""
+	}
+	return o.Last.Version(ownVersion)
+}
+
+// TurnIn returns the operator's turn in an upgrade, or nil.
+func (o *Operator) TurnIn(u *Upgrade) *Turn {
+	if i := slices.IndexFunc(o.Turns, func(turn *Turn) bool { return turn.Upgrade == u }); i >= 0 {
+		return o.Turns[i]
+	}
+	return nil
+}

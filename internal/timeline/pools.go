@@ -1,0 +1,102 @@
+package timeline
+
+import (
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+)
+
+const (
+	// poolLag is how long a pool's status may take to follow its being unpaused.
+	poolLag = time.Minute
+	// leftoverSlack is how long after an upgrade completed a pool may have
+	// stopped being updated, with the upgrade still the likely cause.
+	leftoverSlack = 10 * time.Minute
+)
+
+// Pool is one MachineConfigPool's part of the timeline.
+type Pool struct {
+	Name    string
+	history history[recording.Pool]
+}
+
+func newPool(name string, h history[recording.Pool]) *Pool {
+	for i := 1; i < len(h); i++ {
+		r, before := &h[i], h[i-1].state
+		if r.state != nil && before != nil && r.state.Updated.Status != before.Updated.Status {
+			r.at = later(r.date(r.state.Updated.Since), h[i-1].at)
+		}
+	}
+	return &Pool{name, h}
+}
+
+// At returns the pool's state, or nil if it did not exist.
+func (p *Pool) At(t time.Time) *recording.Pool { return p.history.at(t) }
+
+// hasWork reports whether the pool has machines that are not updated.
+func hasWork(p *recording.Pool) bool {
+	return p != nil && (p.Machines == nil || *p.Machines != 0) && p.Updated.Status != recording.True
+}
+
+// holdsUp reports whether the pool keeps an upgrade from being finished.
+func holdsUp(p *recording.Pool) bool { return hasWork(p) && !p.Paused }
+
+// pendingSince reports whether the pool began the recording with work left by
+// an upgrade that completed then, rather than by some later change.
+func (p *Pool) pendingSince(completed time.Time) bool {
+	first := &p.history[0]
+	return first.initial && hasWork(first.state) && !first.state.Updated.Since.After(completed.Add(leftoverSlack))
+}
+
+// firstAllUpdated returns the first moment of s at which no pool holds the
+// upgrade up, or zero.
+func firstAllUpdated(pools []*Pool, s Span) time.Time {
+	moments := []time.Time{s.From}
+	for _, p := range pools {
+		for _, r := range p.history {
+			if s.Contains(r.at) {
+				moments = append(moments, r.at)
+			}
+		}
+	}
+	slices.SortFunc(moments, time.Time.Compare)
+	for _, moment := range moments {
+		if !slices.ContainsFunc(pools, func(p *Pool) bool { return holdsUp(p.At(moment)) }) {
+			return moment
+		}
+	}
+	return time.Time{}
+}
+
+// firstUnpausedWithWork returns the first moment after s.From at which a pool
+// that had just been unpaused showed work pending, or zero.
+func firstUnpausedWithWork(pools []*Pool, s Span) time.Time {
+	var first time.Time
+	for _, p := range pools {
+		var unpaused time.Time
+		for i, r := range p.history {
+			if before := p.history.before(i); before != nil && before.Paused && r.state != nil && !r.state.Paused {
+				unpaused = r.at
+			}
+			if r.at.After(s.From) && s.Contains(r.at) && holdsUp(r.state) && !unpaused.Before(s.From) && r.at.Sub(unpaused) <= poolLag {
+				if first.IsZero() || r.at.Before(first) {
+					first = r.at
+				}
+				break
+			}
+		}
+	}
+	return first
+}
+
+// PoolsWithWork names the paused, or the unpaused, pools that are not updated at the end.
+func (t *Timeline) PoolsWithWork(paused bool) []string {
+	var names []string
+	for _, p := range t.Pools {
+		if state := p.history.last(); hasWork(state) && state.Paused == paused {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,67 @@
+package timeline
+
+import (
+	"slices"
+	"time"
+)
+
+// Span is a stretch of time, both ends included.
+type Span struct{ From, To time.Time }
+
+// Duration is the span's length.
+func (s Span) Duration() time.Duration { return s.To.Sub(s.From) }
+
+// Contains reports whether t lies in the span. The zero Span contains nothing.
+func (s Span) Contains(t time.Time) bool {
+	return !s.To.IsZero() && !t.Before(s.From) && !t.After(s.To)
+}
+
+// Overlaps reports whether the spans share a moment.
+func (s Span) Overlaps(o Span) bool { return !s.From.After(o.To) && !o.From.After(s.To) }
+
+// Intersect returns what two overlapping spans share.
+func (s Span) Intersect(o Span) Span { return Span{later(s.From, o.From), earlier(s.To, o.To)} }
+
+// Minus returns the parts of the span that lie outside all of cuts. A span
+// that only touches a cut stays whole.
+func (s Span) Minus(cuts []Span) []Span {
+	rest := []Span{s}
+	for _, cut := range cuts {
+		var next []Span
+		for _, r := range rest {
+			if !r.Overlaps(cut) {
+				next = append(next, r)
+				continue
+			}
+			if r.From.Before(cut.From) {
+				next = append(next, Span{r.From, cut.From})
+			}
+			if r.To.After(cut.To) {
+				next = append(next, Span{cut.To, r.To})
+			}
+		}
+		rest = next
+	}
+	return rest
+}
+
+// AnyContains reports whether t lies in one of the spans.
+func AnyContains(spans []Span, t time.Time) bool {
+	return slices.ContainsFunc(spans, func(s Span) bool { return s.Contains(t) })
+}
+
+func (s Span) clamp(t time.Time) time.Time { return later(s.From, earlier(t, s.To)) }
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,140 @@
+// Package timeline folds a recording's events into what rules reason about:
+// condition intervals, upgrade windows, operators' turns and node windows.
+// It is a pure function of the events and its options, and knows no rule.
+package timeline
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+)
+
+// MachineConfig is the operator that reboots the nodes.
+const MachineConfig = "machine-config"
+
+// Options are the thresholds that shape a timeline.
+type Options struct {
+	Scope recording.Scope
+	// Stages is the order of an update. "*" stands for every operator not named.
+	Stages        [][]string
+	UpgradeSettle time.Duration
+	RolloutQuiet  time.Duration
+	JoinSettle    time.Duration
+	JoinMax       time.Duration
+	// Overrides take the place of what the input says.
+	Overrides recording.Facts
+	// Now, if set, extends a recording that is still being written.
+	Now time.Time
+}
+
+// Timeline is one run.
+type Timeline struct {
+	// Span is the observed stretch.
+	Span
+	Fidelity recording.Fidelity
+	Scope    recording.Scope
+	Cluster  Cluster
+	// Version is the last ClusterVersion, or nil.
+	Version *recording.ClusterVersion
+	// Installed is when the installation completed: From if it already had, and
+	// zero if it never did.
+	Installed time.Time
+	// Upgrades are the hops whose windows overlap the recording, in order.
+	Upgrades []*Upgrade
+	// Judged are the stretches in Scope, in order.
+	Judged []Span
+	// Operators, Nodes and Pools are sorted by name.
+	Operators []*Operator
+	Nodes     []*Node
+	Pools     []*Pool
+	// Joins are the windows of the workers that were added, in order.
+	Joins []Join
+	Gaps  []Gap
+	// Sources says which optional kinds the input has.
+	Sources map[recording.Kind]recording.Source
+	Notes   []string
+	// End is the last end record, or nil.
+	End *recording.End
+
+	versions history[recording.ClusterVersion]
+}
+
+// Build folds the recording.
+func Build(rec *recording.Recording, opts Options) *Timeline {
+	f := fold(rec.Events, opts.Now)
+	t := &Timeline{
+		Span:     f.span,
+		Fidelity: rec.Header.Fidelity,
+		Scope:    opts.Scope,
+		Version:  f.versions.last(),
+		Gaps:     f.gaps,
+		Sources:  f.sources,
+		Notes:    f.notes,
+		End:      f.end,
+		versions: f.versions,
+	}
+	t.Installed = t.installed()
+	for _, name := range slices.Sorted(maps.Keys(f.pools)) {
+		t.Pools = append(t.Pools, newPool(name, f.pools[name]))
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.nodes)) {
+		t.Nodes = append(t.Nodes, t.newNode(name, f.nodes[name]))
+	}
+	t.Joins = t.joins(opts)
+	t.Upgrades = t.upgrades(opts.UpgradeSettle)
+	t.Cluster = t.cluster(f, opts.Overrides)
+	releases := t.releasesInHistory()
+	for _, name := range slices.Sorted(maps.Keys(f.operators)) {
+		t.Operators = append(t.Operators, t.newOperator(name, f.operators[name], releases, opts.Stages))
+	}
+	for _, u := range t.Upgrades {
+		t.addTurns(u, opts.RolloutQuiet)
+	}
+	t.Judged = t.judged()
+	return t
+}
+
+func (t *Timeline) installed() time.Time {
+	for _, r := range t.versions {
+		if r.state == nil {
+			continue
+		}
+		for _, entry := range r.state.History {
+			if !entry.Completed {
+				continue
+			}
+			if r.initial {
+				return t.From
+			}
+			return r.date(entry.Ended)
+		}
+	}
+	if t.Version == nil || t.Fidelity == recording.Changes {
+		return t.From // Nothing says that it is still installing.
+	}
+	return time.Time{}
+}
+
+func (t *Timeline) judged() []Span {
+	if t.Scope == recording.ScopeAll {
+		if t.Installed.IsZero() {
+			return nil
+		}
+		return []Span{{t.Installed, t.To}}
+	}
+	var spans []Span
+	for _, u := range t.Upgrades {
+		spans = append(spans, u.Windows...)
+	}
+	return spans
+}
+
+// LastUpgrade returns the newest hop, or nil.
+func (t *Timeline) LastUpgrade() *Upgrade {
+	if len(t.Upgrades) == 0 {
+		return nil
+	}
+	return t.Upgrades[len(t.Upgrades)-1]
+}

@@ -1,0 +1,158 @@
+package timeline
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+)
+
+// Track follows one condition of one operator.
+type Track struct {
+	Type string
+	// Runs are the stretches away from rest: Available False or Unknown, Degraded
+	// or Progressing True.
+	Runs []Run
+	// Doubts are the stretches in which a run may have gone unseen.
+	Doubts []Doubt
+	// Reported is set if the operator ever had the condition.
+	Reported bool
+}
+
+// Run is one unbroken stretch away from rest, such as one outage.
+type Run struct {
+	Span
+	Segments []Segment
+	// Initial runs were under way in the first list. From is then their
+	// lastTransitionTime.
+	Initial bool
+	// Open runs last until the end of the timeline.
+	Open bool
+	// Inferred runs have an end that is dated across lost history.
+	Inferred bool
+}
+
+// Segment is a part of a run with one status, reason and message.
+type Segment struct {
+	From time.Time
+	recording.Condition
+}
+
+// Doubt is a stretch in which a condition is not known.
+type Doubt struct {
+	Span
+	Why string
+}
+
+// Touches reports whether the run was under way at some moment of s. One that
+// ended just as s began was not.
+func (r *Run) Touches(s Span) bool {
+	return !r.From.After(s.To) && (r.Open || r.To.After(s.From) || !r.From.Before(s.From))
+}
+
+// conditionSpec says where a condition is and which statuses are away from rest.
+type conditionSpec struct {
+	name   string
+	get    func(*recording.Operator) recording.Condition
+	active func(recording.Status) bool
+}
+
+var (
+	available = conditionSpec{
+		"Available",
+		func(o *recording.Operator) recording.Condition { return o.Available },
+		func(s recording.Status) bool { return s == recording.False || s == recording.Unknown },
+	}
+	degraded = conditionSpec{
+		"Degraded",
+		func(o *recording.Operator) recording.Condition { return o.Degraded },
+		func(s recording.Status) bool { return s == recording.True },
+	}
+	progressing = conditionSpec{
+		"Progressing",
+		func(o *recording.Operator) recording.Condition { return o.Progressing },
+		degraded.active,
+	}
+)
+
+func (t *Timeline) track(h history[recording.Operator], spec conditionSpec) Track {
+	track := Track{Type: spec.name}
+	var previous recording.Condition
+	for i := range h {
+		r := &h[i]
+		var current recording.Condition
+		if r.state != nil {
+			current = spec.get(r.state)
+		}
+		at := r.at
+		if current.Status != previous.Status {
+			at = r.date(current.Since)
+		}
+		switch {
+		case r.inferred && mayHaveFlipped(previous, current):
+			gap := Span{r.notBefore, r.at}
+			track.Doubts = append(track.Doubts, Doubt{gap, fmt.Sprintf(
+				"%s changed between %s and %s, while it was not watched, and the server no longer had that history",
+				spec.name, text.Clock(gap.From), text.Clock(gap.To))})
+		case t.Fidelity == recording.Changes && h[0].initial && !r.initial && !track.Reported &&
+			current.Status != "" && !spec.active(current.Status):
+			track.Doubts = append(track.Doubts, Doubt{Span{t.From, at}, fmt.Sprintf(
+				"the log has %s returning to %s at %s, but not when or why it had left",
+				spec.name, current.Status, text.Clock(at))})
+		}
+		track.step(Segment{at, current}, r, spec.active(current.Status), t.To)
+		track.Reported = track.Reported || current.Status != ""
+		previous = current
+	}
+	for _, gap := range t.BlindGaps(recording.KindOperator) {
+		track.Doubts = append(track.Doubts, Doubt{gap.Span, fmt.Sprintf(
+			"operators were not seen from %s to %s (%s)", text.Clock(gap.From), text.Clock(gap.To), gap.Cause)})
+	}
+	return track
+}
+
+// mayHaveFlipped compares a condition across lost history. Only the same status
+// with the same lastTransitionTime rules a flip out.
+func mayHaveFlipped(before, after recording.Condition) bool {
+	if before.Status != after.Status {
+		return true
+	}
+	return after.Status != "" && (after.Since.IsZero() || !after.Since.Equal(before.Since))
+}
+
+func (k *Track) step(s Segment, r *revision[recording.Operator], active bool, end time.Time) {
+	var run *Run
+	if n := len(k.Runs); n > 0 {
+		last := &k.Runs[n-1]
+		if last.Open {
+			run = last
+			s.From = later(s.From, last.Segments[len(last.Segments)-1].From)
+		} else {
+			s.From = later(s.From, last.To)
+		}
+	}
+	switch {
+	case active && run == nil:
+		k.Runs = append(k.Runs, Run{Span{s.From, end}, []Segment{s}, r.initial, true, r.inferred})
+	case active:
+		if last := run.Segments[len(run.Segments)-1]; last.Status != s.Status || last.Reason != s.Reason || last.Message != s.Message {
+			run.Segments = append(run.Segments, s)
+		}
+	case run != nil:
+		run.To, run.Open = s.From, false
+		run.Inferred = run.Inferred || r.inferred
+	}
+}
+
+// quietAfter returns when the condition had first been at rest for quiet,
+// counting from start.
+func (k *Track) quietAfter(start time.Time, quiet time.Duration) time.Time {
+	for _, run := range k.Runs {
+		if !run.From.Before(start.Add(quiet)) {
+			break
+		}
+		start = later(start, run.To)
+	}
+	return start.Add(quiet)
+}

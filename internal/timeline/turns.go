@@ -1,0 +1,214 @@
+package timeline
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+)
+
+// TurnState is how far an operator's turn got.
+type TurnState int
+
+const (
+	// Waiting turns never came: an earlier stage was unfinished.
+	Waiting TurnState = iota
+	// Running turns had come, and were not done when the recording ended.
+	Running
+	// Done turns ended with the operator at the target.
+	Done
+	// CutShort turns ended with a retarget, or with the operator's deletion.
+	CutShort
+	// LeftBehind operators were never touched by an upgrade that completed.
+	LeftBehind
+	// Invisible turns belong to an update that the operator's versions don't show.
+	Invisible
+)
+
+// Turn is one operator's part in one upgrade. The cluster publishes no start
+// time, so the start is bracketed.
+type Turn struct {
+	Upgrade *Upgrade
+	State   TurnState
+	// Earliest and Latest bracket the start, and their Signs say what marked
+	// them. Latest is zero if there was no direct evidence.
+	Earliest, Latest         time.Time
+	EarliestSign, LatestSign string
+	// End is when it was done, or else when it was last followed.
+	End time.Time
+	// Shortest and Longest bracket the length.
+	Shortest, Longest time.Duration
+	// Overdue is how long the CVO itself said it had waited, or 0.
+	Overdue time.Duration
+	// Rollout is the operator's own rollout. It may end beyond the recording.
+	Rollout Span
+	// Behind names an operator that a Waiting turn is queued behind.
+	Behind string
+
+	sureRollout Span
+}
+
+// gate is when the stages so far stopped holding up the next.
+type gate struct {
+	Span
+	sign string
+	// blocker names an operator that never cleared.
+	blocker string
+}
+
+func (t *Timeline) addTurns(u *Upgrade, quiet time.Duration) {
+	if u.resumed {
+		u.placeReboots(nil)
+		return
+	}
+	during := Span{u.Opened, u.Windows[0].To}
+	mentions := t.mentions(u)
+	operators := slices.Clone(t.Operators)
+	slices.SortStableFunc(operators, func(a, b *Operator) int { return cmp.Compare(a.Stage, b.Stage) })
+
+	var machineConfig *Turn
+	this := gate{Span: Span{u.Opened, u.Opened}, sign: "the upgrade began"}
+	next, stage := this, -1
+	for _, o := range operators {
+		p, existed := t.progressOf(o, u, during)
+		if !o.Payload || !existed {
+			continue
+		}
+		if o.Stage != stage {
+			this, stage = next, o.Stage
+		}
+		m, named := mentions[o.Name]
+		if named {
+			p.notice(m.first, "the cluster-version operator named it")
+		}
+		turn := t.newTurn(o, u, &p, this, during)
+		turn.hear(m, &p)
+		turn.placeRollout(o, &p, this, quiet)
+		o.Turns = append(o.Turns, turn)
+		if o.Name == MachineConfig {
+			machineConfig = turn
+		}
+		if turn.State != LeftBehind && turn.State != Invisible {
+			next.pass(o.Name, p.cleared)
+		}
+	}
+	u.placeReboots(machineConfig)
+}
+
+func (g *gate) pass(operator string, cleared Span) {
+	if cleared.To.IsZero() {
+		g.blocker = cmp.Or(g.blocker, operator)
+		return
+	}
+	if cleared.From.After(g.From) {
+		g.From, g.sign = cleared.From, operator+" was done and healthy"
+	}
+	g.To = later(g.To, cleared.To)
+}
+
+// outOfOrder reports whether the evidence shows the stage table to be wrong.
+func (g *gate) outOfOrder(p *progress) bool {
+	return !p.evidence.IsZero() && (g.blocker != "" || p.evidence.Before(g.From.Add(-raceWindow)))
+}
+
+func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, during Span) *Turn {
+	turn := &Turn{Upgrade: u, State: Running, Earliest: g.From, EarliestSign: g.sign, End: during.To}
+	if t.Fidelity == recording.Changes && g.blocker == "" && !p.invisible {
+		t.noticeLastingProgress(o, p, g.To, during.To)
+	}
+	turn.Latest, turn.LatestSign = p.evidence, p.sign
+	switch {
+	case g.outOfOrder(p):
+		turn.Earliest, turn.EarliestSign = u.Opened, "the upgrade began"
+	case !p.evidence.IsZero():
+		turn.Earliest = earlier(turn.Earliest, p.evidence)
+	}
+	stillRunning := t.lastSeenUnchanged(o, during.To)
+	switch untouched := p.evidence.IsZero(); {
+	case p.invisible:
+		turn.State, turn.Earliest, turn.End = Invisible, u.Opened, cmp.Or(u.Completed, during.To)
+		return turn
+	case untouched && g.blocker != "" && u.Completed.IsZero():
+		turn.State, turn.Behind = Waiting, g.blocker
+		return turn
+	case !p.done.To.IsZero():
+		turn.State, turn.End, stillRunning = Done, later(p.done.To, turn.Earliest), p.done.From
+	case !p.deleted.IsZero():
+		turn.State, turn.End, stillRunning = CutShort, later(p.deleted, turn.Earliest), t.lastSeenUnchanged(o, p.deleted.Add(-1))
+	case untouched && !u.Completed.IsZero() && !stillRunning.Before(u.Completed):
+		turn.State, turn.End = LeftBehind, later(u.Completed, turn.Earliest)
+	case u.Superseded && u.Completed.IsZero():
+		turn.State = CutShort
+	}
+	p.stillRunning = stillRunning
+	turn.Longest = max(turn.End.Sub(turn.Earliest), 0)
+	if !turn.Latest.IsZero() {
+		turn.Shortest = max(stillRunning.Sub(turn.Latest), 0)
+	}
+	return turn
+}
+
+// noticeLastingProgress makes up for a log's lack of the CVO's messages.
+// Progressing alone proves nothing, since some operators set it long before
+// their turn. But one that set it after the earlier stages were through, and
+// kept it for as long as it was not done, was at work.
+func (t *Timeline) noticeLastingProgress(o *Operator, p *progress, gateOpened, end time.Time) {
+	until := cmp.Or(p.done.From, end)
+	for _, run := range o.Progressing.Runs {
+		if !run.Initial && !run.From.Before(gateOpened) && run.From.Before(until) && !run.To.Before(until) {
+			p.notice(run.From, "it went Progressing after the earlier stages, and stayed so")
+		}
+	}
+}
+
+// lastSeenUnchanged returns the last moment up to limit at which the operator
+// is known to have been in its state of that time.
+func (t *Timeline) lastSeenUnchanged(o *Operator, limit time.Time) time.Time {
+	seen := limit
+	if next := o.history.index(limit) + 1; next < len(o.history) {
+		seen = earlier(seen, o.history[next].notBefore)
+	}
+	for _, gap := range t.BlindGaps(recording.KindOperator) {
+		if gap.Contains(limit) {
+			seen = earlier(seen, gap.From)
+		}
+	}
+	return seen
+}
+
+// hear takes in the CVO's own word that the operator is overdue, which proves
+// slowness even where the start was not seen.
+func (turn *Turn) hear(m mention, p *progress) {
+	if m.overdue == 0 {
+		return
+	}
+	if turn.State == Invisible {
+		turn.State = Running
+	}
+	turn.Overdue = m.overdue
+	since := max(p.stillRunning.Sub(m.overdueAt), time.Second)
+	turn.Shortest = max(turn.Shortest, m.overdue+since)
+	turn.Longest = max(turn.Longest, turn.Shortest)
+}
+
+func (turn *Turn) placeRollout(o *Operator, p *progress, g gate, quiet time.Duration) {
+	if turn.State == Waiting {
+		return
+	}
+	start, sureStart := turn.Earliest, later(turn.Earliest, g.To)
+	switch {
+	case turn.State == Invisible:
+		sureStart = start
+	case g.outOfOrder(p):
+		start, sureStart = turn.Latest, turn.Latest
+	case !turn.Latest.IsZero():
+		sureStart = earlier(sureStart, turn.Latest)
+	}
+	sureEnd := turn.End
+	if turn.State == Done {
+		sureEnd = later(p.done.From, start)
+	}
+	turn.Rollout = Span{start, o.Progressing.quietAfter(turn.End, quiet)}
+	turn.sureRollout = Span{sureStart, o.Progressing.quietAfter(sureEnd, quiet)}
+}
