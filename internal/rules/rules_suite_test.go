@@ -1,0 +1,147 @@
+package rules_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/scenario"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+func TestRules(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "Rules")
+}
+
+const (
+	available   = scenario.Available
+	degraded    = scenario.Degraded
+	progressing = scenario.Progressing
+	target      = "4.21.1"
+)
+
+// cluster has an operator in each of five stages, and two in the second.
+func cluster() *scenario.Scenario {
+	return scenario.New("config-operator", "etcd", "kube-apiserver", "console", "dns", "machine-config")
+}
+
+// upgrading is a cluster whose upgrade began at 1m.
+func upgrading() *scenario.Scenario { return cluster().At("1m").StartUpgrade(target) }
+
+type option func(*judge.Judge)
+
+func strict(j *judge.Judge)   { j.Policy = rules.StrictPolicy() }
+func scopeAll(j *judge.Judge) { j.Scope = recording.ScopeAll }
+
+// verdict is a result, with shorthands.
+type verdict struct{ *result.Result }
+
+func judged(s *scenario.Scenario, options ...option) verdict {
+	return judgedRecording(s.Recording(), options...)
+}
+
+func judgedRecording(rec *recording.Recording, options ...option) verdict {
+	j := judge.Judge{Policy: rules.DefaultPolicy()}
+	for _, option := range options {
+		option(&j)
+	}
+	return verdict{j.Evaluate(rec).Result}
+}
+
+// of returns the case "rule operator".
+func (v verdict) of(name string) result.Case {
+	GinkgoHelper()
+	i := slices.IndexFunc(v.Cases, func(c result.Case) bool { return caseName(c) == name })
+	Expect(i).NotTo(Equal(-1), "there is no case %q", name)
+	return v.Cases[i]
+}
+
+// finding returns a case's only finding.
+func (v verdict) finding(name string) result.Finding {
+	GinkgoHelper()
+	Expect(v.of(name).Findings).To(HaveLen(1))
+	return v.of(name).Findings[0]
+}
+
+// problems lists each blocking case that failed, and with a "?" each that is
+// inconclusive, so that a spec fails on surplus findings as on missing ones.
+func (v verdict) problems() []string { return v.listed(true) }
+
+// informed is problems for the informing cases.
+func (v verdict) informed() []string { return v.listed(false) }
+
+func (v verdict) listed(blocking bool) []string {
+	var names []string
+	for _, c := range v.Cases {
+		switch {
+		case c.Blocking != blocking:
+		case c.Outcome == result.Fail:
+			names = append(names, caseName(c))
+		case c.Outcome == result.Inconclusive:
+			names = append(names, caseName(c)+"?")
+		}
+	}
+	return names
+}
+
+func caseName(c result.Case) string { return strings.TrimSpace(c.Rule + " " + c.Operator) }
+
+func skipped(why string) OmegaMatcher {
+	return And(HaveField("Outcome", result.Skip), HaveField("Detail", ContainSubstring(why)))
+}
+
+func lasting(from, to string) OmegaMatcher {
+	return And(HaveField("From", scenario.Time(from)), HaveField("To", scenario.Time(to)))
+}
+
+func bracket(minSeconds, maxSeconds int64) OmegaMatcher {
+	return HaveField("Elapsed", Equal(&result.Elapsed{MinSeconds: minSeconds, MaxSeconds: maxSeconds}))
+}
+
+var _ = Describe("every rule", func() {
+	It("has a sentence of its own, a description and a remedy", func() {
+		policy, sentences := rules.DefaultPolicy(), map[string]bool{}
+		for _, rule := range rules.All {
+			Expect(rule.Describe(&policy)).NotTo(BeEmpty(), rule.Name)
+			Expect(rule.Remedy).NotTo(BeEmpty(), rule.Name)
+			Expect(rule.Sentence).NotTo(MatchRegexp(`^$|\d`), "a test name must hold no limit")
+			sentences[rule.Sentence] = true
+		}
+		Expect(sentences).To(HaveLen(len(rules.All)))
+	})
+
+	It("gives the same cases for a clean run and a failing one with other limits and versions (origin 30425)", func() {
+		names := func(v verdict) (all []string) {
+			for _, c := range v.Cases {
+				all = append(all, caseName(c)+" "+v.Rule(c.Rule).Sentence)
+			}
+			return all
+		}
+		clean := judged(upgrading().At("9m").FinishUpgrade())
+		failing := judged(cluster().At("1m").StartUpgrade("5.0.0").Flip("etcd", degraded, "A").At("3h"), strict)
+		Expect(clean.problems()).To(BeEmpty())
+		Expect(failing.Verdict).To(Equal(result.Fail))
+		Expect(names(failing)).To(Equal(names(clean)))
+	})
+
+	It("reports its findings without failing the run when it only informs (origin 30437)", func() {
+		s := upgrading().Blip("etcd", degraded, "A", "3s").At("9m").FinishUpgrade()
+		v := judged(s, func(j *judge.Judge) { j.Policy.Rules["degraded"] = rules.Informing })
+		Expect(v.Verdict).To(Equal(result.Pass))
+		Expect(v.informed()).To(ConsistOf("degraded etcd"))
+	})
+
+	It("keeps its cases, as skipped, when it is off", func() {
+		s := upgrading().Blip("etcd", degraded, "A", "3s").At("9m").FinishUpgrade()
+		v := judged(s, func(j *judge.Judge) { j.Policy.Rules["degraded"] = rules.Off })
+		Expect(v.Verdict).To(Equal(result.Pass))
+		Expect(v.of("degraded etcd")).To(skipped("turns this rule off"))
+	})
+})
