@@ -72,8 +72,8 @@ func (m *monitor) start(ctx context.Context, cluster *testcluster.Cluster, binar
 			return nil
 		}
 		select {
-		case <-m.exited:
-			return fmt.Errorf("it ended early: %s", m.cmd.ProcessState)
+		case err := <-m.exited:
+			return errors.Join(errors.New("it ended early"), err)
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-time.After(50 * time.Millisecond):
@@ -83,11 +83,14 @@ func (m *monitor) start(ctx context.Context, cluster *testcluster.Cluster, binar
 
 // wait returns the exit code of a monitor that stopped by itself.
 func (m *monitor) wait(ctx context.Context) (int, error) {
-	<-m.exited // The context kills it.
+	err := <-m.exited // The context kills it.
 	if ctx.Err() != nil {
 		return 0, fmt.Errorf("waiting for the monitor to stop: %w", context.Cause(ctx))
 	}
-	return m.cmd.ProcessState.ExitCode(), nil
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode(), nil
+	}
+	return 0, err
 }
 
 func (m *monitor) close() {

@@ -165,7 +165,10 @@ func output(ctx context.Context, tool string, args ...string) (string, error) {
 		err = <-exited
 	}
 	if err != nil {
-		return "", fmt.Errorf("%s %s: %w\n%s", filepath.Base(tool), args[0], err, tail(stdout.String()+stderr.String()))
+		if said := stdout.String() + stderr.String(); said != "" {
+			err = fmt.Errorf("%w\n%s", err, tail(said))
+		}
+		return "", fmt.Errorf("%s %s: %w", filepath.Base(tool), args[0], err)
 	}
 	return strings.TrimSpace(stdout.String()), nil
 }

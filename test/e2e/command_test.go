@@ -1,0 +1,85 @@
+package e2e_test
+
+import (
+	"path/filepath"
+	"syscall"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/testcluster"
+)
+
+// untilReleased is shell that lasts until the spec calls release, or the monitor is gone.
+const untilReleased = `until [ -e released ] || ! kill -0 $PPID; do sleep 0.05; done; `
+
+func (m *monitor) release() { writeFile(m.dir, "released", "") }
+
+var _ = Describe("run -- COMMAND", func() {
+	BeforeEach(func() { act.Install(testcluster.Installation{}) })
+
+	It("starts it once recording, and waits for the upgrade that it asked for", func() {
+		m := watch("--", "sh", "-c", `grep -q kube-apiserver artifacts/recording.jsonl && echo "requested $1"`, "sh", "--to=4.22")
+		m.awaitOutput(`requested --to=4\.22`)
+		m.keepsRunning()
+		act.Upgrade(next)
+		m.expectPass()
+	})
+
+	It("gives up after --start-timeout, quoting ReleaseAccepted", func() {
+		act.RejectRelease("RetrievePayload", "The update cannot be verified")
+		m := watch("--start-timeout", "1s", "--", "true")
+		m.expectTooLittleSeen(exitInconclusive)
+		Expect(m.printed()).To(MatchRegexp(`ReleaseAccepted.*The update cannot be verified`))
+	})
+
+	It("does not hold --start-timeout against an upgrade that has opened", func() {
+		m := watch("--start-timeout", "1s", "--", "sh", "-c", untilReleased)
+		act.StartUpgrade(next)
+		m.awaitRecorded(next)
+		m.release()
+		m.keepsRunning()
+		act.FinishUpgrade()
+		m.expectPass()
+	})
+
+	It("stops at once with exit 4 if it fails with no upgrade open", func() {
+		m := watch("--", "sh", "-c", "exit 7")
+		m.expectTooLittleSeen(exitCommandFailed)
+		Expect(m.printed()).To(MatchRegexp(`(status|code) 7`))
+	})
+
+	Context("that fails in mid-upgrade", func() {
+		var m *monitor
+
+		BeforeEach(func() {
+			m = watch("--", "sh", "-c", untilReleased+"exit 7")
+			act.StartUpgrade(next)
+			m.awaitRecorded(next)
+			m.release()
+			m.keepsRunning()
+		})
+
+		It("watches to the end, then exits 4", func() {
+			act.FinishUpgrade()
+			Expect(m.exitCode()).To(Equal(exitCommandFailed))
+			Expect(m.problems()).To(BeEmpty())
+			Expect(m.printed()).To(MatchRegexp(`(status|code) 7`))
+		})
+
+		It("exits 1 if a case failed too", func() {
+			act.Blip("dns", testcluster.Available, "Down", "")
+			act.FinishUpgrade()
+			m.expectOnlyFailure("available/dns")
+		})
+	})
+
+	DescribeTable("passes a signal on, and still writes the reports", func(signal syscall.Signal, name string) {
+		m := watch("--", "sh", "-c", `trap "touch got-$1; exit 0" $1; echo trap"ped"; `+untilReleased, "sh", name)
+		m.awaitOutput("trapped")
+		m.stop(signal)
+		m.expectTooLittleSeen(exitInconclusive)
+		mark := filepath.Join(m.dir, "got-"+name)
+		Eventually(mark).Should(BeAnExistingFile())
+	}, Entry("SIGINT", syscall.SIGINT, "INT"), Entry("SIGTERM", syscall.SIGTERM, "TERM"))
+})

@@ -1,0 +1,127 @@
+// Package e2e_test runs the real binary against a real API server.
+//
+// Specs share one cluster, which is empty when each begins. A spec that stops a
+// server, or needs other CRDs, takes its own from ownCluster.
+package e2e_test
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"testing"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/testcluster"
+)
+
+// The default installation's release, and two to upgrade to.
+const installed, next, afterNext = "4.21.0", "4.22.0", "4.23.0"
+
+// patience is generous, since it is only ever spent on a failure.
+const patience, pollInterval = time.Minute, 20 * time.Millisecond
+
+// watcher is the user that monitors run as. It has readRules and no more.
+const watcher = testcluster.Alice
+
+var readRules = []rbacv1.PolicyRule{
+	testcluster.ReadOnly("config.openshift.io", "clusteroperators", "clusterversions", "infrastructures"),
+	testcluster.ReadOnly("machineconfiguration.openshift.io", "machineconfigpools"),
+	testcluster.ReadOnly("", "nodes", "pods"),
+	testcluster.ReadOnly("apps", "daemonsets", "deployments", "replicasets", "statefulsets"),
+	testcluster.ReadOnly("batch", "jobs"),
+}
+
+var (
+	binary string
+	shared *testcluster.Cluster
+	// auditLog has a line for each request to the shared cluster that is not the admin's.
+	auditLog string
+
+	// cluster is the current spec's, and act writes to it.
+	cluster *testcluster.Cluster
+	act     *testcluster.Actor
+)
+
+func TestEndToEnd(t *testing.T) {
+	RegisterFailHandler(Fail)
+	SetDefaultEventuallyTimeout(patience)
+	SetDefaultEventuallyPollingInterval(pollInterval)
+	RunSpecs(t, "End to end")
+}
+
+var _ = BeforeSuite(func(ctx context.Context) {
+	dir := GinkgoT().TempDir()
+	binary = build(ctx, dir)
+
+	auditLog = filepath.Join(dir, "audit.log")
+	auditPolicy := writeFile(dir, "audit.yaml", `
+apiVersion: audit.k8s.io/v1
+kind: Policy
+rules: [{level: Metadata, userGroups: [users]}]
+`)
+	shared = startCluster(ctx, testcluster.Options{Server: testcluster.ServerOptions{
+		Flags: []string{"--audit-policy-file=" + auditPolicy, "--audit-log-path=" + auditLog},
+	}})
+})
+
+var _ = BeforeEach(func(ctx context.Context) {
+	Expect(shared.API.Reset(ctx)).To(Succeed())
+	use(ctx, shared)
+})
+
+// build compiles the binary, with the race detector if this test has it.
+func build(ctx context.Context, dir string) string {
+	GinkgoHelper()
+	path := filepath.Join(dir, "upgrade-monitor")
+	args := []string{"build", "-o", path}
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
+	}
+	output, err := exec.CommandContext(ctx, "go", append(args, "../../cmd/upgrade-monitor")...).CombinedOutput()
+	Expect(err).NotTo(HaveOccurred(), "building the binary:\n%s", output)
+	return path
+}
+
+func startCluster(ctx context.Context, opts testcluster.Options) *testcluster.Cluster {
+	GinkgoHelper()
+	opts.Logf = GinkgoT().Logf
+	started, err := testcluster.Start(ctx, opts)
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(started.Stop)
+	return started
+}
+
+// ownCluster points cluster and act at a new cluster until the spec ends.
+func ownCluster(ctx context.Context, opts testcluster.Options) {
+	GinkgoHelper()
+	use(ctx, startCluster(ctx, opts))
+}
+
+func use(ctx context.Context, c *testcluster.Cluster) {
+	GinkgoHelper()
+	Expect(c.API.Grant(ctx, watcher, readRules...)).To(Succeed())
+	cluster, act = c, c.API.Actor(failStep)
+}
+
+func failStep(err error) { Fail(err.Error(), 3) }
+
+func writeFile(dir, name, content string) string {
+	GinkgoHelper()
+	path := filepath.Join(dir, name)
+	Expect(os.WriteFile(path, []byte(content), 0o600)).To(Succeed())
+	return path
+}
+
+func readFile(path string) string {
+	GinkgoHelper()
+	content, err := os.ReadFile(path)
+	Expect(err).NotTo(HaveOccurred())
+	return string(content)
+}
