@@ -27,7 +27,7 @@ demo: build
 
 test: servers
 	@$(if $(RACE),,echo "WARNING: testing without the race detector, which needs a C compiler and CGO_ENABLED=1." >&2)
-	$(GO) test $(RACE) -timeout $(TEST_TIMEOUT) $(PACKAGES)
+	$(GO) test $(RACE) -count=1 -timeout $(TEST_TIMEOUT) $(PACKAGES)
 
 # Finds or installs kube-apiserver and etcd, or says what to install.
 servers:
