@@ -59,8 +59,8 @@ func (r *Recorder) Start(ctx context.Context) error {
 	}
 
 	r.stop = stop
-	r.writeInitialState(contacts)
 	r.openResumeGaps()
+	r.writeInitialState(contacts)
 	for i, w := range r.watchers {
 		open := contacts[i].open
 		if w.gap != nil { // It was resumed, so this watch starts too late.
