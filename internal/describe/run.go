@@ -97,6 +97,7 @@ func Gap(g result.Gap) string {
 		recording.Resumed:        "the watch resumed, and nothing was lost",
 		recording.Walked:         "every missed revision was read back",
 		recording.PartlyInferred: "history was gone, so changes were inferred for " + text.List(g.Inferred, maxItems),
+		recording.Relisted:       "their present state was listed again",
 		recording.Lost:           "what happened in it is lost",
 		recording.Open:           "never closed",
 	}[recording.Closure(g.Closure)]

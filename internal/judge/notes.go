@@ -2,6 +2,7 @@ package judge
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -40,6 +41,9 @@ func (j *Judge) notes(t *timeline.Timeline) []string {
 		if source, ok := t.Sources[kind]; ok && !source.Present {
 			add("%ss were not watched: %s.", kind, source.Why)
 		}
+	}
+	if unwatched := slices.Sorted(maps.Keys(t.UnwatchedNamespaces)); len(unwatched) > 0 {
+		add("Pods were not watched in %s: %s.", text.List(unwatched, 3), t.UnwatchedNamespaces[unwatched[0]])
 	}
 	if t.End != nil && t.End.CommandFailure != "" {
 		add("COMMAND failed: %s.", t.End.CommandFailure)

@@ -199,6 +199,9 @@ const (
 	// PartlyInferred means that some objects' history was gone. Their first
 	// state after the loss is an Inferred event.
 	PartlyInferred Closure = "inferred"
+	// Relisted is for pods, whose history is not read back: their present state
+	// was taken in.
+	Relisted Closure = "relisted"
 	// Lost means that anything may have happened to any object of the kind, as
 	// after an etcd restore.
 	Lost Closure = "lost"
@@ -207,8 +210,10 @@ const (
 // Source says whether an optional kind is in the input. Pods count as absent
 // unless a Source says otherwise, since a healthy pod leaves no event.
 type Source struct {
-	Kind    Kind `json:"kind"`
-	Present bool `json:"present"`
+	Kind Kind `json:"kind"`
+	// Namespace, if set, makes this an exception to what holds for the kind.
+	Namespace string `json:"namespace,omitempty"`
+	Present   bool   `json:"present"`
 	// Why explains an absence.
 	Why string `json:"why,omitempty"`
 }

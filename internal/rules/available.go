@@ -36,6 +36,7 @@ func checkAvailable(s subject, o *timeline.Operator) result.Case {
 func (s subject) neverAvailable(o *timeline.Operator) result.Finding {
 	f := s.finding(timeline.Span{From: o.Created, To: cmp.Or(o.Deleted, s.To)}, "")
 	f.Condition, f.Open = "Available missing", o.Deleted.IsZero()
+	f.Evidence = s.evidence(o, timeline.Span{From: f.From, To: f.To})
 	f.Context = "it was created during the upgrade and never became Available"
 	for _, run := range o.Available.Runs {
 		f.Condition = "Available=" + string(run.Segments[0].Status)

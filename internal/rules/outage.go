@@ -25,7 +25,7 @@ func (s subject) outages(o *timeline.Operator, track *timeline.Track) result.Cas
 			run = startingAt(run, exempt)
 		}
 		if i := slices.IndexFunc(s.Judged, run.Touches); i >= 0 {
-			c.Findings = append(c.Findings, s.outage(track, &run, s.Judged[i]))
+			c.Findings = append(c.Findings, s.outage(o, track, &run, s.Judged[i]))
 		}
 	}
 	switch why := s.notEnforced(); {
@@ -41,8 +41,9 @@ func (s subject) outages(o *timeline.Operator, track *timeline.Track) result.Cas
 	return c
 }
 
-func (s subject) outage(track *timeline.Track, run *timeline.Run, judged timeline.Span) result.Finding {
+func (s subject) outage(o *timeline.Operator, track *timeline.Track, run *timeline.Run, judged timeline.Span) result.Finding {
 	f := s.runFinding(track, run)
+	f.Evidence = s.evidence(o, run.Span)
 	if since := run.Segments[0].Since; run.Initial && !since.IsZero() && since.Before(f.From) {
 		f.From = since
 	}

@@ -36,6 +36,11 @@ var All = []Rule{
 	timeLimit,
 	scaleUp,
 	coverage,
+	nodeReboot,
+	announcesUpgrade,
+	degradedFlapping,
+	statusContract,
+	crashLoopReported,
 }
 
 // subject is what a rule is held against.

@@ -48,7 +48,7 @@ func checkTimeLimit(s subject, o *timeline.Operator) result.Case {
 		}
 		switch {
 		case s.isOver(turn, limit):
-			c.Findings = append(c.Findings, s.overrun(turn, limit))
+			c.Findings = append(c.Findings, s.overrun(o, turn, limit))
 		case s.Fidelity == recording.Snapshot:
 			c.Unseen = "a snapshot does not show how long a turn took, and the cluster-version operator does not call it overdue"
 		case turn.State != timeline.Done:
@@ -112,7 +112,7 @@ func (s subject) isOver(turn *timeline.Turn, limit time.Duration) bool {
 	return turn.Shortest > limit && (s.Fidelity != recording.Snapshot || turn.Overdue > 0)
 }
 
-func (s subject) overrun(turn *timeline.Turn, limit time.Duration) result.Finding {
+func (s subject) overrun(o *timeline.Operator, turn *timeline.Turn, limit time.Duration) result.Finding {
 	verb := "took"
 	if turn.State != timeline.Done {
 		verb = "was not done after"
@@ -121,6 +121,7 @@ func (s subject) overrun(turn *timeline.Turn, limit time.Duration) result.Findin
 		turn.Upgrade.ToVersion, verb, reading(turn), text.Duration(limit)))
 	f.Open = turn.State == timeline.Running
 	f.Context = clockStart(turn)
+	f.Evidence = s.evidence(o, timeline.Span{From: f.From, To: f.To})
 	return f
 }
 

@@ -157,7 +157,7 @@ var _ = Describe("time-limit", func() {
 		func(words string, failing ...string) {
 			v := judgedRecording(upgrading().At("2h").Say(words).Snapshot())
 			for _, name := range []string{"etcd", "dns", "machine-config"} {
-				Expect(v.of("time-limit "+name).Outcome).NotTo(Equal(result.Pass))
+				Expect(v.of("time-limit " + name).Outcome).NotTo(Equal(result.Pass))
 			}
 			Expect(v.problems()).To(WithTransform(func(all []string) (failed []string) {
 				for _, name := range all {

@@ -16,6 +16,7 @@ type folded struct {
 	operators      map[string]history[recording.Operator]
 	nodes          map[string]history[recording.Node]
 	pools          map[string]history[recording.Pool]
+	pods           podFolder
 	gaps           []Gap
 	sources        map[recording.Kind]recording.Source
 	facts          recording.Facts
@@ -56,10 +57,14 @@ func (f *folded) add(e *recording.Event, at time.Time) {
 		f.nodes[e.Node.Name] = extend(f.nodes[e.Node.Name], e, at, e.Node)
 	case e.Pool != nil:
 		f.pools[e.Pool.Name] = extend(f.pools[e.Pool.Name], e, at, e.Pool)
+	case e.Pod != nil:
+		f.pods.add(e, at)
 	case e.Infrastructure != nil && e.Type != recording.Deleted:
 		f.infrastructure = e.Infrastructure
 	case e.Gap != nil:
 		f.addGap(e.Gap, at)
+	case e.Source != nil && e.Source.Namespace != "":
+		f.pods.addSource(e.Source)
 	case e.Source != nil:
 		f.sources[e.Source.Kind] = *e.Source
 	case e.Facts != nil:

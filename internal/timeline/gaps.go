@@ -20,7 +20,7 @@ type Gap struct {
 func (g *Gap) Blind() bool { return g.Closure == recording.Open || g.Closure == recording.Lost }
 
 // closures runs from the most reassuring way to close a gap to the least.
-var closures = []recording.Closure{recording.Unchanged, recording.Resumed, recording.Walked, recording.PartlyInferred}
+var closures = []recording.Closure{recording.Unchanged, recording.Resumed, recording.Walked, recording.Relisted, recording.PartlyInferred}
 
 // addGap lets a record replace the Open one before it. A server that is coming
 // up may answer lists before watches, which makes a chain of gaps: those are one.

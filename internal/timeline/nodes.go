@@ -13,6 +13,9 @@ type Node struct {
 	Name string
 	// Outages are the stretches in which it was not Ready or was rebooting.
 	Outages []NodeOutage
+	// Drains are the stretches in which it was being emptied for an update.
+	Drains       []Span
+	ControlPlane bool
 
 	history history[recording.Node]
 }
@@ -40,13 +43,14 @@ func isNew(h history[recording.Node], i int) bool {
 }
 
 func (t *Timeline) newNode(name string, h history[recording.Node]) *Node {
-	n := &Node{Name: name, history: h}
+	n := &Node{Name: name, Drains: h.spansWhere(t.To, isDraining), history: h}
 	away := false
 	for i := range h {
 		r, before := &h[i], h.before(i)
 		at, ready := r.at, true
 		if r.state != nil {
 			at, ready = r.date(r.state.Ready.Since), r.state.Ready.Status == recording.True
+			n.ControlPlane = r.state.ControlPlane
 		}
 		rebooted := r.state != nil && before != nil && before.UID == r.state.UID &&
 			before.BootID != "" && r.state.BootID != "" && before.BootID != r.state.BootID
@@ -62,6 +66,34 @@ func (t *Timeline) newNode(name string, h history[recording.Node]) *Node {
 		}
 	}
 	return n
+}
+
+// isDraining falls back on the cordon where the daemon's drain annotations are absent.
+func isDraining(n *recording.Node) bool {
+	updating := n.CurrentConfig != n.DesiredConfig || n.ConfigState == "Working"
+	return n.Draining || (n.Cordoned && updating && n.Ready.Status == recording.True)
+}
+
+// Unsettled returns the stretches in which the named node was away or draining,
+// or had been up for less than settle.
+func (t *Timeline) Unsettled(name string, settle time.Duration) []Span {
+	i, found := slices.BinarySearchFunc(t.Nodes, name, func(n *Node, name string) int { return cmp.Compare(n.Name, name) })
+	if !found {
+		return nil
+	}
+	n := t.Nodes[i]
+	spans := slices.Clone(n.Drains)
+	for _, outage := range n.Outages {
+		spans = append(spans, Span{outage.From, outage.To.Add(settle)})
+	}
+	for k := range n.history {
+		// It may be Ready already when it is first seen.
+		if r := &n.history[k]; isNew(n.history, k) || (r.initial && !r.state.Ready.Since.IsZero()) {
+			up := r.date(r.state.Ready.Since)
+			spans = append(spans, Span{up, up.Add(settle)})
+		}
+	}
+	return spans
 }
 
 func (t *Timeline) joins(opts Options) []Join {

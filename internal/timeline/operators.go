@@ -30,6 +30,9 @@ type Operator struct {
 	// Last is its final state, or nil if it is deleted.
 	Last *recording.Operator
 
+	// Namespaces lists every namespace that it ever claimed, sorted.
+	Namespaces []string
+
 	history history[recording.Operator]
 }
 
@@ -54,6 +57,9 @@ func (t *Timeline) newOperator(name string, h history[recording.Operator], relea
 		r := &h[i]
 		if r.state == nil {
 			continue
+		}
+		if before := h.before(i); before == nil || !slices.Equal(before.Namespaces, r.state.Namespaces) {
+			o.Namespaces = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.Namespaces, r.state.Namespaces))))
 		}
 		version := r.state.Version(ownVersion)
 		versioned = versioned || version != ""
@@ -114,6 +120,15 @@ func (o *Operator) OwnVersion() string {
 		return ""
 	}
 	return o.Last.Version(ownVersion)
+}
+
+// SpansWhere returns the stretches in which the operator's state satisfied holds.
+func (t *Timeline) SpansWhere(o *Operator, holds func(*recording.Operator) bool) []Span {
+	spans := o.history.spansWhere(t.To, holds)
+	if first := &o.history[0]; first.initial && holds(first.state) {
+		spans[0].From = t.From
+	}
+	return spans
 }
 
 // TurnIn returns the operator's turn in an upgrade, or nil.

@@ -31,8 +31,21 @@ func newPool(name string, h history[recording.Pool]) *Pool {
 	return &Pool{name, h}
 }
 
-// At returns the pool's state, or nil if it did not exist.
-func (p *Pool) At(t time.Time) *recording.Pool { return p.history.at(t) }
+// LastUnsettled returns the last state within s in which the pool had work or
+// was degraded, and from when to when that state held. It is nil if there is none.
+func (p *Pool) LastUnsettled(s Span) (*recording.Pool, Span) {
+	first, end := p.history.during(s)
+	for i := end - 1; i >= first; i-- {
+		if r := &p.history[i]; hasWork(r.state) || (r.state != nil && r.state.Degraded.Status == recording.True) {
+			held := Span{earlier(r.at, s.To), s.To}
+			if i+1 < end {
+				held.To = p.history[i+1].at
+			}
+			return r.state, held
+		}
+	}
+	return nil, Span{}
+}
 
 // hasWork reports whether the pool has machines that are not updated.
 func hasWork(p *recording.Pool) bool {
@@ -62,7 +75,7 @@ func firstAllUpdated(pools []*Pool, s Span) time.Time {
 	}
 	slices.SortFunc(moments, time.Time.Compare)
 	for _, moment := range moments {
-		if !slices.ContainsFunc(pools, func(p *Pool) bool { return holdsUp(p.At(moment)) }) {
+		if !slices.ContainsFunc(pools, func(p *Pool) bool { return holdsUp(p.history.at(moment)) }) {
 			return moment
 		}
 	}

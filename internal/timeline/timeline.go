@@ -51,7 +51,11 @@ type Timeline struct {
 	Pools     []*Pool
 	// Joins are the windows of the workers that were added, in order.
 	Joins []Join
-	Gaps  []Gap
+	// Pods are the troubles of pods, in order.
+	Pods []PodTrouble
+	// UnwatchedNamespaces says why, for each namespace whose pods were not seen.
+	UnwatchedNamespaces map[string]string
+	Gaps                []Gap
 	// Sources says which optional kinds the input has.
 	Sources map[recording.Kind]recording.Source
 	Notes   []string
@@ -75,6 +79,7 @@ func Build(rec *recording.Recording, opts Options) *Timeline {
 		End:      f.end,
 		versions: f.versions,
 	}
+	t.Pods, t.UnwatchedNamespaces = f.pods.finish(t.To), f.pods.unwatched
 	t.Installed = t.installed()
 	for _, name := range slices.Sorted(maps.Keys(f.pools)) {
 		t.Pools = append(t.Pools, newPool(name, f.pools[name]))

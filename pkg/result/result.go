@@ -60,7 +60,7 @@ type Gap struct {
 	To    time.Time `json:"to"`
 	Cause string    `json:"cause"`
 	// Closure is resumed, unchanged or walked where nothing was lost, and
-	// inferred, lost or open where something may have been.
+	// inferred, relisted (pods), lost or open where something may have been.
 	Closure string `json:"closure"`
 	// Inferred names the objects whose history was lost.
 	Inferred []string `json:"inferred,omitempty"`

@@ -1,0 +1,168 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// evidencePerKind keeps a finding to its few most telling pods, nodes and pools.
+const evidencePerKind = 3
+
+// candidate is a piece of evidence. A lower rank is more telling, and then a
+// longer overlap. It is worded only if it is chosen.
+type candidate struct {
+	rank    int
+	overlap time.Duration
+	word    func() result.Evidence
+}
+
+func best(candidates []candidate) []result.Evidence {
+	slices.SortStableFunc(candidates, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(b.overlap, a.overlap))
+	})
+	var chosen []result.Evidence
+	for _, c := range candidates[:min(len(candidates), evidencePerKind)] {
+		chosen = append(chosen, c.word())
+	}
+	return chosen
+}
+
+// evidence lists what overlapped a finding of the operator's.
+func (s subject) evidence(o *timeline.Operator, during timeline.Span) []result.Evidence {
+	if o.Name != timeline.MachineConfig {
+		pods := best(s.troubledPods(o, during, nil))
+		return append(pods, best(s.absentNodes(during, pods))...)
+	}
+	drains := best(s.drainingNodes(during))
+	pods := best(s.troubledPods(o, during, drains))
+	nodes := append(drains, best(s.absentNodes(during, pods))...)
+	return slices.Concat(nodes[:min(len(nodes), evidencePerKind)], pods, best(s.busyPools(during)))
+}
+
+// troubledPods are the operator's own, and any that holds up one of the drains.
+func (s subject) troubledPods(o *timeline.Operator, during timeline.Span, drains []result.Evidence) []candidate {
+	// Failed pods lie about for days, so they say least.
+	order := []recording.TroubleKind{recording.CrashLoop, recording.ImagePull, recording.Unschedulable, recording.Terminating, recording.Failed}
+	var candidates []candidate
+	for i := range s.Pods {
+		pod := &s.Pods[i]
+		if !pod.Overlaps(during) {
+			continue
+		}
+		c := candidate{slices.Index(order, pod.Kind), pod.Intersect(during).Duration(), func() result.Evidence { return podEvidence(pod) }}
+		switch onDrain := slices.ContainsFunc(drains, func(node result.Evidence) bool { return node.Name == pod.Node }); {
+		case onDrain && pod.Kind == recording.Terminating:
+			c.rank = -1
+		case !slices.Contains(o.Namespaces, pod.Namespace) && (!onDrain || pod.Kind != recording.Failed):
+			continue
+		case pod.NonCritical:
+			c.rank += len(order)
+		}
+		candidates = append(candidates, c)
+	}
+	return candidates
+}
+
+func podEvidence(pod *timeline.PodTrouble) result.Evidence {
+	summary := "pod " + pod.Namespace + "/" + pod.Pod
+	if pod.Node != "" {
+		summary += " on " + pod.Node
+	}
+	if pod.Container != "" {
+		summary += ", container " + pod.Container
+	}
+	if summary += ": " + pod.Reason; pod.Kind == recording.Terminating {
+		summary += " past its grace period"
+	}
+	if pod.Restarts > 0 {
+		summary += ", " + text.Count(pod.Restarts, "restart")
+	}
+	return result.Evidence{
+		Kind: "pod", Name: pod.Pod, Namespace: pod.Namespace, Node: pod.Node, Container: pod.Container,
+		Reason: pod.Reason, Restarts: pod.Restarts, From: pod.From, To: pod.To, Summary: summary,
+	}
+}
+
+// absentNodes puts first those that the pods were on, then the control plane.
+func (s subject) absentNodes(during timeline.Span, pods []result.Evidence) []candidate {
+	var candidates []candidate
+	for _, node := range s.Nodes {
+		i := slices.IndexFunc(node.Outages, func(outage timeline.NodeOutage) bool { return outage.Overlaps(during) })
+		if i < 0 {
+			continue
+		}
+		outage, rank := node.Outages[i], 2
+		if slices.ContainsFunc(pods, func(pod result.Evidence) bool { return pod.Node == node.Name }) {
+			rank = 0
+		} else if node.ControlPlane {
+			rank = 1
+		}
+		candidates = append(candidates, candidate{rank, outage.Intersect(during).Duration(), func() result.Evidence {
+			switch {
+			case outage.Rebooted:
+				return nodeEvidence(node, outage.Span, "Rebooting", "rebooting")
+			case outage.Joining:
+				return nodeEvidence(node, outage.Span, "NotReady", "new, and not yet Ready")
+			}
+			return nodeEvidence(node, outage.Span, "NotReady", "not Ready")
+		}})
+	}
+	return candidates
+}
+
+// drainingNodes puts first those that were still draining at the end.
+func (s subject) drainingNodes(during timeline.Span) []candidate {
+	var candidates []candidate
+	for _, node := range s.Nodes {
+		for _, drain := range node.Drains {
+			if !drain.Overlaps(during) {
+				continue
+			}
+			rank, words := 1, "draining"
+			if drain.Contains(during.To) {
+				rank, words = 0, "still draining"
+			}
+			candidates = append(candidates, candidate{rank, drain.Intersect(during).Duration(), func() result.Evidence {
+				return nodeEvidence(node, drain, "Draining", words)
+			}})
+		}
+	}
+	return candidates
+}
+
+func nodeEvidence(node *timeline.Node, span timeline.Span, reason, words string) result.Evidence {
+	return result.Evidence{Kind: "node", Name: node.Name, Reason: reason, From: span.From, To: span.To, Summary: "node " + node.Name + ": " + words}
+}
+
+func (s subject) busyPools(during timeline.Span) []candidate {
+	var candidates []candidate
+	for _, pool := range s.Pools {
+		state, held := pool.LastUnsettled(during)
+		if state == nil {
+			continue
+		}
+		e := result.Evidence{Kind: "pool", Name: pool.Name, Reason: "Updating", From: held.From, To: held.To}
+		rank, says := 1, []string{"not updated"}
+		if state.Machines != nil {
+			says[0] = fmt.Sprintf("%d of %d machines updated", state.UpdatedMachines, *state.Machines)
+		}
+		if state.Paused {
+			rank, e.Reason, says = 2, "Paused", append(says, "paused")
+		}
+		if state.Degraded.Status == recording.True || state.NodeDegraded.Status == recording.True {
+			why := cmp.Or(state.NodeDegraded.Message, state.Degraded.Message, state.NodeDegraded.Reason, "no message")
+			rank, e.Reason, says = 0, "Degraded", append(says, "degraded: "+text.Cut(why, 400))
+		}
+		e.Summary = "pool " + pool.Name + ": " + strings.Join(says, ", ")
+		candidates = append(candidates, candidate{rank, held.Duration(), func() result.Evidence { return e }})
+	}
+	return candidates
+}

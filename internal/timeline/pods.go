@@ -1,0 +1,89 @@
+package timeline
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+)
+
+// PodTrouble is one stretch of one kind of trouble in one pod.
+type PodTrouble struct {
+	Span
+	Namespace, Pod, Node, Container string
+	Kind                            recording.TroubleKind
+	Reason                          string
+	// Restarts is the last count that was recorded.
+	Restarts    int
+	NonCritical bool
+	// Open troubles last until the end of the timeline.
+	Open bool
+
+	uid string
+}
+
+type podKey struct{ namespace, name string }
+
+// podFolder turns pod events into troubles.
+type podFolder struct {
+	troubles  map[podKey][]PodTrouble
+	unwatched map[string]string
+}
+
+func (f *podFolder) addSource(s *recording.Source) {
+	if f.unwatched == nil {
+		f.unwatched = map[string]string{}
+	}
+	if delete(f.unwatched, s.Namespace); !s.Present {
+		f.unwatched[s.Namespace] = s.Why
+	}
+}
+
+func (f *podFolder) add(e *recording.Event, at time.Time) {
+	if f.troubles == nil {
+		f.troubles = map[podKey][]PodTrouble{}
+	}
+	pod, key := e.Pod, podKey{e.Pod.Namespace, e.Pod.Name}
+	troubles := f.troubles[key]
+	for i := range troubles {
+		if troubles[i].Open {
+			troubles[i].Open, troubles[i].To = false, at
+		}
+	}
+	for _, now := range pod.Troubles {
+		span := Span{earlier(cmp.Or(now.Since, at), at), earlier(cmp.Or(now.Until, at), at)}
+		// It goes on with a stretch that reaches its beginning, or this event.
+		i := slices.IndexFunc(troubles, func(old PodTrouble) bool {
+			return old.uid == pod.UID && old.Kind == now.Kind && old.Container == now.Container && !old.To.Before(span.From)
+		})
+		if i < 0 {
+			i, troubles = len(troubles), append(troubles, PodTrouble{})
+		} else {
+			span.From = troubles[i].From
+		}
+		troubles[i] = PodTrouble{
+			Span: Span{span.From, later(span.From, span.To)}, Namespace: pod.Namespace, Pod: pod.Name, Node: pod.Node,
+			Container: now.Container, Kind: now.Kind, Reason: now.Reason, Restarts: now.Restarts,
+			NonCritical: pod.NonCritical, Open: now.Until.IsZero() && e.Type != recording.Deleted, uid: pod.UID,
+		}
+	}
+	f.troubles[key] = troubles
+}
+
+func (f *podFolder) finish(end time.Time) []PodTrouble {
+	var all []PodTrouble
+	for _, troubles := range f.troubles {
+		for _, trouble := range troubles {
+			if trouble.Open {
+				trouble.To = end
+			}
+			all = append(all, trouble)
+		}
+	}
+	slices.SortFunc(all, func(a, b PodTrouble) int {
+		return cmp.Or(a.From.Compare(b.From), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Pod, b.Pod),
+			cmp.Compare(a.Container, b.Container), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.uid, b.uid))
+	})
+	return all
+}
