@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/page"
 	"github.com/upgrade-conformance/upgrade-monitor/junit"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -21,6 +22,7 @@ import (
 const (
 	JUnitFile  = "junit_upgrade-conformance.xml"
 	ResultFile = "result.json"
+	PageFile   = "upgrade-conformance-summary.html"
 )
 
 // PrepareDir makes the artifact folder and proves it writable, so that a run
@@ -53,6 +55,7 @@ func WriteArtifacts(dir string, j *judge.Judgement, opts junit.Options) error {
 	}{
 		{JUnitFile, func(w io.Writer) error { return junit.Write(w, j.Result, opts) }},
 		{ResultFile, func(w io.Writer) error { return JSON(w, j.Result) }},
+		{PageFile, func(w io.Writer) error { return page.Write(w, j) }},
 	} {
 		path := filepath.Join(dir, artifact.name)
 		if err := writeWhole(path, artifact.write); err != nil && first == nil {

@@ -1,0 +1,31 @@
+// Start-up, and the redraw that every change of view ends in.
+
+let drawnWidth = 0;
+
+// Prow hides its frame until it is expanded, and there is no width to measure until then.
+const trackWidth = () => document.querySelector('.ticks').clientWidth || 800;
+
+function draw() {
+  const focused = groupOf.get(document.activeElement), focusedLane = laneOf(document.activeElement);
+  drawnWidth = trackWidth();
+  const allTicks = ticks(drawnWidth);
+  drawAxes(allTicks);
+  drawBands(allTicks, drawnWidth);
+  for (const lane of shownLanes()) drawLane(lane, drawnWidth);
+  if (focused) (boxOf(focusedLane, focused.marks[0]) ?? focusedLane.button).focus({preventScroll: true});
+  showSelection();
+  updateControls();
+}
+
+// Prow wraps the page in a div, which pushes the policy out of the head, where alone it counts.
+const policy = document.querySelector('body meta[http-equiv]');
+if (policy) document.head.append(policy);
+
+if (lanes.length) {
+  byId('lanes').append(...lanes.map(buildLane));
+  byId('timeline').hidden = false;
+  drawLegend();
+  connectControls();
+  applyFilter();
+  new ResizeObserver(() => trackWidth() === drawnWidth || draw()).observe(document.querySelector('.ticks'));
+}

@@ -1,0 +1,131 @@
+package page
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// chart is the data that the script draws. Times are milliseconds from Start,
+// which is a Unix time in milliseconds.
+type chart struct {
+	Start  int64  `json:"start"`
+	Length int64  `json:"length"`
+	Lanes  []lane `json:"lanes"`
+	// Caveat says what kind of input cannot fill the timeline.
+	Caveat string `json:"-"`
+}
+
+// lane is one row of the chart: an operator, or something about the cluster.
+type lane struct {
+	Name string `json:"name"`
+	// Stage counts from 1. It is 0 for the cluster's lanes.
+	Stage    int      `json:"stage,omitempty"`
+	Standing standing `json:"standing,omitempty"`
+	// Turn is the length of its turn against its limit, and Used that as a percentage.
+	Turn string `json:"turn,omitempty"`
+	Used int    `json:"used,omitempty"`
+	// Cases has a line for each rule.
+	Cases []string `json:"cases,omitempty"`
+	Marks []mark   `json:"marks,omitempty"`
+
+	operator string
+}
+
+func (b *builder) chart() chart {
+	t := b.Timeline
+	if t.To.IsZero() {
+		return chart{}
+	}
+	axis := b.axis()
+	c := chart{Start: axis.From.UnixMilli(), Length: axis.Duration().Milliseconds(), Lanes: b.clusterLanes(axis)}
+	switch t.Fidelity {
+	case recording.Snapshot:
+		c.Caveat = "This is a snapshot. Only what was under way at that moment is drawn, back to when it says it began."
+	case recording.Changes:
+		c.Caveat = "This is a log of changes. It does not show what was already under way when it began."
+	default:
+	}
+	cases := map[string][]*result.Case{}
+	for i := range b.Cases {
+		k := &b.Cases[i]
+		cases[k.Operator] = append(cases[k.Operator], k)
+	}
+	for _, o := range b.shownOperators(cases) {
+		c.Lanes = append(c.Lanes, b.operatorLane(o, cases[o.Name], axis))
+	}
+	return c
+}
+
+// axis is the observed stretch. A snapshot has none, so it looks back to the
+// start of the upgrade, or else of the oldest condition.
+func (b *builder) axis() timeline.Span {
+	t := b.Timeline
+	axis := t.Span
+	reach := func(at time.Time) {
+		if !at.IsZero() && at.Before(axis.From) {
+			axis.From = at
+		}
+	}
+	switch u := t.LastUpgrade(); {
+	case t.Fidelity != recording.Snapshot:
+	case u != nil:
+		reach(u.Opened)
+	default:
+		for _, o := range t.Operators {
+			for _, run := range slices.Concat(o.Available.Runs, o.Degraded.Runs, o.Progressing.Runs) {
+				reach(run.From)
+			}
+		}
+	}
+	reach(axis.To.Add(-10 * time.Second))
+	return axis
+}
+
+// shownOperators are in stage order. If there are too many, those whose cases
+// matter least are left out.
+func (b *builder) shownOperators(cases map[string][]*result.Case) []*timeline.Operator {
+	operators := slices.Clone(b.Timeline.Operators)
+	if b.cuts.lanes = max(len(operators)-b.limits.lanes, 0); b.cuts.lanes > 0 {
+		ranks := map[string]int{}
+		for _, o := range operators {
+			ranks[o.Name] = rank(worstStanding(cases[o.Name]))
+		}
+		slices.SortStableFunc(operators, func(x, y *timeline.Operator) int { return cmp.Compare(ranks[x.Name], ranks[y.Name]) })
+		operators = operators[:b.limits.lanes]
+	}
+	slices.SortFunc(operators, func(x, y *timeline.Operator) int {
+		return cmp.Or(cmp.Compare(x.Stage, y.Stage), cmp.Compare(x.Name, y.Name))
+	})
+	return operators
+}
+
+// worstStanding is "" if there is nothing to say of the cases.
+func worstStanding(cases []*result.Case) standing {
+	var worst standing
+	consider := func(s standing) {
+		if rank(s) < rank(worst) {
+			worst = s
+		}
+	}
+	for _, c := range cases {
+		if c.Blocking && c.Outcome == result.Inconclusive {
+			consider(unseen)
+		}
+		for i := range c.Findings {
+			consider(standingOf(c, &c.Findings[i]))
+		}
+	}
+	return worst
+}
+
+func rank(s standing) int {
+	if i := slices.Index(standings, s); i >= 0 {
+		return i
+	}
+	return len(standings)
+}

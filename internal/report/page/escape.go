@@ -1,0 +1,51 @@
+package page
+
+import (
+	"html/template"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+)
+
+// guardEntities keeps text from becoming markup when it is decoded twice. Some
+// versions of Prow put the page in a srcdoc attribute escaping only its quotes,
+// so the browser turns "&lt;script" back into a tag before it parses the page.
+// With an empty comment after it, a "<" or "&" is text either way. Comments
+// don't work in attributes, so no outside text goes in one, but for a link.
+var guardEntities = strings.NewReplacer("&lt;", "&lt;<!---->", "&amp;", "&amp;<!---->")
+
+// link leads to a bug.
+type link struct {
+	Text string `json:"text"`
+	URL  string `json:"url"`
+}
+
+// percentEncode covers what url.URL leaves alone in a query or a host, and
+// could end an attribute.
+var percentEncode = strings.NewReplacer(`"`, "%22", "'", "%27", "<", "%3C", ">", "%3E", " ", "%20")
+
+// bugLink accepts only web addresses.
+func bugLink(bug string) (link, bool) {
+	const maxURL, maxText = 2000, 60
+	u, err := url.Parse(bug)
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || len(bug) > maxURL {
+		return link{}, false
+	}
+	name := path.Base(u.Path)
+	if id := u.Query().Get("id"); id != "" {
+		name = id // Bugzilla
+	} else if name == "." || name == "/" {
+		name = u.Host
+	}
+	if strings.Trim(name, "0123456789") == "" {
+		name = "bug " + name
+	}
+	return link{text.Line(name, maxText), percentEncode.Replace(strings.ToValidUTF8(u.String(), ""))}, true
+}
+
+// Href spells "&" in a way that guardEntities leaves alone.
+func (l link) Href() template.HTMLAttr {
+	return template.HTMLAttr(`href="` + strings.ReplaceAll(l.URL, "&", "&#38;") + `"`)
+}
