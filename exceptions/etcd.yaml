@@ -1,2 +1,36 @@
-# Known violations of the etcd operator.
-exceptions: []
+# yaml-language-server: $schema=schema.json
+exceptions:
+  - id: etcd-unavailable-two-node-jobs
+    rule: available
+    operator: etcd
+    reasons: ["tnf-*_JobRunning", "TNF*_JobRunning"]
+    releases: ">=4.23"
+    topologies: [DualReplica, HighlyAvailableArbiter]
+    byDesign: true
+    note: On two-node and arbiter clusters, it goes unavailable while a two-node fencing (TNF) job runs.
+
+  - id: etcd-degraded
+    rule: degraded
+    operator: etcd
+    reasons: ["*"]
+    releases: "<=4.22"
+    bug: https://issues.redhat.com/browse/OCPBUGS-38659
+    note: Goes Degraded during upgrades; the reasons are not narrowed down.
+
+  - id: etcd-node-reboot-two-node-members
+    rule: node-reboot
+    operator: etcd
+    reasons: [NodeInstaller, EtcdMembers_MembersNotStarted]
+    releases: ">=4.23"
+    topologies: [DualReplica, HighlyAvailableArbiter]
+    byDesign: true
+    note: On two-node and arbiter clusters, it goes Progressing over its node installer or members that have not started while nodes reboot.
+
+  - id: etcd-node-reboot-two-node-jobs
+    rule: node-reboot
+    operator: etcd
+    reasons: ["tnf-*_JobRunning", "TNF*_JobRunning"]
+    releases: ">=4.23"
+    topologies: [DualReplica, HighlyAvailableArbiter]
+    byDesign: true
+    note: On two-node and arbiter clusters, it reports a two-node fencing (TNF) job as Progressing while nodes reboot.

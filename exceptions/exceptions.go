@@ -26,9 +26,7 @@ type Options struct {
 
 // List is a set of exceptions. Its zero value excuses nothing. It never changes,
 // so goroutines may share it.
-type List struct {
-	entries exceptionlist.List
-}
+type List exceptionlist.Sealed
 
 // Load reads a list. If the files are faulty, the error has a line for every
 // fault, with its file, its line, the bad value and the fix.
@@ -42,17 +40,17 @@ func load(opts Options, builtin fs.FS) (*List, error) {
 		return nil, err
 	}
 	if opts.NoBuiltin {
-		return &List{entries}, nil
+		return (*List)(exceptionlist.Seal(entries)), nil
 	}
 	base, err := exceptionlist.LoadFS(builtin, "built-in")
 	if err != nil {
 		return nil, err
 	}
-	return &List{entries.Over(base)}, nil
+	return (*List)(exceptionlist.Seal(entries.Over(base))), nil
 }
 
 // Apply sets Exception and ExcusedBy on the findings that the list excuses, and
 // NearMisses on the others, then brings the outcomes and the verdict in line.
 // It replaces the marks of an earlier call, leaves skipped cases alone, and
 // reads no clock.
-func (l *List) Apply(r *result.Result) { l.entries.Apply(r) }
+func (l *List) Apply(r *result.Result) { (*exceptionlist.Sealed)(l).Entries().Apply(r) }

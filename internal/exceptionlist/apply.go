@@ -1,6 +1,10 @@
 package exceptionlist
 
-import "github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+import (
+	"slices"
+
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
 
 // Apply marks each finding of a case that was not skipped as excused or nearly
 // so, replacing earlier marks, and concludes the result again.
@@ -30,13 +34,7 @@ func (l List) about(c *result.Case) []*Entry {
 
 func mark(f *result.Finding, cluster *result.Cluster, entries []*Entry) {
 	f.Exception, f.ExcusedBy, f.NearMisses = "", nil, nil
-	var inBounds []*Entry
-	for _, e := range entries {
-		if len(e.broken(f, cluster)) == 0 {
-			inBounds = append(inBounds, e)
-		}
-	}
-	used, uncovered := cover(symptomsOf(f), inBounds)
+	used, uncovered := cover(symptomsOf(f), inBounds(f, cluster, entries))
 	if len(uncovered) > 0 {
 		f.NearMisses = nearMisses(f, cluster, entries, uncovered)
 		return
@@ -45,6 +43,10 @@ func mark(f *result.Finding, cluster *result.Cluster, entries []*Entry) {
 	for _, e := range used {
 		f.ExcusedBy = append(f.ExcusedBy, result.Excuse{ID: e.ID, Bug: e.Bug, Note: e.Note})
 	}
+}
+
+func inBounds(f *result.Finding, cluster *result.Cluster, entries []*Entry) []*Entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool { return len(e.broken(f, cluster)) > 0 })
 }
 
 // cover keeps taking the entry that covers the most of what is left, the

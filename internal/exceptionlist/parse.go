@@ -62,7 +62,7 @@ func (p *parser) entry(v yamlfile.Value) {
 		"rule":          yamlfile.Into(&rule, parseRule),
 		"operator":      yamlfile.Into(&e.Operator, vocabulary.Operator),
 		"reasons":       someOf(&e.Reasons, parseGlob),
-		"bug":           yamlfile.Into(&e.Bug, parseBug),
+		"bug":           yamlfile.Into(&e.Bug, ParseBug),
 		"byDesign":      yamlfile.Into(&e.ByDesign, yamlfile.Bool),
 		"note":          yamlfile.Into(&e.Note, parseNote),
 		"message":       yamlfile.Into(&e.Message, parseMessage),
@@ -163,7 +163,8 @@ func parseRule(s string) (rules.Rule, error) {
 	return rule, err
 }
 
-func parseBug(s string) (string, error) {
+// ParseBug checks the address of a bug.
+func ParseBug(s string) (string, error) {
 	u, err := url.Parse(strings.TrimSpace(s))
 	switch {
 	case err != nil || len(s) > maxText || u.Host == "" || (u.Scheme != "https" && u.Scheme != "http") ||

@@ -36,15 +36,17 @@ var (
 // Contains reports whether a release, written as major.minor, is in any range.
 func (rs Releases) Contains(name string) bool {
 	n, ok := parseRelease(name)
-	return ok && slices.ContainsFunc(rs, func(r Range) bool { return r.first <= n && n <= r.last })
+	return ok && slices.ContainsFunc(rs, func(r Range) bool { return r.has(n) })
 }
 
-func (rs Releases) String() string {
-	typed := make([]string, len(rs))
-	for i, r := range rs {
-		typed[i] = r.typed
+func (rs Releases) String() string { return strings.Join(rs.typed(), " or ") }
+
+func (rs Releases) typed() []string {
+	var typed []string
+	for _, r := range rs {
+		typed = append(typed, r.typed)
 	}
-	return strings.Join(typed, " or ")
+	return typed
 }
 
 func parseRelease(s string) (release, bool) {
@@ -96,3 +98,19 @@ func (r *Range) narrow(operator string, n release) {
 		r.first, r.last = max(r.first, n), min(r.last, n)
 	}
 }
+
+// includes reports whether the ranges, together, leave no hole in other.
+func (rs Releases) includes(other Range) bool {
+	for next := other.first; ; {
+		i := slices.IndexFunc(rs, func(r Range) bool { return r.has(next) })
+		if i < 0 {
+			return false
+		}
+		if rs[i].last >= other.last {
+			return true
+		}
+		next = rs[i].last + 1
+	}
+}
+
+func (r Range) has(n release) bool { return r.first <= n && n <= r.last }

@@ -1,0 +1,26 @@
+# yaml-language-server: $schema=schema.json
+exceptions:
+  - id: console-unavailable-route-health
+    rule: available
+    operator: console
+    reasons: [RouteHealth_FailedGet, RouteHealth_RouteNotAdmitted, RouteHealth_StatusError]
+    releases: "<=4.22"
+    maxDuration: 10m
+    bug: https://issues.redhat.com/browse/OCPBUGS-24041
+    note: Goes unavailable for a while when the health check of its route fails.
+
+  - id: console-degraded
+    rule: degraded
+    operator: console
+    reasons: ["*"]
+    releases: "<=4.22"
+    bug: https://issues.redhat.com/browse/OCPBUGS-38676
+    note: Goes Degraded during upgrades; the reasons are not narrowed down.
+
+  - id: console-node-reboot
+    rule: node-reboot
+    operator: console
+    reasons: [SyncLoopRefresh_InProgress]
+    releases: "<=4.22"
+    bug: https://issues.redhat.com/browse/OCPBUGS-64688
+    note: Reports a refresh of its sync loop as Progressing while nodes reboot.

@@ -1,0 +1,18 @@
+# yaml-language-server: $schema=schema.json
+exceptions:
+  - id: csi-snapshot-controller-unavailable-two-node
+    rule: available
+    operator: csi-snapshot-controller
+    reasons: ["*"]
+    message: "Waiting for Deployment"
+    topologies: [DualReplica, HighlyAvailableArbiter]
+    byDesign: true
+    note: On two-node and arbiter clusters, it goes unavailable while it waits for a Deployment.
+
+  - id: csi-snapshot-controller-node-reboot
+    rule: node-reboot
+    operator: csi-snapshot-controller
+    reasons: [CSISnapshotController_Deploying]
+    releases: "<=4.22"
+    bug: https://issues.redhat.com/browse/OCPBUGS-62624
+    note: Reports its controller as deploying while nodes reboot.

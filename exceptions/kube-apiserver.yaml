@@ -1,0 +1,8 @@
+# yaml-language-server: $schema=schema.json
+exceptions:
+  - id: kube-apiserver-degraded
+    rule: degraded
+    operator: kube-apiserver
+    reasons: ["*"]
+    bug: https://issues.redhat.com/browse/OCPBUGS-38661
+    note: Goes Degraded during upgrades; the reasons are not narrowed down.

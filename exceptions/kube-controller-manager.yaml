@@ -1,0 +1,9 @@
+# yaml-language-server: $schema=schema.json
+exceptions:
+  - id: kube-controller-manager-degraded-nodes-or-static-pods
+    rule: degraded
+    operator: kube-controller-manager
+    reasons: [NodeController_MasterNodesReady, StaticPods_Error]
+    maxDuration: 10m
+    bug: https://issues.redhat.com/browse/OCPBUGS-38662
+    note: Goes Degraded for a while over the readiness of control-plane nodes or errors of static pods.

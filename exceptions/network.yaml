@@ -1,0 +1,32 @@
+# yaml-language-server: $schema=schema.json
+exceptions:
+  - id: network-degraded
+    rule: degraded
+    operator: network
+    reasons: ["*"]
+    releases: "<=4.22"
+    bug: https://issues.redhat.com/browse/OCPBUGS-38668
+    note: Goes Degraded during upgrades; the reasons are not narrowed down.
+
+  - id: network-node-reboot
+    rule: node-reboot
+    operator: network
+    reasons: [Deploying, MachineConfig]
+    releases: "<=4.22"
+    bug: https://issues.redhat.com/browse/OCPBUGS-62630
+    note: Goes Progressing over its workloads or machine configuration while nodes reboot.
+
+  - id: network-node-reboot-since-4.23
+    rule: node-reboot
+    operator: network
+    reasons: [Deploying, MachineConfig]
+    releases: ">=4.23"
+    bug: https://redhat.atlassian.net/browse/OCPBUGS-85677
+    note: Still goes Progressing over its workloads or machine configuration while nodes reboot, under a newer bug.
+
+  - id: network-scale-up
+    rule: scale-up
+    operator: network
+    reasons: ["*"]
+    bug: https://issues.redhat.com/browse/OCPBUGS-62630
+    note: Goes Progressing when a node is added. That it still does so from 4.23 rests on pull requests of mid-2026.

@@ -1,0 +1,58 @@
+package exceptionlist
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// Uncovered returns the parts of the finding's reasons that no entry excuses.
+// A finding with no reason has the one part "".
+func (l List) Uncovered(c *result.Case, f *result.Finding, cluster *result.Cluster) []string {
+	_, uncovered := cover(symptomsOf(f), inBounds(f, cluster, l.about(c)))
+	return reasonsOf(uncovered)
+}
+
+// Covered returns the parts of the finding's reasons that the entry is about,
+// whatever other entries say. It is empty outside the entry's scope. If only
+// maxDuration or persistent keeps the entry from excusing them, tooLong is set.
+func (e *Entry) Covered(f *result.Finding, cluster *result.Cluster) (parts []string, tooLong bool) {
+	unlimited := *e
+	unlimited.MaxDuration, unlimited.Persistent = 0, true
+	if len(unlimited.broken(f, cluster)) > 0 {
+		return nil, false
+	}
+	parts = reasonsOf(slices.DeleteFunc(symptomsOf(f), func(s symptom) bool { return !e.covers(s) }))
+	return parts, len(parts) > 0 && len(e.broken(f, cluster)) > 0
+}
+
+// AppliesTo reports whether the run is known to be of the entry's releases and
+// clusters, and was over before the entry expired.
+func (e *Entry) AppliesTo(r *result.Result) bool {
+	return !e.ExpiredAt(r.To) &&
+		(len(e.Releases) == 0 || slices.ContainsFunc(r.Cluster.Releases, e.Releases.Contains)) &&
+		missesCluster("topology", e.Topologies, r.Cluster.Topology) == "" &&
+		missesCluster("platform", e.Platforms, r.Cluster.Platform) == "" &&
+		missesCluster("architecture", e.Architectures, r.Cluster.Architectures...) == ""
+}
+
+// Headroom is the maxDuration to propose for findings this long: half as much
+// again, up to the next whole minute.
+func Headroom(longest time.Duration) time.Duration {
+	// A bogus timestamp can make a finding as long as a duration gets.
+	if longest > math.MaxInt64/2 {
+		return math.MaxInt64
+	}
+	return max(time.Minute, (longest + longest/2 + time.Minute - 1).Truncate(time.Minute))
+}
+
+func reasonsOf(symptoms []symptom) []string {
+	reasons := make([]string, len(symptoms))
+	for i, s := range symptoms {
+		reasons[i] = s.reason
+	}
+	slices.Sort(reasons)
+	return slices.Compact(reasons)
+}

@@ -1,0 +1,66 @@
+package exceptionlist
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
+)
+
+// Warnings lists the entries that are well formed and yet of no use: those that
+// had expired by now, and those that another covers in full.
+func (l List) Warnings(now time.Time) []yamlfile.Fault {
+	type subject struct{ rule, operator string }
+	peers := map[subject][]int{}
+	for i := range l {
+		key := subject{l[i].Rule, l[i].Operator}
+		peers[key] = append(peers[key], i)
+	}
+	var warnings []yamlfile.Fault
+	for i := range l {
+		e := &l[i]
+		warn := func(format string, args ...any) {
+			warnings = append(warnings, yamlfile.Fault{Position: e.Position, Message: "warning: " + fmt.Sprintf(format, args...)})
+		}
+		if e.ExpiredAt(now) {
+			warn("entry %q expired after %s: remove it, or move the date if the bug is still open", e.ID, e.Expires.Format(time.DateOnly))
+			continue
+		}
+		for _, k := range peers[subject{e.Rule, e.Operator}] {
+			// Of two that cover each other, the first is kept.
+			if other := &l[k]; k != i && other.includes(e) && (k < i || !e.includes(other)) {
+				warn("entry %q is fully covered by %q at %s: remove this one, or narrow that one", e.ID, other.ID, other.Position)
+				break
+			}
+		}
+	}
+	return warnings
+}
+
+// includes reports whether e excuses all that other does, given the same rule
+// and operator. Where that is hard to tell, as for two expressions, it says no.
+func (e *Entry) includes(other *Entry) bool {
+	return (e.Persistent || !other.Persistent) &&
+		(e.MaxDuration == 0 || (other.MaxDuration != 0 && other.MaxDuration <= e.MaxDuration)) &&
+		(e.Expires.IsZero() || (!other.Expires.IsZero() && !other.Expires.After(e.Expires))) &&
+		(e.Message == nil || (other.Message != nil && other.Message.String() == e.Message.String())) &&
+		includesAll(e.Releases, other.Releases, Releases.includes) &&
+		includesAll(e.Topologies, other.Topologies, slices.Contains) &&
+		includesAll(e.Platforms, other.Platforms, slices.Contains) &&
+		includesAll(e.Architectures, other.Architectures, slices.Contains) &&
+		// A rule's findings have reasons for both entries or for neither.
+		(len(other.Reasons) == 0 || includesAll(e.Reasons, other.Reasons, anyIncludes))
+}
+
+// includesAll compares two bounds, of which an empty one allows anything.
+func includesAll[S ~[]T, T any](wide, narrow S, includes func(S, T) bool) bool {
+	if len(wide) == 0 {
+		return true
+	}
+	return len(narrow) > 0 && !slices.ContainsFunc(narrow, func(item T) bool { return !includes(wide, item) })
+}
+
+func anyIncludes(globs []Glob, other Glob) bool {
+	return slices.ContainsFunc(globs, func(g Glob) bool { return g.includes(other) })
+}

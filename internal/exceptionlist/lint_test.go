@@ -1,0 +1,63 @@
+package exceptionlist_test
+
+import (
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+var _ = Describe("Warnings", func() {
+	DescribeTable("name an entry that another covers, in either order",
+		func(wide, narrow string) {
+			const warning = `warning: entry "narrow" is fully covered by "wide" at f.yaml:`
+			Expect(mustParse("id: wide, "+wide, "id: narrow, "+narrow).Warnings(noon)).To(
+				HaveExactElements(HaveField("String()", HavePrefix("f.yaml:3: "+warning+"2"))))
+			Expect(mustParse("id: narrow, "+narrow, "id: wide, "+wide).Warnings(noon)).To(
+				HaveExactElements(HaveField("String()", HavePrefix("f.yaml:2: "+warning+"3"))))
+		},
+		EntryDescription("{%s} over {%s}"),
+		Entry(nil, "", "reasons: A"),
+		Entry(nil, "reasons: [A, B]", "reasons: B"),
+		Entry(nil, "reasons: '*_Deploying'", "reasons: 'X*_Deploying'"),
+		Entry(nil, "reasons: 'A*'", "reasons: 'A[bc]?'"),
+		Entry(nil, "reasons: 'A?'", `reasons: 'A\*'`),
+		Entry(nil, "", "message: x"),
+		Entry(nil, "message: x", "message: x, reasons: A"),
+		Entry(nil, "maxDuration: 2m", "maxDuration: 1m"),
+		Entry(nil, "", "maxDuration: 1m"),
+		Entry(nil, "persistent: true", ""),
+		Entry(nil, "releases: '>=4.20'", "releases: '>4.20 <5.0'"),
+		Entry(nil, "releases: ['>=4.21', '4.20', '4.19']", "releases: '>=4.20'"),
+		Entry(nil, "topologies: [dual, ha]", "topologies: ha"),
+		Entry(nil, "", "platforms: AWS"),
+		Entry(nil, "", "architectures: s390x"),
+		Entry(nil, "expires: 2030-01-02", "expires: 2030-01-01"),
+	)
+
+	DescribeTable("leave entries that each add something",
+		func(a, b string) { Expect(mustParse("id: a, "+a, "id: b, "+b).Warnings(noon)).To(BeEmpty()) },
+		EntryDescription("{%s} and {%s}"),
+		Entry(nil, "", "operator: dns"),
+		Entry(nil, "", "rule: degraded"),
+		Entry(nil, "reasons: 'A?'", "reasons: 'A*', maxDuration: 1m"),
+		Entry(nil, `reasons: 'A\*'`, "reasons: 'A*', maxDuration: 1m"),
+		Entry(nil, "reasons: 'A[^b]'", "reasons: 'A[bc]'"),
+		Entry(nil, "reasons: [A, B]", "reasons: [B, C]"),
+		Entry(nil, "message: x", "message: y"),
+		Entry(nil, "", "reasons: A, persistent: true"),
+		Entry(nil, "releases: ['4.20', '4.22']", "releases: '>=4.20 <=4.22', reasons: A"),
+		Entry(nil, "platforms: AWS", "topologies: ha"),
+		Entry(nil, "expires: 2030-01-01", "reasons: A"),
+	)
+
+	It("name only the later of two twins", func() {
+		Expect(mustParse("id: a", "id: b").Warnings(noon)).To(HaveExactElements(HaveField("Message", ContainSubstring(`"b" is fully covered by "a"`))))
+	})
+
+	It("name an entry from the day after its last", func() {
+		list := mustParse("expires: 2020-03-01")
+		Expect(list.Warnings(noon)).To(BeEmpty())
+		Expect(list.Warnings(noon.Add(12 * time.Hour))).To(HaveExactElements(HaveField("Message", ContainSubstring("expired after 2020-03-01"))))
+	})
+})
