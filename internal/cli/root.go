@@ -56,7 +56,7 @@ Exit codes, the first that applies:
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRunCommand(), newCheckCommand(), newRulesCommand())
+	root.AddCommand(newRunCommand(), newCheckCommand(), newExceptionsCommand(), newRulesCommand())
 	return root
 }
 

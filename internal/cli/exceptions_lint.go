@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/upgrade-conformance/upgrade-monitor/exceptions"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
+)
+
+func newLintCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "lint [PATH...]",
+		Short: "Report every fault in files or folders of exceptions",
+		Long: `Report every fault in files or folders of exceptions, or with no PATH in the built-in list.
+Faults exit with 2. Warnings, of expired entries and those that another covers, exit with 0.`,
+		Example: "  upgrade-monitor exceptions lint exceptions",
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			entries, err := loadEntries(exceptions.Options{Paths: paths, NoBuiltin: len(paths) > 0})
+			if faults, ok := errors.AsType[yamlfile.Faults](err); ok {
+				cmd.PrintErrf("%v\n%s\n", faults, text.Count(len(faults), "fault"))
+				return ExitBadInput
+			} else if err != nil {
+				return err
+			}
+			var b strings.Builder
+			warnings := entries.Warnings(time.Now())
+			for _, warning := range warnings {
+				fmt.Fprintln(&b, warning)
+			}
+			fmt.Fprintf(&b, "%s, no faults, %s\n", text.Count(len(entries), "exception"), text.Count(len(warnings), "warning"))
+			_, err = io.WriteString(cmd.OutOrStdout(), b.String())
+			return err
+		},
+	}
+}

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/upgrade-conformance/upgrade-monitor/exceptions"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/vocabulary"
+)
+
+// entryFilter picks entries. An empty field picks all.
+type entryFilter struct{ operator, rule, release string }
+
+func (f *entryFilter) register(cmd *cobra.Command) {
+	var ruleNames []string
+	for _, rule := range rules.All {
+		ruleNames = append(ruleNames, rule.Name)
+	}
+	parseRule := func(s string) (string, error) { return vocabulary.OneOf("rule", s, ruleNames) }
+	choice{value: &f.operator, parse: vocabulary.Operator}.register(cmd, "operator", "only the entries for this `OPERATOR`")
+	choice{&f.rule, ruleNames, parseRule}.register(cmd, "rule", "only the entries for this `RULE`")
+	choice{value: &f.release, parse: parseRelease}.register(cmd, "release", "only the entries that apply to this `RELEASE`, such as 4.21")
+}
+
+func (f *entryFilter) rejects(e exceptionlist.Entry) bool {
+	return (f.operator != "" && e.Operator != f.operator) ||
+		(f.rule != "" && e.Rule != f.rule) ||
+		(f.release != "" && len(e.Releases) > 0 && !e.Releases.Contains(f.release))
+}
+
+func newListCommand() *cobra.Command {
+	var (
+		opts   exceptions.Options
+		filter entryFilter
+	)
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List the exceptions",
+		Example: "  upgrade-monitor exceptions list --operator etcd --release 4.21",
+		Args:    cobra.NoArgs,
+	}
+	exceptionFlags(cmd, &opts)
+	filter.register(cmd)
+	wantsJSON := tableOrJSON(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		entries, err := loadEntries(opts)
+		if err != nil {
+			return err
+		}
+		picked := slices.DeleteFunc(slices.Clone(entries), filter.rejects)
+		if wantsJSON() {
+			return printJSON(cmd.OutOrStdout(), picked.Document())
+		}
+		if len(picked) == 0 {
+			cmd.PrintErrf("No match among %s.\n", text.Count(len(entries), "exception"))
+			return nil
+		}
+		_, err = io.WriteString(cmd.OutOrStdout(), entriesAsTable(picked.Document()))
+		return err
+	}
+	return cmd
+}
+
+func entriesAsTable(document exceptionlist.Document) string {
+	// The reasons come last, as some entries have a great many.
+	rows := [][]string{{"ID", "RULE", "OPERATOR", "RELEASES", "BUG", "COVERS"}}
+	for _, e := range document.Exceptions {
+		releases := cmp.Or(strings.Join(e.Releases, " or "), "all")
+		rows = append(rows, []string{e.ID, e.Rule, e.Operator, releases, cmp.Or(e.Bug, "by design"), whatEntryCovers(&e)})
+	}
+	return asTable(rows)
+}
+
+func whatEntryCovers(e *exceptionlist.Written) string {
+	var reasons, terms []string
+	for _, reason := range e.Reasons {
+		reasons = append(reasons, cmp.Or(string(reason), `""`))
+	}
+	for _, term := range []struct{ prefix, value string }{
+		{"", strings.Join(reasons, ", ")},
+		{"message ", e.Message},
+		{"on ", strings.Join(e.Topologies, " or ")},
+		{"on ", strings.Join(e.Platforms, " or ")},
+		{"on ", strings.Join(e.Architectures, " or ")},
+		{"up to ", e.MaxDuration},
+		{"until ", e.Expires},
+	} {
+		if term.value != "" {
+			terms = append(terms, term.prefix+term.value)
+		}
+	}
+	if e.Persistent {
+		terms = append(terms, "persistent")
+	}
+	return cmp.Or(strings.Join(terms, "; "), "any finding")
+}

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+	"gopkg.in/yaml.v3"
+
+	"github.com/upgrade-conformance/upgrade-monitor/exceptions"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/importer"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/suggest"
+)
+
+func newSuggestCommand() *cobra.Command {
+	var (
+		flags checkFlags
+		bug   string
+	)
+	cmd := &cobra.Command{
+		Use:   "suggest INPUT... --bug URL",
+		Short: "Print the entries that would excuse a run's blocking failures",
+		Long: `Print the entries that would excuse a run's blocking failures, as narrow as the evidence allows.
+Standard output is YAML alone, and no file is written. Give it the inputs and flags that check had.`,
+		Example: "  upgrade-monitor exceptions suggest recording.jsonl --bug https://issues.redhat.com/browse/OCPBUGS-25739",
+		Args:    needsInput,
+		RunE: func(cmd *cobra.Command, inputs []string) error {
+			if !cmd.Flags().Changed("bug") {
+				return errors.New("no --bug: give the URL of the bug that the entries are to cite")
+			}
+			bug, err := exceptionlist.ParseBug(bug)
+			if err != nil {
+				return fmt.Errorf("--bug: %w", err)
+			}
+			return runSuggest(cmd, &flags, inputs, bug)
+		},
+	}
+	flags.register(cmd)
+	ignoreReportFlags(cmd)
+	cmd.Flags().StringVar(&bug, "bug", "", "the `URL` of the bug that the entries cite (required)")
+	return cmd
+}
+
+func runSuggest(cmd *cobra.Command, flags *checkFlags, inputs []string, bug string) error {
+	j, err := flags.load(cmd)
+	if err != nil {
+		return err
+	}
+	// The drafts may join the built-in list even if this run is judged without it.
+	builtin, err := loadEntries(exceptions.Options{})
+	if err != nil {
+		return err
+	}
+	rec, err := importer.Load(inputs, cmd.InOrStdin())
+	if err != nil {
+		return err
+	}
+	r := j.Evaluate(rec).Result
+	drafts := suggest.Entries(r, suggest.Options{Bug: bug, Loaded: entriesOf(j.Exceptions), Reserved: builtin})
+	if err := printDrafts(cmd.OutOrStdout(), drafts); err != nil {
+		return err
+	}
+	for _, remark := range suggest.Remarks(r, drafts) {
+		cmd.PrintErrln(remark)
+	}
+	return nil
+}
+
+func printDrafts(w io.Writer, drafts exceptionlist.Document) error {
+	// As a document of their own, they can be appended to any list file.
+	if _, err := io.WriteString(w, "---\n"); err != nil {
+		return err
+	}
+	encoder := yaml.NewEncoder(w)
+	encoder.SetIndent(2)
+	return errors.Join(encoder.Encode(drafts), encoder.Close())
+}
