@@ -24,6 +24,7 @@ var hints = []struct {
 }{
 	{regexp.MustCompile(`^[ -]*\t`), "", "indent with spaces, not tabs"},
 	{regexp.MustCompile(`^(<{7}|={7}|>{7})`), "", "resolve the merge conflict"},
+	{regexp.MustCompile("^ *```"), "", "remove the Markdown fence that was pasted with it"},
 	{regexp.MustCompile(`\x{a0}`), "", "replace the non-breaking spaces with plain ones"},
 	{regexp.MustCompile(`<<: *\[? *\*`), "unknown anchor", "define the anchor, with &, above its first use"},
 	{regexp.MustCompile(`\*`), "unknown anchor", quoteStar + ", or define the anchor above"},

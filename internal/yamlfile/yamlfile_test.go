@@ -115,6 +115,7 @@ var _ = Describe("a faulty file", func() {
 		Entry("a bare range", "kept: true\nname: >=4.21 <5.0\ncount: 1\n", ":2", "starts with > needs quotes"),
 		Entry("a bare range in a list", "kept: true\ntags: [>=4.21]\n", ":2", "starts with > needs quotes"),
 		Entry("a bare !", "name: !=4.21\n", ":1", "starts with !"),
+		Entry("a Markdown fence", "```yaml\nname: a\n```\n", ":1", "remove the Markdown fence"),
 		Entry("a tab", "- name: a\n  count: 1\n\tkept: true\n", ":3", "spaces, not tabs"),
 		Entry("a slip in the indentation", "- name: a\n- name: b\n  count: 1\n kept: true\n- name: c\n", ":4", "check the indentation"),
 		Entry("a colon in a value", "kept: true\nname: notAfter: Required\n", ":2", `contains ": " needs quotes`),
