@@ -12,6 +12,15 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/scenario"
 )
 
+// matchedIn matches an entry's usage by its counts and the start of each proposal.
+func matchedIn(runs, inScope int, proposals ...string) types.GomegaMatcher {
+	var wanted []types.GomegaMatcher
+	for _, proposal := range proposals {
+		wanted = append(wanted, WithTransform(func(p audit.Proposal) string { return string(p.Action) + ": " + p.Detail }, HavePrefix(proposal)))
+	}
+	return And(HaveField("RunsMatched", runs), HaveField("RunsInScope", inScope), HaveField("Proposals", HaveExactElements(wanted)))
+}
+
 var _ = Describe("exceptions audit", func() {
 	printed := func(list string, args ...string) string {
 		GinkgoHelper()
@@ -22,13 +31,6 @@ var _ = Describe("exceptions audit", func() {
 		var report audit.Report
 		Expect(json.Unmarshal([]byte(printed(list, append(args, "--output", "json")...)), &report)).To(Succeed())
 		return report.Entries
-	}
-	matched := func(runs, inScope int, proposals ...string) types.GomegaMatcher {
-		var wanted []types.GomegaMatcher
-		for _, proposal := range proposals {
-			wanted = append(wanted, WithTransform(func(p audit.Proposal) string { return string(p.Action) + ": " + p.Detail }, HavePrefix(proposal)))
-		}
-		return And(HaveField("RunsMatched", runs), HaveField("RunsInScope", inScope), HaveField("Proposals", HaveExactElements(wanted)))
 	}
 	quiet := func() string { return upgradeWith(func(*scenario.Scenario) {}) }
 	unfinished := func(operator string) string {
@@ -58,7 +60,7 @@ e   1 of 10  2026-03-02 10:05:03Z  3s
 
 	DescribeTable("proposes nothing when no run is in scope",
 		func(keys string, flags ...string) {
-			Expect(usage(listOf(keys), append(flags, quiet())...)).To(HaveExactElements(matched(0, 0)))
+			Expect(usage(listOf(keys), append(flags, quiet())...)).To(HaveExactElements(matchedIn(0, 0)))
 		},
 		Entry("another release", "releases: 4.22"),
 		Entry("the release that was left", "releases: 4.20"),
@@ -77,12 +79,12 @@ e   1 of 10  2026-03-02 10:05:03Z  3s
 	})
 
 	It("counts a run that was seen in part only if it shows the violation", func() {
-		Expect(usage(listOf(""), unfinished("dns"))).To(HaveExactElements(matched(0, 0)))
-		Expect(usage(listOf(""), unfinished("etcd"))).To(HaveExactElements(matched(1, 1)))
+		Expect(usage(listOf(""), unfinished("dns"))).To(HaveExactElements(matchedIn(0, 0)))
+		Expect(usage(listOf(""), unfinished("etcd"))).To(HaveExactElements(matchedIn(1, 1)))
 	})
 
 	It("credits every entry that covers a finding or a part of it", func() {
-		Expect(usage(listOf("id: a, reasons: A", "id: twin, reasons: A", "id: b, reasons: B"), etcdOutage("A::B::C", "3s"))).To(HaveEach(matched(1, 1)))
+		Expect(usage(listOf("id: a, reasons: A", "id: twin, reasons: A", "id: b, reasons: B"), etcdOutage("A::B::C", "3s"))).To(HaveEach(matchedIn(1, 1)))
 	})
 
 	It("credits an entry with its own hop alone", func() {
@@ -93,15 +95,15 @@ e   1 of 10  2026-03-02 10:05:03Z  3s
 		func(keys string, want types.GomegaMatcher) {
 			Expect(usage(listOf(keys), etcdOutage("A", "2m"), etcdOutage("B", "1m"), quiet())).To(HaveExactElements(want))
 		},
-		Entry("keeps an entry that fits", "reasons: [A, B], maxDuration: 8m", matched(2, 3)),
-		Entry("drops reasons never seen", "reasons: [A, B, C]", matched(2, 3, `tighten: drop from reasons "C": not seen in 3 runs in scope, of which it matched 2`)),
-		Entry("lowers a far higher limit", "maxDuration: 10m", matched(2, 3, "tighten: lower maxDuration from 10m to 3m: the longest was 2m in 3 runs")),
-		Entry("does not remove an entry that was outgrown", "maxDuration: 30s", matched(0, 3, "review: in 2 of 3 runs in scope a finding was too long")),
+		Entry("keeps an entry that fits", "reasons: [A, B], maxDuration: 8m", matchedIn(2, 3)),
+		Entry("drops reasons never seen", "reasons: [A, B, C]", matchedIn(2, 3, `tighten: drop from reasons "C": not seen in 3 runs in scope, of which it matched 2`)),
+		Entry("lowers a far higher limit", "maxDuration: 10m", matchedIn(2, 3, "tighten: lower maxDuration from 10m to 3m: the longest was 2m in 3 runs")),
+		Entry("does not remove an entry that was outgrown", "maxDuration: 30s", matchedIn(0, 3, "review: in 2 of 3 runs in scope a finding was too long")),
 	)
 
 	It("does not lower a limit by an outage whose end was not seen", func() {
 		run := upgradeWith(func(s *scenario.Scenario) { s.At("19m").Flip("etcd", scenario.Available, "A") })
-		Expect(usage(listOf("persistent: true, maxDuration: 24h"), run)).To(HaveExactElements(matched(1, 1)))
+		Expect(usage(listOf("persistent: true, maxDuration: 24h"), run)).To(HaveExactElements(matchedIn(1, 1)))
 	})
 
 	It("stops at a run that it cannot read", func() {

@@ -185,6 +185,6 @@ var _ = Describe("exceptions list", func() {
 	})
 
 	It("refuses a misspelt rule", func() {
-		Expect(invoke("exceptions", "list", "--rule", "degarded").Err).To(MatchError(ContainSubstring(`did you mean "degraded"?`)))
+		Expect(invoke("exceptions", "list", "--rule", "degradde").Err).To(MatchError(ContainSubstring(`did you mean "degraded"?`)))
 	})
 })
