@@ -5,6 +5,8 @@ go 1.26.7
 require (
 	github.com/GoogleCloudPlatform/testgrid v0.0.176
 	github.com/agnivade/levenshtein v1.2.2
+	github.com/chromedp/cdproto v0.160.1
+	github.com/chromedp/chromedp v0.24.0
 	github.com/go-json-experiment/json v1.27.2
 	github.com/gofrs/flock v0.13.0
 	github.com/onsi/ginkgo/v2 v2.37.0

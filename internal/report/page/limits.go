@@ -36,10 +36,12 @@ func (l limits) halved() limits {
 	return l
 }
 
+func (l limits) least() bool { return l == l.halved() }
+
 func (l limits) listedMessage() int { return min(4*l.message, generous.message) }
 
 // overspent reports that this attempt cannot fit, so that wording more is wasted.
-func (b *builder) overspent() bool { return b.spent > maxBytes }
+func (b *builder) overspent() bool { return b.spent > maxBytes && !b.limits.least() }
 
 // cuts counts what the limits left out.
 type cuts struct {

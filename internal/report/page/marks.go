@@ -60,6 +60,9 @@ type stretch struct {
 // marks turns like stretches into no more marks than the limit, by closing the
 // narrowest gaps between them. Whatever stands alone in time is merged last.
 func (b *builder) marks(k kind, stretches []stretch, axis timeline.Span) []mark {
+	if b.overspent() {
+		return nil
+	}
 	stretches = slices.DeleteFunc(stretches, func(s stretch) bool { return !s.Overlaps(axis) })
 	slices.SortStableFunc(stretches, func(x, y stretch) int { return x.From.Compare(y.From) })
 	var marks []mark
@@ -117,7 +120,7 @@ func merge(first mark, group []stretch) (mark, timeline.Span) {
 	first.Lines = slices.Insert(first.Lines, 0, "the first: "+first.Title)
 	first.Title = fmt.Sprintf("%d merged, between %s and %s, lasting %s in all",
 		len(group), text.Clock(whole.From), text.Clock(whole.To), text.Duration(total))
-	first.Count, first.Label, first.Unsure = len(group), "", 0
+	first.Count, first.Unsure = len(group), 0
 	return first, whole
 }
 

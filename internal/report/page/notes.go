@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/describe"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -47,18 +48,31 @@ func (b *builder) findingNote(f *result.Finding, messageLimit int) note {
 	if b.overspent() {
 		return note{}
 	}
-	n := note{Title: describe.Finding(f), Lines: describe.Details(f, messageLimit)}
+	// Twice the limit leaves room to spell out control characters.
+	n := note{Title: describe.Finding(f), Lines: describe.Details(b.shortened(f, messageLimit), 2*messageLimit)}
 	for _, excuse := range f.ExcusedBy {
 		if l, ok := bugLink(excuse.Bug); ok && len(n.Links) < maxLinks && !slices.Contains(n.Links, l) {
 			n.Links = append(n.Links, l)
 		}
-	}
-	if slices.ContainsFunc(f.Segments, func(s result.Segment) bool { return len(s.Message) > messageLimit }) {
-		b.cuts.message = min(cmp.Or(b.cuts.message, messageLimit), messageLimit)
 	}
 	b.spent += len(n.Title)
 	for _, line := range n.Lines {
 		b.spent += len(line)
 	}
 	return n
+}
+
+// shortened cuts an operator's messages before they are made printable, which
+// is otherwise most of the work in a huge run.
+func (b *builder) shortened(f *result.Finding, limit int) *result.Finding {
+	if !slices.ContainsFunc(f.Segments, func(s result.Segment) bool { return len(s.Message) > limit }) {
+		return f
+	}
+	b.cuts.message = min(cmp.Or(b.cuts.message, limit), limit)
+	short := *f
+	short.Message, short.Segments = text.Cut(f.Message, limit), slices.Clone(f.Segments)
+	for i := range short.Segments {
+		short.Segments[i].Message = text.Cut(short.Segments[i].Message, limit)
+	}
+	return &short
 }

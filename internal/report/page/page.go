@@ -42,15 +42,15 @@ func Write(w io.Writer, j *judge.Judgement) error {
 	}
 	for limits := generous; ; limits = limits.halved() {
 		b := &builder{Judgement: j, limits: limits}
-		v, last := b.view(), limits == limits.halved()
-		if b.overspent() && !last {
+		v := b.view()
+		if b.overspent() {
 			continue
 		}
 		var markup bytes.Buffer
 		if err := layout.Execute(&markup, v); err != nil {
 			return fmt.Errorf("laying out the page: %w", err)
 		}
-		if page := guardEntities.Replace(markup.String()); len(page) <= maxBytes || last {
+		if page := guardEntities.Replace(markup.String()); len(page) <= maxBytes || limits.least() {
 			_, err := io.WriteString(w, page)
 			return err
 		}

@@ -7,7 +7,7 @@ let selection = null;
 
 function drawNote(note) {
   const box = element('div', `note ${note.standing ?? ''}`), title = element('p');
-  if (note.standing) title.append(badge(note.standing), element('span', 'rule', `${STANDINGS[note.standing]}: ${note.rule}`));
+  if (note.standing) title.append(badge(note.standing), element('span', 'rule', `${STANDINGS[note.standing]}: ${note.rule}`), ' ');
   title.append(note.title);
   for (const link of note.links ?? []) {
     title.append(Object.assign(element('a', '', link.text), {href: link.url, target: '_blank', rel: 'noopener noreferrer'}));
@@ -21,8 +21,8 @@ function drawNote(note) {
 // withFindings puts the findings that are about the marks first, in place of a mark that says the same.
 function withFindings(lane, marks) {
   const same = (finding, mark) => finding.from === mark.from && finding.to === mark.to && mark.kind !== 'turn';
-  const findings = lane.findings.filter(f => marks.some(m => f.about === m.kind && f.from <= m.to && f.to >= m.from)).reverse();
-  findings.sort((a, b) => a.from - b.from);
+  const findings = lane.findings.filter(f => marks.some(m => f.about === m.kind && f.from <= m.to && f.to >= m.from));
+  findings.sort((a, b) => (b.standing === 'fail') - (a.standing === 'fail') || a.from - b.from);
   return [...findings, ...marks.filter(mark => !findings.some(finding => same(finding, mark)))];
 }
 

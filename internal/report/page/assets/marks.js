@@ -4,7 +4,7 @@ const KINDS = {
   'turn': 'Turn', 'unsure-start': 'May have begun', 'limit': 'Time left', 'overrun': 'Over the limit',
   'unavailable': 'Not Available', 'degraded': 'Degraded', 'progressing': 'Progressing', 'doubt': 'Not known',
   'reboot-phase': 'Reboot phase', 'reboot': 'Reboot', 'not-ready': 'Node not Ready', 'join': 'Node added',
-  'gap': 'Gap', 'closed-gap': 'Gap, nothing lost',
+  'gap': 'Gap', 'closed-gap': 'Gap, nothing lost', 'merged': 'Merged: on and off',
 };
 const STANDINGS = {fail: 'Failed', inconclusive: 'Inconclusive', informing: 'Informing', excused: 'Excused', unjudged: 'Not judged'};
 const DECORATIONS = ['limit', 'overrun'];
@@ -29,7 +29,10 @@ function buildLane(lane) {
   lane.button.append(element('span', 'stage', lane.stage), element('span', 'text', lane.name));
   if (lane.standing) lane.button.append(badge(lane.standing));
   lane.findings = lane.marks.filter(mark => mark.kind === 'finding');
-  lane.track = element('div', lane.findings.length ? 'track flagged' : 'track');
+  // Failures have a row to themselves, so that nothing crowds their labels out.
+  lane.track = element('div', 'track');
+  lane.track.style.setProperty('--failures', Number(lane.findings.some(mark => mark.standing === 'fail')));
+  lane.track.style.setProperty('--others', Number(lane.findings.some(mark => mark.standing !== 'fail')));
   const usage = element('div', lane.turn ? 'usage timed' : 'usage', lane.turn);
   usage.classList.toggle('over', lane.marks.some(mark => mark.kind === 'overrun'));
   usage.style.setProperty('--used', `${lane.used ?? 0}%`);
@@ -63,6 +66,7 @@ function drawMark(group) {
     return place(element('div', `mark ${first.kind}${group.to > view.to ? ' beyond' : ''}`), group);
   }
   const box = place(button(`mark ${first.kind} ${first.standing ?? ''}`), group);
+  box.classList.toggle('merged', first.kind !== 'finding' && group.marks.some(mark => mark.count));
   box.tabIndex = -1;
   box.title = (first.standing ? `${STANDINGS[first.standing]}, ${first.rule}: ` : '') + first.title +
     (group.marks.length > 1 ? `, and ${group.marks.length - 1} more` : '');
@@ -72,7 +76,7 @@ function drawMark(group) {
     box.style.setProperty('--unsure', `${100 * clamp((first.from + first.unsure - from) / (to - from || 1), 0, 1)}%`);
   }
   if (first.kind === 'finding') box.append(badge(first.standing));
-  else if (first.label) box.append(element('span', 'label', first.label));
+  else if (first.label && countOf(group.marks) === 1) box.append(element('span', 'label', first.label));
   groupOf.set(box, group);
   return box;
 }
@@ -90,7 +94,7 @@ function labelFindings(boxes, width) {
   }
   spots.forEach(({box, x, at}, i) => {
     const {marks} = groupOf.get(box), count = countOf(marks);
-    const words = count > 1 ? `${marks[0].rule} ×${count}` : marks[0].label;
+    const words = count > 1 ? `${marks[0].label.split(/[ ,]/)[0]} ×${count}` : marks[0].label;
     const needed = words.length * LETTER_WIDTH + BADGE_WIDTH;
     const after = at + needed <= (spots[i + 1]?.at ?? width);
     box.style.setProperty('--nudge', `${at - Math.min(x, width - 5)}px`);
@@ -101,7 +105,7 @@ function labelFindings(boxes, width) {
 
 function drawLane(lane, width) {
   const boxes = groups(lane.marks, viewLength() / width).map(drawMark);
-  labelFindings(boxes.filter(box => box.classList.contains('finding')), width);
+  for (const row of ['.finding.fail', '.finding:not(.fail)']) labelFindings(boxes.filter(box => box.matches(row)), width);
   lane.track.replaceChildren(...boxes);
 }
 
@@ -119,7 +123,8 @@ function drawBands(allTicks, width) {
 
 // drawLegend explains only what this run has.
 function drawLegend() {
-  const present = new Set(lanes.flatMap(lane => [lane.standing, ...lane.marks.flatMap(m => [m.kind, m.standing, m.unsure && 'unsure-start'])]));
+  const keysOf = mark => [mark.kind, mark.standing, mark.unsure && 'unsure-start', mark.count && 'merged'];
+  const present = new Set(lanes.flatMap(lane => [lane.standing, ...lane.marks.flatMap(keysOf)]));
   const items = (names, sample) => Object.entries(names).filter(([key]) => present.has(key)).map(([key, name]) => {
     const item = element('li');
     item.append(sample(key), name);
