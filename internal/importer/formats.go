@@ -3,62 +3,109 @@ package importer
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
+	"path/filepath"
+	"regexp"
 	"strings"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/importer/apiobject"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/importer/document"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/importer/origin"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/importer/snapshot"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/importer/watch"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
 
-// format is one kind of file that can be judged.
-type format struct {
-	// description is the format's entry in the list of what is accepted.
-	description string
-	// matches is given the start of the text, which may stop in mid-line.
-	matches func(head []byte) bool
-	read    func(r *run, name string, text io.Reader) error
-}
+const accepted = `These are accepted, gzipped or not, on their own or in a folder or a tar archive:
+  - a ` + recording.FileName + ` written by "upgrade-monitor run", header line included
+  - watch events, as from "oc get --watch --output-watch-events -o json", with or without a "time"
+  - openshift-tests' build-log.txt, event lines, e2e-events_*.json or e2e-timelines_*.json, and cluster-data_*.json beside them
+  - "oc get clusteroperators,clusterversion -o yaml" or "-o json", and a must-gather`
 
-// formats are tried in order.
-var formats = []format{
-	{
-		description: "a " + recordingFile + ` written by "upgrade-monitor run", header line included, or its folder`,
-		matches:     isRecording,
-		read: func(r *run, name string, text io.Reader) (err error) {
-			r.recordedFile = name
-			r.recorded, err = recording.Read(text, name)
-			return err
-		},
-	},
-	{
-		description: `watch events, one JSON object a line, with "time", "type" and "object"`,
-		matches:     watch.Matches,
-		read:        func(r *run, name string, text io.Reader) error { return r.watched.Read(name, text) },
-	},
+// unusable is an error that goes on to say what would have been accepted.
+func unusable(name, why string) error { return fmt.Errorf("%s: %s. %s", name, why, accepted) }
+
+var (
+	// logName and podLog pick the files of a folder that are searched to their end for event lines.
+	logName = regexp.MustCompile(`(?i)\.(?:txt|log)(?:\.gz)?$`)
+	podLog  = regexp.MustCompile(`(?:^|/)(?:namespaces|pods|host_service_logs|audit_logs)/.*\.log(?:\.gz)?$`)
+
+	table = regexp.MustCompile(`(?m)^(?:EVENT\s+)?NAME\s+VERSION\s+AVAILABLE\s+PROGRESSING|^Kind:\s\s+Cluster(?:Operator|Version)|` +
+		`^[a-z-]+ +\d\S* +(?:True|False|Unknown) +(?:True|False|Unknown) `)
+	otherPacker = regexp.MustCompile(`^(?:PK\x03\x04|BZh\d1AY|\x{FFFD}7zXZ|\(\x{FFFD}/\x{FFFD}|7z\x{FFFD})`) // zip, bzip2, xz, zstd, 7-Zip
+)
+
+// read hands a file to the format that recognises it. It returns nil for a file
+// that is not recognised, and a source even with an error.
+func read(f file, c *content) (*source, error) {
+	s, name := &source{file: f}, f.name
+	var err error
+	// A build log may open with any command's output, long before its first event.
+	switch isLog := origin.HasEventLine(c.start) || strings.HasPrefix(filepath.Base(name), "build-log"); {
+	case isRecording(c.head):
+		s.richness, s.matters = recorded, true
+		s.recording, err = recording.Read(c.document(), name)
+	case origin.MatchesIntervals(c.head):
+		s.richness = logged
+		s.log, err = origin.ReadIntervals(name, c.head, c.document())
+		// Other intervals only repeat e2e-events, or are about something else.
+		s.matters = !s.log.Empty() && s.log.Richness > origin.Spans
+	case !isLog && watch.Matches(c.head):
+		s.richness = watched
+		s.stream, err = watch.Read(name, c.head, c.document())
+		s.matters = apiobject.Leads(c.head) || s.stream.Judgeable()
+	case !isLog && snapshot.Matches(c.head):
+		s.richness = snapshotted
+		s.objects, err = snapshot.Read(name, c.head, c.document())
+		s.matters = apiobject.Leads(c.head) || s.objects.Judgeable()
+	case origin.MatchesClusterData(c.head):
+		s.richness = logged
+		s.facts, err = origin.ReadClusterData(name, c.head, c.document())
+	case filepath.Base(name) == "timestamp" && !snapshot.GatherTime(c.start).IsZero():
+		s.gathered = snapshot.GatherTime(c.start)
+	case mayBeLog(f, c, isLog):
+		s.richness = logged
+		s.log, err = origin.ReadLines(name, f.saved, c.lines)
+		if s.matters = !s.log.Empty(); err == nil && s.log.Empty() {
+			return nil, nil
+		}
+	default:
+		return nil, nil
+	}
+	return s, err
 }
 
 func isRecording(head []byte) bool {
 	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
-	return bytes.Contains(first, []byte(`"`+recording.FormatName+`"`)) && !watch.Matches(first)
+	return document.IsJSON(first) && bytes.Contains(first, []byte(`"`+recording.FormatName+`"`)) && !watch.Matches(first)
 }
 
-func sniff(head []byte) (format, error) {
-	for _, f := range formats {
-		if f.matches(head) {
-			return f, nil
-		}
+// mayBeLog leaves out JUnit and HTML, which quote only some of the events.
+func mayBeLog(f file, c *content, isLog bool) bool {
+	if markup := bytes.HasPrefix(bytes.TrimSpace(c.start), []byte("<")); markup || isBinary(c.start) {
+		return false
 	}
-	if len(bytes.TrimSpace(head)) == 0 {
-		return format{}, unusable("the input is empty")
-	}
-	return format{}, unusable("the format is not recognised")
+	return f.named || !podLog.MatchString(filepath.ToSlash(f.name)) && (isLog || logName.MatchString(f.name))
 }
 
-// unusable is an error that goes on to say what would have been accepted.
-func unusable(why string) error {
-	lines := []string{why + ". These are accepted, gzipped or not:"}
-	for _, f := range formats {
-		lines = append(lines, "  - "+f.description)
+// isBinary allows for the odd NUL in a log.
+func isBinary(start []byte) bool {
+	return bytes.Count(start, []byte{0})*100 > len(start) || otherPacker.Match(start)
+}
+
+// unrecognised says what is wrong with a file that no format took.
+func unrecognised(name string, c *content) error {
+	if _, err := c.lines.Peek(1); err != nil && !errors.Is(err, io.EOF) {
+		return fmt.Errorf("%s: %w", name, err)
 	}
-	return errors.New(strings.Join(lines, "\n"))
+	switch {
+	case len(bytes.TrimSpace(c.start)) == 0:
+		return unusable(name, "the input is empty")
+	case table.Match(c.head):
+		return fmt.Errorf(`%s: this is what oc prints for people, which leaves too much out; add "-o yaml", as in: oc get clusteroperators,clusterversion -o yaml`, name)
+	case otherPacker.Match(c.start):
+		return unusable(name, "of archives only tar and gzip are read; unpack this one first")
+	}
+	return unusable(name, "the format is not recognised, and no line is an event on a ClusterOperator")
 }

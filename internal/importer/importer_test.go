@@ -152,9 +152,9 @@ var _ = Describe("Unusable input", func() {
 		}, `limit of 500 times its size`),
 	)
 
-	It("names a missing file and a folder with no recording", func() {
+	It("names a missing file and a folder with nothing usable", func() {
 		dir := GinkgoT().TempDir()
 		Expect(load(filepath.Join(dir, "absent"))).Error().To(MatchError(os.ErrNotExist))
-		Expect(load(dir)).Error().To(MatchError(HavePrefix(dir + ": the folder holds no recording.jsonl")))
+		Expect(load(dir)).Error().To(MatchError(HavePrefix(dir + ": nothing in it is about a ClusterOperator")))
 	})
 })

@@ -3,6 +3,7 @@ package watch
 import (
 	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/importer/apiobject"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
 
@@ -30,6 +31,13 @@ type entry struct {
 	revision uint64
 	// written is the time of the last write on the cluster's clock, if known.
 	written time.Time
+	// pod is set in place of state.
+	pod *apiobject.Pod
+
+	// In a file with no times, id names the object and stamp is its newest
+	// timestamp. A change that none dates lies between notBefore and at.
+	id               string
+	stamp, notBefore time.Time
 
 	// burst is set on every ADDED.
 	burst *burst
@@ -37,6 +45,29 @@ type entry struct {
 	listed bool
 	// failure is set on an ERROR.
 	failure *failure
+}
+
+func (e *entry) setState(kind recording.Kind, object []byte) error {
+	reduced, counts, err := apiobject.Reduce(kind, object)
+	if err != nil || !counts {
+		return err
+	}
+	state := reduced.State
+	e.kind, e.state, e.revision, e.written = kind, &state, reduced.Revision, reduced.Written
+	if e.at.IsZero() {
+		if e.id, e.stamp = string(kind)+"/"+e.meta().Name, e.written; e.stamp.IsZero() {
+			e.stamp = apiobject.NewestStamp(object)
+		}
+	}
+	return nil
+}
+
+func (e *entry) setPod(object []byte) (err error) {
+	e.kind = recording.KindPod
+	if e.pod, err = apiobject.ReadPod(object); err == nil && e.at.IsZero() {
+		e.id, e.stamp = string(e.kind)+"/"+e.pod.Key(), apiobject.NewestStamp(object)
+	}
+	return err
 }
 
 type objectKey struct {

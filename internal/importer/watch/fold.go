@@ -37,11 +37,12 @@ type kindState struct {
 func fold(entries []entry) []recording.Event {
 	f := folder{entries: entries, kinds: map[recording.Kind]*kindState{}, lastSeen: map[identity]int{}}
 	f.events = make([]recording.Event, 0, len(entries))
-	for kind := range watched {
-		f.kinds[kind] = &kindState{objects: map[string]*entry{}}
-	}
 	for i := range entries {
-		if e := &entries[i]; e.state != nil {
+		e := &entries[i]
+		if f.kinds[e.kind] == nil {
+			f.kinds[e.kind] = &kindState{objects: map[string]*entry{}}
+		}
+		if e.state != nil {
 			f.lastSeen[e.identity()] = i
 		}
 	}
@@ -55,14 +56,14 @@ func fold(entries []entry) []recording.Event {
 		switch {
 		case e.verb == bookmark:
 		case e.verb == deleted:
-			f.remove(k, e.meta().Name, recording.Event{Time: e.at})
+			f.remove(k, e.meta().Name, recording.Event{Time: e.at, NotBefore: e.notBefore})
 		case k.gap != nil && e.relists():
 			f.infer(k, e)
 			if e.burst.last == i {
 				f.closeGap(k, e)
 			}
 		default:
-			f.update(k, e, recording.Event{Time: e.at})
+			f.update(k, e, recording.Event{Time: e.at, NotBefore: e.notBefore})
 		}
 		k.heard = e.at
 	}

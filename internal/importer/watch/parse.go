@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/extract"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/importer/apiobject"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
@@ -21,18 +21,9 @@ const (
 	maxNesting = 10000
 	// maxQuoted bounds what a message repeats of the input, in bytes.
 	maxQuoted = 300
+	addTimes  = `add it while watching, as with: jq -c --unbuffered '{time: (now | todate)} + .'`
 	restore   = "restore the line from the original file, or remove it and accept the loss"
 )
-
-// watched has the API group of each kind that counts, and the only name that
-// counts where the kind is a singleton.
-var watched = map[recording.Kind]struct{ group, name string }{
-	recording.KindOperator:       {group: "config.openshift.io"},
-	recording.KindClusterVersion: {group: "config.openshift.io", name: "version"},
-	recording.KindInfrastructure: {group: "config.openshift.io", name: "cluster"},
-	recording.KindNode:           {},
-	recording.KindPool:           {group: "machineconfiguration.openshift.io"},
-}
 
 // envelope is a line whose object has not been parsed yet.
 type envelope struct {
@@ -44,6 +35,10 @@ type envelope struct {
 type parser struct {
 	input   bytes.Buffer
 	decoder jsontext.Decoder
+	typer   apiobject.Typer
+	// timed and untimed say what the file's earlier events were.
+	timed, untimed bool
+	workloads      apiobject.Workloads
 }
 
 // parse first bets that the object ends the line, so that it is parsed once
@@ -80,7 +75,7 @@ func (p *parser) split(line []byte, objectIsLast bool) (envelope, error) {
 		case "type":
 			env.verb, err = p.scalar()
 		case "object":
-			if objectIsLast && env.time != "" && env.verb != "" {
+			if objectIsLast && (env.time != "" || p.untimed) && env.verb != "" {
 				rest, colon := bytes.CutPrefix(line[p.decoder.InputOffset():], []byte(":"))
 				if object, brace := bytes.CutSuffix(rest, []byte("}")); colon && brace {
 					env.object = object
@@ -132,14 +127,16 @@ func (p *parser) scalar() (string, error) {
 }
 
 func (p *parser) interpret(env envelope) (entry, error) {
-	if env.time == "" {
-		return entry{}, errors.New(`the event has no "time"; add it while watching, as with: jq -c --unbuffered '{time: (now | todate)} + .'`)
+	e := entry{verb: verb(env.verb)}
+	var err error
+	switch {
+	case env.time != "":
+		if e.at, err = parseTime(env.time); err != nil {
+			return entry{}, err
+		}
+	case p.timed:
+		return entry{}, errors.New(`the event has no "time", unlike those before it; ` + addTimes)
 	}
-	at, err := parseTime(env.time)
-	if err != nil {
-		return entry{}, err
-	}
-	e := entry{at: at, verb: verb(env.verb)}
 	switch e.verb {
 	case added, modified, deleted, bookmark:
 		err = p.reduce(env.object, &e)
@@ -172,66 +169,27 @@ func (p *parser) reduce(object []byte, e *entry) error {
 	if len(object) == 0 {
 		return errors.New("it is missing")
 	}
-	kind, apiVersion, err := p.typeOf(object)
-	if err != nil {
+	t, err := p.typer.TypeOf(object)
+	switch {
+	case err != nil:
 		return err
-	}
-	if kind == "" && e.verb != bookmark {
+	case t.Kind == "" && e.verb != bookmark:
 		return errors.New(`it has no "kind"`)
-	}
-	want, ours := watched[kind]
-	if ours = ours && (apiVersion == "" || group(apiVersion) == want.group); ours {
-		e.kind = kind
-	}
-	if !ours || e.verb == bookmark {
-		if !jsontext.Value(object).IsValid(extract.Lenient) {
-			return errors.New("it is not valid JSON")
+	case e.verb == bookmark:
+		if t.Counts() {
+			e.kind = t.Kind
 		}
-		return nil
+	case t.Counts():
+		return e.setState(t.Kind, object)
+	case t.IsPod():
+		return e.setPod(object)
+	case t.IsWorkload():
+		return p.workloads.Add(t.Kind, object)
 	}
-
-	reduced, err := extract.JSON(kind, object)
-	if err != nil {
-		return err
-	}
-	switch _, meta := reduced.State.Object(); {
-	case meta.Name == "":
-		return errors.New(`it has no "metadata.name"`)
-	case want.name != "" && meta.Name != want.name:
-		e.kind = ""
-	default:
-		state := reduced.State
-		e.state, e.revision, e.written = &state, reduced.Revision, reduced.Written
+	if !jsontext.Value(object).IsValid(extract.Lenient) {
+		return errors.New("it is not valid JSON")
 	}
 	return nil
-}
-
-// typeOf reads no further than it must: servers put both members first.
-func (p *parser) typeOf(object []byte) (recording.Kind, string, error) {
-	var kind, apiVersion string
-	err := p.enter(object)
-	for err == nil && (kind == "" || apiVersion == "") && p.decoder.PeekKind() != '}' {
-		var name jsontext.Token
-		if name, err = p.decoder.ReadToken(); err != nil {
-			break
-		}
-		switch name.String() {
-		case "kind":
-			kind, err = p.scalar()
-		case "apiVersion":
-			apiVersion, err = p.scalar()
-		default:
-			err = p.decoder.SkipValue()
-		}
-	}
-	return recording.Kind(kind), apiVersion, err
-}
-
-func group(apiVersion string) string {
-	if group, _, ok := strings.Cut(apiVersion, "/"); ok {
-		return group
-	}
-	return ""
 }
 
 func parseFailure(object []byte) (*failure, error) {

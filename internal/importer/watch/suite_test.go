@@ -86,13 +86,19 @@ func expired(offset string) string {
 
 // read names its files a, b and so on.
 func read(files ...string) (*recording.Recording, error) {
-	var streams watch.Streams
+	var streams []*watch.File
 	for i, file := range files {
-		if err := streams.Read(string(rune('a'+i)), strings.NewReader(file)); err != nil {
+		stream, err := watch.Read(string(rune('a'+i)), []byte(file[:min(len(file), 1000)]), strings.NewReader(file))
+		if err != nil {
 			return nil, err
 		}
+		streams = append(streams, stream)
 	}
-	return streams.Recording()
+	events, err := watch.Events(streams)
+	if err != nil {
+		return nil, err
+	}
+	return &recording.Recording{Events: events}, nil
 }
 
 // story is each event as a line like "5s changed etcd", less the last heartbeat.
@@ -108,7 +114,10 @@ func story(files ...string) []string {
 			line += fmt.Sprintf("%s from %s %s %v", g.Kind, g.From.Sub(epoch), g.Closure, g.Inferred)
 		}
 		if e.Origin != "" {
-			line += fmt.Sprintf(" %s since %s", e.Origin, e.NotBefore.Sub(epoch))
+			line += " " + string(e.Origin)
+		}
+		if !e.NotBefore.IsZero() {
+			line += fmt.Sprintf(" since %s", e.NotBefore.Sub(epoch))
 		}
 		lines = append(lines, line)
 	}

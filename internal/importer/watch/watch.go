@@ -1,5 +1,5 @@
-// Package watch imports streams of Kubernetes watch events that were saved one
-// a line, each with the time of its arrival.
+// Package watch imports saved streams of Kubernetes watch events, with or
+// without the time of their arrival.
 package watch
 
 import (
@@ -16,30 +16,77 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/extract"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/importer/apiobject"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/importer/document"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
-// With sorted keys, a large object can push "type" out of the head.
-var eventLine = regexp.MustCompile(`(?m)^[ \t]*\{(?:.*"type" *: *"(?:ADDED|MODIFIED|DELETED|BOOKMARK|ERROR)"|(?:.*,)? *"object" *: *\{)`)
+const verbs = `(?:ADDED|MODIFIED|DELETED|BOOKMARK|ERROR)`
+
+var (
+	// With sorted keys, a large object can push "type" out of the head.
+	eventLine = regexp.MustCompile(`(?m)^[ \t]*\{(?:.*"type" *: *"` + verbs + `"|(?:.*,)? *"object" *: *\{)`)
+	// spread is an event over several lines, or in an array, or as YAML.
+	spread = regexp.MustCompile(`^\s*(?:(?:\[\s*\{|\{[ \t\r]*\n)\s*(?:"time"\s*:[^,]*,\s*)?(?:"type"\s*:\s*"` + verbs + `"|"object"\s*:\s*\{)|` +
+		`(?:---\s+)?(?:time: .*\n)?(?:object:\s*\n|type: ` + verbs + `))`)
+)
 
 // Matches reports whether the start of a file looks like a stream. Any line
 // will do, so that a broken first line is reported as such.
-func Matches(head []byte) bool { return eventLine.Match(head) }
+func Matches(head []byte) bool { return spread.Match(head) || eventLine.Match(head) }
 
-// Streams gathers the files of one run. The zero value is ready for use.
-type Streams struct {
-	files []string
-	// entries leaves out the lines that only show that time passed.
+// File is one saved stream.
+type File struct {
+	Name string
+
+	// entries leaves out the events that only show that time passed.
 	entries     []entry
 	first, last time.Time
-	notes       []string
+	// untimed is set if the events have no time of arrival.
+	untimed   bool
+	workloads apiobject.Workloads
+	notes     []string
 }
 
-// Read adds one file.
-func (s *Streams) Read(name string, r io.Reader) error {
-	s.files = append(s.files, name)
-	lines := bufio.NewScanner(r)
+// Empty reports whether no event is about an object that counts.
+func (f *File) Empty() bool {
+	return len(f.workloads) == 0 && !slices.ContainsFunc(f.entries, func(e entry) bool { return e.state != nil || e.pod != nil })
+}
+
+// Judgeable reports whether an event is about a ClusterOperator or the ClusterVersion.
+func (f *File) Judgeable() bool {
+	return slices.ContainsFunc(f.entries, func(e entry) bool {
+		return e.state != nil && (e.kind == recording.KindOperator || e.kind == recording.KindClusterVersion)
+	})
+}
+
+// reader keeps what Read needs between events.
+type reader struct {
+	*File
+	parser parser
+	// previous holds the last entry of each object.
+	previous map[objectKey]entry
+	events   int
+}
+
+// Read reads a file that starts with head. With an error, it returns what came
+// before it.
+func Read(name string, head []byte, content io.Reader) (*File, error) {
+	r := reader{File: &File{Name: name, workloads: apiobject.Workloads{}}, previous: map[objectKey]entry{}}
+	r.parser.workloads = r.workloads
+	if !spread.Match(head) {
+		return r.File, r.readLines(content)
+	}
+	err := document.Read(name, head, content, document.Visitor{Item: r.take, Document: func(event []byte, _ bool) error { return r.take(event) }})
+	if errors.Is(err, document.ErrCutOff) && r.events > 0 {
+		r.notes = append(r.notes, fmt.Sprintf("The last event of %s is cut off and was left out.", name))
+		return r.File, nil
+	}
+	return r.File, err
+}
+
+func (r *reader) readLines(content io.Reader) error {
+	lines := bufio.NewScanner(content)
 	lines.Buffer(make([]byte, 256<<10), recording.MaxLine)
 	unterminated := false
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
@@ -48,8 +95,6 @@ func (s *Streams) Read(name string, r io.Reader) error {
 		return advance, line, err
 	})
 
-	var p parser
-	previous := map[objectKey]entry{}
 	number, torn := 0, false
 	for lines.Scan() {
 		number++
@@ -57,25 +102,24 @@ func (s *Streams) Read(name string, r io.Reader) error {
 		if len(line) == 0 {
 			continue
 		}
-		switch e, err := p.parse(line); {
+		switch err := r.take(line); {
 		case err == nil:
-			s.add(e, previous)
 		case unterminated && cutShort(line):
 			torn = true
 		default:
-			return fmt.Errorf("%s:%d: %w", name, number, err)
+			return fmt.Errorf("%s:%d: %w", r.Name, number, err)
 		}
 	}
 
 	switch err := lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		return fmt.Errorf("%s:%d: the line is over the limit of %d MB; a stream has one event a line", name, number+1, recording.MaxLine>>20)
+		return fmt.Errorf("%s:%d: the line is over the limit of %d MB; a stream has one event a line", r.Name, number+1, recording.MaxLine>>20)
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		s.notes = append(s.notes, fmt.Sprintf("%s is cut off at line %d; what came before was judged.", name, number))
+		r.notes = append(r.notes, fmt.Sprintf("%s is cut off at line %d; what came before was judged.", r.Name, number))
 	case err != nil:
-		return fmt.Errorf("%s:%d: %w", name, max(number, 1), err)
+		return fmt.Errorf("%s:%d: %w", r.Name, max(number, 1), err)
 	case torn:
-		s.notes = append(s.notes, fmt.Sprintf("The last line of %s (line %d) is cut off and was left out.", name, number))
+		r.notes = append(r.notes, fmt.Sprintf("The last line of %s (line %d) is cut off and was left out.", r.Name, number))
 	}
 	return nil
 }
@@ -86,11 +130,21 @@ func cutShort(line []byte) bool {
 	return errors.Is(err, io.ErrUnexpectedEOF)
 }
 
-// add keeps e. previous holds the last entry of each object in the same file.
-func (s *Streams) add(e entry, previous map[objectKey]entry) {
-	e.file = len(s.files) - 1
+// take adds one event. The first says whether the file's events have times.
+func (r *reader) take(event []byte) error {
+	r.parser.timed = r.events > 0 && !r.untimed
+	e, err := r.parser.parse(event)
+	if err != nil {
+		return err
+	}
+	if r.events++; r.events == 1 {
+		r.untimed, r.parser.untimed = e.at.IsZero(), e.at.IsZero()
+	}
+	if r.untimed && !e.at.IsZero() {
+		return errors.New(`the event has a "time", but the first has none; save the two kinds of stream in separate files`)
+	}
 	if e.state != nil {
-		if before, ok := previous[e.key()]; ok {
+		if before, ok := r.previous[e.key()]; ok {
 			// A clock that was set back must not reorder an object's states.
 			if e.at.Before(before.at) && e.revision >= before.revision {
 				e.at = before.at
@@ -100,38 +154,21 @@ func (s *Streams) add(e entry, previous map[objectKey]entry) {
 				e.state = before.state
 			}
 		}
-		previous[e.key()] = e
+		r.previous[e.key()] = e
 	}
-	if s.first.IsZero() || e.at.Before(s.first) {
-		s.first = e.at
-	}
-	if e.at.After(s.last) {
-		s.last = e.at
-	}
+	r.saw(e.at)
 	if e.kind != "" || e.verb == failed {
-		s.entries = append(s.entries, e)
+		r.entries = append(r.entries, e)
 	}
+	return nil
+}
+
+// saw notes that the watch was running at t.
+func (f *File) saw(t time.Time) {
+	if f.first.IsZero() || t.Before(f.first) {
+		f.first = t
+	}
+	f.last = later(f.last, t)
 }
 
 func sameState(a, b *recording.Event) bool { return a == b || reflect.DeepEqual(a, b) }
-
-// Recording merges the files by time.
-func (s *Streams) Recording() (*recording.Recording, error) {
-	if !slices.ContainsFunc(s.entries, func(e entry) bool { return e.state != nil }) {
-		return nil, fmt.Errorf("%s: no whole event is about a ClusterOperator, ClusterVersion, Infrastructure, Node or MachineConfigPool; watch those kinds",
-			text.List(s.files, 3))
-	}
-	slices.SortStableFunc(s.entries, func(a, b entry) int { return a.at.Compare(b.at) })
-	groupBursts(s.entries)
-	markFirstLists(s.entries, s.first)
-	blameErrors(s.entries)
-
-	events := append(fold(s.entries), lateStart(s.entries, s.first)...)
-	for _, note := range slices.Concat(s.notes, unlistedNotes(s.entries)) {
-		events = append(events, recording.Event{Time: s.last, Type: recording.NoteEvent, Note: note})
-	}
-	return &recording.Recording{
-		Header: recording.Header{Format: recording.FormatName, FormatVersion: recording.FormatVersion, Fidelity: recording.Full},
-		Events: append(events, recording.Event{Time: s.last, Type: recording.Heartbeat}),
-	}, nil
-}

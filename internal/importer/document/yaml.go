@@ -1,0 +1,152 @@
+package document
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+
+	"sigs.k8s.io/yaml"
+)
+
+var (
+	separator = regexp.MustCompile(`^(?:---|\.\.\.)\s*(?:#.*)?$`)
+	yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+)
+
+// part is a run of lines that parses by itself.
+type part struct {
+	text []byte
+	// line is the number of its first line, or 0 while it is empty.
+	line int
+	kind string
+}
+
+func (p *part) add(line []byte, number int) {
+	if p.line == 0 {
+		p.line = number
+	}
+	p.text = append(append(p.text, line...), '\n')
+}
+
+// yamlReader cuts a file into documents, and a list into items, going by
+// indentation. The YAML library would hold a whole list, at 30 times its size.
+type yamlReader struct {
+	Visitor
+	document, item part
+	// keys are the document's top-level keys. One that comes again starts the
+	// next document, as when the output of several commands is joined.
+	keys map[string]bool
+	// inItems is set where a list's items may follow, and indent is theirs.
+	inItems bool
+	indent  int
+	// blame is the line of the error.
+	blame int
+}
+
+func readYAML(input io.Reader, v Visitor) (line int, err error) {
+	y := yamlReader{Visitor: v, keys: map[string]bool{}, inItems: true}
+	lines := bufio.NewScanner(input)
+	lines.Buffer(nil, maxPart)
+	for lines.Scan() {
+		line++
+		if err := y.take(lines.Bytes(), line); err != nil {
+			return y.blame, err
+		}
+		if len(y.item.text) > maxPart || len(y.document.text) > maxPart {
+			return line, errTooLarge
+		}
+	}
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return line + 1, errTooLarge
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return line, ErrCutOff
+	case err != nil:
+		return line, err
+	}
+	if err = y.endDocument(); errors.Is(err, ErrCutOff) {
+		return line, err
+	}
+	return y.blame, err
+}
+
+func (y *yamlReader) take(line []byte, number int) (err error) {
+	content := bytes.TrimLeft(line, " ")
+	indent := len(line) - len(content)
+	switch inItem := y.item.line != 0; {
+	case len(bytes.TrimSpace(content)) == 0 || content[0] == '#':
+	case indent == 0 && separator.Match(line):
+		return y.endDocument()
+	case y.inItems && (!inItem || indent == y.indent) && (bytes.HasPrefix(content, []byte("- ")) || string(content) == "-"):
+		err = y.parse(&y.item)
+		y.indent, y.item.line = indent, number
+		y.item.kind = kindIn(bytes.TrimPrefix(content, []byte("- ")))
+	case indent == 0:
+		err = y.topLevel(line)
+	case !inItem:
+		y.inItems = false
+	case indent == y.indent+2 && y.item.kind == "":
+		y.item.kind = kindIn(content)
+	}
+	if y.item.line != 0 {
+		y.item.add(line, number)
+		line = nil // The document keeps the count of lines.
+	}
+	y.document.add(line, number)
+	return err
+}
+
+func (y *yamlReader) topLevel(line []byte) error {
+	key, value, isKey := bytes.Cut(line, []byte(":"))
+	err := y.parse(&y.item)
+	if isKey = isKey && line[0] != '-'; err == nil && isKey && y.keys[string(key)] {
+		err = y.endDocument()
+	}
+	y.keys[string(key)] = isKey
+	y.inItems = string(key) == "items" && len(bytes.TrimSpace(value)) == 0
+	if kind := kindIn(line); kind != "" {
+		y.document.kind = kind
+	}
+	return err
+}
+
+func kindIn(content []byte) string {
+	kind, ok := bytes.CutPrefix(content, []byte("kind: "))
+	if !ok {
+		return ""
+	}
+	kind, _, _ = bytes.Cut(kind, []byte("#"))
+	return string(bytes.Trim(kind, " \t\"'"))
+}
+
+func (y *yamlReader) endDocument() error {
+	clear(y.keys)
+	y.inItems = true
+	if err := y.parse(&y.item); err != nil {
+		return err
+	}
+	return y.parse(&y.document)
+}
+
+// parse visits p, and empties it.
+func (y *yamlReader) parse(p *part) error {
+	whole := *p
+	*p = part{text: p.text[:0]}
+	if whole.line == 0 || whole.kind != "" && y.Skips != nil && y.Skips(whole.kind) {
+		return nil
+	}
+	y.blame = whole.line
+	converted, err := yaml.YAMLToJSON(whole.text)
+	if err != nil {
+		refusal := yamlError.FindStringSubmatch(err.Error())
+		if line, err := strconv.Atoi(refusal[1]); err == nil {
+			y.blame += line - 1
+		}
+		return invalid("YAML", refusal[2])
+	}
+	_, err = readJSON(bytes.NewReader(converted), y.Visitor)
+	return err
+}

@@ -1,0 +1,193 @@
+package origin
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+)
+
+var (
+	// eventStart is an event's time, length, level and the first part of its locator.
+	eventStart = regexp.MustCompile(`^(\w{3} [ \d]\d \d\d:\d\d:\d\d(?:\.\d{1,9})?)(?:\s+-\s+(-?\d[\dhms.]*s))?\s+[IWE]\s+([\w-]+)/(\S*)[ \t]*`)
+	// lastInterval is printed for each monitor test, after the monitor has stopped.
+	lastInterval = regexp.MustCompile(`last interval time: From = (\S+ \S+ [+-]\d{4})`)
+)
+
+// HasEventLine reports whether the start of a file has an event on an operator
+// or on ClusterVersion. A build log may have megabytes before its first.
+func HasEventLine(head []byte) bool {
+	for line := range bytes.Lines(head) {
+		if _, start := findEvent(line); start != nil && bytes.HasPrefix(start[3], []byte("cluster")) {
+			return true
+		}
+	}
+	return false
+}
+
+// findEvent returns where the first event in a line starts, and its eventStart.
+// Looking at the colons first keeps the expression off nearly every line.
+func findEvent(line []byte) (int, [][]byte) {
+	const hour = len("Jan 02 15")
+	for colon := hour; colon+3 < len(line); colon++ {
+		next := bytes.IndexByte(line[colon:len(line)-3], ':')
+		if next < 0 {
+			break
+		}
+		colon += next
+		if at := colon - hour; line[colon+3] == ':' && line[colon-3] == ' ' && line[at+3] == ' ' {
+			if start := eventStart.FindSubmatch(line[at:min(len(line), at+400)]); start != nil {
+				return at, start
+			}
+		}
+	}
+	return 0, nil
+}
+
+// lineReader keeps what ReadLines needs between lines.
+type lineReader struct {
+	*Log
+	// unreadable has the numbers of the lines whose event is broken.
+	unreadable []int
+	// quoted is set by an event within a log line, as in a build log.
+	quoted bool
+	// stopped is the time of the monitor's last interval, which has a year.
+	stopped time.Time
+	// targets are the versions that were changed to.
+	targets map[string]bool
+}
+
+// ReadLines reads a build log, or event lines with anything before and between
+// them. Saved is when the file was written.
+func ReadLines(name string, saved time.Time, content io.Reader) (*Log, error) {
+	r := lineReader{Log: newLog(name, Lines), targets: map[string]bool{}}
+	r.calendar = &calendar{saved: saved}
+	lines := bufio.NewScanner(content)
+	lines.Buffer(nil, recording.MaxLine)
+	torn := false
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		advance, line, err := bufio.ScanLines(data, atEOF)
+		torn = torn || advance > 0 && data[advance-1] != '\n'
+		return advance, line, err
+	})
+	number := 0
+	for lines.Scan() {
+		number++
+		if !r.take(lines.Bytes(), torn) {
+			r.unreadable = append(r.unreadable, number)
+		}
+	}
+	r.close()
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return r.Log, fmt.Errorf("%s:%d: the line is over the limit of %d MB; remove it", name, number+1, recording.MaxLine>>20)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		r.notes = append(r.notes, fmt.Sprintf("%s is cut off at line %d; what came before was judged.", name, number))
+	case err != nil:
+		return r.Log, fmt.Errorf("%s:%d: %w", name, max(number, 1), err)
+	}
+	if len(r.unreadable) > 0 {
+		r.notes = append(r.notes, fmt.Sprintf("Left out of %s as cut off or garbled: %s, the first being line %d.",
+			name, text.Count(len(r.unreadable), "event"), r.unreadable[0]))
+	}
+	r.calendar.stopped = r.stopped
+	if r.quoted && r.stopped.IsZero() && len(r.changes) > 0 {
+		// The log may stop while it lists the changes, having printed later events of other kinds.
+		r.last = r.changes[len(r.changes)-1].at
+	}
+	return r.Log, nil
+}
+
+// take returns false for an event that cannot be read.
+func (r *lineReader) take(line []byte, torn bool) bool {
+	at, start := findEvent(line)
+	if start == nil {
+		r.takeOther(line)
+		return true
+	}
+	from, ok := r.calendar.place(string(start[1]))
+	if !ok {
+		return true
+	}
+	r.calendar.notePrinted(line[:at])
+	i := interval{from: from, subject: subjectOf(string(start[3]), string(bytes.TrimSuffix(start[4], []byte(`"`))))}
+	if length, err := time.ParseDuration(string(start[2])); err == nil {
+		// A span with no end is printed with a vast negative length.
+		i.length, i.isSpan = max(length, unended), true
+	}
+	if r.watchedUntil(from.Add(max(i.length, 0))); i.kind == "" {
+		return true
+	}
+
+	words := string(line[at+len(start[0]):])
+	if bytes.HasSuffix(line[:at], []byte(`"`)) {
+		words, r.quoted = unquote(words), r.quoted || i.kind != recording.KindNode
+	}
+	i.message = parseMessage(strings.TrimSpace(words))
+	i.text = strings.ReplaceAll(i.text, `\n`, "\n")
+	if i.broken() || r.tornVersion(&i, torn) {
+		return false
+	}
+	r.calendar.noteMentioned(i.text)
+	r.add(&i)
+	return true
+}
+
+// tornVersion reports whether the file ends within a version that others reach in full.
+func (r *lineReader) tornVersion(i *interval, torn bool) bool {
+	c := i.change()
+	if target := targetIn(&c); target != "" && !torn {
+		r.targets[target] = true
+	}
+	return slices.ContainsFunc(c.versionChanges(), func(v versionChange) bool {
+		if !torn {
+			r.targets[v.to] = true
+			return false
+		}
+		for target := range r.targets {
+			if !r.targets[v.to] && strings.HasPrefix(target, v.to) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// unquote reads the rest of a quoted field, which may have lost its end.
+func unquote(s string) string {
+	var b strings.Builder
+	for s != "" && s[0] != '"' {
+		r, _, rest, err := strconv.UnquoteChar(s, '"')
+		if err != nil {
+			r, rest = rune(s[0]), s[1:]
+		}
+		b.WriteRune(r)
+		s = rest
+	}
+	return b.String()
+}
+
+// takeOther picks up what a build log says besides events.
+func (r *lineReader) takeOther(line []byte) {
+	switch {
+	case bytes.Contains(line, []byte("last interval time")):
+		if match := lastInterval.FindSubmatch(line); match != nil {
+			if at, err := time.Parse("2006-01-02 15:04:05 -0700", string(match[1])); err == nil && at.After(r.stopped) {
+				r.stopped = at.UTC()
+			}
+		}
+	case r.Facts == recording.Facts{} && bytes.Contains(line, []byte(jobTypePrefix)):
+		r.Facts = jobTypeIn(line)
+	case r.calendar.printed.IsZero():
+		r.calendar.notePrinted(line)
+	}
+}

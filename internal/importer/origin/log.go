@@ -1,0 +1,96 @@
+// Package origin imports what openshift-tests (openshift/origin) leaves behind:
+// build logs, event lines, interval files and cluster data.
+//
+// Each file becomes a Log of changes (lines.go, intervals.go). The logs of one
+// job are merged (merge.go) and folded into a recording's events (fold.go).
+package origin
+
+import (
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+)
+
+// Richness orders the kinds of log by how much they show.
+type Richness int
+
+const (
+	// Spans are the stretches of bad conditions, and no versions.
+	Spans Richness = iota
+	// Lines are instants as text, possibly only the tail of a log.
+	Lines
+	// Intervals are all that the monitor recorded.
+	Intervals
+)
+
+// Log is what one file shows.
+type Log struct {
+	Name     string
+	Richness Richness
+	// Facts is what a build log says of the cluster in passing.
+	Facts recording.Facts
+
+	// changes is sorted by time once the log is closed.
+	changes []change
+	spans   map[spanKey]span
+	// operators includes those whose changes are all of no interest.
+	operators map[string]bool
+	// first is the time of the first change, and last how far the monitor is known to have watched.
+	first, last time.Time
+	// ended is set if last is the monitor's own end rather than its last sign of life.
+	ended bool
+	// calendar is set until the year is known.
+	calendar *calendar
+	notes    []string
+
+	moments moments
+}
+
+func newLog(name string, richness Richness) *Log {
+	return &Log{Name: name, Richness: richness, spans: map[spanKey]span{}, operators: map[string]bool{}}
+}
+
+// Empty reports whether the log has nothing on any operator or on ClusterVersion.
+func (l *Log) Empty() bool {
+	return len(l.operators) == 0 && !slices.ContainsFunc(l.changes, func(c change) bool { return c.subject == clusterVersion })
+}
+
+// watchedUntil notes that the monitor was alive at t.
+func (l *Log) watchedUntil(t time.Time) {
+	if t.After(l.last) {
+		l.last = t
+	}
+}
+
+func (l *Log) add(i *interval) {
+	c := i.change()
+	if c.topic == "" && (i.condition == "" || i.kind != recording.KindOperator) {
+		return
+	}
+	if i.kind == recording.KindOperator {
+		l.operators[i.name] = true
+	}
+	if l.first.IsZero() || c.at.Before(l.first) {
+		l.first = c.at
+	}
+	switch {
+	case c.topic == "":
+	case i.isSpan && !i.saysChanged && i.condition != "":
+		l.addSpan(c, i.length)
+	default:
+		l.moments.add(c)
+	}
+}
+
+// close ends the reading.
+func (l *Log) close() {
+	l.changes, l.moments = l.moments.changes(), moments{}
+	if !slices.ContainsFunc(l.changes, func(c change) bool { return c.kind == recording.KindOperator }) && len(l.spans) > 0 {
+		l.Richness = Spans
+	}
+}
+
+func sortByTime(changes []change) {
+	slices.SortStableFunc(changes, func(a, b change) int { return a.at.Compare(b.at) })
+}

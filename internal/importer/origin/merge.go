@@ -1,0 +1,147 @@
+package origin
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+)
+
+// maxPause is the longest that one job may go between its phases.
+const maxPause = 6 * time.Hour
+
+// Job is the logs of one CI job, each change once.
+type Job struct {
+	// Used are the logs that had something to add, by time.
+	Used []*Log
+
+	changes     []change
+	operators   map[string]bool
+	first, last time.Time
+}
+
+// Merge takes each stretch of time from the richest log that covers it. It
+// refuses logs of different jobs. No log may be empty.
+func Merge(logs []*Log) (*Job, error) {
+	beside := knownDate(logs)
+	for _, l := range logs {
+		l.date(beside)
+		l.unfoldSpans()
+		beside = cmp.Or(beside, l.first)
+	}
+	logs = slices.Clone(logs)
+	slices.SortStableFunc(logs, func(a, b *Log) int { return a.first.Compare(b.first) })
+	if err := checkOneJob(logs); err != nil {
+		return nil, err
+	}
+
+	job := &Job{operators: map[string]bool{}, first: logs[0].first}
+	slices.SortStableFunc(logs, func(a, b *Log) int {
+		return cmp.Or(cmp.Compare(b.Richness, a.Richness), cmp.Compare(len(b.changes), len(a.changes)), b.last.Compare(a.last))
+	})
+	taken := index{}
+	for _, l := range logs {
+		job.take(l, taken)
+	}
+	sortByTime(job.changes)
+	slices.SortStableFunc(job.Used, func(a, b *Log) int { return a.first.Compare(b.first) })
+	return job, nil
+}
+
+func knownDate(logs []*Log) (date time.Time) {
+	for _, l := range logs {
+		if l.calendar == nil {
+			return l.first
+		}
+		date = cmp.Or(date, l.calendar.known())
+	}
+	return date
+}
+
+// take adds what the logs before l lack.
+func (j *Job) take(l *Log, taken index) {
+	var news []change
+	for _, c := range l.changes {
+		covered := slices.ContainsFunc(j.Used, func(richer *Log) bool {
+			return richer.Richness > l.Richness && richer.ended && richer.covers(c.at)
+		})
+		if !covered && !taken.has(c) {
+			news = append(news, c)
+		}
+	}
+	if len(news) == 0 && len(j.Used) > 0 && (l.Richness == Spans || l.last.Sub(j.last) <= rounding) {
+		return
+	}
+	maps.Copy(taken, indexOf(news))
+	maps.Copy(j.operators, l.operators)
+	j.changes, j.Used = append(j.changes, news...), append(j.Used, l)
+	if l.last.After(j.last) {
+		j.last = l.last
+	}
+}
+
+func (l *Log) covers(t time.Time) bool {
+	return !t.Before(l.first.Add(-rounding)) && !t.After(l.last.Add(rounding))
+}
+
+// checkOneJob is given the logs by time.
+func checkOneJob(logs []*Log) error {
+	reach := logs[0]
+	for i, l := range logs {
+		if pause := l.first.Sub(reach.last); pause > maxPause {
+			return differentJobs(reach, l, "they are "+text.Duration(pause)+" apart")
+		}
+		if l.last.After(reach.last) {
+			reach = l
+		}
+		for _, earlier := range logs[:i] {
+			if why := contradiction(earlier, l); why != "" {
+				return differentJobs(earlier, l, why)
+			}
+		}
+	}
+	return nil
+}
+
+func differentJobs(a, b *Log, why string) error {
+	return fmt.Errorf("%s and %s are from different jobs: %s; check one job at a time", a.Name, b.Name, text.Line(why, maxQuoted))
+}
+
+// contradiction says why b, which starts no earlier, cannot be of a's job, or returns "".
+func contradiction(a, b *Log) string {
+	type track struct {
+		subject
+		topic topic
+	}
+	inBoth := map[track]bool{}
+	left := map[string]versionChange{}
+	for _, c := range a.changes {
+		if b.covers(c.at) && c.kind == recording.KindOperator {
+			inBoth[track{c.subject, c.topic}] = true
+		}
+		if v, ok := c.ownVersionChange(); ok {
+			left[c.name] = v
+		}
+	}
+	inA, why := indexOf(a.changes), ""
+	for _, c := range b.changes {
+		v, isOwn := c.ownVersionChange()
+		switch before, known := left[c.name]; {
+		case inA.has(c) && c.kind == recording.KindOperator:
+			return ""
+		case why != "":
+		case a.covers(c.at) && inBoth[track{c.subject, c.topic}]:
+			why = "they tell different stories of " + c.name + " at the same time"
+		case isOwn && known && before.to != v.from:
+			why = fmt.Sprintf("one leaves %s at %s, and the other finds it at %s", c.name, before.to, v.from)
+		}
+		if isOwn {
+			delete(left, c.name)
+		}
+	}
+	return why
+}

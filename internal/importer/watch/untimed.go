@@ -1,0 +1,149 @@
+package watch
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+)
+
+// oc's own watch events have no time of arrival. Their order is all that is
+// sure, so the objects' timestamps date them only as far as they agree with it.
+
+// sitting is the entries of watches that ran together into one file: first
+// lists, and changes in the order in which they happened.
+type sitting struct {
+	list, changes []*entry
+	// listed is the newest timestamp in the lists, before which it cannot have begun.
+	listed time.Time
+}
+
+// dateUntimed sets the time of every entry of the files that have none, and
+// returns what it assumed.
+func dateUntimed(files []*File) ([]string, error) {
+	var names []string
+	var sittings []*sitting
+	for _, f := range files {
+		if f.untimed {
+			names, sittings = append(names, f.Name), append(sittings, sittingsOf(f.entries)...)
+		}
+	}
+	if len(names) == 0 {
+		return nil, nil
+	}
+	start, end := commonSpan(sittings)
+	if start.IsZero() {
+		return nil, fmt.Errorf(`%s: neither the events nor their objects have a time; %s`, text.List(names, 3), addTimes)
+	}
+	undated := 0
+	for _, s := range sittings {
+		undated += s.date(later(start, s.listed), end)
+	}
+	note := fmt.Sprintf("The events in %s have no time, so they are dated by managedFields, else by lastTransitionTime, in file order; "+
+		"the watch is taken to have ended with the last of them.", text.List(names, 3))
+	if undated > 0 {
+		note += fmt.Sprintf(" That leaves %s with only bounds for a date (oc's --show-managed-fields avoids that).", text.Count(undated, "event"))
+	}
+	return []string{note}, nil
+}
+
+// sittingsOf starts a new sitting where a kind is first listed after changes,
+// as where one file was appended to another.
+func sittingsOf(entries []entry) []*sitting {
+	s := &sitting{}
+	sittings := []*sitting{s}
+	// listing has each kind's last listed entry, and nil once its list is over.
+	listing := map[recording.Kind]*entry{}
+	stamps := map[string]time.Time{}
+	for i := range entries {
+		e := &entries[i]
+		if e.id == "" {
+			s.changes = append(s.changes, e)
+			continue
+		}
+		before, kindKnown := listing[e.kind]
+		stamp, known := stamps[e.id]
+		if !kindKnown && e.verb == added && len(s.changes) > 0 {
+			s = &sitting{}
+			sittings = append(sittings, s)
+		}
+		if stamps[e.id] = later(stamp, e.stamp); e.verb == added && !known && (!kindKnown || s.continuesList(before, e)) {
+			s.list, s.listed, listing[e.kind] = append(s.list, e), later(s.listed, e.stamp), e
+			continue
+		}
+		// Without managedFields, a write that moves no timestamp has no date. Nor has a deletion.
+		if e.verb == deleted || e.written.IsZero() && !e.stamp.After(stamp) {
+			e.stamp = time.Time{}
+		}
+		s.changes, listing[e.kind] = append(s.changes, e), nil
+	}
+	return sittings
+}
+
+// continuesList tells the rest of a list from a creation, which is younger than
+// all that was listed and comes after a change or out of the order of names.
+func (s *sitting) continuesList(before, e *entry) bool {
+	if before == nil {
+		return false
+	}
+	young := e.state != nil && e.meta().Created.After(s.listed)
+	return !young || len(s.changes) == 0 && before.id < e.id
+}
+
+// commonSpan takes the watches to have begun together, unless one lists a state
+// from after another's first change. A list can be months older than its watch.
+func commonSpan(sittings []*sitting) (start, end time.Time) {
+	var firstChange time.Time
+	for _, s := range sittings {
+		end = later(end, s.listed)
+		for _, e := range s.changes {
+			end = later(end, e.stamp)
+			if at := later(e.stamp, s.listed); !e.stamp.IsZero() && (firstChange.IsZero() || at.Before(firstChange)) {
+				firstChange = at
+			}
+		}
+	}
+	for _, s := range sittings {
+		if firstChange.IsZero() || !s.listed.After(firstChange) {
+			start = later(start, s.listed)
+		}
+	}
+	if start.IsZero() {
+		start = firstChange
+	}
+	return start, end
+}
+
+// date returns how many changes it could only place between their neighbours.
+func (s *sitting) date(start, end time.Time) (undated int) {
+	for _, e := range s.list {
+		e.at = start
+	}
+	now := start
+	for _, e := range s.changes {
+		now = later(now, e.stamp)
+		e.at = now
+	}
+	next := end
+	for _, e := range slices.Backward(s.changes) {
+		if !e.stamp.IsZero() {
+			next = e.at
+			continue
+		}
+		if e.state != nil && next.After(e.at) {
+			e.notBefore = e.at
+			undated++
+		}
+		e.at = next
+	}
+	return undated
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,57 @@
+package watch_test
+
+import (
+	"fmt"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+)
+
+func bare(verb string, o object) string { return fmt.Sprintf(`{"type":%q,"object":%s}`+"\n", verb, o) }
+
+var _ = Describe("A stream with no times", func() {
+	It("is dated by its objects, without leaving the file's order", func() {
+		Expect(story(bare("ADDED", dns.turned("True", "-1h")) + bare("ADDED", etcd) +
+			bare("MODIFIED", etcd.turned("False", "5m")) + bare("MODIFIED", dns.turned("False", "4m")))).To(HaveExactElements(
+			"-1h0m0s initial dns", "-1h0m0s initial etcd", "5m0s changed etcd", "5m0s changed dns", ContainSubstring("have no time")))
+	})
+
+	It("puts what has no date between its neighbours", func() {
+		Expect(story(bare("ADDED", dns) + bare("ADDED", etcd) + bare("MODIFIED", etcd.turned("False", "5m")) +
+			bare("DELETED", dns) + bare("MODIFIED", etcd.turned("True", "9m")))).
+			To(ContainElements("9m0s deleted dns since 5m0s", ContainSubstring("1 event with only bounds")))
+	})
+
+	It("takes watches to begin together, in files of their own or joined", func() {
+		operators := bare("ADDED", etcd.turned("True", "-1h")) + bare("MODIFIED", etcd.turned("False", "9m"))
+		nodes := bare("ADDED", worker) + bare("ADDED", node("new").createdAt("5m"))
+		want := []string{"-1h0m0s initial etcd", "-1h0m0s initial worker", "5m0s changed new", "9m0s changed etcd"}
+		Expect(story(operators, nodes)[:4]).To(Equal(want))
+		Expect(story(operators + nodes)[:4]).To(Equal(want))
+	})
+
+	It("leaves a gap if the operators were listed after another watch's change", func() {
+		Expect(story(bare("ADDED", worker)+bare("MODIFIED", worker.turned("False", "1m")), bare("ADDED", etcd.turned("True", "9m")))).
+			To(ContainElement(HavePrefix("9m0s gap ClusterOperator")))
+	})
+
+	It("is refused if its objects have no time either", func() {
+		Expect(read(`{"type":"ADDED","object":{"kind":"Node","metadata":{"name":"a"}}}`)).Error().To(MatchError(ContainSubstring("jq")))
+	})
+})
+
+var _ = Describe("A pod in a stream", func() {
+	const pod = `{"apiVersion":"v1","kind":"Pod","metadata":{"name":"p","namespace":"n"},` +
+		`"status":{"containerStatuses":[{"name":"c","state":{"waiting":{"reason":"REASON"}}}]}}`
+	waiting := func(reason string) string { return strings.Replace(pod, "REASON", reason, 1) }
+
+	It("has events only while it is in trouble", func() {
+		stream := added("0s", etcd) + event("0s", "ADDED", waiting("ContainerCreating")) +
+			event("1m", "MODIFIED", waiting("ImagePullBackOff")) + event("2m", "DELETED", waiting("ImagePullBackOff"))
+		Expect(story(stream)).To(HaveExactElements("0s initial etcd", "0s source ", "1m0s changed p", "2m0s deleted p"))
+		Expect(read(stream)).To(HaveField("Events", ContainElement(HaveField("Source", Equal(&recording.Source{Kind: recording.KindPod, Present: true})))))
+	})
+})
