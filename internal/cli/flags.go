@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/junit"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 // choice is a flag that takes one of a few words.
@@ -78,16 +80,24 @@ func (f *judgeFlags) load() (*judge.Judge, error) {
 	return &judge.Judge{Policy: policy, Exceptions: list, Scope: recording.Scope(f.scope)}, nil
 }
 
+const outputText = "text"
+
 // reportFlags say where a judgement goes.
 type reportFlags struct {
 	dir     string
 	excused string
+	suite   string
+	output  string
 }
 
 func (f *reportFlags) register(cmd *cobra.Command, withoutDir string) {
 	cmd.Flags().StringVar(&f.dir, "artifact-dir", "", "write the artifacts to `DIR` (default: $ARTIFACT_DIR, else "+withoutDir+")")
 	f.excused = "pass"
 	choiceFlag(cmd, &f.excused, "junit-excused", "write an excused case as a pass, or as Prow's failing and passing pair", "pass", "flake")
+	cmd.Flags().StringVar(&f.suite, "suite-name", "upgrade-conformance", "the `NAME` of the JUnit test suite")
+	f.output = outputText
+	choiceFlag(cmd, &f.output, "output", "what goes to standard output: a summary, result.json, or a pull-request comment",
+		outputText, "json", "markdown")
 }
 
 // artifactDir is "" if neither the flag nor the environment names one.
@@ -103,9 +113,10 @@ func (f *reportFlags) artifactDir() string {
 func (f *reportFlags) publish(cmd *cobra.Command, dir string, j *judge.Judgement) error {
 	var failed error
 	if dir != "" {
-		failed = report.WriteArtifacts(dir, j, junit.Options{ExcusedAsFlake: f.excused == "flake"})
+		failed = report.WriteArtifacts(dir, j, junit.Options{SuiteName: f.suite, ExcusedAsFlake: f.excused == "flake"})
 	}
-	if err := report.Terminal(cmd.OutOrStdout(), j.Result); err != nil && failed == nil {
+	summary := map[string]func(io.Writer, *result.Result) error{outputText: report.Terminal, "json": report.JSON, "markdown": report.Markdown}
+	if err := summary[f.output](cmd.OutOrStdout(), j.Result); err != nil && failed == nil {
 		return fmt.Errorf("cannot write the summary: %w", err)
 	}
 	if dir != "" && failed == nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"time"
 
@@ -44,7 +45,7 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 
 	dir := cmp.Or(f.reports.artifactDir(), time.Now().UTC().Format("upgrade-monitor-20060102-150405"))
 	s, err := session.Open(session.Options{
-		Recorder: recorder.Options{Config: session.Kubeconfig(f.kubeconfig, f.context)},
+		Recorder: recorder.Options{Config: session.Kubeconfig(f.kubeconfig, f.context), NoPods: f.noPods},
 		Judge:    j,
 		Dir:      dir,
 		Resume:   f.resume,
@@ -63,6 +64,7 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 	}
 
 	var reached bool
+	var tellFailure sync.Once
 	var failed error
 	if err == nil {
 		failed = touch(f.readyFile)
@@ -70,10 +72,19 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 	if err == nil && failed == nil {
 		view.Say("recording to " + filepath.Join(dir, recording.FileName))
 		if goal.command != nil {
-			goal.command.start(cmd.OutOrStdout(), cmd.ErrOrStderr())
+			stdout := cmd.OutOrStdout()
+			if f.reports.output != outputText {
+				stdout = cmd.ErrOrStderr() // A script is reading standard output.
+			}
+			goal.command.start(stdout, cmd.ErrOrStderr())
 		}
 		reached = s.Follow(ctx, func(j *judge.Judgement) bool {
 			awaited := goal.awaited(j.Timeline)
+			if failure := goal.command.failure(); failure != "" {
+				tellFailure.Do(func() { view.Say("COMMAND failed: " + failure) })
+			}
+			// COMMAND writes to the terminal too, and may be asking for a password.
+			view.SetPanel(goal.command == nil || goal.command.exited())
 			view.Show(j, awaited)
 			return awaited != ""
 		})
@@ -89,6 +100,7 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 	}
 	goal.command.signal(passOn)
 	defer goal.command.reap(time.Now().Add(commandGrace))
+	view.SetPanel(false)
 	view.Say("stopping: " + end.Reason)
 
 	judgement, err := s.Finish(end, reached)

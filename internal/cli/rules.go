@@ -12,6 +12,7 @@ import (
 
 func newRulesCommand() *cobra.Command {
 	var policyName string
+	output := outputText
 	cmd := &cobra.Command{
 		Use:   "rules",
 		Short: "List the rules, their limits and remedies",
@@ -21,12 +22,30 @@ func newRulesCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			_, err = io.WriteString(cmd.OutOrStdout(), rulesAsText(&policy))
+			write := rulesAsText
+			if output != outputText {
+				write = rulesAsMarkdown
+			}
+			_, err = io.WriteString(cmd.OutOrStdout(), write(&policy))
 			return err
 		},
 	}
 	policyFlag(cmd, &policyName)
+	choiceFlag(cmd, &output, "output", "the format", outputText, "markdown")
 	return cmd
+}
+
+// rulesAsMarkdown is docs/rules.md.
+func rulesAsMarkdown(policy *rules.Policy) string {
+	var b strings.Builder
+	b.WriteString("<!-- Written by `upgrade-monitor rules --output markdown`. Run `make docs` to update it. -->\n\n# Rules\n\n" +
+		"There is one case for each rule and operator. Only blocking rules decide the verdict.\n" +
+		"[Definitions](definitions.md) explains the terms, and a [policy](policy.md) changes the levels and limits.\n")
+	for _, rule := range rules.All {
+		fmt.Fprintf(&b, "\n## %s\n\nLevel: %s. Test name: *%s*.\n\n%s\n\n**Remedy.** %s\n",
+			rule.Name, policy.Level(rule), rule.Sentence, rule.Describe(policy), rule.Remedy)
+	}
+	return b.String()
 }
 
 func rulesAsText(policy *rules.Policy) string {

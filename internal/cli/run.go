@@ -17,7 +17,7 @@ type runFlags struct {
 	kubeconfig, context string
 	until               string
 	readyFile           string
-	resume              bool
+	resume, noPods      bool
 
 	waitForCluster, timeout, startTimeout time.Duration
 }
@@ -60,6 +60,7 @@ which still judges what was seen and writes every report.`,
 	flags.DurationVar(&f.startTimeout, "start-timeout", 10*time.Minute, "how long to wait for an upgrade once COMMAND has succeeded")
 	flags.StringVar(&f.readyFile, "ready-file", "", "touch `PATH` once the initial state is on disk")
 	flags.BoolVar(&f.resume, "resume", false, "continue the recording in the artifact folder, if there is one")
+	flags.BoolVar(&f.noPods, "no-pods", false, "do not watch the pods in the operators' namespaces")
 	return cmd
 }
 

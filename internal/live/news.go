@@ -7,6 +7,7 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -51,6 +52,9 @@ func (n *news) since(j *judge.Judgement) []item {
 			fmt.Sprintf("%s to %s began at %s", u.FromVersion, u.ToVersion, text.Clock(u.Started)), 500)})
 	}
 	items = append(items, n.ofGaps(j.Gaps)...)
+	if j.Timeline.OpenGap(recording.KindOperator) != nil {
+		return items // Whether an outage goes on is not known until they are seen again.
+	}
 	for i := range j.Cases {
 		if c := &j.Cases[i]; len(c.Findings) > 0 && !stillStarting(j.Timeline, c) {
 			items = append(items, n.ofCase(c)...)
@@ -108,7 +112,7 @@ func (n *news) ofGaps(gaps []result.Gap) []item {
 			continue
 		}
 		switch n.gaps[key] = gap.Closure; {
-		case gap.Closure == "open":
+		case gap.Closure == string(recording.Open):
 			broken, cause = append(broken, gap.Kind), gap.Cause
 		case describe.Lossless(gap):
 			recovered = append(recovered, gap.Kind)

@@ -20,6 +20,8 @@ import (
 type Options struct {
 	// Config is called again whenever credentials are refused.
 	Config func() (*rest.Config, error)
+	// NoPods leaves pods out.
+	NoPods bool
 	Timing Timing
 }
 
@@ -52,6 +54,8 @@ type Recorder struct {
 	client   *apiclient.Client
 	timing   Timing
 	watchers []*watcher
+	pods     *pods
+	noPods   bool
 	// fresh is set if the log was empty, rather than resumed.
 	fresh bool
 
@@ -66,7 +70,8 @@ type Recorder struct {
 // New returns a recorder that continues the log.
 func New(log *recording.Log, opts Options) *Recorder {
 	timing := opts.Timing.withDefaults()
-	r := &Recorder{log: log, client: apiclient.New(opts.Config, timing.Request), timing: timing}
+	r := &Recorder{log: log, client: apiclient.New(opts.Config, timing.Request), timing: timing, noPods: opts.NoPods}
+	r.pods = newPods(r)
 	for _, k := range kinds {
 		t := &tracker{
 			kind:   k.name,
@@ -96,6 +101,7 @@ func (r *Recorder) emit(position recording.Cursor, checkpoint bool, events ...re
 		events = append(events, r.heartbeat())
 	}
 	r.log.Append(events...)
+	r.pods.notice(events)
 }
 
 func (r *Recorder) advance(position recording.Cursor) {
@@ -174,6 +180,7 @@ func (r *Recorder) Stop(end recording.End, caughtUp bool) {
 		}
 		r.stop()
 		r.running.Wait()
+		r.pods.finish()
 		for _, w := range r.watchers {
 			if err := failed[w]; err != nil {
 				w.openGap(describe(err))

@@ -6,6 +6,8 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
 
+const notRunning = "the monitor was not running"
+
 // resume puts the trackers where an earlier recorder's events left them.
 func (r *Recorder) resume(events []recording.Event) {
 	trackers := map[recording.Kind]*tracker{}
@@ -33,6 +35,7 @@ func (r *Recorder) resume(events []recording.Event) {
 	for _, w := range r.watchers {
 		r.advance(w.position())
 	}
+	r.pods.restore(events)
 	r.fresh = !slices.ContainsFunc(r.watchers, func(w *watcher) bool { return w.cursor != 0 })
 }
 
@@ -51,6 +54,6 @@ func (t *tracker) restore(e *recording.Event) {
 // openResumeGaps marks the time since the earlier recorder as a gap like any other.
 func (r *Recorder) openResumeGaps() {
 	for _, w := range r.watchers {
-		w.openGap("the monitor was not running")
+		w.openGap(notRunning)
 	}
 }

@@ -75,6 +75,11 @@ func (r *Recorder) Start(ctx context.Context) error {
 	if !r.fresh {
 		_ = r.CatchUp(ctx) // A failure stays in the recording as an open gap, and is retried.
 	}
+	if r.noPods {
+		r.log.Append(sourceEvent(r.Now(), recording.KindPod, "they were turned off (--no-pods)"))
+	} else {
+		r.pods.start(running, ctx)
+	}
 	r.log.Sync()
 	return nil
 }
@@ -170,4 +175,5 @@ func (r *Recorder) writeInitialState(contacts []contact) {
 			"The monitor's own clock was %s %s the cluster's. All times are the cluster's.", text.Duration(skew.Abs()), direction)})
 	}
 	r.log.Append(append(events, r.heartbeat())...)
+	r.pods.notice(events)
 }

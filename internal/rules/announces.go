@@ -39,11 +39,18 @@ func checkAnnouncesUpgrade(s subject, o *timeline.Operator) result.Case {
 			continue
 		}
 		c.Outcome, c.Detail = result.Pass, ""
-		announced := slices.ContainsFunc(o.Progressing.Runs, func(run timeline.Run) bool { return run.Touches(turn.Rollout) })
+		announcedIn := func(rollout timeline.Span) bool {
+			return slices.ContainsFunc(o.Progressing.Runs, func(run timeline.Run) bool { return run.Touches(rollout) })
+		}
+		after := s.policy.AnnouncesUpgrade.After
 		switch doubt := doubtIn(&o.Progressing, []timeline.Span{turn.Rollout}); {
-		case announced || turn.Shortest <= s.policy.AnnouncesUpgrade.After:
+		case announcedIn(turn.SureRollout) || turn.Longest <= after:
 		case doubt != "":
 			c.Unseen = doubt
+		case announcedIn(turn.Rollout) || turn.Shortest <= after:
+			if turn.Blurred {
+				c.Unseen = "history was lost during its turn, which took " + reading(turn)
+			}
 		case turn.Upgrade.Late && turn.Earliest.Before(s.From):
 			c.Unseen = "its turn may have begun before the input does"
 		default:

@@ -25,7 +25,7 @@ var available = Rule{
 func checkAvailable(s subject, o *timeline.Operator) result.Case {
 	c := s.outages(o, &o.Available)
 	switch {
-	case s.isNew(o) && o.FirstAvailable.IsZero():
+	case s.isNew(o) && o.FirstAvailable.IsZero() && s.OpenGap(recording.KindOperator) == nil:
 		c.Findings = append(c.Findings, s.neverAvailable(o))
 	case !o.Available.Reported && s.Fidelity == recording.Full && c.Unseen == "" && c.Outcome != result.Skip:
 		return skip("it never reported Available, which is status-contract's finding")

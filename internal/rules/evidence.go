@@ -43,7 +43,7 @@ func (s subject) evidence(o *timeline.Operator, during timeline.Span) []result.E
 	}
 	drains := best(s.drainingNodes(during))
 	pods := best(s.troubledPods(o, during, drains))
-	nodes := append(drains, best(s.absentNodes(during, pods))...)
+	nodes := slices.Concat(drains, best(s.absentNodes(during, pods)))
 	return slices.Concat(nodes[:min(len(nodes), evidencePerKind)], pods, best(s.busyPools(during)))
 }
 

@@ -53,6 +53,15 @@ func doubtIn(track *timeline.Track, spans []timeline.Span) string {
 	return ""
 }
 
+// doubtOf says why a run may have had reasons that nobody saw, or "". Such a
+// finding can fail its case, but an exception can't clear it.
+func doubtOf(track *timeline.Track, run *timeline.Run) string {
+	if !run.Inferred {
+		return ""
+	}
+	return doubtIn(track, []timeline.Span{run.Span})
+}
+
 // nothingJudged says why no part of the input is in scope, or "".
 func (s subject) nothingJudged() string {
 	switch {

@@ -21,7 +21,7 @@ var nodeReboot = Rule{
 }
 
 func checkNodeReboot(s subject, o *timeline.Operator) result.Case {
-	reboots := s.Reboots()
+	reboots, sure := s.Reboots()
 	switch {
 	case s.Fidelity == recording.Snapshot:
 		return skip(snapshotShowsNoChange)
@@ -30,5 +30,5 @@ func checkNodeReboot(s subject, o *timeline.Operator) result.Case {
 	case len(reboots) == 0:
 		return skip("no reboot phase was seen")
 	}
-	return s.flips(o, reboots, func(*timeline.Run) string { return "in the reboot phase, outside its own rollout" })
+	return s.flips(o, reboots, sure, func(*timeline.Run) string { return "in the reboot phase, outside its own rollout" })
 }

@@ -1,10 +1,12 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -24,8 +26,11 @@ func (s subject) outages(o *timeline.Operator, track *timeline.Track) result.Cas
 			}
 			run = startingAt(run, exempt)
 		}
-		if i := slices.IndexFunc(s.Judged, run.Touches); i >= 0 {
+		if s.Scope != recording.ScopeAll && timeline.AnyContains(s.Unplaced(), run.From.Add(-s.policy.Upgrade.Settle)) {
+			c.Unseen = "it had an outage at " + text.Clock(run.From) + ", when it was not known whether an upgrade was under way"
+		} else if i := slices.IndexFunc(s.Judged, run.Touches); i >= 0 {
 			c.Findings = append(c.Findings, s.outage(o, track, &run, s.Judged[i]))
+			c.Unseen = cmp.Or(c.Unseen, doubtOf(track, &run))
 		}
 	}
 	switch why := s.notEnforced(); {
@@ -36,7 +41,7 @@ func (s subject) outages(o *timeline.Operator, track *timeline.Track) result.Cas
 	case s.Fidelity == recording.Snapshot:
 		c.Unseen = "a snapshot shows one moment, not what came before it"
 	default:
-		c.Unseen = doubtIn(track, s.Judged)
+		c.Unseen = cmp.Or(doubtIn(track, s.Judged), c.Unseen)
 	}
 	return c
 }

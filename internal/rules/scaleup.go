@@ -29,17 +29,19 @@ func checkScaleUp(s subject, o *timeline.Operator) result.Case {
 	if s.Fidelity == recording.Snapshot {
 		return skip(snapshotShowsNoChange)
 	}
-	var windows []timeline.Span
+	var joins []timeline.Span
 	for _, join := range s.Joins {
-		windows = append(windows, join.Minus(s.Reboots())...)
+		joins = append(joins, join.Span)
 	}
-	c := s.flips(o, windows, func(run *timeline.Run) string {
+	maybeJoins := slices.Clone(joins)
+	for _, gap := range s.BlindGaps(recording.KindNode) {
+		maybeJoins = append(maybeJoins, gap.Span)
+	}
+	maybeReboots, reboots := s.Reboots()
+	c := s.flips(o, timeline.Without(maybeJoins, reboots), timeline.Without(joins, maybeReboots), func(run *timeline.Run) string {
 		join := s.Joins[slices.IndexFunc(s.Joins, func(j timeline.Join) bool { return j.Contains(run.From) })]
 		return fmt.Sprintf("%s after node %s was added", text.Duration(run.From.Sub(join.From)), join.Node)
 	})
-	if c.Unseen == "" {
-		c.Unseen = s.flipAmongUnseenNodes(o)
-	}
 	switch {
 	case len(s.Joins) > 0 || c.Unseen != "":
 		return c
@@ -47,16 +49,4 @@ func checkScaleUp(s subject, o *timeline.Operator) result.Case {
 		return skip("the input has no nodes")
 	}
 	return skip("no worker node was added")
-}
-
-// flipAmongUnseenNodes looks for a flip at a time when a node may have been
-// added unseen.
-func (s subject) flipAmongUnseenNodes(o *timeline.Operator) string {
-	for _, gap := range s.BlindGaps(recording.KindNode) {
-		c := s.flips(o, gap.Minus(s.Reboots()), func(*timeline.Run) string { return "" })
-		if len(c.Findings) > 0 {
-			return fmt.Sprintf("it went Progressing at %s, while nodes were not seen (%s)", text.Clock(c.Findings[0].From), gap.Cause)
-		}
-	}
-	return ""
 }

@@ -57,10 +57,8 @@ func checkStatusContract(s subject, o *timeline.Operator) result.Case {
 	if u := s.LastUpgrade(); len(lacks) > 0 && s.isNew(o) && u != nil && u.Completed.IsZero() {
 		return result.Case{Unseen: "it is new, and the input ends before its upgrade does"}
 	}
-	for _, gap := range s.BlindGaps(recording.KindOperator) {
-		if gap.Closure == recording.Open {
-			return result.Case{Unseen: "operators were not seen at the end (" + gap.Cause + ")"}
-		}
+	if gap := s.OpenGap(recording.KindOperator); gap != nil {
+		return result.Case{Unseen: "operators were not seen at the end (" + gap.Cause + ")"}
 	}
 	return c
 }

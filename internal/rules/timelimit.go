@@ -51,7 +51,7 @@ func checkTimeLimit(s subject, o *timeline.Operator) result.Case {
 			c.Findings = append(c.Findings, s.overrun(o, turn, limit))
 		case s.Fidelity == recording.Snapshot:
 			c.Unseen = "a snapshot does not show how long a turn took, and the cluster-version operator does not call it overdue"
-		case turn.State != timeline.Done:
+		case turn.State == timeline.Running:
 			c.Unseen = fmt.Sprintf("not done when the input ended, after %s; the limit is %s", reading(turn), text.Duration(limit))
 		case turn.Longest > limit:
 			c.Unseen = fmt.Sprintf("it took %s, which may or may not be over the limit of %s", reading(turn), text.Duration(limit))
@@ -102,7 +102,7 @@ func (s subject) whyNotTimed(turn *timeline.Turn, limit time.Duration) string {
 	if nodes, most := turn.Upgrade.PeakNodes, s.policy.TimeLimit.MaxNodes; nodes > most {
 		return fmt.Sprintf("the cluster had %d nodes, and the limit holds for up to %d", nodes, most)
 	}
-	if turn.State == timeline.CutShort && !s.isOver(turn, limit) {
+	if turn.State == timeline.CutShort && !s.isOver(turn, limit) && (!turn.Blurred || turn.Longest <= limit) {
 		return "its turn was cut short, by a new target or its own deletion"
 	}
 	return whyNoLength(turn)

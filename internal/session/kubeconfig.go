@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,22 +13,35 @@ import (
 )
 
 // Kubeconfig returns a loader that follows kubectl's rules, in-cluster too, and
-// reads the files afresh each time. It keeps to the context that it found first,
-// so that switching context in another terminal does not move a running monitor.
+// reads the files afresh each time. Should the current context be switched to
+// another cluster in the meantime, it keeps to the context that it found first.
 func Kubeconfig(path, context string) func() (*rest.Config, error) {
+	var firstContext, firstHost string
 	return func() (*rest.Config, error) {
-		rules := clientcmd.NewDefaultClientConfigLoadingRules()
-		rules.ExplicitPath, rules.MigrationRules, rules.WarnIfAllMissing = path, nil, false
-		loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: context})
-		config, err := loader.ClientConfig()
-		if err != nil {
-			return nil, explainKubeconfig(strings.Join(rules.GetLoadingPrecedence(), string(os.PathListSeparator)), err)
+		config, name, err := loadKubeconfig(path, context)
+		switch {
+		case err == nil && firstHost == "":
+			firstContext, firstHost = name, config.Host
+		case firstHost != "" && (err != nil || config.Host != firstHost):
+			if first, _, err := loadKubeconfig(path, firstContext); err == nil {
+				return first, nil
+			}
 		}
-		if raw, err := loader.RawConfig(); err == nil && context == "" {
-			context = raw.CurrentContext
-		}
-		return config, nil
+		return config, err
 	}
+}
+
+// loadKubeconfig also returns the name of the context that it used.
+func loadKubeconfig(path, context string) (*rest.Config, string, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.MigrationRules, rules.WarnIfAllMissing = path, nil, false
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: context})
+	config, err := loader.ClientConfig()
+	if err != nil {
+		return nil, "", explainKubeconfig(strings.Join(rules.GetLoadingPrecedence(), string(os.PathListSeparator)), err)
+	}
+	raw, err := loader.RawConfig()
+	return config, cmp.Or(context, raw.CurrentContext), err
 }
 
 func explainKubeconfig(where string, err error) error {

@@ -67,3 +67,36 @@ func (t *Timeline) BlindGaps(kind recording.Kind) []Gap {
 	}
 	return gaps
 }
+
+// OpenGap returns the gap in which a kind still is at the end, or nil.
+func (t *Timeline) OpenGap(kind recording.Kind) *Gap {
+	if i := slices.IndexFunc(t.Gaps, func(g Gap) bool { return g.Kind == kind && g.Closure == recording.Open }); i >= 0 {
+		return &t.Gaps[i]
+	}
+	return nil
+}
+
+// Unplaced returns the stretches in which it is not known how far an upgrade had
+// got, because the ClusterVersion or the pools were never seen again.
+func (t *Timeline) Unplaced() []Span {
+	var spans []Span
+	for _, kind := range []recording.Kind{recording.KindClusterVersion, recording.KindPool} {
+		if gap := t.OpenGap(kind); gap != nil {
+			spans = append(spans, gap.Span)
+		}
+	}
+	return spans
+}
+
+// lostHistory reports whether an operator or the ClusterVersion may have changed unseen in s.
+func (t *Timeline) lostHistory(s Span) bool {
+	return slices.ContainsFunc(t.Gaps, func(g Gap) bool {
+		return (g.Kind == recording.KindOperator || g.Kind == recording.KindClusterVersion) &&
+			(g.Blind() || g.Closure == recording.PartlyInferred) && g.Overlaps(s)
+	})
+}
+
+// InferredAt reports whether some object's history was lost around that time.
+func (t *Timeline) InferredAt(at time.Time) bool {
+	return slices.ContainsFunc(t.Gaps, func(g Gap) bool { return len(g.Inferred) > 0 && g.Contains(at) })
+}

@@ -108,7 +108,7 @@ func (t *Timeline) releasesInHistory() map[string]bool {
 func (o *Operator) Rollouts() (widest, sure []Span) {
 	for _, turn := range o.Turns {
 		if turn.State != Waiting {
-			widest, sure = append(widest, turn.Rollout), append(sure, turn.sureRollout)
+			widest, sure = append(widest, turn.Rollout), append(sure, turn.SureRollout)
 		}
 	}
 	return widest, sure

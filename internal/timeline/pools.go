@@ -21,14 +21,23 @@ type Pool struct {
 	history history[recording.Pool]
 }
 
+// newPool dates the changes that nobody saw by the Updated condition. If that is
+// True on both sides of lost history but has moved, the pool had work in between.
 func newPool(name string, h history[recording.Pool]) *Pool {
-	for i := 1; i < len(h); i++ {
-		r, before := &h[i], h[i-1].state
-		if r.state != nil && before != nil && r.state.Updated.Status != before.Updated.Status {
+	p := &Pool{Name: name}
+	for i, r := range h {
+		if before := h.before(i); before != nil && r.state != nil && mayHaveFlipped(before.Updated, r.state.Updated) {
+			if r.inferred && !hasWork(before) && !hasWork(r.state) {
+				busy := *before
+				busy.Updated = recording.Condition{Status: recording.False}
+				start := later(r.notBefore, h[i-1].at)
+				p.history = append(p.history, revision[recording.Pool]{notBefore: start, at: start, state: &busy})
+			}
 			r.at = later(r.date(r.state.Updated.Since), h[i-1].at)
 		}
+		p.history = append(p.history, r)
 	}
-	return &Pool{name, h}
+	return p
 }
 
 // LastUnsettled returns the last state within s in which the pool had work or

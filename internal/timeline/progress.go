@@ -38,6 +38,9 @@ func (p *progress) notice(at time.Time, sign string) {
 func (t *Timeline) progressOf(o *Operator, u *Upgrade, during Span) (p progress, existed bool) {
 	p.invisible = u.sameVersion() || u.ToVersion == ""
 	first, end := o.history.during(during)
+	if end < len(o.history) && o.history[end].notBefore.Before(during.To) && !u.Superseded {
+		end++ // It was seen later, but may have happened in time.
+	}
 	for i := first; i < end; i++ {
 		r := &o.history[i]
 		when := Span{later(r.notBefore, u.Opened), later(r.at, u.Opened)}

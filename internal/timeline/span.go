@@ -22,8 +22,7 @@ func (s Span) Overlaps(o Span) bool { return !s.From.After(o.To) && !o.From.Afte
 // Intersect returns what two overlapping spans share.
 func (s Span) Intersect(o Span) Span { return Span{later(s.From, o.From), earlier(s.To, o.To)} }
 
-// Minus returns the parts of the span that lie outside all of cuts. A span
-// that only touches a cut stays whole.
+// Minus returns the parts of the span that lie outside all of cuts.
 func (s Span) Minus(cuts []Span) []Span {
 	rest := []Span{s}
 	for _, cut := range cuts {
@@ -41,6 +40,14 @@ func (s Span) Minus(cuts []Span) []Span {
 			}
 		}
 		rest = next
+	}
+	return rest
+}
+
+// Without returns the parts of the spans that lie outside all of cuts.
+func Without(spans, cuts []Span) (rest []Span) {
+	for _, span := range spans {
+		rest = append(rest, span.Minus(cuts)...)
 	}
 	return rest
 }

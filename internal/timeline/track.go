@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -29,7 +30,7 @@ type Run struct {
 	Initial bool
 	// Open runs last until the end of the timeline.
 	Open bool
-	// Inferred runs have an end that is dated across lost history.
+	// Inferred runs reach into lost history.
 	Inferred bool
 }
 
@@ -91,7 +92,10 @@ func (t *Timeline) track(h history[recording.Operator], spec conditionSpec) Trac
 		}
 		switch {
 		case r.inferred && mayHaveFlipped(previous, current):
-			gap := Span{r.notBefore, r.at}
+			gap := Span{r.notBefore, r.at.Add(time.Second)} // The revision is dated in whole seconds.
+			if n := len(track.Runs); n > 0 && track.Runs[n-1].Open {
+				track.Runs[n-1].Inferred = true
+			}
 			track.Doubts = append(track.Doubts, Doubt{gap, fmt.Sprintf(
 				"%s changed between %s and %s, while it was not watched, and the server no longer had that history",
 				spec.name, text.Clock(gap.From), text.Clock(gap.To))})
@@ -108,6 +112,11 @@ func (t *Timeline) track(h history[recording.Operator], spec conditionSpec) Trac
 	for _, gap := range t.BlindGaps(recording.KindOperator) {
 		track.Doubts = append(track.Doubts, Doubt{gap.Span, fmt.Sprintf(
 			"operators were not seen from %s to %s (%s)", text.Clock(gap.From), text.Clock(gap.To), gap.Cause)})
+	}
+	if gap := t.OpenGap(recording.KindOperator); gap != nil && len(track.Runs) > 0 {
+		if run := &track.Runs[len(track.Runs)-1]; run.Open { // It is known to have lasted only until then.
+			run.To, run.Open, run.Inferred = later(run.From, gap.From), false, true
+		}
 	}
 	return track
 }
@@ -141,18 +150,28 @@ func (k *Track) step(s Segment, r *revision[recording.Operator], active bool, en
 		}
 	case run != nil:
 		run.To, run.Open = s.From, false
-		run.Inferred = run.Inferred || r.inferred
 	}
 }
 
 // quietAfter returns when the condition had first been at rest for quiet,
-// counting from start.
-func (k *Track) quietAfter(start time.Time, quiet time.Duration) time.Time {
+// counting from start: at the earliest, and if it was not at rest whenever that
+// is in doubt.
+func (k *Track) quietAfter(start Span, quiet time.Duration) Span {
+	var sure, maybe []Span
 	for _, run := range k.Runs {
-		if !run.From.Before(start.Add(quiet)) {
-			break
-		}
-		start = later(start, run.To)
+		sure = append(sure, run.Span)
 	}
-	return start.Add(quiet)
+	for _, doubt := range k.Doubts {
+		maybe = append(maybe, doubt.Span)
+	}
+	end := func(at time.Time, busy []Span) time.Time {
+		slices.SortFunc(busy, func(a, b Span) int { return a.From.Compare(b.From) })
+		for _, span := range busy {
+			if span.From.Before(at.Add(quiet)) {
+				at = later(at, span.To)
+			}
+		}
+		return at.Add(quiet)
+	}
+	return Span{end(start.From, Without(sure, maybe)), end(start.To, slices.Concat(sure, maybe))}
 }

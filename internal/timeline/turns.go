@@ -41,12 +41,16 @@ type Turn struct {
 	Shortest, Longest time.Duration
 	// Overdue is how long the CVO itself said it had waited, or 0.
 	Overdue time.Duration
-	// Rollout is the operator's own rollout. It may end beyond the recording.
-	Rollout Span
+	// Rollout is the operator's own rollout. It may end beyond the recording. Where
+	// lost history blurs its ends, it is the widest reading and SureRollout the narrowest.
+	Rollout, SureRollout Span
+	// Blurred is set if history was lost that could have narrowed the bracket.
+	Blurred bool
 	// Behind names an operator that a Waiting turn is queued behind.
 	Behind string
 
-	sureRollout Span
+	// sureStart is when its turn had certainly come.
+	sureStart time.Time
 }
 
 // gate is when the stages so far stopped holding up the next.
@@ -84,6 +88,7 @@ func (t *Timeline) addTurns(u *Upgrade, quiet time.Duration) {
 		}
 		turn := t.newTurn(o, u, &p, this, during)
 		turn.hear(m, &p)
+		turn.Blurred = t.lostHistory(Span{turn.Earliest, turn.End})
 		turn.placeRollout(o, &p, this, quiet)
 		o.Turns = append(o.Turns, turn)
 		if o.Name == MachineConfig {
@@ -201,14 +206,19 @@ func (turn *Turn) placeRollout(o *Operator, p *progress, g gate, quiet time.Dura
 	case turn.State == Invisible:
 		sureStart = start
 	case g.outOfOrder(p):
-		start, sureStart = turn.Latest, turn.Latest
+		if sureStart = turn.Latest; !turn.Blurred {
+			start = turn.Latest
+		}
 	case !turn.Latest.IsZero():
 		sureStart = earlier(sureStart, turn.Latest)
 	}
-	sureEnd := turn.End
-	if turn.State == Done {
-		sureEnd = later(p.done.From, start)
+	end := Span{turn.End, turn.End}
+	if turn.State != Invisible {
+		end.From = Span{start, turn.End}.clamp(p.stillRunning)
 	}
-	turn.Rollout = Span{start, o.Progressing.quietAfter(turn.End, quiet)}
-	turn.sureRollout = Span{sureStart, o.Progressing.quietAfter(sureEnd, quiet)}
+	end = o.Progressing.quietAfter(end, quiet)
+	if turn.Rollout = (Span{start, end.To}); !sureStart.After(end.From) {
+		turn.SureRollout = Span{sureStart, end.From}
+	}
+	turn.sureStart = sureStart
 }

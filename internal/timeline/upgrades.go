@@ -32,7 +32,8 @@ type Upgrade struct {
 	// end is when the next hop opened, or the end of the timeline.
 	end time.Time
 	// work is Windows without the settling time.
-	work []Span
+	work        []Span
+	sureReboots []Span
 	// resumed is set if the window is open only because a pool was unpaused.
 	resumed bool
 	// follows is set if it retargeted a hop that was seen.
@@ -115,15 +116,20 @@ func (t *Timeline) placeWindows(u *Upgrade, settle time.Duration) {
 // placeReboots starts the reboot phase at machine-config's turn. Without one,
 // whatever keeps a Completed upgrade unfinished is still nodes rebooting.
 func (u *Upgrade) placeReboots(machineConfig *Turn) {
-	start := u.Completed
+	start, sureStart := u.Completed, u.Completed
 	if machineConfig != nil && machineConfig.State != Waiting {
-		start = machineConfig.Rollout.From
+		start, sureStart = machineConfig.Rollout.From, machineConfig.sureStart
 	}
+	u.Reboots, u.sureReboots = u.workFrom(start), u.workFrom(sureStart)
+}
+
+func (u *Upgrade) workFrom(start time.Time) (spans []Span) {
 	for _, stretch := range u.work {
 		if stretch.From = later(stretch.From, start); !start.IsZero() && stretch.From.Before(stretch.To) {
-			u.Reboots = append(u.Reboots, stretch)
+			spans = append(spans, stretch)
 		}
 	}
+	return spans
 }
 
 // ChangesMinor reports whether this is a minor or major upgrade.
@@ -142,11 +148,11 @@ func (u *Upgrade) returns() bool {
 	return slices.ContainsFunc(u.hop.replaced, func(e recording.HistoryEntry) bool { return e.Version == u.ToVersion })
 }
 
-// Reboots returns every stretch of every reboot phase.
-func (t *Timeline) Reboots() []Span {
-	var spans []Span
+// Reboots returns the stretches of every reboot phase. Where lost history blurs
+// their start, these are the widest and sure the narrowest.
+func (t *Timeline) Reboots() (widest, sure []Span) {
 	for _, u := range t.Upgrades {
-		spans = append(spans, u.Reboots...)
+		widest, sure = append(widest, u.Reboots...), append(sure, u.sureReboots...)
 	}
-	return spans
+	return widest, Without(sure, t.Unplaced())
 }

@@ -1,0 +1,65 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// markdownLimit leaves room in a GitHub comment, which takes 65,536 characters.
+const markdownLimit = 60000
+
+// Markdown writes the summary for a pull-request comment.
+func Markdown(w io.Writer, r *result.Result) error {
+	o := newOutline(r)
+	var b strings.Builder
+	fmt.Fprintf(&b, "## %s\n\n%s\n\n", o.headline, o.counts)
+	left := 0
+	add := func(block string) {
+		if left > 0 || b.Len()+len(block) > markdownLimit {
+			left += strings.Count(block, "\n")
+		} else {
+			b.WriteString(block)
+		}
+	}
+	for _, fact := range o.facts {
+		add("- " + code(fact) + "\n")
+	}
+	for _, s := range o.sections {
+		add("\n### " + s.title + "\n\n")
+		for _, e := range s.entries {
+			line := "- "
+			if e.subject != "" {
+				line += "**" + code(e.subject) + "** "
+			}
+			add(line + code(e.text) + "\n")
+			for _, detail := range e.details {
+				add("  - " + code(detail) + "\n")
+			}
+		}
+	}
+	if left > 0 {
+		fmt.Fprintf(&b, "\n%d more lines were cut. result.json has everything.\n", left)
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+// code puts one line in a code span. Escaping would not do: GitHub makes links,
+// mentions and issue references of escaped text too.
+func code(line string) string {
+	longest, run := 0, 0
+	for _, r := range line {
+		if run++; r != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	if longest > 0 {
+		line = " " + line + " "
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fence + line + fence
+}
