@@ -42,12 +42,15 @@ func (b *builder) chart() chart {
 		return chart{}
 	}
 	axis := b.axis()
-	c := chart{Start: axis.From.UnixMilli(), Length: axis.Duration().Milliseconds(), Lanes: b.clusterLanes(axis)}
+	c := chart{Start: axis.From.UnixMilli(), Length: axis.To.UnixMilli() - axis.From.UnixMilli(), Lanes: b.clusterLanes(axis)}
 	switch t.Fidelity {
 	case recording.Snapshot:
 		c.Caveat = "This is a snapshot. Only what was under way at that moment is drawn, back to when it says it began."
 	case recording.Changes:
 		c.Caveat = "This is a log of changes. It does not show what was already under way when it began."
+		if len(t.Nodes) == 0 {
+			c.Caveat += " It says nothing of nodes."
+		}
 	default:
 	}
 	cases := map[string][]*result.Case{}
@@ -57,6 +60,9 @@ func (b *builder) chart() chart {
 	}
 	for _, o := range b.shownOperators(cases) {
 		c.Lanes = append(c.Lanes, b.operatorLane(o, cases[o.Name], axis))
+	}
+	if t.Fidelity == recording.Snapshot && !slices.ContainsFunc(c.Lanes, func(l lane) bool { return len(l.Marks) > 0 }) {
+		return chart{} // One quiet moment makes no timeline.
 	}
 	return c
 }

@@ -73,7 +73,7 @@ func (b *builder) marks(k kind, stretches []stretch, axis timeline.Span) []mark 
 			b.cuts.merged += len(group)
 			b.cuts.mergedInto++
 		}
-		m.Kind, m.From, m.To = k, whole.From.Sub(axis.From).Milliseconds(), whole.To.Sub(axis.From).Milliseconds()
+		m.Kind, m.From, m.To = k, whole.From.UnixMilli()-axis.From.UnixMilli(), whole.To.UnixMilli()-axis.From.UnixMilli()
 		marks = append(marks, m)
 	}
 	return marks

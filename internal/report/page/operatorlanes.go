@@ -109,6 +109,9 @@ func (b *builder) findingMark(c *result.Case, f *result.Finding) mark {
 	if f.Duration() > 0 {
 		m.Label += " " + text.Duration(f.Duration())
 	}
+	if f.Open {
+		m.Label += ", still open"
+	}
 	if len(m.Links) > 0 {
 		m.Label += ", " + m.Links[0].Text
 	}

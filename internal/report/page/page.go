@@ -28,9 +28,11 @@ type view struct {
 	// Before and After are the sections on either side of the timeline.
 	Before, After []section
 	Chart         chart
-	Cuts          []string
-	Style         template.CSS
-	Script        template.JS
+	// Thinned is set if the Cuts change what is drawn.
+	Thinned bool
+	Cuts    []string
+	Style   template.CSS
+	Script  template.JS
 }
 
 // Write writes the page. It stays under 5 MB by merging and cutting, and says
@@ -77,7 +79,7 @@ func (b *builder) view() view {
 		Script:   template.JS("(() => {\n'use strict';\n" + concat("axis.js", "marks.js", "details.js", "controls.js", "main.js") + "})();"),
 	}
 	v.Before, v.After = b.sections(&v.Chart)
-	v.Cuts = b.cuts.lines()
+	v.Cuts, v.Thinned = b.cuts.lines(), b.cuts.merged+b.cuts.lanes > 0
 	return v
 }
 

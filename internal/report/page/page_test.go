@@ -56,7 +56,27 @@ var _ = Describe("the page", func() {
 		Expect(t.texts(".list.fail .row")).To(HaveLen(11))
 	})
 
+	It("leads with a case's longest finding", func() {
+		s := scenario.New("etcd").At("1m").StartUpgrade("4.21.1").Blip("etcd", scenario.Degraded, "Brief", "1s")
+		s.At("20m").Blip("etcd", scenario.Degraded, "Lasting", "9m").At("40m").Blip("etcd", scenario.Degraded, "Late", "2s")
+		t := open(render(judged(s.At("41m").FinishUpgrade().At("50m").Recording())))
+		Expect(t.texts(".list.fail summary")[0]).To(HavePrefix("Degraded=True (Lasting) at 10:20:00Z for 9m and 2 more"))
+		t.click(".list.fail .row button")
+		Expect(t.text("#details .note")).To(ContainSubstring("Lasting"))
+	})
+
 	Describe("of other inputs", func() {
+		It("draws no timeline for a quiet snapshot", func() {
+			t := open(render(judged(scenario.New("etcd").At("1m").Snapshot())))
+			Expect(t.texts("h2")).To(ConsistOf(HavePrefix("Inconclusive")))
+		})
+
+		It("says what a log of changes cannot show", func() {
+			rec := scenario.New("etcd").At("1m").StartUpgrade("4.21.1").At("5m").FinishUpgrade().At("9m").Recording()
+			rec.Header.Fidelity = recording.Changes
+			Expect(open(render(judged(rec))).texts("#timeline .caveat")).To(ContainElement(HavePrefix("This is a log of changes")))
+		})
+
 		It("says that an empty recording shows nothing", func() {
 			t := open(render(judged(&recording.Recording{})))
 			Expect(t.text("header")).To(And(HavePrefix("INCONCLUSIVE"), ContainSubstring("Nothing was observed")))
@@ -120,9 +140,9 @@ var _ = Describe("the page", func() {
 		})
 
 		It("stays under 5 MB for thousands of operators, keeping the lane of the one that failed", func() {
-			names := make([]string, 3000)
-			for i := range names {
-				names[i] = fmt.Sprint("operator-", i)
+			var names []string
+			for i := range 3000 {
+				names = append(names, fmt.Sprint("operator-", i))
 			}
 			s := scenario.New(append(names, "zebra")...).At("1m").StartUpgrade("4.21.1").Blip("zebra", scenario.Degraded, "Broken", "5s")
 			markup := render(judged(s.At("2m").FinishUpgrade().At("9m").Recording()))

@@ -18,8 +18,6 @@ const unfolded = 8
 type section struct {
 	Title, Aside string
 	Standing     standing
-	// Total counts the rows, those that were cut too.
-	Total        int
 	Rows, Folded []row
 	// FoldedNames says whom the folded rows are about.
 	FoldedNames string
@@ -30,14 +28,16 @@ type section struct {
 // gap or a note.
 type row struct {
 	Subject, Rule string
-	// The note is the first finding, and More the others.
+	// The note is the longest finding, and More the others in order.
 	note
 	More []note
 	// Others counts More and the findings that were cut.
 	Others, Cut int
 	Remedy      string
-	// Lane is the operator's place in the chart counting from 1, or 0.
+	// Lane is the operator's place in the chart counting from 1, or 0, and At
+	// the longest finding's start on its axis.
 	Lane int
+	At   int64
 }
 
 // Teaser is the little that shows before the row is opened.
@@ -52,7 +52,7 @@ func (b *builder) sections(c *chart) (before, after []section) {
 		}
 	}
 	add(&before, "Failed", "", failed, b.caseRows(failed, c))
-	add(&before, "Inconclusive", "too little was seen to judge", unseen, b.unseenRows())
+	add(&before, "Inconclusive", "too little was seen to judge, by cause", unseen, b.unseenRows())
 	add(&after, "Informing", "does not change the verdict", informing, b.caseRows(informing, c))
 	add(&after, "Excused", "known, and listed as exceptions", excused, b.caseRows(excused, c))
 	add(&after, "Seen, but not judged", "", unjudged, b.caseRows(unjudged, c))
@@ -63,12 +63,12 @@ func (b *builder) sections(c *chart) (before, after []section) {
 
 // fill words only the rows that the limits have room for.
 func (b *builder) fill(s section, rows []func() row) section {
-	s.Total, s.Cut = len(rows), max(len(rows)-b.limits.entries, 0)
+	s.Cut = max(len(rows)-b.limits.entries, 0)
 	b.cuts.entries += s.Cut
 	var names []string
-	for i, word := range rows[:s.Total-s.Cut] {
+	for i, word := range rows[:len(rows)-s.Cut] {
 		r := word()
-		if i < unfolded || s.Total == unfolded+1 {
+		if i < unfolded || len(rows) == unfolded+1 {
 			s.Rows = append(s.Rows, r)
 			continue
 		}
@@ -99,17 +99,20 @@ func (b *builder) caseRows(s standing, chart *chart) []func() row {
 }
 
 func (b *builder) caseRow(c *result.Case, findings []*result.Finding, chart *chart) row {
+	longest := slices.MaxFunc(findings, func(x, y *result.Finding) int { return cmp.Compare(x.Duration(), y.Duration()) })
+	others := slices.DeleteFunc(findings, func(f *result.Finding) bool { return f == longest })
 	r := row{
 		Subject: text.Line(c.Operator, maxName),
 		Rule:    c.Rule,
-		note:    b.findingNote(findings[0], b.limits.listedMessage()),
-		Others:  len(findings) - 1,
-		Cut:     max(len(findings)-b.limits.findings, 0),
+		note:    b.findingNote(longest, b.limits.listedMessage()),
+		Others:  len(others),
+		At:      longest.From.UnixMilli() - chart.Start,
+		Cut:     max(1+len(others)-b.limits.findings, 0),
 		Remedy:  b.Rule(c.Rule).Remedy,
 		Lane:    1 + slices.IndexFunc(chart.Lanes, func(l lane) bool { return l.operator != "" && l.operator == c.Operator }),
 	}
 	b.cuts.findings += r.Cut
-	for _, f := range findings[1 : len(findings)-r.Cut] {
+	for _, f := range others[:len(others)-r.Cut] {
 		r.More = append(r.More, b.findingNote(f, b.limits.listedMessage()))
 	}
 	if c.Outcome == result.Skip {

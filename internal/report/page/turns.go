@@ -57,6 +57,9 @@ func (b *builder) drawable(turn *timeline.Turn) bool {
 // usage gives the reading that the verdict rests on: the shortest if that is
 // over the limit or still growing, and else the longest.
 func usage(turn *timeline.Turn, limit time.Duration) (words string, percent int) {
+	if turn.State != timeline.Done && turn.Shortest == 0 {
+		return "not done / " + text.Duration(limit), 0
+	}
 	sign, reading := "≤ ", turn.Longest
 	if turn.Shortest > limit || turn.State != timeline.Done {
 		sign, reading = "≥ ", turn.Shortest

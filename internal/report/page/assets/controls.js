@@ -93,11 +93,12 @@ function onWheel(event) {
   zoom(Math.exp(-clamp(event.deltaY, -40, 40) / 100), timeAt(event.clientX));
 }
 
-// showFinding goes from a row of a list to its first finding. A link to an anchor would not do:
+// showFinding goes from a row of a list to its finding. A link to an anchor would not do:
 // in a srcdoc frame it loads the parent's address.
 function showFinding(trigger) {
   const lane = lanes[trigger.dataset.lane - 1], rule = trigger.closest('.row').querySelector('.rule').textContent;
-  const mark = lane.findings.find(f => f.rule === rule && trigger.closest('section').classList.contains(f.standing));
+  const listed = lane.findings.filter(f => f.rule === rule && trigger.closest('section').classList.contains(f.standing));
+  const mark = listed.findLast(f => f.from <= Number(trigger.dataset.at)) ?? listed[0];
   if (lane.row.hidden) {
     byId('filter').value = '';
     byId('only-findings').checked = false;

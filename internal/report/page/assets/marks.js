@@ -20,6 +20,9 @@ function badge(standing) {
   return made;
 }
 
+// Each rule that failed has a row to itself, so that nothing crowds its labels out. The rest share one.
+const findingRow = mark => mark.standing === 'fail' ? mark.rule : '';
+
 function buildLane(lane) {
   lane.row = element('div', `lane ${lane.stage ? lane.standing ?? '' : 'cluster'}`);
   lane.button = button('name');
@@ -29,10 +32,9 @@ function buildLane(lane) {
   lane.button.append(element('span', 'stage', lane.stage), element('span', 'text', lane.name));
   if (lane.standing) lane.button.append(badge(lane.standing));
   lane.findings = lane.marks.filter(mark => mark.kind === 'finding');
-  // Failures have a row to themselves, so that nothing crowds their labels out.
+  lane.findingRows = [...new Set(lane.findings.map(findingRow))].sort((a, b) => !a - !b);
   lane.track = element('div', 'track');
-  lane.track.style.setProperty('--failures', Number(lane.findings.some(mark => mark.standing === 'fail')));
-  lane.track.style.setProperty('--others', Number(lane.findings.some(mark => mark.standing !== 'fail')));
+  lane.track.style.setProperty('--rows', lane.findingRows.length);
   const usage = element('div', lane.turn ? 'usage timed' : 'usage', lane.turn);
   usage.classList.toggle('over', lane.marks.some(mark => mark.kind === 'overrun'));
   usage.style.setProperty('--used', `${lane.used ?? 0}%`);
@@ -105,7 +107,11 @@ function labelFindings(boxes, width) {
 
 function drawLane(lane, width) {
   const boxes = groups(lane.marks, viewLength() / width).map(drawMark);
-  for (const row of ['.finding.fail', '.finding:not(.fail)']) labelFindings(boxes.filter(box => box.matches(row)), width);
+  lane.findingRows.forEach((row, i) => {
+    const inRow = boxes.filter(box => box.matches('.finding') && findingRow(groupOf.get(box).marks[0]) === row);
+    for (const box of inRow) box.style.setProperty('--row', i);
+    labelFindings(inRow, width);
+  });
   lane.track.replaceChildren(...boxes);
 }
 
