@@ -1,6 +1,7 @@
 GO ?= go
 PACKAGES ?= ./...
 TEST_TIMEOUT ?= 45m
+VERSION ?= $(shell git describe --tags --always --dirty)
 
 # The same folder as Go's os.UserCacheDir.
 ifeq ($(shell uname -s),Darwin)
@@ -15,7 +16,7 @@ LINT_DIR := $(CACHE)/golangci-lint-$(LINT_VERSION)
 # The race detector needs cgo, which Go turns off when there is no C compiler.
 RACE ?= $(if $(filter 1,$(shell $(GO) env CGO_ENABLED)),-race)
 
-.PHONY: build demo test servers lint vet clean
+.PHONY: build demo test servers lint lint-exceptions vet docs bench dist clean
 
 build:
 	$(GO) build -o bin/upgrade-monitor ./cmd/upgrade-monitor
@@ -38,8 +39,22 @@ lint:
 		GOBIN="$(LINT_DIR)" $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 	"$(LINT_DIR)/golangci-lint" run $(PACKAGES)
 
+lint-exceptions: build
+	bin/upgrade-monitor exceptions lint exceptions
+
 vet:
 	$(GO) vet $(PACKAGES)
 
+docs: build
+	bin/upgrade-monitor rules --output markdown > docs/rules.md
+
+bench: build
+	$(GO) run ./hack/bench/recorder -monitor bin/upgrade-monitor
+	$(GO) run ./hack/bench/check -monitor bin/upgrade-monitor
+
+# PLATFORMS="linux/amd64 darwin/arm64" builds only those.
+dist:
+	$(GO) run ./hack/dist -version "$(VERSION)" $(if $(PLATFORMS),-platforms "$(PLATFORMS)")
+
 clean:
-	rm -rf bin _artifacts
+	rm -rf bin dist _artifacts
