@@ -27,7 +27,7 @@ func jobFiles(more files) files {
 		junit + "junit.xml":                         "<failure>\nMar 02 11:00:00.000 E clusteroperator/dns" + down + "\n</failure>",
 		"artifacts/gather/clusteroperators.json":    asJSON(sample("operators.yaml")),
 		"artifacts/gather/nodes.yaml":               nodeYAML("a", "2026-03-02T12:00:00Z") + nodeYAML("b", "2026-03-02T12:00:00Z"),
-		"artifacts/gather/pods/x.log":               `{"type":"ERROR","message":"no watch event"}`,
+		"artifacts/gather/x.log":                    `{"type":"ERROR","message":"no watch event"}`,
 		"artifacts/gather/events.json.gz":           "\x1f\x8bdamaged",
 		"artifacts/gather/core":                     "\x00\x01\x02",
 		"artifacts/gather/empty":                    "",

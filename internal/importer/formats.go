@@ -27,9 +27,8 @@ const accepted = `These are accepted, gzipped or not, on their own or in a folde
 func unusable(name, why string) error { return fmt.Errorf("%s: %s. %s", name, why, accepted) }
 
 var (
-	// logName and podLog pick the files of a folder that are searched to their end for event lines.
+	// logName picks the files of a folder that are searched to their end for event lines.
 	logName = regexp.MustCompile(`(?i)\.(?:txt|log)(?:\.gz)?$`)
-	podLog  = regexp.MustCompile(`(?:^|/)(?:namespaces|pods|host_service_logs|audit_logs)/.*\.log(?:\.gz)?$`)
 
 	table = regexp.MustCompile(`(?m)^(?:EVENT\s+)?NAME\s+VERSION\s+AVAILABLE\s+PROGRESSING|^Kind:\s\s+Cluster(?:Operator|Version)|` +
 		`^[a-z-]+ +\d\S* +(?:True|False|Unknown) +(?:True|False|Unknown) `)
@@ -86,7 +85,7 @@ func mayBeLog(f file, c *content, isLog bool) bool {
 	if markup := bytes.HasPrefix(bytes.TrimSpace(c.start), []byte("<")); markup || isBinary(c.start) {
 		return false
 	}
-	return f.named || !podLog.MatchString(filepath.ToSlash(f.name)) && (isLog || logName.MatchString(f.name))
+	return f.named || isLog || logName.MatchString(f.name)
 }
 
 // isBinary allows for the odd NUL in a log.

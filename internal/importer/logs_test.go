@@ -96,6 +96,7 @@ var _ = Describe("openshift-tests' output", func() {
 			HaveField("Degraded", recording.Condition{Status: recording.True, Reason: reason, Message: message, Since: epoch})))))
 	},
 		Entry("with no reason", "condition/Degraded status/True deployment/x is down", "", "deployment/x is down"),
+		Entry("copied from a browser", "condition/Degraded\u00a0status/True\u00a0why", "", "why"),
 		Entry("with spaces in its reason", "condition/Degraded reason/Sync failed status/True why", "Sync failed", "why"),
 		Entry("in the oldest wording", "changed Degraded to True: A_B::C: why", "A_B::C", "why"),
 		Entry("that restates itself", "condition/Degraded reason/A status/True changed to Degraded=True: A: why", "A", "why"),

@@ -60,7 +60,7 @@ var _ = Describe("A snapshot", func() {
 	DescribeTable("is dated", func(name, content, want string) {
 		Expect(story(load(files{"co.yaml": operators, name: content}.folder()))).To(HaveEach(HavePrefix(want + " ")))
 	},
-		Entry("by a node's heartbeat", "node.yaml", nodeYAML("a", "2026-03-02T12:00:00Z"), "2h0m0s"),
+		Entry("by a node's heartbeat", "node.yaml", nodeYAML("a", "2026-03-02T13:00:00+01:00"), "2h0m0s"),
 		Entry("not by a node from another day", "node.yaml", nodeYAML("a", "2026-06-01T12:00:00Z"), "5m0s"),
 		Entry("by a must-gather's start", "timestamp", "2026-03-05 11:00:00.5 +0100 CET m=+0.1\n2026-03-05 11:09:00.5 +0100 CET m=+540.1\n", "72h0m0s"),
 	)

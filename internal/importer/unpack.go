@@ -33,8 +33,9 @@ const (
 var (
 	gzipMagic = []byte{0x1f, 0x8b}
 	tarMagic  = []byte("ustar")
-	// bulk names a CI job's archives of gigabytes, which hold nothing that counts.
-	bulk = regexp.MustCompile(`^(?:prometheus|thanos|audit-logs)[^/]*\.t(?:ar|gz)`)
+	// bulk is most of a CI job or a must-gather, and holds nothing that counts:
+	// archives of metrics and audit logs, and the logs of pods.
+	bulk = regexp.MustCompile(`/(?:prometheus|thanos|audit-logs)[^/]*\.t(?:ar|gz)(?:\.gz)?$|/(?:pods|audit_logs)/(?:[^/]+/){0,4}[^/]*\.log(?:\.gz)?$`)
 )
 
 // unpacker opens gzip and tar as streams, within the limits.
@@ -55,7 +56,7 @@ func (u *unpacker) unpack(f file, packed io.Reader) error {
 // peel takes one layer off, or visits what is left.
 func (u *unpacker) peel(f file, layer io.Reader, depth int) error {
 	refuse := func(err error) error { return u.visit(f, nil, fmt.Errorf("%s: %w", f.name, err)) }
-	if !f.named && bulk.MatchString(filepath.Base(f.name)) {
+	if !f.named && bulk.MatchString(filepath.ToSlash(f.name)) {
 		return u.visit(f, nil, nil)
 	}
 	if depth > maxLayers {

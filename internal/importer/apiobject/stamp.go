@@ -15,15 +15,15 @@ var pastStamps = map[string]bool{
 // NewestStamp returns the last moment that an object's JSON shows to have passed, or zero.
 func NewestStamp(object []byte) (newest time.Time) {
 	for {
-		before, rest, found := bytes.Cut(object, []byte(`Z"`))
+		before, rest, found := bytes.Cut(object, []byte(`"20`))
 		if !found {
 			return newest
 		}
-		open := bytes.LastIndexByte(before, '"')
-		key := bytes.TrimRight(before[:open+1], "\": \t\r\n")
+		key := bytes.TrimRight(before, "\": \t\r\n")
 		if pastStamps[string(key[bytes.LastIndexByte(key, '"')+1:])] {
-			if at, err := time.Parse(time.RFC3339, string(object[open+1:len(before)+1])); err == nil && at.After(newest) {
-				newest = at
+			value, _, _ := bytes.Cut(object[len(before)+1:], []byte(`"`))
+			if at, err := time.Parse(time.RFC3339, string(value)); err == nil && at.After(newest) {
+				newest = at.UTC()
 			}
 		}
 		object = rest

@@ -109,6 +109,10 @@ func ReadLines(name string, saved time.Time, content io.Reader) (*Log, error) {
 
 // take returns false for an event that cannot be read.
 func (r *lineReader) take(line []byte, torn bool) bool {
+	// A browser leaves these in what is copied from it.
+	if nonBreaking := []byte("\u00a0"); bytes.Contains(line, nonBreaking) {
+		line = bytes.ReplaceAll(line, nonBreaking, []byte(" "))
+	}
 	at, start := findEvent(line)
 	if start == nil {
 		r.takeOther(line)

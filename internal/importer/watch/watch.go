@@ -33,7 +33,9 @@ var (
 
 // Matches reports whether the start of a file looks like a stream. Any line
 // will do, so that a broken first line is reported as such.
-func Matches(head []byte) bool { return spread.Match(head) || eventLine.Match(head) }
+func Matches(head []byte) bool {
+	return spread.Match(head) || bytes.Contains(head, []byte(`"object"`)) && eventLine.Match(head)
+}
 
 // File is one saved stream.
 type File struct {
