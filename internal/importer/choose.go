@@ -39,6 +39,7 @@ func (r *run) recording() (*recording.Recording, error) {
 		if f.richness >= best {
 			return nil, f.err
 		}
+		r.broken = append(r.broken, f.name)
 	}
 	var a *account
 	var err error
@@ -47,7 +48,7 @@ func (r *run) recording() (*recording.Recording, error) {
 		return r.soleRecording()
 	case watched:
 		a, err = r.fromStreams()
-	case logged:
+	case logged, spanned:
 		a, err = r.fromLogs()
 	case snapshotted:
 		a, err = r.fromSnapshot()

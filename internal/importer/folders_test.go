@@ -22,7 +22,7 @@ func jobFiles(more files) files {
 		"prowjob.json":                              `{"kind":"ProwJob","apiVersion":"prow.k8s.io/v1"}`,
 		eventsFile:                                  gzipped(sample("e2e-events-current.json")),
 		junit + "e2e-timelines_all.json":            sample("e2e-timelines.json"),
-		junit + "e2e-timelines_broken.json":         sample("e2e-timelines.json")[:400] + "}}",
+		junit + "e2e-timelines_broken.json":         sample("e2e-timelines.json")[:400] + "\n}}",
 		junit + "cluster-data_20260302-100000.json": sample("cluster-data.json"),
 		junit + "junit.xml":                         "<failure>\nMar 02 11:00:00.000 E clusteroperator/dns" + down + "\n</failure>",
 		"artifacts/gather/clusteroperators.json":    asJSON(sample("operators.yaml")),
@@ -58,6 +58,13 @@ var _ = Describe("A job's folder", func() {
 	It("has a gap where no log covers part of an upgrade", func() {
 		first := eventLog("0s "+begins) + "last interval time: From = 2026-03-02 10:05:00 +0000 UTC\n"
 		Expect(story(load(files{"a.txt": first, "b.txt": eventLog("20m etcd" + updated)}.folder()))).To(ContainElement("20m0s gap"))
+	})
+
+	It("is refused if spans are the best that it has, and some are broken", func() {
+		job := jobFiles(nil)
+		delete(job, eventsFile)
+		delete(job, "build-log.txt")
+		Expect(load(job.folder())).Error().To(MatchError(ContainSubstring("e2e-timelines_broken.json:")))
 	})
 
 	It("is judged by a recording alone, wherever that lies", func() {

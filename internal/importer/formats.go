@@ -46,10 +46,8 @@ func read(f file, c *content) (*source, error) {
 		s.richness, s.matters = recorded, true
 		s.recording, err = recording.Read(c.document(), name)
 	case origin.MatchesIntervals(c.head):
-		s.richness = logged
 		s.log, err = origin.ReadIntervals(name, c.head, c.document())
-		// Other intervals only repeat e2e-events, or are about something else.
-		s.matters = !s.log.Empty() && s.log.Richness > origin.Spans
+		s.rankLog()
 	case !isLog && watch.Matches(c.head):
 		s.richness = watched
 		s.stream, err = watch.Read(name, c.head, c.document())
@@ -64,15 +62,20 @@ func read(f file, c *content) (*source, error) {
 	case filepath.Base(name) == "timestamp" && !snapshot.GatherTime(c.start).IsZero():
 		s.gathered = snapshot.GatherTime(c.start)
 	case mayBeLog(f, c, isLog):
-		s.richness = logged
 		s.log, err = origin.ReadLines(name, f.saved, c.lines)
-		if s.matters = !s.log.Empty(); err == nil && s.log.Empty() {
+		if s.rankLog(); err == nil && s.log.Empty() {
 			return nil, nil
 		}
 	default:
 		return nil, nil
 	}
 	return s, err
+}
+
+func (s *source) rankLog() {
+	if s.richness, s.matters = logged, !s.log.Empty(); s.log.Richness == origin.Spans {
+		s.richness = spanned
+	}
 }
 
 func isRecording(head []byte) bool {

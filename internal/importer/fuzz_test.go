@@ -32,6 +32,7 @@ func FuzzLines(f *testing.F) {
 	seed(f, "events.txt", "build-log.txt")
 	f.Add("Dec 31 23:59:00.000 - 178s  E clusteroperator/a" + down + "\nFeb 29 00:00:00 I clusteroperator/b created\n" +
 		"Dec 31 23:59:00 I node/n roles/master node is ready\nJan 01 00:00:00 W clusterversion/version cluster reached 4.1.2\n")
+	f.Add("Mar 02 10:00:00 I clusteroperator/\xff versions: \xff 1 -> 2\n")
 	f.Fuzz(importsSoundly)
 }
 

@@ -24,6 +24,11 @@ var epoch = time.Date(2026, 3, 2, 10, 0, 0, 0, time.UTC)
 
 func sample(name string) string { return string(must(os.ReadFile(filepath.Join("testdata", name)))) }
 
+func upTo(end, s string) string {
+	s, _, _ = strings.Cut(s, end)
+	return s
+}
+
 // files has each file's content by its path.
 type files map[string]string
 

@@ -111,8 +111,7 @@ var _ = Describe("openshift-tests' output", func() {
 	}, Entry(nil, "2m dns condition/Available reason/AsExpected status/Tr"), Entry(nil, "2m dns versions: operator 4.20.8 -> 4.2"))
 
 	It("judges an interval file that is cut off only as far as it is whole", func() {
-		content := sample("e2e-events-current.json")
-		content = content[:strings.Index(content, "AsExpected")]
+		content := upTo("AsExpected", sample("e2e-events-current.json"))
 		Expect(story(pipe(content))[2:]).To(HaveExactElements("0s initial etcd", "30s changed etcd", "1m0s changed etcd Degraded=True", "1m0s heartbeat"))
 		Expect(notes(pipe(content))).To(ContainSubstring("is cut off at 10:01:00Z"))
 	})

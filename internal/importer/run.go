@@ -18,6 +18,7 @@ type richness int
 const (
 	nothing richness = iota
 	snapshotted
+	spanned
 	logged
 	watched
 	recorded
@@ -46,6 +47,7 @@ func (s *source) judgeable() bool {
 
 // failure is a broken file in a folder or an archive.
 type failure struct {
+	name     string
 	richness richness
 	err      error
 }
@@ -69,6 +71,7 @@ type run struct {
 var telling = map[richness]*regexp.Regexp{
 	recorded:    regexp.MustCompile(`^recording\.jsonl(?:\.gz)?$`),
 	logged:      regexp.MustCompile(`^(?:e2e-events|cluster-data)(?:_[\d_-]+)?\.json(?:\.gz)?$`),
+	spanned:     regexp.MustCompile(`^e2e-timelines.*\.json(?:\.gz)?$`),
 	snapshotted: regexp.MustCompile(`^(?:co|cv|cluster(?:operator|version)s?)\.(?:yaml|json)(?:\.gz)?$|must-gather.*\.t(?:ar|gz)(?:\.gz)?$`),
 }
 
@@ -106,9 +109,9 @@ func (r *run) add(f file, c *content, err error) error {
 	case f.named:
 		return err
 	case s != nil && s.matters:
-		r.failures = append(r.failures, failure{s.richness, err})
+		r.failures = append(r.failures, failure{f.name, max(s.richness, meant), err})
 	case meant != nothing:
-		r.failures = append(r.failures, failure{meant, err})
+		r.failures = append(r.failures, failure{f.name, meant, err})
 	default:
 		if r.hint == nil {
 			r.hint = err

@@ -76,6 +76,7 @@ func (j *jsonReader) value() error {
 		return j.object()
 	case '[':
 		return j.items()
+	default:
 	}
 	value, err := j.decoder.ReadValue()
 	if err == nil && value.Kind() != 'n' {

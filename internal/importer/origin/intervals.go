@@ -210,6 +210,7 @@ func unmarshalEither[T any](value jsontext.Value, flat *string, structured *T) e
 		return json.Unmarshal(value, flat, extract.Lenient)
 	case '{':
 		return json.Unmarshal(value, structured, extract.Lenient)
+	default:
+		return nil
 	}
-	return nil
 }

@@ -123,7 +123,7 @@ func (r *lineReader) take(line []byte, torn bool) bool {
 		return true
 	}
 	r.calendar.notePrinted(line[:at])
-	i := interval{from: from, subject: subjectOf(string(start[3]), string(bytes.TrimSuffix(start[4], []byte(`"`))))}
+	i := interval{from: from, subject: subjectOf(string(start[3]), validText(bytes.TrimSuffix(start[4], []byte(`"`))))}
 	if length, err := time.ParseDuration(string(start[2])); err == nil {
 		// A span with no end is printed with a vast negative length.
 		i.length, i.isSpan = max(length, unended), true
@@ -132,7 +132,7 @@ func (r *lineReader) take(line []byte, torn bool) bool {
 		return true
 	}
 
-	words := string(line[at+len(start[0]):])
+	words := validText(line[at+len(start[0]):])
 	if bytes.HasSuffix(line[:at], []byte(`"`)) {
 		words, r.quoted = unquote(words), r.quoted || i.kind != recording.KindNode
 	}
@@ -145,6 +145,8 @@ func (r *lineReader) take(line []byte, torn bool) bool {
 	r.add(&i)
 	return true
 }
+
+func validText(b []byte) string { return strings.ToValidUTF8(string(b), "\uFFFD") }
 
 // tornVersion reports whether the file ends within a version that others reach in full.
 func (r *lineReader) tornVersion(i *interval, torn bool) bool {
