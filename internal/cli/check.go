@@ -88,5 +88,6 @@ The format is recognised from the content, gzipped or not.`,
 	}
 	flags.register(cmd)
 	reports.register(cmd, "only print")
+	reports.registerOutput(cmd)
 	return cmd
 }

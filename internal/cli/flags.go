@@ -95,6 +95,9 @@ func (f *reportFlags) register(cmd *cobra.Command, withoutDir string) {
 	f.excused = "pass"
 	choiceFlag(cmd, &f.excused, "junit-excused", "write an excused case as a pass, or as Prow's failing and passing pair", "pass", "flake")
 	cmd.Flags().StringVar(&f.suite, "suite-name", "upgrade-conformance", "the `NAME` of the JUnit test suite")
+}
+
+func (f *reportFlags) registerOutput(cmd *cobra.Command) {
 	f.output = outputText
 	choiceFlag(cmd, &f.output, "output", "what goes to standard output: a summary, result.json, or a pull-request comment",
 		outputText, "json", "markdown")

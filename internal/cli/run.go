@@ -49,6 +49,7 @@ which still judges what was seen and writes every report.`,
 	}
 	f.register(cmd)
 	f.reports.register(cmd, "a new timestamped folder")
+	f.reports.registerOutput(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` (default: as kubectl, in-cluster too)")
 	flags.StringVar(&f.context, "context", "", "the kubeconfig's `CONTEXT`")
