@@ -32,7 +32,7 @@ func loadEntries(opts exceptions.Options) (exceptionlist.List, error) {
 // ignoreReportFlags lets a command take check's command line as it stands.
 func ignoreReportFlags(cmd *cobra.Command) {
 	new(reportFlags).register(cmd, "")
-	for _, name := range []string{"artifact-dir", "junit-excused"} {
+	for _, name := range []string{"artifact-dir", "junit-excused", "suite-name"} {
 		cmd.Flags().Lookup(name).Usage = "accepted as for check, and ignored: no file is written"
 	}
 }

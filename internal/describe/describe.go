@@ -34,7 +34,11 @@ func Finding(f *result.Finding) string {
 	} else if f.Condition == "" {
 		what += ","
 	}
-	parts := []string{what + " " + span(f.From, f.To)}
+	when := span(f.From, f.To)
+	if f.Condition == "" && strings.Contains(what, text.Duration(f.Duration())) && f.To.After(f.From) {
+		when = "from " + text.Clock(f.From) // The message has said for how long.
+	}
+	parts := []string{what + " " + when}
 	if f.PreExisting {
 		parts = append(parts, "pre-existing")
 	}

@@ -106,7 +106,7 @@ type Event struct {
 	NotBefore time.Time `json:"notBefore,omitzero"`
 	// Revision is the object's resourceVersion. Only the recorder sets it,
 	// since it orders near-simultaneous events of different kinds.
-	Revision uint64 `json:"revision,omitempty"`
+	Revision uint64 `json:"revision,omitzero"`
 
 	Operator       *Operator       `json:"operator,omitempty"`
 	ClusterVersion *ClusterVersion `json:"clusterVersion,omitempty"`
@@ -224,7 +224,7 @@ type Facts struct {
 	Platform     string `json:"platform,omitempty"`
 	Architecture string `json:"architecture,omitempty"`
 	Release      string `json:"release,omitempty"`
-	Nodes        int    `json:"nodes,omitempty"`
+	Nodes        int    `json:"nodes,omitzero"`
 }
 
 // End says why the recorder stopped.

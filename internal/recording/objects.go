@@ -33,7 +33,7 @@ const (
 type Operator struct {
 	Meta
 	// Payload is set by a release annotation or a ClusterVersion owner.
-	Payload     bool      `json:"payload,omitempty"`
+	Payload     bool      `json:"payload,omitzero"`
 	Available   Condition `json:"available,omitzero"`
 	Progressing Condition `json:"progressing,omitzero"`
 	Degraded    Condition `json:"degraded,omitzero"`
@@ -74,7 +74,7 @@ type HistoryEntry struct {
 	Version string `json:"version"`
 	Image   string `json:"image,omitempty"`
 	// Completed is the state Completed, as opposed to Partial.
-	Completed bool      `json:"completed,omitempty"`
+	Completed bool      `json:"completed,omitzero"`
 	Started   time.Time `json:"started,omitzero"`
 	// Ended is completionTime, which a superseded entry has too.
 	Ended time.Time `json:"ended,omitzero"`
@@ -91,26 +91,26 @@ type Infrastructure struct {
 // Node is a Node, less everything that a heartbeat changes.
 type Node struct {
 	Meta
-	ControlPlane bool      `json:"controlPlane,omitempty"`
+	ControlPlane bool      `json:"controlPlane,omitzero"`
 	Architecture string    `json:"architecture,omitempty"`
 	Ready        Condition `json:"ready,omitzero"`
-	Cordoned     bool      `json:"cordoned,omitempty"`
+	Cordoned     bool      `json:"cordoned,omitzero"`
 	BootID       string    `json:"bootID,omitempty"`
 	// The machine-config daemon's annotations.
 	ConfigState   string `json:"configState,omitempty"`
 	CurrentConfig string `json:"currentConfig,omitempty"`
 	DesiredConfig string `json:"desiredConfig,omitempty"`
 	// Draining is set while a requested drain has not been carried out.
-	Draining bool `json:"draining,omitempty"`
+	Draining bool `json:"draining,omitzero"`
 }
 
 // Pool is a MachineConfigPool.
 type Pool struct {
 	Meta
-	Paused bool `json:"paused,omitempty"`
+	Paused bool `json:"paused,omitzero"`
 	// Machines is nil where machineCount is absent, which is not an empty pool.
-	Machines        *int      `json:"machines,omitempty"`
-	UpdatedMachines int       `json:"updatedMachines,omitempty"`
+	Machines        *int      `json:"machines,omitzero"`
+	UpdatedMachines int       `json:"updatedMachines,omitzero"`
 	Updated         Condition `json:"updated,omitzero"`
 	Updating        Condition `json:"updating,omitzero"`
 	Degraded        Condition `json:"degraded,omitzero"`
@@ -123,7 +123,7 @@ type Pod struct {
 	Meta
 	Node string `json:"node,omitempty"`
 	// NonCritical is set when the owning workload is annotated so.
-	NonCritical bool      `json:"nonCritical,omitempty"`
+	NonCritical bool      `json:"nonCritical,omitzero"`
 	Troubles    []Trouble `json:"troubles,omitempty"`
 }
 
@@ -134,7 +134,7 @@ type Trouble struct {
 	Container string      `json:"container,omitempty"`
 	// Reason is Kubernetes' own word, such as CrashLoopBackOff or Evicted.
 	Reason   string `json:"reason"`
-	Restarts int    `json:"restarts,omitempty"`
+	Restarts int    `json:"restarts,omitzero"`
 	// Since and Until date the trouble where the events' own times would not:
 	// it began before it could be told from normal behaviour, or, for Until, it
 	// turned out to have ended earlier. A Trouble with Until set is over.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -83,6 +84,9 @@ func parseHeader(line []byte, h *Header) error {
 	if h.Fidelity != Full && h.Fidelity != Changes && h.Fidelity != Snapshot {
 		return fmt.Errorf("unknown fidelity %q; it must be full, changes or snapshot", h.Fidelity)
 	}
+	if h.Scope != "" && h.Scope != ScopeUpgrade && h.Scope != ScopeAll {
+		return fmt.Errorf("unknown scope %q; it must be upgrade or all", h.Scope)
+	}
 	return nil
 }
 
@@ -105,6 +109,9 @@ func (e *Event) validate() error {
 		complete = kind != "" && meta.Name != ""
 	case GapEvent:
 		complete = e.Gap != nil
+		if complete && !slices.Contains([]Closure{Open, Resumed, Unchanged, Walked, PartlyInferred, Relisted, Lost}, e.Gap.Closure) {
+			return fmt.Errorf("unknown closure %q", e.Gap.Closure)
+		}
 	case SourceEvent:
 		complete = e.Source != nil
 	case FactsEvent:

@@ -9,13 +9,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/page"
 	"github.com/upgrade-conformance/upgrade-monitor/junit"
-	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 // The reports in an artifact folder.
@@ -79,13 +75,4 @@ func writeWhole(path string, write func(io.Writer) error) error {
 		}
 	}
 	return os.Rename(file.Name(), path)
-}
-
-// JSON writes result.json.
-func JSON(w io.Writer, r *result.Result) error {
-	if err := json.MarshalWrite(w, r, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)); err != nil {
-		return err
-	}
-	_, err := io.WriteString(w, "\n")
-	return err
 }

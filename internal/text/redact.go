@@ -19,7 +19,7 @@ var secrets = []struct {
 	{[]string{"private key"}, regexp.MustCompile(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----).*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)`), "${1}[redacted]"},
 	{
 		[]string{"token", "passw", "secret", "key", "sig", "auth"},
-		regexp.MustCompile(`(?i)((?:token|password|passwd|client_?secret|(?:api|access|account)_?key|signature|\bsig|"auth")(?:=|\\?": *\\?"))[^\s&"'\\,;]+`),
+		regexp.MustCompile(`(?i)((?:token|password|passwd|client_?secret|(?:api|access|account)_?key|signature|\bsig|"auth)(?:=|\\?": *\\?"))[^\s&"'\\,;]+`),
 		"${1}[redacted]",
 	},
 }

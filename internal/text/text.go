@@ -9,7 +9,10 @@ import (
 )
 
 // Cut shortens s to at most limit bytes, on a character boundary, and says so.
-func Cut(s string, limit int) string {
+func Cut(s string, limit int) string { return cut(s, 0, limit) }
+
+// cut is Cut for a text that went on for beyond more bytes.
+func cut(s string, beyond, limit int) string {
 	if len(s) <= limit {
 		return s
 	}
@@ -18,7 +21,7 @@ func Cut(s string, limit int) string {
 	for keep > 0 && !utf8.RuneStart(s[keep]) {
 		keep--
 	}
-	return fmt.Sprintf("%s [cut: %d more bytes]", s[:keep], len(s)-keep)
+	return fmt.Sprintf("%s [cut: %d more bytes]", s[:keep], len(s)-keep+beyond)
 }
 
 // Printable spells out, as Go escapes, whatever could steer a terminal or break
@@ -44,5 +47,18 @@ func Printable(s string) string {
 
 // Line is s as one printable line of at most limit bytes.
 func Line(s string, limit int) string {
-	return Cut(Printable(strings.Join(strings.Fields(s), " ")), limit)
+	var b strings.Builder
+	rest := strings.TrimSpace(s)
+	for rest != "" && b.Len() <= limit { // What is going to be cut is not worked on.
+		word := rest[:min(len(rest), limit+utf8.UTFMax)]
+		if end := strings.IndexFunc(word, unicode.IsSpace); end >= 0 {
+			word = word[:end]
+		}
+		b.WriteString(Printable(word))
+		after := rest[len(word):]
+		if rest = strings.TrimLeftFunc(after, unicode.IsSpace); len(rest) < len(after) {
+			b.WriteByte(' ')
+		}
+	}
+	return cut(b.String(), len(rest), limit)
 }

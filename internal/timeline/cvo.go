@@ -20,7 +20,7 @@ type mention struct {
 const operatorList = `([a-z0-9][a-z0-9.-]*(?:, [a-z0-9][a-z0-9.-]*)*)`
 
 var (
-	namesOperators = regexp.MustCompile(`(?:waiting on|minutes on|minutes and|these operators:|[Cc]luster operators?) ` + operatorList)
+	namesOperators = regexp.MustCompile(`(?:waiting on|minutes on|minutes and|these operators:|the cluster operator) ` + operatorList)
 	saysOverdue    = regexp.MustCompile(`(?:waiting on|and) ` + operatorList + ` over (\d{1,5}) minutes`)
 	namesTarget    = regexp.MustCompile(`^(?:Working towards|Unable to apply) (\d[^\s:]*)`)
 )

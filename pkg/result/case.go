@@ -77,11 +77,11 @@ type Finding struct {
 	// Segments has an entry for each reason and message that the condition had.
 	Segments []Segment `json:"segments,omitempty"`
 	// PreExisting is set if it began before the judged stretch, or unseen.
-	PreExisting bool `json:"preExisting,omitempty"`
+	PreExisting bool `json:"preExisting,omitzero"`
 	// Open is set if it had not cleared when the input ended.
-	Open bool `json:"open,omitempty"`
+	Open bool `json:"open,omitzero"`
 	// Inferred is set if it is dated by timestamps across lost history.
-	Inferred bool `json:"inferred,omitempty"`
+	Inferred bool `json:"inferred,omitzero"`
 	// Releases lists, as major.minor, the target of each upgrade that it
 	// overlaps, or else the running release. It is empty if that is unknown.
 	Releases []string `json:"releases,omitempty"`
@@ -116,7 +116,7 @@ type Evidence struct {
 	Node      string    `json:"node,omitempty"`
 	Container string    `json:"container,omitempty"`
 	Reason    string    `json:"reason"`
-	Restarts  int       `json:"restarts,omitempty"`
+	Restarts  int       `json:"restarts,omitzero"`
 	From      time.Time `json:"from"`
 	To        time.Time `json:"to"`
 	// Summary says all of the above, but for the times, in one line.

@@ -38,7 +38,7 @@ type Cluster struct {
 	// upgrade the running release. Under scope "all" it has both.
 	Releases []string `json:"releases,omitempty"`
 	// Nodes is the peak number of nodes.
-	Nodes int `json:"nodes,omitempty"`
+	Nodes int `json:"nodes,omitzero"`
 }
 
 // Upgrade is one hop from a release to another.
@@ -50,7 +50,7 @@ type Upgrade struct {
 	// updated. It is zero if that was not seen.
 	Finished time.Time `json:"finished,omitzero"`
 	// Superseded is set if the next hop began before this one finished.
-	Superseded bool `json:"superseded,omitempty"`
+	Superseded bool `json:"superseded,omitzero"`
 }
 
 // Gap is a stretch in which one kind of object was not watched.

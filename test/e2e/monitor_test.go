@@ -39,6 +39,8 @@ type monitor struct {
 	artifacts, kubeconfig, policy, readyFile string
 	// env is added to an environment that names no cluster and no artifact folder.
 	env []string
+	// builtin keeps the built-in exceptions, which would tie most specs to today's list.
+	builtin bool
 
 	cmd *exec.Cmd
 	// output has both streams.
@@ -99,12 +101,16 @@ func (m *monitor) check(args ...string) *monitor {
 func (m *monitor) replay(args ...string) *monitor {
 	GinkgoHelper()
 	again := newMonitor()
-	again.policy = m.policy
+	again.policy, again.builtin = m.policy, m.builtin
 	return again.check(append([]string{m.artifact(recordingFile)}, args...)...)
 }
 
 func (m *monitor) judgeFlags() []string {
-	return slices.Concat(flag("--artifact-dir", m.artifacts), flag("--policy", m.policy))
+	flags := slices.Concat(flag("--artifact-dir", m.artifacts), flag("--policy", m.policy))
+	if !m.builtin {
+		flags = append(flags, "--no-builtin-exceptions")
+	}
+	return flags
 }
 
 func flag(name, value string) []string {
