@@ -1,0 +1,23 @@
+package monitortests
+
+import (
+	"os"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/importer"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// Check judges one run from files or folders, as `upgrade-monitor check` does.
+// If only the reports could not be written, it returns the result with the error.
+func Check(opts Options, inputs ...string) (*result.Result, error) {
+	j, err := opts.judge()
+	if err != nil {
+		return nil, err
+	}
+	rec, err := importer.Load(inputs, os.Stdin)
+	if err != nil {
+		return nil, err
+	}
+	judgement := j.Evaluate(rec)
+	return judgement.Result, opts.writeReports(judgement)
+}

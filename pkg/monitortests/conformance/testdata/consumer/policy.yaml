@@ -1,0 +1,1 @@
+upgrade: {settle: 1s, rolloutQuiet: 1s}

@@ -1,0 +1,144 @@
+package monitortests_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/testcluster"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/monitortests"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/monitortests/conformance"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+var _ = Describe("A monitor", Ordered, ContinueOnFailure, func() {
+	const next, patience = "4.22.0", NodeTimeout(2 * time.Minute)
+	var (
+		cluster *testcluster.Cluster
+		act     *testcluster.Actor
+		opts    monitortests.Options
+		// temp is the system's temporary folder, as the monitor sees it.
+		temp string
+	)
+
+	BeforeAll(func(ctx context.Context) {
+		var err error
+		cluster, err = testcluster.Start(ctx, testcluster.Options{Logf: GinkgoT().Logf})
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(cluster.Stop)
+		act = cluster.API.Actor(func(err error) { Fail(err.Error(), 3) })
+	})
+
+	BeforeEach(func(ctx context.Context) {
+		Expect(cluster.API.Reset(ctx)).To(Succeed())
+		act.Install(testcluster.Installation{})
+		opts = monitortests.Options{Policy: writeFile("upgrade: {settle: 1s, rolloutQuiet: 1s}\nscaleUp: {settle: 1s}")}
+		opts.Exceptions.NoBuiltin = true
+		temp = GinkgoT().TempDir()
+		GinkgoT().Setenv("TMPDIR", temp)
+	})
+
+	start := func(ctx context.Context) *monitortests.Monitor {
+		GinkgoHelper()
+		// That this context ends must not end the monitor.
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		m, err := monitortests.Start(ctx, cluster.RESTConfig(cluster.API.URL, testcluster.Admin), opts)
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(m.Stop)
+		return m
+	}
+	briefly := func(ctx context.Context) context.Context {
+		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+		DeferCleanup(cancel)
+		return ctx
+	}
+
+	It("passes a flawless upgrade, and leaves no file behind", patience, func(ctx context.Context) {
+		m := start(ctx)
+		act.Upgrade(next)
+		Expect(m.Wait(ctx)).To(Succeed())
+		Expect(os.ReadDir(temp)).To(HaveLen(1))
+		Expect(m.Stop()).To(conformance.Conform())
+		Expect(os.ReadDir(temp)).To(BeEmpty())
+	})
+
+	It("catches a blip, and writes artifacts whose replay agrees", patience, func(ctx context.Context) {
+		opts.ArtifactDir = filepath.Join(temp, "artifacts")
+		m := start(ctx)
+		act.StartUpgrade(next)
+		act.Blip("dns", testcluster.Available, "Down", "")
+		act.FinishUpgrade()
+		Expect(m.Wait(ctx)).To(Succeed())
+
+		r, err := m.Stop()
+		Expect(err).NotTo(HaveOccurred())
+		Expect(r).NotTo(conformance.PassRule("available", "dns"))
+		Expect(r).To(conformance.PassRule("available", "etcd"))
+		Expect(os.ReadDir(opts.ArtifactDir)).To(ConsistOf(
+			HaveField("Name()", "recording.jsonl"), HaveField("Name()", "result.json"),
+			HaveField("Name()", "junit_upgrade-conformance.xml"), HaveField("Name()", "upgrade-conformance-summary.html"),
+		))
+		Expect(monitortests.Check(monitortests.Options{Policy: opts.Policy, Exceptions: opts.Exceptions}, filepath.Join(opts.ArtifactDir, "recording.jsonl"))).To(Equal(r))
+		Expect(m.Stop()).To(BeIdenticalTo(r))
+
+		_, err = monitortests.Start(ctx, cluster.RESTConfig(cluster.API.URL, testcluster.Admin), opts)
+		Expect(err).To(MatchError(ContainSubstring("never overwritten")))
+	})
+
+	It("says what it was waiting for, and records on", patience, func(ctx context.Context) {
+		m := start(ctx)
+		act.RejectRelease("RetrievePayload", "no such image")
+		Eventually(func() error { return m.Wait(briefly(ctx)) }).Should(And(
+			MatchError(context.DeadlineExceeded), MatchError(MatchRegexp("an upgrade to start.*no such image")),
+		))
+		act.Upgrade(next)
+		Expect(m.Wait(ctx)).To(Succeed())
+		Expect(m.Stop()).To(conformance.Conform())
+	})
+
+	It("ends a wait when it is stopped, and is inconclusive in mid-upgrade", patience, func(ctx context.Context) {
+		m := start(ctx)
+		waited := make(chan error, 1)
+		go func() { waited <- m.Wait(ctx) }()
+		act.StartUpgrade(next)
+		Expect(m.Stop()).To(HaveField("Verdict", result.Inconclusive))
+		Eventually(waited).Should(Receive(MatchError(ContainSubstring("the monitor was stopped"))))
+		Expect(m.Wait(ctx)).To(MatchError("the monitor was stopped"))
+	})
+
+	It("waits for a version across hops", patience, func(ctx context.Context) {
+		m := start(ctx)
+		Expect(m.WaitForVersion(ctx, "latest")).To(MatchError(ContainSubstring("not a version")))
+		act.Upgrade(next)
+		Expect(m.Wait(ctx)).To(Succeed())
+		Expect(m.WaitForVersion(briefly(ctx), "4.23")).To(MatchError(ContainSubstring("an upgrade to 4.23")))
+		act.Upgrade("4.23.0")
+		Expect(m.WaitForVersion(ctx, "4.23")).To(Succeed())
+		Expect(m.Stop()).To(And(conformance.Conform(), HaveField("Upgrades", HaveLen(2))))
+	})
+
+	It("waits for a new node, and for no upgrade, under scope all", patience, func(ctx context.Context) {
+		opts.Scope = "all"
+		m := start(ctx)
+		act.AddWorker("extra")
+		Expect(m.Wait(briefly(ctx))).To(MatchError(context.DeadlineExceeded))
+		act.Blip("dns", testcluster.Progressing, "Scaling", "")
+		act.SetReady("extra", true)
+		Expect(m.Wait(ctx)).To(Succeed())
+		Expect(m.Stop()).NotTo(conformance.PassRule("scale-up", "dns"))
+	})
+
+	It("follows kubectl's rules without a config, and leaves nothing behind when it cannot start", patience, func(ctx context.Context) {
+		kubeconfig := writeFile("")
+		Expect(cluster.WriteKubeconfig(kubeconfig, cluster.API.URL, testcluster.Bob)).To(Succeed())
+		GinkgoT().Setenv("KUBECONFIG", kubeconfig)
+		_, err := monitortests.Start(ctx, nil, opts)
+		Expect(err).To(MatchError(ContainSubstring("missing permissions on " + cluster.API.URL)))
+		Expect(filepath.Glob(filepath.Join(temp, "upgrade-monitor-*"))).To(BeEmpty())
+	})
+})

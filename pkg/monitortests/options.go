@@ -1,0 +1,65 @@
+// Package monitortests judges an OpenShift upgrade from a Go test: [Start] a
+// monitor, upgrade the cluster, and [Monitor.Stop] it to get the result. [Check]
+// judges saved files instead.
+//
+// An error means that something could not be done. A cluster that does not
+// conform is no error: compare the result's Verdict with [result.Pass].
+//
+// The package needs no test framework. Its subpackage conformance has Ginkgo
+// specs and Gomega matchers.
+package monitortests
+
+import (
+	"github.com/upgrade-conformance/upgrade-monitor/exceptions"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/vocabulary"
+	"github.com/upgrade-conformance/upgrade-monitor/junit"
+)
+
+// Options mirror the command line's flags. The zero value judges the upgrade
+// windows by the default policy and the built-in exceptions, and keeps no files.
+type Options struct {
+	// Policy is "default", "strict" or the path of a policy file.
+	Policy string
+	// Exceptions adds to the built-in list, or drops it.
+	Exceptions exceptions.Options
+	// Scope is "upgrade", or "all" to judge everything after installation. The
+	// default is a recording's own, and otherwise "upgrade".
+	Scope string
+	// ArtifactDir, if set, gets the reports, and a monitor's recording.
+	ArtifactDir string
+	// JUnit adapts the JUnit report in ArtifactDir.
+	JUnit junit.Options
+}
+
+func (o *Options) judge() (*judge.Judge, error) {
+	var j judge.Judge
+	var err error
+	if o.Scope != "" {
+		scope, err := vocabulary.OneOf("scope", o.Scope, []string{string(recording.ScopeUpgrade), string(recording.ScopeAll)})
+		if err != nil {
+			return nil, err
+		}
+		j.Scope = recording.Scope(scope)
+	}
+	if j.Policy, err = rules.LoadPolicy(o.Policy); err != nil {
+		return nil, err
+	}
+	if j.Exceptions, err = exceptions.Load(o.Exceptions); err != nil {
+		return nil, err
+	}
+	return &j, nil
+}
+
+func (o *Options) writeReports(j *judge.Judgement) error {
+	if o.ArtifactDir == "" {
+		return nil
+	}
+	if err := report.PrepareDir(o.ArtifactDir); err != nil {
+		return err
+	}
+	return report.WriteArtifacts(o.ArtifactDir, j, o.JUnit)
+}
