@@ -1,0 +1,33 @@
+# All that upgrade-monitor needs. It never gets an object by name, and never writes.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: upgrade-monitor
+rules:
+  - apiGroups: [config.openshift.io]
+    resources: [clusteroperators]
+    verbs: [list, watch]
+  - apiGroups: [config.openshift.io]
+    resources: [clusterversions]
+    resourceNames: [version]
+    verbs: [list, watch]
+  - apiGroups: [config.openshift.io]
+    resources: [infrastructures]
+    resourceNames: [cluster]
+    verbs: [list, watch]
+  - apiGroups: [machineconfiguration.openshift.io]
+    resources: [machineconfigpools]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list, watch]
+
+  # The rest is for crashloop-reported and for evidence. With --no-pods, delete it.
+  # Operators name their namespaces at run time, so no Role could list them.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
+  # To see whether a crash-looping pod's workload is marked non-critical.
+  - apiGroups: [apps]
+    resources: [daemonsets, deployments, replicasets, statefulsets]
+    verbs: [list]
