@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 )
 
@@ -102,8 +103,23 @@ func build(ctx context.Context, version, goos, goarch string) (member, error) {
 	if err := cmd.Run(); err != nil {
 		return member{}, err
 	}
+	if goos == runtime.GOOS && goarch == runtime.GOARCH {
+		if err := checkVersion(ctx, path, version); err != nil {
+			return member{}, err
+		}
+	}
 	content, err := os.ReadFile(path)
 	return member{name, 0o755, content}, err
+}
+
+// checkVersion runs the binary. The linker ignores a -X for a variable that has
+// moved, and a clash of flags shows only at start.
+func checkVersion(ctx context.Context, binary, version string) error {
+	output, err := exec.CommandContext(ctx, binary, "--version").CombinedOutput()
+	if err != nil || !strings.Contains(string(output), version) {
+		return fmt.Errorf("--version does not say %s, but:\n%s", version, output)
+	}
+	return nil
 }
 
 func publish(path string, content []byte) error {
