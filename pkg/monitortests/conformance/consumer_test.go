@@ -60,7 +60,8 @@ func runConsumer(ctx context.Context, dir, trace string) types.SpecReports {
 	cmd.Stdout, cmd.Stderr = GinkgoWriter, GinkgoWriter
 	exited, err := testcluster.StartChild(cmd)
 	Expect(err).NotTo(HaveOccurred())
-	Eventually(filepath.Join(dir, "ready"), time.Minute).Should(BeAnExistingFile())
+	ready := filepath.Join(dir, "ready")
+	Eventually(ready, time.Minute).Should(BeAnExistingFile())
 	act.StartUpgrade("4.22.0")
 	for _, operator := range []string{"dns", "ingress", "console"} {
 		act.Blip(operator, testcluster.Available, "Down", "")
