@@ -4,6 +4,7 @@
 package apiclient
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -33,6 +34,8 @@ type Resource struct {
 	Name string
 	// Protobuf is set for built-in kinds, which are cheaper to read that way.
 	Protobuf bool
+	// Batched is set for a busy kind, whose watch may deliver up to batchPause late.
+	Batched bool
 }
 
 // String names the resource as RBAC does.
@@ -59,10 +62,11 @@ type Client struct {
 	dialer  *connrotation.Dialer
 	limiter flowcontrol.RateLimiter
 
-	mu     sync.Mutex
-	rest   rest.Interface
-	host   string
-	loaded time.Time
+	mu sync.Mutex
+	// batched has connections of its own, for the watches of Batched resources.
+	rest, batched rest.Interface
+	host          string
+	loaded        time.Time
 }
 
 // New returns a client that has no configuration until Reload succeeds.
@@ -105,15 +109,19 @@ func (c *Client) reload(onlyHost string) error {
 	config.Timeout = 0
 	config.RateLimiter = c.limiter
 	config.WarningHandler = rest.NoWarnings{}
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return clockReader{next, c.Clock} })
+	batchedConfig := rest.CopyConfig(config)
 	if config.Dial == nil && config.Transport == nil {
 		config.Dial = c.dialer.DialContext
+		// With one watch to a connection, HTTP/2 would only add its flow control.
+		batchedConfig.Dial, batchedConfig.NextProtos = c.dialBatched, []string{"http/1.1"}
 	}
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return clockReader{next, c.Clock} })
-	typed, err := configv1client.NewForConfig(config)
-	if err != nil {
+	prompt, promptErr := configv1client.NewForConfig(config)
+	batched, batchedErr := configv1client.NewForConfig(batchedConfig)
+	if err := cmp.Or(promptErr, batchedErr); err != nil {
 		return fmt.Errorf("the kubeconfig cannot be used: %w", err)
 	}
-	c.rest, c.host = typed.RESTClient(), config.Host
+	c.rest, c.batched, c.host = prompt.RESTClient(), batched.RESTClient(), config.Host
 	return nil
 }
 
@@ -128,10 +136,14 @@ func (c *Client) Host() string {
 func (c *Client) Disconnect() { c.dialer.CloseAll() }
 
 // get sends the package's only kind of request. params are keys and values in turn.
-func (c *Client) get(ctx context.Context, r Resource, params ...string) (io.ReadCloser, error) {
+func (c *Client) get(ctx context.Context, r Resource, batched bool, params ...string) (io.ReadCloser, error) {
 	c.mu.Lock()
-	request := c.rest.Get().MaxRetries(0)
+	client := c.rest
+	if batched {
+		client = c.batched
+	}
 	c.mu.Unlock()
+	request := client.Get().MaxRetries(0)
 	path := []string{"/api/v1"}
 	if r.Group != "" {
 		path = []string{"/apis", r.Group, "v1"}

@@ -45,7 +45,7 @@ func (c *Client) List(ctx context.Context, r Resource, at uint64, each func(Raw)
 func (c *Client) page(ctx context.Context, r Resource, params []string, each func(Raw) error) (metav1.ListMeta, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	body, err := c.get(ctx, r, params...)
+	body, err := c.get(ctx, r, false, params...)
 	if err != nil {
 		return metav1.ListMeta{}, err
 	}

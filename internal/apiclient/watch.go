@@ -31,7 +31,7 @@ func (c *Client) Watch(ctx context.Context, r Resource, after uint64) (*Watch, e
 	opening := time.AfterFunc(c.timeout, func() { cancel(context.DeadlineExceeded) })
 	defer opening.Stop()
 	lifetime := 300 + rand.IntN(300) //nolint:gosec // Jitter.
-	body, err := c.get(ctx, r, "watch", "true", "allowWatchBookmarks", "true",
+	body, err := c.get(ctx, r, r.Batched, "watch", "true", "allowWatchBookmarks", "true",
 		"resourceVersion", strconv.FormatUint(after, 10), "timeoutSeconds", strconv.Itoa(lifetime))
 	if err != nil {
 		if ctx.Err() != nil {

@@ -145,11 +145,11 @@ func someOf[S ~[]T, T any](target *S, parse func(string) (T, error)) func(yamlfi
 	}
 }
 
-var idPattern = regexp.MustCompile(`^[\pL\pN][\pL\pN._:/-]{0,199}$`)
+var idPattern = regexp.MustCompile(`^[\pL\pN][\pL\pN._:/-]*$`)
 
 func parseID(s string) (string, error) {
 	id := strings.TrimSpace(s)
-	if !idPattern.MatchString(id) {
+	if len(id) > 200 || !idPattern.MatchString(id) {
 		return "", fmt.Errorf("%s is not an id: use up to 200 letters, digits and hyphens, as in ingress-unavailable", yamlfile.Quote(s))
 	}
 	return id, nil

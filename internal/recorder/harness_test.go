@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -107,9 +108,10 @@ func (r *rig) stop() *result.Result {
 	GinkgoHelper()
 	r.recorder.Stop(recording.End{Reason: "test"}, false)
 	r.recorder = nil
-	rec, err := r.log.ReadBack()
+	rec, err := recording.Read(strings.NewReader(r.written()), r.path())
 	Expect(err).NotTo(HaveOccurred())
 	Expect(r.log.Close()).To(Succeed())
+	Expect(rec).To(Equal(r.log.Recording()), "a run judges what it holds, and a replay what is in the file")
 	return judged(rec)
 }
 

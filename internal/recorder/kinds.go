@@ -23,7 +23,7 @@ var kinds = []kind{
 	{recording.KindOperator, apiclient.Resource{Group: configGroup, Plural: "clusteroperators"}, false},
 	{recording.KindInfrastructure, apiclient.Resource{Group: configGroup, Plural: "infrastructures", Name: "cluster"}, true},
 	{recording.KindPool, apiclient.Resource{Group: "machineconfiguration.openshift.io", Plural: "machineconfigpools"}, true},
-	{recording.KindNode, apiclient.Resource{Plural: "nodes", Protobuf: true}, false},
+	{recording.KindNode, apiclient.Resource{Plural: "nodes", Protobuf: true, Batched: true}, false},
 }
 
 // metaFields are name, namespace, uid, resourceVersion, creationTimestamp, the

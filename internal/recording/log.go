@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"runtime"
 	"slices"
@@ -173,13 +172,6 @@ func (l *Log) Recording() *Recording {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return &Recording{l.rec.Header, slices.Clip(l.rec.Events)}
-}
-
-// ReadBack parses the file itself, as a later check of it will.
-func (l *Log) ReadBack() (*Recording, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return Read(io.NewSectionReader(l.file, 0, l.size), l.path)
 }
 
 // Close releases the file. One that stayed empty is removed, so that a run that

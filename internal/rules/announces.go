@@ -45,6 +45,10 @@ func checkAnnouncesUpgrade(s subject, o *timeline.Operator) result.Case {
 		after := s.policy.AnnouncesUpgrade.After
 		switch doubt := doubtIn(&o.Progressing, []timeline.Span{turn.Rollout}); {
 		case announcedIn(turn.SureRollout) || turn.Longest <= after:
+		case turn.State == timeline.Unshown:
+			if !announcedIn(turn.Rollout) {
+				c.Unseen = "the log does not show how long its turn took"
+			}
 		case doubt != "":
 			c.Unseen = doubt
 		case announcedIn(turn.Rollout) || turn.Shortest <= after:

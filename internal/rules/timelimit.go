@@ -51,6 +51,10 @@ func checkTimeLimit(s subject, o *timeline.Operator) result.Case {
 			c.Findings = append(c.Findings, s.overrun(o, turn, limit))
 		case s.Fidelity == recording.Snapshot:
 			c.Unseen = "a snapshot does not show how long a turn took, and the cluster-version operator does not call it overdue"
+		case turn.State == timeline.Unshown:
+			c.Unseen = "the log has none of its versions, so it does not show when it was done"
+		case turn.Upgrade.Undated && turn.Earliest.Equal(turn.Upgrade.Opened):
+			c.Unseen = "its turn may have begun at any time before the input does"
 		case turn.State == timeline.Running:
 			c.Unseen = fmt.Sprintf("not done when the input ended, after %s; the limit is %s", reading(turn), text.Duration(limit))
 		case turn.Longest > limit:

@@ -2,6 +2,7 @@ package rules_test
 
 import (
 	"fmt"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -181,5 +182,37 @@ var _ = Describe("time-limit", func() {
 		v := judgedRecording(rec)
 		Expect(v.problems()).To(ConsistOf("time-limit console", "coverage?"))
 		Expect(v.of("time-limit console")).To(bracket(35*60, 54*60))
+	})
+})
+
+var _ = Describe("time-limit, on a log of changes", func() {
+	// asLog drops what a log lacks, and with spansOnly, the versions too.
+	asLog := func(rec *recording.Recording, spansOnly bool) verdict {
+		rec.Header.Fidelity = recording.Changes
+		for _, e := range rec.Events {
+			if e.Operator != nil && spansOnly {
+				e.Operator.Versions = nil
+			}
+		}
+		return judgedRecording(rec)
+	}
+
+	It("takes lasting Progressing after the earlier stages for evidence, but not Progressing before them", func() {
+		s := upgrading().Flip("dns", progressing, "Early").Done("config-operator", "etcd").At("2m").Flip("kube-apiserver", progressing, "A")
+		Expect(asLog(s.At("40m").Recording(), false).problems()).To(ConsistOf("time-limit kube-apiserver", "coverage?"))
+	})
+
+	DescribeTable("neither passes nor fails an operator whose versions it lacks", func(completed bool) {
+		s := upgrading().WaitOn("etcd").Blip("etcd", progressing, "A", "50m").At("1h").WaitOn("console")
+		if completed {
+			s.Complete()
+		}
+		Expect(asLog(s.Recording(), true).of("time-limit etcd").Outcome).To(Equal(result.Inconclusive))
+	}, Entry("in a completed upgrade", true), Entry("in an open one", false))
+
+	It("does not pass a turn that began at an unknown time before the log", func() {
+		s := upgrading().EditVersion(func(v *recording.ClusterVersion) { v.History[0].Started = time.Time{} })
+		v := asLog(s.At("50m").Done("config-operator").At("51m").FinishUpgrade().RecordingFrom("49m"), false)
+		Expect(v.problems()).To(ConsistOf("time-limit config-operator?", "coverage?"))
 	})
 })

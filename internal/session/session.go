@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
@@ -65,9 +66,6 @@ func (s *Session) Start(ctx context.Context, patience time.Duration, waiting fun
 	}
 }
 
-// Scope is the scope in force, which a resumed recording brings with it.
-func (s *Session) Scope() recording.Scope { return s.log.Recording().Header.Scope }
-
 // Follow judges the recording again and again as it grows, and shows each
 // judgement to pending, which says what is still awaited. Follow returns true
 // once nothing is, even after a fresh list of every kind. It returns false when
@@ -79,11 +77,11 @@ func (s *Session) Follow(ctx context.Context, pending func(*judge.Judgement) boo
 	var cost time.Duration
 	for {
 		// However large the recording, judging it takes a small share of a core.
-		events, idle := len(s.log.Recording().Events), time.Since(judged)
-		if idle > 100*cost && (events != seen || idle > max(time.Second/2, 300*cost)) {
+		events, idle := s.log.Recording().Events, time.Since(judged)
+		if idle > 100*cost && (slices.ContainsFunc(events[seen:], isNews) || idle > max(time.Second/2, 300*cost)) {
 			began := time.Now()
 			j := s.now()
-			seen, judged, cost = events, time.Now(), min(time.Since(began), 30*time.Millisecond)
+			seen, judged, cost = len(events), time.Now(), min(time.Since(began), 30*time.Millisecond)
 			if !pending(j) && s.recorder.CatchUp(ctx) == nil && !pending(s.now()) {
 				return true
 			}
@@ -98,21 +96,20 @@ func (s *Session) Follow(ctx context.Context, pending func(*judge.Judgement) boo
 	}
 }
 
+// isNews is false for what is frequent, and seldom changes a verdict at once.
+func isNews(e recording.Event) bool { return e.Node == nil && e.Type != recording.Heartbeat }
+
 func (s *Session) now() *judge.Judgement {
 	return s.judge.EvaluateAt(s.log.Recording(), s.recorder.Now())
 }
 
-// Finish stops recording and judges the file. caughtUp is what Follow returned.
-// If the recording could not be written whole, there is an error, and also a
-// judgement of as much as there is.
+// Finish stops recording and judges what was written. caughtUp is what Follow
+// returned. If the recording could not be written whole, there is an error, and
+// also a judgement of as much as there is, if that is anything.
 func (s *Session) Finish(end recording.End, caughtUp bool) (*judge.Judgement, error) {
 	s.recorder.Stop(end, caughtUp)
-	rec, err := s.log.ReadBack()
-	if writeErr := s.log.Err(); writeErr != nil {
-		err = writeErr
-	}
-	err = errors.Join(err, s.log.Close())
-	if rec == nil {
+	rec, err := s.log.Recording(), errors.Join(s.log.Err(), s.log.Close())
+	if len(rec.Events) == 0 {
 		return nil, err
 	}
 	return s.judge.Evaluate(rec), err

@@ -24,6 +24,8 @@ const (
 	LeftBehind
 	// Invisible turns belong to an update that the operator's versions don't show.
 	Invisible
+	// Unshown turns may have ended at any time: the log has no versions of the operator.
+	Unshown
 )
 
 // Turn is one operator's part in one upgrade. The cluster publishes no start
@@ -94,7 +96,7 @@ func (t *Timeline) addTurns(u *Upgrade, quiet time.Duration) {
 		if o.Name == MachineConfig {
 			machineConfig = turn
 		}
-		if turn.State != LeftBehind && turn.State != Invisible {
+		if turn.State != LeftBehind && turn.State != Invisible && turn.State != Unshown {
 			next.pass(o.Name, p.cleared)
 		}
 	}
@@ -134,6 +136,10 @@ func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, during 
 	case p.invisible:
 		turn.State, turn.Earliest, turn.End = Invisible, u.Opened, cmp.Or(u.Completed, during.To)
 		return turn
+	case p.done.To.IsZero() && t.hidesVersions(o, u):
+		turn.State, turn.End = Unshown, later(cmp.Or(u.Completed, during.To), turn.Earliest)
+		turn.Longest = turn.End.Sub(turn.Earliest)
+		return turn
 	case untouched && g.blocker != "" && u.Completed.IsZero():
 		turn.State, turn.Behind = Waiting, g.blocker
 		return turn
@@ -152,6 +158,21 @@ func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, during 
 		turn.Shortest = max(stillRunning.Sub(turn.Latest), 0)
 	}
 	return turn
+}
+
+// hidesVersions reports whether the operator may be done without the log saying
+// so: it has no version though the upgrade completed, or the log has none at all
+// and the operator is not visibly at work.
+func (t *Timeline) hidesVersions(o *Operator, u *Upgrade) bool {
+	versioned := func(o *Operator) bool { return o.Last != nil && len(o.Last.Versions) > 0 }
+	if t.Fidelity != recording.Changes || o.Last == nil || versioned(o) {
+		return false
+	}
+	atWork := o.Last.Progressing.Status == recording.True
+	if t.Version != nil && !atWork {
+		_, atWork = parseCVOMessage(t.Version.Progressing.Message + "\n" + t.Version.Failing.Message)[o.Name]
+	}
+	return !u.Completed.IsZero() || (!atWork && !slices.ContainsFunc(t.Operators, versioned))
 }
 
 // noticeLastingProgress makes up for a log's lack of the CVO's messages.
@@ -188,7 +209,7 @@ func (turn *Turn) hear(m mention, p *progress) {
 	if m.overdue == 0 {
 		return
 	}
-	if turn.State == Invisible {
+	if turn.State == Invisible || turn.State == Unshown {
 		turn.State = Running
 	}
 	turn.Overdue = m.overdue
@@ -205,6 +226,8 @@ func (turn *Turn) placeRollout(o *Operator, p *progress, g gate, quiet time.Dura
 	switch {
 	case turn.State == Invisible:
 		sureStart = start
+	case turn.State == Unshown:
+		sureStart = turn.End
 	case g.outOfOrder(p):
 		if sureStart = turn.Latest; !turn.Blurred {
 			start = turn.Latest

@@ -14,6 +14,8 @@ type Upgrade struct {
 	// Late is set if the recording starts after the window opened.
 	Late   bool
 	Opened time.Time
+	// Undated is set if it opened at an unknown time before Opened.
+	Undated bool
 	// Completed and Finished are zero if they were not reached. Finished takes
 	// the pools too, and goes back to zero when the window reopens.
 	Completed, Finished time.Time
@@ -52,6 +54,7 @@ func (t *Timeline) upgrades(settle time.Duration) []*Upgrade {
 			ToVersion:   h.entry.Version,
 			Late:        h.late,
 			Opened:      h.opened,
+			Undated:     h.late && h.entry.Started.IsZero(),
 			Completed:   h.completed,
 			hop:         h,
 			end:         t.To,

@@ -8,13 +8,13 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
-var operatorName = regexp.MustCompile(`^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$`)
+var operatorName = regexp.MustCompile(`^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$`)
 
 // Operator returns s as the name of a ClusterOperator. Any cluster may bring
 // operators of its own, so only the form is checked.
 func Operator(s string) (string, error) {
 	name := strings.ToLower(strings.TrimSpace(s))
-	if !operatorName.MatchString(name) {
+	if len(name) > 253 || !operatorName.MatchString(name) {
 		return "", fmt.Errorf(`"%s" is not an operator's name: write one name as "oc get clusteroperators" shows it, such as kube-apiserver`,
 			text.Line(s, longestName))
 	}

@@ -1,0 +1,44 @@
+package apiclient
+
+import (
+	"bufio"
+	"context"
+	"net"
+	"time"
+)
+
+// Waking up for each event of a busy watch costs more than decoding it. A
+// batched connection that has read all there is pauses for more to gather.
+const (
+	batchPause  = 100 * time.Millisecond
+	batchBuffer = 256 << 10
+)
+
+type batchedConn struct {
+	net.Conn
+	reader *bufio.Reader
+	// drained is when a read last emptied the socket.
+	drained time.Time
+}
+
+func (c *Client) dialBatched(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := c.dialer.DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	return &batchedConn{Conn: conn, reader: bufio.NewReaderSize(conn, batchBuffer)}, nil
+}
+
+func (c *batchedConn) Read(p []byte) (int, error) {
+	if c.reader.Buffered() == 0 {
+		time.Sleep(time.Until(c.drained.Add(batchPause)))
+		if _, err := c.reader.Peek(1); err != nil {
+			return 0, err
+		}
+		// After a large read there may be more that the socket had no room for.
+		if c.reader.Buffered() < batchBuffer/4 {
+			c.drained = time.Now()
+		}
+	}
+	return c.reader.Read(p)
+}
