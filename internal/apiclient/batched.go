@@ -10,8 +10,10 @@ import (
 // Waking up for each event of a busy watch costs more than decoding it. A
 // batched connection that has read all there is pauses for more to gather.
 const (
-	batchPause  = 100 * time.Millisecond
+	batchPause  = 250 * time.Millisecond
 	batchBuffer = 256 << 10
+	// unpausedBytes lets the handshake and the headers through at once.
+	unpausedBytes = 16 << 10
 )
 
 type batchedConn struct {
@@ -19,6 +21,7 @@ type batchedConn struct {
 	reader *bufio.Reader
 	// drained is when a read last emptied the socket.
 	drained time.Time
+	total   int
 }
 
 func (c *Client) dialBatched(ctx context.Context, network, address string) (net.Conn, error) {
@@ -36,7 +39,7 @@ func (c *batchedConn) Read(p []byte) (int, error) {
 			return 0, err
 		}
 		// After a large read there may be more that the socket had no room for.
-		if c.reader.Buffered() < batchBuffer/4 {
+		if c.total += c.reader.Buffered(); c.total > unpausedBytes && c.reader.Buffered() < batchBuffer/4 {
 			c.drained = time.Now()
 		}
 	}

@@ -22,9 +22,12 @@ func TestAPIClient(t *testing.T) {
 const jsonList = `{"items":[{"a":1},{"b":[2]}],"kind":"List","metadata":{"resourceVersion":"7"}}`
 
 var node = corev1.Node{
-	ObjectMeta: metav1.ObjectMeta{Name: "a", UID: "1"},
+	ObjectMeta: metav1.ObjectMeta{Name: "a", UID: "1", Labels: map[string]string{"wanted/a": "1", "other": "2"}},
 	Status:     corev1.NodeStatus{Images: []corev1.ContainerImage{{Names: []string{"image"}}}, NodeInfo: corev1.NodeSystemInfo{BootID: "boot"}},
 }
+
+// selection is a node's name, some of its labels, and its nodeInfo.
+var selection = Fields{1: {Within: Fields{1: Whole, 11: {Keys: []string{"wanted/"}}}}, 3: {Within: Fields{7: Whole}}}
 
 func marshal(message interface{ Marshal() ([]byte, error) }) []byte {
 	data, err := message.Marshal()
@@ -67,11 +70,12 @@ var _ = It("takes a web page for no API server", func() {
 })
 
 var _ = It("keeps the selected fields of a message, and no others", func() {
-	kept, err := Fields{1: {1: nil}, 3: {7: nil}}.Keep(nil, marshal(&node))
+	kept, err := selection.Keep(nil, marshal(&node))
 	Expect(err).NotTo(HaveOccurred())
 	var got corev1.Node
 	Expect(got.Unmarshal(kept)).To(Succeed())
-	Expect(got).To(Equal(corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "a"}, Status: corev1.NodeStatus{NodeInfo: node.Status.NodeInfo}}))
+	Expect(got).To(Equal(corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "a", Labels: map[string]string{"wanted/a": "1"}},
+		Status: corev1.NodeStatus{NodeInfo: node.Status.NodeInfo}}))
 })
 
 func FuzzDecoders(f *testing.F) {
@@ -86,7 +90,7 @@ func FuzzDecoders(f *testing.F) {
 		if items, _, _ := readList(data); items > len(data) {
 			t.Errorf("%d items in %d bytes", items, len(data))
 		}
-		if kept, _ := (Fields{1: {1: nil}, 3: {7: {3: nil}}}).Keep(nil, data); len(kept) > len(data) {
+		if kept, _ := selection.Keep(nil, data); len(kept) > len(data) {
 			t.Errorf("kept %d bytes of %d", len(kept), len(data))
 		}
 		w := &Watch{body: io.NopCloser(nil), reader: bufio.NewReader(bytes.NewReader(data))}

@@ -148,34 +148,3 @@ func content(field []byte) []byte {
 	value, _ := protowire.ConsumeBytes(field[tagSize:])
 	return value
 }
-
-// Fields selects parts of a protobuf message by number. A nil selection keeps
-// the field whole.
-type Fields map[protowire.Number]Fields
-
-// Keep appends to out the selected fields of the message, so that decoding
-// spends nothing on the others.
-func (f Fields) Keep(out, message []byte) ([]byte, error) {
-	for len(message) > 0 {
-		number, kind, size := protowire.ConsumeField(message)
-		if size < 0 {
-			return nil, errProtobuf
-		}
-		switch within, selected := f[number]; {
-		case !selected:
-		case within == nil || kind != protowire.BytesType:
-			out = append(out, message[:size]...)
-		default:
-			out = protowire.AppendTag(out, number, kind)
-			start := len(out)
-			var err error
-			if out, err = within.Keep(out, content(message)); err != nil {
-				return nil, err
-			}
-			var length [binary.MaxVarintLen64]byte
-			out = slices.Insert(out, start, protowire.AppendVarint(length[:0], uint64(len(out)-start))...) //nolint:gosec // A length.
-		}
-		message = message[size:]
-	}
-	return out, nil
-}

@@ -15,8 +15,13 @@ const (
 	rolePrefix   = "node-role.kubernetes.io/"
 )
 
-// Node reduces a node. It reads only metadata, spec.unschedulable,
-// status.conditions and status.nodeInfo.
+// The beginnings of the keys that Node reads, so that a decoder can skip the rest.
+var (
+	NodeLabels      = []string{rolePrefix, corev1.LabelArchStable}
+	NodeAnnotations = []string{daemonPrefix}
+)
+
+// Node reduces a node. The recorder decodes no more of one than is read here.
 func Node(node *corev1.Node) Object {
 	drain := node.Annotations[daemonPrefix+"desiredDrain"]
 	n := &recording.Node{

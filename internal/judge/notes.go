@@ -34,6 +34,9 @@ func (j *Judge) notes(t *timeline.Timeline) []string {
 	if j.Overrides.Nodes != 0 && c.Stated.Nodes != 0 {
 		overruled("nodes", strconv.Itoa(j.Overrides.Nodes), strconv.Itoa(c.Stated.Nodes))
 	}
+	if u := t.LastUpgrade(); u != nil && !u.Finished.IsZero() && u.Closes.After(t.To) && t.Fidelity == recording.Full {
+		add("The input ends after the upgrade finished, but %s before its window closes.", text.Duration(u.Closes.Sub(t.To)))
+	}
 	if paused := t.PoolsWithWork(true); len(paused) > 0 && len(t.Upgrades) > 0 {
 		add("Paused with work pending, and so not part of this verdict: pool %s.", text.List(paused, 5))
 	}

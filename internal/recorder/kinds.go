@@ -26,15 +26,23 @@ var kinds = []kind{
 	{recording.KindNode, apiclient.Resource{Plural: "nodes", Protobuf: true, Batched: true}, false},
 }
 
-// metaFields are name, namespace, uid, resourceVersion, creationTimestamp, the
-// two about deletion, labels, annotations, owners, and managedFields' times.
-var metaFields = apiclient.Fields{1: nil, 3: nil, 5: nil, 6: nil, 8: nil, 9: nil, 10: nil, 11: nil, 12: nil, 13: nil, 17: {4: nil}}
+type fields = apiclient.Fields
+
+var whole = apiclient.Whole
 
 // nodeFields are what extract.Node reads. Most of a node is its list of images.
-var nodeFields = apiclient.Fields{
-	1: metaFields,
-	2: {4: nil},                                                    // spec.unschedulable
-	3: {4: {1: nil, 2: nil, 4: nil, 5: nil}, 7: {3: nil, 10: nil}}, // status.conditions, and nodeInfo's bootID and architecture
+var nodeFields = fields{
+	1: {Within: fields{ // metadata
+		1: whole, 5: whole, 6: whole, 8: whole, // name, uid, resourceVersion, creationTimestamp
+		11: {Keys: extract.NodeLabels},
+		12: {Keys: extract.NodeAnnotations},
+		17: {Within: fields{4: whole}}, // managedFields' times
+	}},
+	2: {Within: fields{4: whole}}, // spec.unschedulable
+	3: {Within: fields{ // status
+		4: {Keys: []string{string(corev1.NodeReady)}, Within: fields{1: whole, 2: whole, 4: whole, 5: whole}},
+		7: {Within: fields{3: whole, 10: whole}}, // nodeInfo's bootID and architecture
+	}},
 }
 
 func (k kind) reduce(raw apiclient.Raw) (extract.Object, error) {
@@ -42,7 +50,7 @@ func (k kind) reduce(raw apiclient.Raw) (extract.Object, error) {
 		return extract.JSON(k.name, raw.Data)
 	}
 	var node corev1.Node
-	kept, err := nodeFields.Keep(make([]byte, 0, 2048), raw.Data)
+	kept, err := nodeFields.Keep(make([]byte, 0, 1024), raw.Data)
 	if err == nil {
 		err = node.Unmarshal(kept)
 	}

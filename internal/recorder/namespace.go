@@ -30,8 +30,14 @@ const (
 )
 
 // podFields leave out the whole spec but for nodeName, so that no environment
-// value is even decoded. Of the status: phase, conditions, reason, and the containers'.
-var podFields = apiclient.Fields{1: metaFields, 2: {10: nil}, 3: {1: nil, 2: nil, 4: nil, 8: nil, 10: nil}}
+// value is even decoded.
+var podFields = fields{
+	// name, namespace, uid, resourceVersion, deletionTimestamp, labels, ownerReferences
+	1: {Within: fields{1: whole, 3: whole, 5: whole, 6: whole, 9: whole, 11: whole, 13: whole}},
+	2: {Within: fields{10: whole}},
+	// phase, conditions, reason, containerStatuses, initContainerStatuses
+	3: {Within: fields{1: whole, 2: whole, 4: whole, 8: whole, 10: whole}},
+}
 
 // namespace is the list-and-watch loop for one namespace's pods.
 type namespace struct {

@@ -132,7 +132,7 @@ func (r *Recorder) explain(contacts []contact) error {
 		return unserved
 	case len(denied) > 0:
 		return fmt.Errorf("missing permissions on %s: cannot %s; the monitor needs list and watch, "+
-			"which the cluster-reader role grants", r.host(), strings.Join(denied, ", "))
+			"which cluster-reader grants, as does the project's deploy/clusterrole.yaml", r.host(), strings.Join(denied, ", "))
 	}
 	return r.checkIdentity(contacts[0].objects)
 }

@@ -51,7 +51,10 @@ func (s *Session) Start(ctx context.Context, patience time.Duration, waiting fun
 	for pause := time.Second / 4; ; pause = min(2*pause, 5*time.Second) {
 		err := s.recorder.Start(ctx)
 		if err == nil {
-			return s.log.Err()
+			if err = s.log.Err(); err != nil {
+				s.recorder.Stop(recording.End{}, false) // Nothing more gets written.
+			}
+			return err
 		}
 		left := time.Until(deadline)
 		if left <= 0 || ctx.Err() != nil || errors.Is(err, recorder.ErrOtherCluster) {

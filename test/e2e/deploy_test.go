@@ -59,8 +59,7 @@ func (m *monitor) startBash(args ...string) *monitor {
 	Expect(os.Chmod(writeFile(tools, "oc", "#!/bin/sh\necho Requested an update\necho \"$@\" >oc.new && mv oc.new oc-arguments\n"), 0o700)).To(Succeed())
 	m.env = append(m.env, "PATH="+tools+string(os.PathListSeparator)+os.Getenv("PATH"))
 
-	defer func(program string) { binary = program }(binary)
-	binary = "bash"
+	m.program = "bash"
 	return m.start(args...)
 }
 

@@ -39,6 +39,8 @@ type monitor struct {
 	artifacts, kubeconfig, policy, readyFile string
 	// env is added to an environment that names no cluster and no artifact folder.
 	env []string
+	// program is the binary, or something that runs it.
+	program string
 	// builtin keeps the built-in exceptions, which would tie most specs to today's list.
 	builtin bool
 
@@ -54,6 +56,7 @@ func newMonitor() *monitor {
 	dir := GinkgoT().TempDir()
 	m := &monitor{
 		dir:        dir,
+		program:    binary,
 		artifacts:  filepath.Join(dir, "artifacts"),
 		kubeconfig: filepath.Join(dir, "kubeconfig"),
 		readyFile:  filepath.Join(dir, "ready"),
@@ -124,7 +127,7 @@ func flag(name, value string) []string {
 func (m *monitor) start(args ...string) *monitor {
 	GinkgoHelper()
 	m.output, m.stderr, m.exited = gbytes.NewBuffer(), gbytes.NewBuffer(), make(chan struct{})
-	m.cmd = exec.Command(binary, args...) //nolint:noctx // It outlives the node that starts it; the cleanup below ends it.
+	m.cmd = exec.Command(m.program, args...) //nolint:noctx // It outlives the node that starts it; the cleanup below ends it.
 	m.cmd.Dir = m.dir
 	m.cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + m.dir, "GORACE=atexit_sleep_ms=0"}, m.env...)
 	m.cmd.Stdout = io.MultiWriter(m.output, GinkgoWriter)

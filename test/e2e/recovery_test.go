@@ -59,7 +59,7 @@ var _ = Describe("With the watched API server restarting", func() {
 			}
 			operator, reason := operators[i%3], fmt.Sprint("Outage", i)
 			act.Flip(operator, testcluster.Available, reason, "")
-			time.Sleep([]time.Duration{50, 100, 300, 50, 1000, 50, 200, 3000, 50, 500}[i%10] * time.Millisecond)
+			time.Sleep(time.Duration([]int{50, 100, 300, 50, 1000, 50, 200, 3000, 50, 500}[i%10]) * time.Millisecond)
 			act.Recover(operator, testcluster.Available)
 			want[operator] = append(want[operator], reason)
 		}
@@ -172,11 +172,9 @@ var _ = It("stops with exit 2 on a full disk, and leaves a recording that can be
 	Expect(err).NotTo(HaveOccurred())
 	limited := filepath.Join(GinkgoT().TempDir(), "limited")
 	Expect(os.WriteFile(limited, fmt.Appendf(nil, "#!%s\nulimit -f 64\nexec %q \"$@\"\n", shell, binary), 0o700)).To(Succeed())
-	unlimited := binary
-	binary = limited
-	m := newMonitor().run()
-	binary = unlimited
-	m.awaitReady()
+	m := newMonitor()
+	m.program = limited
+	m.watch()
 
 	act.StartUpgrade(next)
 	for i := 0; m.running() && i < 1000; i++ {

@@ -36,7 +36,6 @@ var readRules = []rbacv1.PolicyRule{
 	testcluster.ReadOnly("machineconfiguration.openshift.io", "machineconfigpools"),
 	testcluster.ReadOnly("", "nodes", "pods"),
 	testcluster.ReadOnly("apps", "daemonsets", "deployments", "replicasets", "statefulsets"),
-	testcluster.ReadOnly("batch", "jobs"),
 }
 
 var (

@@ -39,7 +39,7 @@ func (b *bench) outages(ctx context.Context, cluster *testcluster.Cluster) error
 			time.Sleep(reconnect)
 		}
 		act.Flip("dns", testcluster.Available, fmt.Sprint("Outage", i), "")
-		time.Sleep([]time.Duration{50, 200, 1000, 3000}[i%4] * time.Millisecond)
+		time.Sleep(time.Duration([]int{50, 200, 1000, 3000}[i%4]) * time.Millisecond)
 		act.Recover("dns", testcluster.Available)
 	}
 	time.Sleep(time.Second)
