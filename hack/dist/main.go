@@ -44,7 +44,7 @@ func release(ctx context.Context, version string, platforms []string, out string
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(out, 0o755); err != nil { //nolint:gosec // For publishing.
+	if err := os.MkdirAll(out, 0o755); err != nil { // For publishing.
 		return err
 	}
 	var checksums bytes.Buffer
@@ -123,7 +123,7 @@ func checkVersion(ctx context.Context, binary, version string) error {
 }
 
 func publish(path string, content []byte) error {
-	if err := os.WriteFile(path, content, 0o644); err != nil { //nolint:gosec // For publishing.
+	if err := os.WriteFile(path, content, 0o644); err != nil { // For publishing.
 		return err
 	}
 	fmt.Println(path)

@@ -49,7 +49,7 @@ func (c *Client) page(ctx context.Context, r Resource, params []string, each fun
 	if err != nil {
 		return metav1.ListMeta{}, err
 	}
-	defer body.Close() //nolint:errcheck // Only read.
+	defer body.Close()
 	buffered := bufio.NewReader(body)
 	if start, _ := buffered.Peek(len(protobufMagic)); string(start) == protobufMagic {
 		return readProtobufList(buffered, each)

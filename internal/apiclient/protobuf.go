@@ -44,7 +44,7 @@ func readProtobufList(r *bufio.Reader, each func(Raw) error) (meta metav1.ListMe
 			return meta, unexpected(err)
 		}
 		if number == unknownRaw {
-			return readListFields(&io.LimitedReader{R: r, N: int64(size)}, each) //nolint:gosec // readFieldHeader bounds it.
+			return readListFields(&io.LimitedReader{R: r, N: int64(size)}, each)
 		}
 		if buf, err = readSized(r, size, buf); err != nil {
 			return meta, err

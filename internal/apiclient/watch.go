@@ -30,7 +30,7 @@ func (c *Client) Watch(ctx context.Context, r Resource, after uint64) (*Watch, e
 	ctx, cancel := context.WithCancelCause(ctx)
 	opening := time.AfterFunc(c.timeout, func() { cancel(context.DeadlineExceeded) })
 	defer opening.Stop()
-	lifetime := 300 + rand.IntN(300) //nolint:gosec // Jitter.
+	lifetime := 300 + rand.IntN(300)
 	body, err := c.get(ctx, r, r.Batched, "watch", "true", "allowWatchBookmarks", "true",
 		"resourceVersion", strconv.FormatUint(after, 10), "timeoutSeconds", strconv.Itoa(lifetime))
 	if err != nil {

@@ -22,7 +22,7 @@ func newCommand(args []string) (*command, error) {
 	if _, err := exec.LookPath(args[0]); err != nil {
 		return nil, fmt.Errorf("COMMAND cannot be run: %w", err)
 	}
-	return &command{process: exec.Command(args[0], args[1:]...), done: make(chan struct{})}, nil //nolint:gosec,noctx // The user's own, stopped by signal.
+	return &command{process: exec.Command(args[0], args[1:]...), done: make(chan struct{})}, nil //nolint:noctx // The user's own, stopped by signal.
 }
 
 func (c *command) start(stdout, stderr io.Writer) {

@@ -160,7 +160,7 @@ func touch(path string) error {
 	if path == "" {
 		return nil
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o644) //nolint:gosec // Empty, and for other users' scripts to see.
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o644) // Empty, and for other users' scripts to see.
 	if err == nil {
 		err = errors.Join(file.Close(), os.Chtimes(path, time.Now(), time.Now()))
 	}

@@ -79,7 +79,7 @@ func (b *backoff) reset() { b.next = 0 }
 func (b *backoff) after(err error) time.Duration {
 	ceiling := min(max(b.next, firstBackoff), b.max)
 	b.next = 2 * ceiling
-	wait := ceiling/2 + rand.N(ceiling/2) //nolint:gosec // Jitter.
+	wait := ceiling/2 + rand.N(ceiling/2)
 	if seconds, ok := apierrors.SuggestsClientDelay(err); ok {
 		wait = max(wait, min(time.Duration(seconds)*time.Second, time.Minute)+wait/4)
 	}

@@ -35,7 +35,7 @@ type Log struct {
 // OpenLog starts a recording at path, for one writer alone. An existing one is
 // continued if resume is set, and is never overwritten.
 func OpenLog(path string, scope Scope, tool string, resume bool) (*Log, error) {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o644) //nolint:gosec // An artifact, for CI to publish.
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o644) // An artifact, for CI to publish.
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the recording: %w; choose another --artifact-dir", err)
 	}

@@ -24,7 +24,7 @@ const (
 // PrepareDir makes the artifact folder and proves it writable, so that a run
 // does not find out at its end.
 func PrepareDir(dir string) error {
-	err := os.MkdirAll(dir, 0o755) //nolint:gosec // Artifacts are for CI to publish.
+	err := os.MkdirAll(dir, 0o755) // Artifacts are for CI to publish.
 	var probe *os.File
 	if err == nil {
 		probe, err = os.CreateTemp(dir, ".probe")

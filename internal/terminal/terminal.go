@@ -19,7 +19,7 @@ func Size(w io.Writer) (columns, rows int, ok bool) {
 	if !isFile || os.Getenv("TERM") == "dumb" || (runtime.GOOS == "windows" && os.Getenv("WT_SESSION") == "") {
 		return 0, 0, false
 	}
-	columns, rows, err := term.GetSize(int(file.Fd())) //nolint:gosec // A descriptor fits.
+	columns, rows, err := term.GetSize(int(file.Fd()))
 	if err == nil && columns == 0 {
 		columns, rows = 80, 24
 	}

@@ -68,11 +68,11 @@ func (p *process) stop() (u usage, err error) {
 	}
 	for {
 		select {
-		case <-p.exited:
+		case exit := <-p.exited:
 			u.stopSeconds = time.Since(began).Seconds()
 			u.cpuSeconds = (p.cmd.ProcessState.UserTime() + p.cmd.ProcessState.SystemTime()).Seconds()
 			if code := p.cmd.ProcessState.ExitCode(); code == 2 || code < 0 {
-				err = fmt.Errorf("%s: %s\n%s", p.cmd.Path, p.cmd.ProcessState, &p.stderr)
+				err = fmt.Errorf("%s: %w\n%s", p.cmd.Path, exit, &p.stderr)
 			}
 			return u, err
 		case <-time.After(time.Millisecond):
