@@ -13,8 +13,9 @@ import (
 type command struct {
 	process *exec.Cmd
 	// done is closed once it has exited, and err says how.
-	done chan struct{}
-	err  error
+	done     chan struct{}
+	err      error
+	exitedAt time.Time
 }
 
 // newCommand finds the program, so that a typing mistake shows before anything starts.
@@ -35,7 +36,7 @@ func (c *command) start(stdout, stderr io.Writer) {
 	go func() {
 		defer close(c.done)
 		if err := c.process.Wait(); !c.process.ProcessState.Success() {
-			c.err = err
+			c.err, c.exitedAt = err, time.Now()
 		}
 	}()
 }
@@ -55,6 +56,15 @@ func (c *command) failure() string {
 		return ""
 	}
 	return c.err.Error()
+}
+
+// failureBefore is failure, unless the signal that came at that time explains
+// it: Ctrl-C reaches COMMAND straight from the terminal, and may do so first.
+func (c *command) failureBefore(signalled time.Time) string {
+	if failure := c.failure(); failure != "" && signalled.Sub(c.exitedAt) > time.Second/2 {
+		return failure
+	}
+	return ""
 }
 
 // signal passes a signal on.

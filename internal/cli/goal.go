@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -30,9 +29,15 @@ type goal struct {
 	reached string
 }
 
+// abandoned reports whether COMMAND has failed with no upgrade to watch. Then not
+// even an unreachable server is waited for.
+func (g *goal) abandoned(t *timeline.Timeline) bool {
+	return g.command.failure() != "" && !session.UpgradeOpen(t)
+}
+
 // awaited says what the run is waiting for, or "".
 func (g *goal) awaited(t *timeline.Timeline) string {
-	if g.command.failure() != "" && !session.UpgradeOpen(t) {
+	if g.abandoned(t) {
 		g.reached = "COMMAND failed (" + g.command.failure() + "), and no upgrade is open"
 		return ""
 	}
@@ -40,13 +45,13 @@ func (g *goal) awaited(t *timeline.Timeline) string {
 	switch {
 	case g.command == nil:
 	case !g.command.exited() && awaited == "":
-		return "COMMAND to exit"
+		awaited = "COMMAND to exit"
 	case !g.command.exited():
-		return awaited + ", with COMMAND running"
+		awaited += ", with COMMAND running"
 	case awaited != "" && g.needsUpgrade(t) && t.LastUpgrade() == nil:
-		return g.awaitStart(t, awaited)
+		awaited = g.awaitStart(t, awaited)
 	}
-	if awaited == "" && slices.ContainsFunc(t.Gaps, func(gap timeline.Gap) bool { return gap.Closure == recording.Open && gap.Kind != recording.KindPod }) {
+	if awaited == "" && session.Disconnected(t) {
 		return "the API server, to see what was missed"
 	}
 	return awaited

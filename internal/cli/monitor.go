@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"runtime/debug"
 	"sync"
@@ -67,8 +66,7 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 		return err
 	}
 
-	var reached bool
-	var tellFailure sync.Once
+	var caughtUp bool
 	var failed error
 	if err == nil {
 		failed = touch(f.readyFile)
@@ -82,32 +80,21 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 			}
 			goal.command.start(stdout, cmd.ErrOrStderr())
 		}
-		reached = s.Follow(ctx, func(j *judge.Judgement) bool {
-			awaited := goal.awaited(j.Timeline)
-			if failure := goal.command.failure(); failure != "" {
-				tellFailure.Do(func() { view.Say("COMMAND failed: " + failure) })
-			}
-			// COMMAND writes to the terminal too, and may be asking for a password.
-			view.SetPanel(goal.command == nil || goal.command.exited())
-			view.Show(j, awaited)
-			return awaited != ""
-		})
+		caughtUp = follow(ctx, s, goal, view)
 	}
 
-	// Only a failure of COMMAND's own counts, not its being stopped by us.
 	end := recording.End{Reason: "an error", CommandFailure: goal.command.failure()}
 	passOn := os.Signal(syscall.SIGTERM)
 	if stop, ok := errors.AsType[stopRequest](context.Cause(ctx)); ok {
-		end.Reason, passOn = stop.why, stop.signal
-	} else if reached {
+		end.Reason, end.CommandFailure, passOn = stop.why, goal.command.failureBefore(stop.at), stop.signal
+	} else if caughtUp || end.CommandFailure != "" {
 		end.Reason = goal.reached
 	}
 	goal.command.signal(passOn)
 	defer goal.command.reap(time.Now().Add(commandGrace))
-	view.SetPanel(false)
 	view.Say("stopping: " + end.Reason)
 
-	judgement, err := s.Finish(end, reached)
+	judgement, err := s.Finish(end, caughtUp)
 	if failed = cmp.Or(err, failed); judgement == nil {
 		return failed
 	}
@@ -118,42 +105,26 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 	return exitFor(judgement.Verdict, end.CommandFailure != "")
 }
 
-// stopRequest is why a run must stop now, and the signal that COMMAND gets.
-type stopRequest struct {
-	why    string
-	signal os.Signal
-}
-
-func (s stopRequest) Error() string { return s.why }
-
-// stopContext ends with a stopRequest on a signal or at the timeout. Further
-// signals are ignored, so that the reports get written.
-func stopContext(parent context.Context, timeout time.Duration) (context.Context, func()) {
-	ctx, cancel := context.WithCancelCause(parent)
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) { // As it is under nohup.
-		signal.Notify(signals, syscall.SIGHUP)
-	}
-	// A reader that goes away, such as `| head`, must not end a recording.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	var expired <-chan time.Time
-	if timeout > 0 {
-		expired = time.After(timeout)
-	}
-	go func() {
-		select {
-		case s := <-signals:
-			cancel(stopRequest{"got the signal \"" + s.String() + "\"", s})
-		case <-expired:
-			cancel(stopRequest{"the --timeout of " + text.Duration(timeout) + " is up", syscall.SIGTERM})
-		case <-ctx.Done():
+// follow shows the run until the goal is reached or ctx ends. It reports whether
+// the recording has just been brought up to date.
+func follow(ctx context.Context, s *session.Session, goal *goal, view *live.View) bool {
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	defer view.SetPanel(false)
+	var tellFailure sync.Once
+	return s.Follow(ctx, func(j *judge.Judgement) bool {
+		awaited := goal.awaited(j.Timeline)
+		if failure := goal.command.failure(); failure != "" {
+			tellFailure.Do(func() { view.Say("COMMAND failed: " + failure) })
 		}
-	}()
-	return ctx, func() {
-		signal.Stop(signals)
-		cancel(nil)
-	}
+		if goal.abandoned(j.Timeline) && session.Disconnected(j.Timeline) {
+			giveUp()
+		}
+		// COMMAND writes to the terminal too, and may be asking for a password.
+		view.SetPanel(goal.command == nil || goal.command.exited())
+		view.Show(j, awaited)
+		return awaited != ""
+	})
 }
 
 func touch(path string) error {

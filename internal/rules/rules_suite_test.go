@@ -117,6 +117,27 @@ var _ = Describe("every rule", func() {
 		Expect(sentences).To(HaveLen(len(rules.All)))
 	})
 
+	It("keeps its name and its sentence, on which CI systems key their history", func() {
+		sentences := map[string]string{}
+		for _, rule := range rules.All {
+			sentences[rule.Name] = rule.Sentence
+		}
+		for name, sentence := range map[string]string{
+			"available":          "should stay Available throughout an upgrade",
+			"degraded":           "should not be Degraded during an upgrade",
+			"time-limit":         "should finish its update within the time limit",
+			"scale-up":           "should not go Progressing when a node is added",
+			"coverage":           "the whole upgrade should have been observed",
+			"node-reboot":        "should not go Progressing when nodes reboot",
+			"announces-upgrade":  "should go Progressing for its own update",
+			"degraded-flapping":  "should not flap Degraded",
+			"status-contract":    "should report its conditions and its version",
+			"crashloop-reported": "should report a crash-looping operand as Degraded",
+		} {
+			Expect(sentences).To(HaveKeyWithValue(name, sentence))
+		}
+	})
+
 	It("gives the same cases for a clean run and a failing one with other limits and versions (origin 30425)", func() {
 		names := func(v verdict) (all []string) {
 			for _, c := range v.Cases {

@@ -85,7 +85,8 @@ func (s *Session) Follow(ctx context.Context, pending func(*judge.Judgement) boo
 			began := time.Now()
 			j := s.now()
 			seen, judged, cost = len(events), time.Now(), min(time.Since(began), 30*time.Millisecond)
-			if !pending(j) && s.recorder.CatchUp(ctx) == nil && !pending(s.now()) {
+			// While a gap is open, the recorder's own retries are what closes it.
+			if !pending(j) && !Disconnected(j.Timeline) && s.recorder.CatchUp(ctx) == nil && !pending(s.now()) {
 				return true
 			}
 		}

@@ -102,3 +102,8 @@ func running(t *timeline.Timeline, u *timeline.Upgrade) string {
 	}
 	return ": " + text.List(names, 4)
 }
+
+// Disconnected reports whether something that a verdict needs is not being watched.
+func Disconnected(t *timeline.Timeline) bool {
+	return slices.ContainsFunc(t.Gaps, func(g timeline.Gap) bool { return g.Closure == recording.Open && g.Kind != recording.KindPod })
+}

@@ -49,6 +49,25 @@ var _ = Describe("run -- COMMAND", func() {
 		Expect(m.printed()).To(MatchRegexp(`(status|code) 7`))
 	})
 
+	It("stops with exit 4 even if the server has gone too", func() {
+		proxy, err := cluster.NewProxy(cluster.API.URL)
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(proxy.Close)
+		m := newMonitor()
+		Expect(cluster.WriteKubeconfig(m.kubeconfig, proxy.URL, watcher)).To(Succeed())
+		m.watch("--", "sh", "-c", untilReleased+"exit 7")
+		proxy.Break(testcluster.Refuse(503))
+		m.release()
+		m.expectTooLittleSeen(exitCommandFailed)
+	})
+
+	It("has not failed if Ctrl-C ended it", func() {
+		m := watch("--", "sh", "-c", `echo start"ed"; exec sleep 600`)
+		m.awaitOutput("started")
+		Expect(syscall.Kill(-m.cmd.Process.Pid, syscall.SIGINT)).To(Succeed())
+		m.expectTooLittleSeen(exitInconclusive)
+	})
+
 	Context("that fails in mid-upgrade", func() {
 		var m *monitor
 
