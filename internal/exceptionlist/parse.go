@@ -68,7 +68,7 @@ func (p *parser) entry(v yamlfile.Value) {
 		"message":       yamlfile.Into(&e.Message, parseMessage),
 		"maxDuration":   yamlfile.Into(&e.MaxDuration, yamlfile.PositiveDuration),
 		"persistent":    yamlfile.Into(&e.Persistent, yamlfile.Bool),
-		"releases":      someOf(&e.Releases, parseRange),
+		"releases":      e.readReleases,
 		"topologies":    someOf(&e.Topologies, vocabulary.Topology),
 		"platforms":     someOf(&e.Platforms, vocabulary.Platform),
 		"architectures": someOf(&e.Architectures, vocabulary.Architecture),

@@ -80,6 +80,14 @@ func parseRange(s string) (Range, error) {
 	return r, nil
 }
 
+func (e *Entry) readReleases(v yamlfile.Value) {
+	someOf(&e.Releases, parseRange)(v)
+	if len(e.Releases) > 1 && e.Releases.includes(Range{last: math.MaxInt}) {
+		v.Faultf("a list means alternatives, and these take in every release: for one range, write %s",
+			yamlfile.Quote(strings.Join(e.Releases.typed(), " ")))
+	}
+}
+
 func notARange(s string) error {
 	return fmt.Errorf(`%s is not a range of releases: write major.minor, in quotes, as in "4.20", "<=4.22" or ">=4.21 <5.0"`, yamlfile.Quote(s))
 }

@@ -119,7 +119,9 @@ type Event struct {
 	Source *Source `json:"source,omitempty"`
 	Facts  *Facts  `json:"facts,omitempty"`
 	Note   string  `json:"note,omitempty"`
-	End    *End    `json:"end,omitempty"`
+	// Incomplete, on a note, means that events of unknown times are missing.
+	Incomplete bool `json:"incomplete,omitzero"`
+	End        *End `json:"end,omitempty"`
 	// Cursors, on a heartbeat, are where a resumed recorder takes up each kind.
 	Cursors []Cursor `json:"cursors,omitempty"`
 }

@@ -17,7 +17,7 @@ var coverage = Rule{
 	Default:  Blocking,
 	Describe: func(*Policy) string {
 		return "One case for the whole run. It is inconclusive if no upgrade was seen (--scope all needs none), or if the " +
-			"recording starts after one opened, ends before it finished, or has a gap that was never closed."
+			"recording starts after one opened, ends before it finished, has a gap that was never closed, or lacks some of its events."
 	},
 	Remedy: "Start the monitor before the upgrade (--ready-file, or -- COMMAND) and let it stop by itself. " +
 		"For a run with no upgrade, pass --scope all.",
@@ -36,6 +36,9 @@ func checkCoverage(s subject, _ *timeline.Operator) result.Case {
 		return result.Case{Unseen: "a snapshot shows one moment"}
 	}
 	var missed []string
+	for _, note := range s.Missing {
+		missed = append(missed, strings.TrimSuffix(note, "."))
+	}
 	if len(s.Operators) == 0 {
 		missed = append(missed, "no ClusterOperator was seen")
 	}

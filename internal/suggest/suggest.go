@@ -79,7 +79,16 @@ func groups(c *result.Case, cluster *result.Cluster, loaded exceptionlist.List) 
 			g.reasons = append(g.reasons, exceptionlist.Literal(part))
 		}
 	}
-	return all
+	// An entry that another covers would be dead weight, and lint says so.
+	return slices.DeleteFunc(slices.Clone(all), func(g *group) bool {
+		return slices.ContainsFunc(all, func(other *group) bool { return other.covers(g) })
+	})
+}
+
+func (g *group) covers(other *group) bool {
+	return g.persistent && !other.persistent && slices.Equal(g.releases, other.releases) && other.longest > 0 &&
+		exceptionlist.Headroom(g.longest) >= exceptionlist.Headroom(other.longest) &&
+		!slices.ContainsFunc(other.reasons, func(reason exceptionlist.Glob) bool { return !slices.Contains(g.reasons, reason) })
 }
 
 func (g *group) entry(c *result.Case) exceptionlist.Written {

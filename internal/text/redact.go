@@ -5,6 +5,13 @@ import (
 	"strings"
 )
 
+const (
+	secretKeys = `token|passw(?:or)?d|client[-_]?secret|(?:api|access|account|secret)[-_]?key|signature|\bsig`
+	bareValue  = `[^\s&"'\\,;\[\]]`
+)
+
+var keyHints = []string{"token", "passw", "secret", "key", "sig", "auth"}
+
 // secrets are the shapes in which operators' messages and client errors quote
 // credentials. The first group is kept. Hints spare most text the expression.
 var secrets = []struct {
@@ -12,16 +19,16 @@ var secrets = []struct {
 	pattern *regexp.Regexp
 	replace string
 }{
-	{[]string{"@"}, regexp.MustCompile(`(://)[^/\s@"']+@`), "${1}[redacted]@"},
+	{[]string{"@"}, regexp.MustCompile(`(://)(?:[^/\s"']+|[^/\s"':@]+:[^\d\s"'][^\s"']*)@`), "${1}[redacted]@"},
 	{[]string{"bearer", "basic"}, regexp.MustCompile(`(?i)(\b(?:bearer|authorization: *basic) +)(?:[\w.~+/=-]{16,}|[a-z]*[\d.~+/=_-][\w.~+/=-]{3,})`), "${1}[redacted]"},
 	{[]string{"sha256~"}, regexp.MustCompile(`(sha256~)[\w-]{8,}`), "${1}[redacted]"},
 	{[]string{"eyj"}, regexp.MustCompile(`\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`), "[redacted]"},
 	{[]string{"private key"}, regexp.MustCompile(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----).*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)`), "${1}[redacted]"},
-	{
-		[]string{"token", "passw", "secret", "key", "sig", "auth"},
-		regexp.MustCompile(`(?i)((?:token|password|passwd|client_?secret|(?:api|access|account)_?key|signature|\bsig|"auth)(?:=|\\?": *\\?"))[^\s&"'\\,;]+`),
-		"${1}[redacted]",
-	},
+	{keyHints, regexp.MustCompile(`(?i)((?:` + secretKeys + `|"auth)\\?"? *[:=] *\\?")[^"\\]+`), "${1}[redacted]"},
+	{keyHints, regexp.MustCompile(`(?i)((?:` + secretKeys + `) *[:=] *')[^']+`), "${1}[redacted]"},
+	{keyHints, regexp.MustCompile(`(?i)((?:` + secretKeys + `|secret) *= *|--(?:token|password) +|passw(?:or)?d: *)` + bareValue + `+`), "${1}[redacted]"},
+	// After a colon, prose is likelier than a secret: "failed to get token: timeout".
+	{keyHints, regexp.MustCompile(`(?i)((?:` + secretKeys + `): *)(?:[\w+/=-]*\d[\w+/=-]*[a-z]|[\w+/=-]*[a-z][\w+/=-]*\d|[\w+/=-]{16})` + bareValue + `*`), "${1}[redacted]"},
 }
 
 // Redact removes what looks like a credential.

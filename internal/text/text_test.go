@@ -26,6 +26,12 @@ var _ = DescribeTable("Redact", func(in, want string) { Expect(text.Redact(in)).
 	Entry(nil, "GET /b?X-Amz-Signature=f00&x=1", "GET /b?X-Amz-Signature=[redacted]&x=1"),
 	Entry(nil, `{"auth":"am9lOnB3","password": "pw"}`, `{"auth":"[redacted]","password": "[redacted]"}`),
 	Entry(nil, "-----BEGIN RSA PRIVATE KEY-----\nMIIE\n-----END RSA PRIVATE KEY-----!", "-----BEGIN RSA PRIVATE KEY-----[redacted]!"),
+	Entry(nil, `password="a b" Password:"c" passwd='d' map[password:e] password: f`,
+		`password="[redacted]" Password:"[redacted]" passwd='[redacted]' map[password:[redacted]] password: [redacted]`),
+	Entry(nil, "secret=a client-secret=b aws_secret_access_key = c --token d token: e4f",
+		"secret=[redacted] client-secret=[redacted] aws_secret_access_key = [redacted] --token [redacted] token: [redacted]"),
+	Entry(nil, "https://u:a/b@h and https://u:p@x@h", "https://[redacted]@h and https://[redacted]@h"),
+	Entry(nil, "failed to get token: timeout from https://registry:5000/image@sha256:0123", "=in"),
 	Entry(nil, `invalid bearer token; secret "v4-0-config" not found`, "=in"),
 	Entry(nil, "pull example.invalid/release@sha256:0123456789abcdef", "=in"),
 )

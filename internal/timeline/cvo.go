@@ -2,10 +2,9 @@ package timeline
 
 import (
 	"regexp"
-	"strconv"
-	"strings"
 	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/cvomessage"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
 
@@ -17,38 +16,14 @@ type mention struct {
 	overdueAt time.Time
 }
 
-const operatorList = `([a-z0-9][a-z0-9.-]*(?:, [a-z0-9][a-z0-9.-]*)*)`
-
-var (
-	namesOperators = regexp.MustCompile(`(?:waiting on|minutes on|minutes and|these operators:|the cluster operator) ` + operatorList)
-	saysOverdue    = regexp.MustCompile(`(?:waiting on|and) ` + operatorList + ` over (\d{1,5}) minutes`)
-	namesTarget    = regexp.MustCompile(`^(?:Working towards|Unable to apply) (\d[^\s:]*)`)
-)
-
-// parseCVOMessage returns the operators that a message names, each with how
-// long it is said to have been waited for, or 0.
-func parseCVOMessage(message string) map[string]time.Duration {
-	named := map[string]time.Duration{}
-	for _, match := range namesOperators.FindAllStringSubmatch(message, -1) {
-		for name := range strings.SplitSeq(match[1], ", ") {
-			named[strings.TrimRight(name, ".")] = 0
-		}
-	}
-	for _, match := range saysOverdue.FindAllStringSubmatch(message, -1) {
-		minutes, _ := strconv.Atoi(match[2]) // The pattern admits only a few digits.
-		for name := range strings.SplitSeq(match[1], ", ") {
-			named[name] = time.Duration(minutes) * time.Minute
-		}
-	}
-	return named
-}
+var namesTarget = regexp.MustCompile(`^(?:Working towards|Unable to apply) (\d[^\s:]*)`)
 
 // mentions collects what the CVO said while it worked on the upgrade. Messages
 // left over from before it opened, or about another target, don't count.
 func (t *Timeline) mentions(u *Upgrade) map[string]mention {
 	mentions := map[string]mention{}
 	hear := func(at time.Time, message string) {
-		for name, waited := range parseCVOMessage(message) {
+		for name, waited := range cvomessage.Operators(message) {
 			m, known := mentions[name]
 			if !known {
 				m.first = at

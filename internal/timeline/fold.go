@@ -20,7 +20,7 @@ type folded struct {
 	gaps           []Gap
 	sources        map[recording.Kind]recording.Source
 	facts          recording.Facts
-	notes          []string
+	notes, missing []string
 	end            *recording.End
 }
 
@@ -72,7 +72,9 @@ func (f *folded) add(e *recording.Event, at time.Time) {
 	case e.End != nil:
 		f.end = e.End
 	case e.Note != "" && !slices.Contains(f.notes, e.Note):
-		f.notes = append(f.notes, e.Note)
+		if f.notes = append(f.notes, e.Note); e.Incomplete {
+			f.missing = append(f.missing, e.Note)
+		}
 	}
 }
 

@@ -59,6 +59,8 @@ type Timeline struct {
 	// Sources says which optional kinds the input has.
 	Sources map[recording.Kind]recording.Source
 	Notes   []string
+	// Missing are the notes that say that the input lacks some of its events.
+	Missing []string
 	// End is the last end record, or nil.
 	End *recording.End
 
@@ -76,6 +78,7 @@ func Build(rec *recording.Recording, opts Options) *Timeline {
 		Gaps:     f.gaps,
 		Sources:  f.sources,
 		Notes:    f.notes,
+		Missing:  f.missing,
 		End:      f.end,
 		versions: f.versions,
 	}

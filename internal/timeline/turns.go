@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/cvomessage"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
 
@@ -61,6 +62,8 @@ type gate struct {
 	sign string
 	// blocker names an operator that never cleared.
 	blocker string
+	// stage is the last in which an operator was seen, or -1.
+	stage int
 }
 
 func (t *Timeline) addTurns(u *Upgrade, quiet time.Duration) {
@@ -74,7 +77,7 @@ func (t *Timeline) addTurns(u *Upgrade, quiet time.Duration) {
 	slices.SortStableFunc(operators, func(a, b *Operator) int { return cmp.Compare(a.Stage, b.Stage) })
 
 	var machineConfig *Turn
-	this := gate{Span: Span{u.Opened, u.Opened}, sign: "the upgrade began"}
+	this := gate{Span: Span{u.Opened, u.Opened}, sign: "the upgrade began", stage: -1}
 	next, stage := this, -1
 	for _, o := range operators {
 		p, existed := t.progressOf(o, u, during)
@@ -97,19 +100,19 @@ func (t *Timeline) addTurns(u *Upgrade, quiet time.Duration) {
 			machineConfig = turn
 		}
 		if turn.State != LeftBehind && turn.State != Invisible && turn.State != Unshown {
-			next.pass(o.Name, p.cleared)
+			next.pass(o, p.cleared)
 		}
 	}
 	u.placeReboots(machineConfig)
 }
 
-func (g *gate) pass(operator string, cleared Span) {
-	if cleared.To.IsZero() {
-		g.blocker = cmp.Or(g.blocker, operator)
+func (g *gate) pass(o *Operator, cleared Span) {
+	if g.stage = o.Stage; cleared.To.IsZero() {
+		g.blocker = cmp.Or(g.blocker, o.Name)
 		return
 	}
 	if cleared.From.After(g.From) {
-		g.From, g.sign = cleared.From, operator+" was done and healthy"
+		g.From, g.sign = cleared.From, o.Name+" was done and healthy"
 	}
 	g.To = later(g.To, cleared.To)
 }
@@ -121,7 +124,10 @@ func (g *gate) outOfOrder(p *progress) bool {
 
 func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, during Span) *Turn {
 	turn := &Turn{Upgrade: u, State: Running, Earliest: g.From, EarliestSign: g.sign, End: during.To}
-	if t.Fidelity == recording.Changes && g.blocker == "" && !p.invisible {
+	// A log has no trace of an operator that stalls in silence, so the stages just
+	// before must have been seen, but for an optional one. machine-config does not go
+	// Progressing ahead of its turn.
+	if t.Fidelity == recording.Changes && g.blocker == "" && !p.invisible && (o.Stage-g.stage <= 2 || o.Name == MachineConfig) {
 		t.noticeLastingProgress(o, p, g.To, during.To)
 	}
 	turn.Latest, turn.LatestSign = p.evidence, p.sign
@@ -170,7 +176,7 @@ func (t *Timeline) hidesVersions(o *Operator, u *Upgrade) bool {
 	}
 	atWork := o.Last.Progressing.Status == recording.True
 	if t.Version != nil && !atWork {
-		_, atWork = parseCVOMessage(t.Version.Progressing.Message + "\n" + t.Version.Failing.Message)[o.Name]
+		_, atWork = cvomessage.Operators(t.Version.Progressing.Message + "\n" + t.Version.Failing.Message)[o.Name]
 	}
 	return !u.Completed.IsZero() || (!atWork && !slices.ContainsFunc(t.Operators, versioned))
 }

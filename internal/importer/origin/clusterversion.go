@@ -15,6 +15,7 @@ const maxHistory = 100
 var (
 	namesTarget = regexp.MustCompile(`^(?:Working towards |Unable to apply |Cluster version is |Error while reconciling |cluster reached |cluster upgrading to |version/)` +
 		`(\d+\.\d+\.\d+[^\s:,]*)`)
+	pastHalfWay = regexp.MustCompile(`\((?:[5-9]\d|100)% complete\)`)
 	releaseName = regexp.MustCompile(`^\d+\.\d+\.\d+`)
 )
 
@@ -128,6 +129,11 @@ func (j *Job) initialHistory(edges []edge) []recording.HistoryEntry {
 	// One operator that moves alone may be an add-on.
 	moved, operators := commonMove(j.changes[:first.index], "")
 	underWay, target := !first.begins || operators > 1, first.target
+	// From 4.22 a new message is logged too, so a first Progressing=True need not be a beginning.
+	if len(edges) > 0 && !underWay {
+		underWay = (target != "" && moved.to == target) || pastHalfWay.MatchString(j.changes[first.index].text)
+		moved.to = target
+	}
 	if underWay && (first.begins || target == "") {
 		target = moved.to
 	}

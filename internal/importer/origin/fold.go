@@ -4,18 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/cvomessage"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/extract"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
-
-// waitedFor finds the operators in the cluster-version operator's messages.
-var waitedFor = regexp.MustCompile(`(?:waiting on|\d minutes and) ([a-z][a-z0-9-]*(?:, [a-z][a-z0-9-]*)*)(?:$| over \d)`)
 
 // Events returns the job as a recording's events, sorted by time.
 func (j *Job) Events() []recording.Event {
@@ -24,6 +20,9 @@ func (j *Job) Events() []recording.Event {
 	for _, l := range j.Used {
 		for _, note := range l.notes {
 			events = append(events, j.note(note))
+		}
+		for _, note := range l.missing {
+			events = append(events, recording.Event{Time: j.first, Type: recording.NoteEvent, Note: note, Incomplete: true})
 		}
 	}
 	if !slices.ContainsFunc(j.Used, func(l *Log) bool { return l.Richness > Spans }) {
@@ -69,10 +68,9 @@ func (c *change) condition() recording.Condition {
 	return extract.Condition(string(c.status), c.reason, c.text, c.at)
 }
 
-// set reports whether c is news. origin logs a condition only when its status
-// changes, so the same status again is a repeat.
+// set reports whether c is news. The same status and reason again is a repeat.
 func (c *change) set(condition *recording.Condition) bool {
-	if condition.Status == c.status {
+	if condition.Status == c.status && (condition.Reason == c.reason || c.reason == "") {
 		return false
 	}
 	*condition = c.condition()
@@ -158,10 +156,8 @@ func (j *Job) initialOperators() map[string]*recording.Operator {
 	for _, c := range j.changes {
 		if c.subject == clusterVersion {
 			// An operator that is stuck may leave no other trace.
-			for _, match := range waitedFor.FindAllStringSubmatch(c.text, -1) {
-				for name := range strings.SplitSeq(match[1], ", ") {
-					exists(name)
-				}
+			for name := range cvomessage.Operators(c.text) {
+				exists(name)
 			}
 		}
 		if c.kind != recording.KindOperator || deleted[c.name] {

@@ -121,7 +121,7 @@ func (r *intervalReader) interpret(it *item) error {
 	case "OperatorState":
 		i.isSpan = true
 	case "":
-		i.isSpan = i.length > 0
+		i.isSpan = i.length > 0 && !i.saysChanged && i.kind == recording.KindOperator && i.condition != ""
 	default:
 		// Of other sources, only the upgrade test's own events count.
 		if i.kind != recording.KindClusterVersion || i.change().topic != upgradeTest {

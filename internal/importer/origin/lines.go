@@ -18,10 +18,15 @@ import (
 
 var (
 	// eventStart is an event's time, length, level and the first part of its locator.
-	eventStart = regexp.MustCompile(`^(\w{3} [ \d]\d \d\d:\d\d:\d\d(?:\.\d{1,9})?)(?:\s+-\s+(-?\d[\dhms.]*s))?\s+[IWE]\s+([\w-]+)/(\S*)[ \t]*`)
+	eventStart = regexp.MustCompile(`^(\w{3} [ \d]\d \d\d:\d\d:\d\d(?:\.\d{1,9})?)(?:\s+-\s+(-?\d[\dhms.]*s))?\s+(?:[IWE]|Info|Warning|Error)\s+([\w-]+)/(\S*)[ \t]*`)
 	// lastInterval is printed for each monitor test, after the monitor has stopped.
 	lastInterval = regexp.MustCompile(`last interval time: From = (\S+ \S+ [+-]\d{4})`)
+	// wholeLogLine ends as a line of a build log's listing does.
+	wholeLogLine = regexp.MustCompile(`(?:[^=\\]"|" operator(?:Name)?=[\w-]+)\s*$`)
 )
+
+// remarksPerEvent is the most lines that a build log's listing has between two events.
+const remarksPerEvent = 5
 
 // HasEventLine reports whether the start of a file has an event on an operator
 // or on ClusterVersion. A build log may have megabytes before its first.
@@ -58,8 +63,10 @@ type lineReader struct {
 	*Log
 	// unreadable has the numbers of the lines whose event is broken.
 	unreadable []int
-	// quoted is set by an event within a log line, as in a build log.
-	quoted bool
+	// quoted is set by an event within a log line, as in a build log, and
+	// sinceQuoted counts the lines after the last one.
+	quoted      bool
+	sinceQuoted int
 	// stopped is the time of the monitor's last interval, which has a year.
 	stopped time.Time
 	// targets are the versions that were changed to.
@@ -79,25 +86,36 @@ func ReadLines(name string, saved time.Time, content io.Reader) (*Log, error) {
 		torn = torn || advance > 0 && data[advance-1] != '\n'
 		return advance, line, err
 	})
-	number := 0
+	number, inMidField := 0, false
 	for lines.Scan() {
 		number++
+		r.sinceQuoted++
 		if !r.take(lines.Bytes(), torn) {
 			r.unreadable = append(r.unreadable, number)
 		}
+		inMidField = torn && !wholeLogLine.Match(lines.Bytes())
 	}
 	r.close()
 	switch err := lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
 		return r.Log, fmt.Errorf("%s:%d: the line is over the limit of %d MB; remove it", name, number+1, recording.MaxLine>>20)
 	case errors.Is(err, io.ErrUnexpectedEOF):
+		inMidField, torn = true, true
 		r.notes = append(r.notes, fmt.Sprintf("%s is cut off at line %d; what came before was judged.", name, number))
 	case err != nil:
 		return r.Log, fmt.Errorf("%s:%d: %w", name, max(number, 1), err)
 	}
 	if len(r.unreadable) > 0 {
-		r.notes = append(r.notes, fmt.Sprintf("Left out of %s as cut off or garbled: %s, the first being line %d.",
-			name, text.Count(len(r.unreadable), "event"), r.unreadable[0]))
+		note := fmt.Sprintf("Left out of %s as cut off or garbled: %s, the first being line %d.",
+			name, text.Count(len(r.unreadable), "event"), r.unreadable[0])
+		if torn && r.unreadable[0] == number { // The log merely ends a moment sooner.
+			r.notes = append(r.notes, note)
+		} else {
+			r.missing = append(r.missing, note)
+		}
+	}
+	if r.quoted && r.sinceQuoted <= remarksPerEvent && inMidField {
+		r.missing = append(r.missing, name+" is cut off while it lists its events by operator, so whole operators may be missing.")
 	}
 	r.calendar.stopped = r.stopped
 	if r.quoted && r.stopped.IsZero() && len(r.changes) > 0 {
@@ -135,6 +153,7 @@ func (r *lineReader) take(line []byte, torn bool) bool {
 	words := validText(line[at+len(start[0]):])
 	if bytes.HasSuffix(line[:at], []byte(`"`)) {
 		words, r.quoted = unquote(words), r.quoted || i.kind != recording.KindNode
+		r.sinceQuoted = 0
 	}
 	i.message = parseMessage(strings.TrimSpace(words))
 	i.text = strings.ReplaceAll(i.text, `\n`, "\n")

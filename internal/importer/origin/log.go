@@ -43,6 +43,8 @@ type Log struct {
 	// calendar is set until the year is known.
 	calendar *calendar
 	notes    []string
+	// missing are notes on events that were lost, which rules out a pass.
+	missing []string
 
 	moments moments
 }

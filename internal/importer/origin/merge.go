@@ -65,10 +65,18 @@ func knownDate(logs []*Log) (date time.Time) {
 // take adds what the logs before l lack.
 func (j *Job) take(l *Log, taken index) {
 	var news []change
+	told := map[track]bool{}
+	for _, c := range j.changes {
+		told[track{c.subject, c.topic}] = true
+	}
 	for _, c := range l.changes {
 		covered := slices.ContainsFunc(j.Used, func(richer *Log) bool {
 			return richer.Richness > l.Richness && richer.ended && richer.covers(c.at)
 		})
+		// A richer log's silence does not outweigh word of an outage.
+		if (c.topic == available || c.topic == degraded) && l.Richness > Spans && !told[track{c.subject, c.topic}] {
+			covered = false
+		}
 		if !covered && !taken.has(c) {
 			news = append(news, c)
 		}
@@ -113,10 +121,6 @@ func differentJobs(a, b *Log, why string) error {
 
 // contradiction says why b, which starts no earlier, cannot be of a's job, or returns "".
 func contradiction(a, b *Log) string {
-	type track struct {
-		subject
-		topic topic
-	}
 	inBoth := map[track]bool{}
 	left := map[string]versionChange{}
 	for _, c := range a.changes {

@@ -20,14 +20,18 @@ var (
 	changedTo = regexp.MustCompile(`(?s)^changed (\w+) to (\w*)(?:: (?:([\w.-]+(?:::[\w.-]+)*): )?(.*))?`)
 	// restated repeats the annotations, for ClusterVersion from 4.22.
 	restated = regexp.MustCompile(`^changed to \w+=\w+(?:: |$)`)
+	// annotationsFollow finds a status after nothing but key/value words.
+	annotationsFollow = regexp.MustCompile(`^(?:[\w-]+/\S*[ \t]+)*status/`)
 )
 
 // parseMessage reads a message that is one string: key/value annotations, then text.
 func parseMessage(s string) message {
 	var m message
-	var constructed string
 	for {
-		word, rest, _ := strings.Cut(s, " ")
+		word, rest := s, ""
+		if end := strings.IndexAny(s, " \t"); end >= 0 {
+			word, rest = s[:end], strings.TrimLeft(s[end:], " \t")
+		}
 		key, value, isPair := strings.Cut(word, "/")
 		var field *string
 		switch key {
@@ -39,12 +43,16 @@ func parseMessage(s string) message {
 			field = &m.reason
 			// A reason may have spaces; with sorted keys the status shows where it ends.
 			if end := strings.Index(s, " status/"); m.condition != "" && m.status == "" && end > len(word) {
-				value, rest = s[len("reason/"):end], s[end+1:]
+				value, rest = strings.TrimSpace(s[len("reason/"):end]), s[end+1:]
 			}
 		case "roles":
 			field = &m.roles
 		case "constructed":
-			field = &constructed
+			field = new(string)
+		default:
+			if isPair && m.status == "" && annotationsFollow.MatchString(rest) {
+				field = new(string) // One that says nothing to us.
+			}
 		}
 		if !isPair || field == nil || *field != "" {
 			break
@@ -53,6 +61,11 @@ func parseMessage(s string) message {
 	}
 	m.text = s
 	m.settle()
+	for _, status := range []recording.Status{recording.True, recording.False, recording.Unknown} {
+		if strings.EqualFold(m.status, string(status)) {
+			m.status = string(status)
+		}
+	}
 	return m
 }
 

@@ -18,6 +18,12 @@ type span struct {
 	order  int
 }
 
+// track is one thing about one object.
+type track struct {
+	subject
+	topic topic
+}
+
 type spanKey struct {
 	momentKey
 	length time.Duration
@@ -36,13 +42,21 @@ func (l *Log) unfoldSpans() {
 		return cmp.Or(a.onset.at.Compare(b.onset.at), a.order-b.order)
 	})
 	l.spans = nil
-	instants := indexOf(l.changes)
+	instants, lastInstant := indexOf(l.changes), map[track]change{}
+	for _, c := range l.changes {
+		if key := (track{c.subject, c.topic}); !c.at.Before(lastInstant[key].at) {
+			lastInstant[key] = c
+		}
+	}
 	for _, s := range spans {
-		if !s.invented(l.first) {
-			if instants.has(s.onset) {
-				continue
-			}
+		switch {
+		case s.invented(l.first):
+		case !instants.has(s.onset):
 			l.changes = append(l.changes, s.onset)
+		case lastInstant[track{s.onset.subject, s.onset.topic}].status != s.onset.status,
+			lastInstant[track{s.onset.subject, s.onset.topic}].at.Sub(s.onset.at) > rounding,
+			l.last.Sub(s.onset.at.Add(s.length)) <= rounding:
+			continue // The instants tell the rest, or it lasted to the end.
 		}
 		recovery := change{at: s.onset.at.Add(s.length), subject: s.onset.subject, topic: s.onset.topic, status: restStatus(s.onset.topic)}
 		// origin ends what never recovered at its own end.

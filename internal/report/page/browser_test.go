@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 	. "github.com/onsi/ginkgo/v2"
@@ -175,7 +176,14 @@ func (t *tab) box(selector string) box {
 // click uses the mouse, so it misses what is covered or has no size.
 func (t *tab) click(selector string) {
 	GinkgoHelper()
-	b := t.box(selector)
+	// A frame is resized after it loads, and takes clicks only once it has been painted.
+	var b box
+	Eventually(func() bool {
+		before := b
+		Expect(chromedp.Call(t.ctx, cdppage.CaptureScreenshot, cdppage.CaptureScreenshotParams{})).Error().NotTo(HaveOccurred())
+		b = t.box(selector)
+		return b == before
+	}, time.Minute).Should(BeTrue(), "%s keeps moving", selector)
 	t.do(chromedp.MouseClickXY(b.X+b.Width/2, b.Y+b.Height/2))
 }
 

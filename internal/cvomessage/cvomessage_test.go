@@ -1,18 +1,17 @@
-package timeline
+package cvomessage
 
 import (
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 )
 
-// The timeline as a whole is specified through the rules, in their package.
-func TestTimeline(t *testing.T) {
-	RegisterFailHandler(ginkgo.Fail)
-	ginkgo.RunSpecs(t, "Timeline")
+func TestCVOMessage(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "CVO messages")
 }
 
 type named = map[string]time.Duration
@@ -27,18 +26,18 @@ var cvoMessages = map[string]named{
 	"waiting on a, b over 30 minutes and machine-config over 90 minutes which is longer ...": {"a": 30 * time.Minute, "b": 30 * time.Minute, "machine-config": 90 * time.Minute},
 }
 
-var _ = ginkgo.It("reads which operators the CVO names, and which it calls overdue", func() {
+var _ = It("reads which operators the CVO names, and which it calls overdue", func() {
 	for message, want := range cvoMessages {
-		Expect(parseCVOMessage(message)).To(Equal(want), message)
+		Expect(Operators(message)).To(Equal(want), message)
 	}
 })
 
-func FuzzParseCVOMessage(f *testing.F) {
+func FuzzOperators(f *testing.F) {
 	for message := range cvoMessages {
 		f.Add(message)
 	}
 	f.Fuzz(func(t *testing.T, message string) {
-		for name, waited := range parseCVOMessage(message) {
+		for name, waited := range Operators(message) {
 			if name == "" || !strings.Contains(message, name) || waited < 0 {
 				t.Errorf("%q names %q, waited for %s", message, name, waited)
 			}
