@@ -163,5 +163,25 @@ func (c *Client) get(ctx context.Context, r Resource, batched bool, params ...st
 			request.Param(params[i], params[i+1])
 		}
 	}
-	return request.Stream(ctx)
+	return stream(ctx, request)
+}
+
+// stream returns when ctx ends, even if a credential plugin, which knows no
+// context, is stuck.
+func stream(ctx context.Context, request *rest.Request) (io.ReadCloser, error) {
+	type answer struct {
+		body io.ReadCloser
+		err  error
+	}
+	answered := make(chan answer, 1)
+	go func() {
+		body, err := request.Stream(ctx) // A body that comes too late is closed with ctx.
+		answered <- answer{body, err}
+	}()
+	select {
+	case a := <-answered:
+		return a.body, a.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }

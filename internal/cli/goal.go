@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -23,23 +24,21 @@ type goal struct {
 	command      *command
 	startTimeout time.Duration
 
-	// succeeded is when COMMAND was first seen to have succeeded.
-	succeeded time.Time
+	// began is the time of the first judgement, and succeeded when COMMAND was
+	// first seen to have succeeded.
+	began, succeeded time.Time
 	// reached says why there is nothing left to wait for.
 	reached string
-}
-
-// abandoned reports whether COMMAND has failed with no upgrade to watch. Then not
-// even an unreachable server is waited for.
-func (g *goal) abandoned(t *timeline.Timeline) bool {
-	return g.command.failure() != "" && !session.UpgradeOpen(t)
+	// abandoned is set if that is because no upgrade came of COMMAND. Then not even
+	// an unreachable server is waited for.
+	abandoned bool
 }
 
 // awaited says what the run is waiting for, or "".
 func (g *goal) awaited(t *timeline.Timeline) string {
-	if g.abandoned(t) {
-		g.reached = "COMMAND failed (" + g.command.failure() + "), and no upgrade is open"
-		return ""
+	g.began, g.abandoned = cmp.Or(g.began, t.To), false
+	if failure := g.command.failure(); failure != "" && !session.UpgradeOpen(t) {
+		return g.abandon("COMMAND failed (" + failure + "), and no upgrade is open")
 	}
 	awaited := g.awaitedOfCluster(t)
 	switch {
@@ -48,8 +47,8 @@ func (g *goal) awaited(t *timeline.Timeline) string {
 		awaited = "COMMAND to exit"
 	case !g.command.exited():
 		awaited += ", with COMMAND running"
-	case awaited != "" && g.needsUpgrade(t) && t.LastUpgrade() == nil:
-		awaited = g.awaitStart(t, awaited)
+	case awaited != "" && g.target(t) != untilSignal && !g.sawUpgrade(t):
+		return g.awaitStart(t, awaited)
 	}
 	if awaited == "" && session.Disconnected(t) {
 		return "the API server, to see what was missed"
@@ -57,33 +56,43 @@ func (g *goal) awaited(t *timeline.Timeline) string {
 	return awaited
 }
 
-func (g *goal) needsUpgrade(t *timeline.Timeline) bool {
-	return g.until != untilSignal && (g.until != "" || t.Scope != recording.ScopeAll)
+func (g *goal) abandon(why string) string {
+	g.reached, g.abandoned = why, true
+	return ""
+}
+
+func (g *goal) target(t *timeline.Timeline) string {
+	if g.until == "" && t.Scope == recording.ScopeAll {
+		return untilSignal
+	}
+	return cmp.Or(g.until, untilUpgrade)
+}
+
+// sawUpgrade leaves out one that a resumed recording had seen to its close.
+func (g *goal) sawUpgrade(t *timeline.Timeline) bool {
+	u := t.LastUpgrade()
+	return u != nil && (u.Finished.IsZero() || u.Closes.After(g.began))
 }
 
 func (g *goal) awaitedOfCluster(t *timeline.Timeline) string {
-	switch {
-	case !g.needsUpgrade(t) && g.until == "" && g.command != nil:
-		g.reached = "COMMAND has exited, and the cluster has settled"
-		return session.AwaitQuiet(t)
-	case !g.needsUpgrade(t):
+	switch target := g.target(t); {
+	case target == untilSignal:
 		return "a signal (SIGINT or SIGTERM) to stop"
-	case g.until == "" || g.until == untilUpgrade:
-		g.reached = "the upgrade window has closed"
-		return session.AwaitUpgrade(t)
+	case target != untilUpgrade:
+		g.reached = "the cluster is at " + target
+		return session.AwaitVersion(t, target)
+	case g.command != nil && t.LastUpgrade() != nil && !g.sawUpgrade(t):
+		return "a further upgrade to start" + session.Refusal(t)
 	}
-	g.reached = "the cluster is at " + g.until
-	return session.AwaitVersion(t, g.until)
+	g.reached = "the upgrade window has closed"
+	return session.AwaitUpgrade(t)
 }
 
 // awaitStart allows for `oc adm upgrade` returning before the upgrade opens.
 func (g *goal) awaitStart(t *timeline.Timeline, awaited string) string {
-	if g.succeeded.IsZero() {
-		g.succeeded = t.To
-	}
+	g.succeeded = cmp.Or(g.succeeded, t.To)
 	if deadline := g.succeeded.Add(g.startTimeout); t.To.Before(deadline) {
 		return fmt.Sprintf("%s, until %s (COMMAND has succeeded)", awaited, text.Clock(deadline))
 	}
-	g.reached = fmt.Sprintf("no upgrade began within %s of COMMAND's success; %s", text.Duration(g.startTimeout), session.ReleaseAccepted(t))
-	return ""
+	return g.abandon(fmt.Sprintf("no upgrade began within %s of COMMAND's success; %s", text.Duration(g.startTimeout), session.ReleaseAccepted(t)))
 }

@@ -58,7 +58,8 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 	}
 	view := live.New(cmd.ErrOrStderr())
 	err = s.Start(ctx, f.waitForCluster, func(err error) { view.Await("the cluster: " + text.Redact(err.Error())) })
-	if err != nil && ctx.Err() == nil {
+	// A signal gets its reports even so. Running out of time without a cluster is an error.
+	if stop, stopped := errors.AsType[stopRequest](context.Cause(ctx)); err != nil && (!stopped || stop.timedOut) {
 		err = errors.Join(err, s.Abandon())
 		if f.reports.artifactDir() == "" {
 			_ = os.Remove(dir) // Only if it is empty.
@@ -87,7 +88,7 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 	passOn := os.Signal(syscall.SIGTERM)
 	if stop, ok := errors.AsType[stopRequest](context.Cause(ctx)); ok {
 		end.Reason, end.CommandFailure, passOn = stop.why, goal.command.failureBefore(stop.at), stop.signal
-	} else if caughtUp || end.CommandFailure != "" {
+	} else if caughtUp || goal.abandoned {
 		end.Reason = goal.reached
 	}
 	goal.command.signal(passOn)
@@ -117,7 +118,7 @@ func follow(ctx context.Context, s *session.Session, goal *goal, view *live.View
 		if failure := goal.command.failure(); failure != "" {
 			tellFailure.Do(func() { view.Say("COMMAND failed: " + failure) })
 		}
-		if goal.abandoned(j.Timeline) && session.Disconnected(j.Timeline) {
+		if goal.abandoned && session.Disconnected(j.Timeline) {
 			giveUp()
 		}
 		// COMMAND writes to the terminal too, and may be asking for a password.

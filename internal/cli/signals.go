@@ -12,9 +12,10 @@ import (
 
 // stopRequest is why a run must stop now, and the signal that COMMAND gets.
 type stopRequest struct {
-	why    string
-	signal os.Signal
-	at     time.Time
+	why      string
+	signal   os.Signal
+	at       time.Time
+	timedOut bool
 }
 
 func (s stopRequest) Error() string { return s.why }
@@ -37,9 +38,9 @@ func stopContext(parent context.Context, timeout time.Duration) (context.Context
 	go func() {
 		select {
 		case s := <-signals:
-			cancel(stopRequest{"got the signal \"" + s.String() + "\"", s, time.Now()})
+			cancel(stopRequest{"got the signal \"" + s.String() + "\"", s, time.Now(), false})
 		case <-expired:
-			cancel(stopRequest{"the --timeout of " + text.Duration(timeout) + " is up", syscall.SIGTERM, time.Now()})
+			cancel(stopRequest{"the --timeout of " + text.Duration(timeout) + " is up", syscall.SIGTERM, time.Now(), true})
 		case <-ctx.Done():
 		}
 	}()

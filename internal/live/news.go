@@ -67,7 +67,7 @@ func (n *news) since(j *judge.Judgement) []item {
 // operator may yet become Available and report the rest of its status.
 func stillStarting(t *timeline.Timeline, c *result.Case) bool {
 	return c.Rule == "status-contract" || (c.Rule == "available" && slices.ContainsFunc(t.Operators, func(o *timeline.Operator) bool {
-		return o.Name == c.Operator && !o.Created.IsZero() && o.FirstAvailable.IsZero()
+		return o.Name == c.Operator && o.Starting()
 	}))
 }
 

@@ -130,7 +130,7 @@ func (t *Tracker) Restore(e *recording.Event) {
 		}
 		p.recorded = append(p.recorded, trouble)
 		if trouble.Kind == recording.CrashLoop {
-			p.containers[trouble.Container] = &container{restarts: trouble.Restarts, loopSince: trouble.Since, lastCrash: e.Time}
+			p.containers[trouble.Container] = &container{restarts: trouble.Restarts, loopSince: trouble.Since, firstCrash: trouble.Since}
 		} else {
 			p.plain = append(p.plain, trouble)
 		}

@@ -93,13 +93,14 @@ var _ = Describe("A tracker", func() {
 		Expect(troubles("6m30s")).To(ConsistOf(And(lasting("1m", "5m"), HaveField("Open", false))))
 	})
 
-	It("goes on with a loop after a few minutes up, and begins another after ten", func() {
+	It("takes two crashes some minutes apart for no long loop, but a steady series for one", func() {
 		see("1m", backOff, 3)
 		see("2m", running, 4)
-		see("6m", backOff, 4)
-		see("7m", running, 5)
-		see("30m", backOff, 5)
-		Expect(troubles("31m")).To(HaveExactElements(lasting("1m", "7m"), lasting("30m", "31m")))
+		see("8m", backOff, 4)
+		see("9m", running, 5)
+		Expect(troubles("10m")).To(HaveExactElements(lasting("1m", "2m"), lasting("8m", "9m")))
+		see("15m", backOff, 6)
+		Expect(troubles("16m")).To(ConsistOf(lasting("1m", "16m")))
 	})
 
 	It("ends an init container's loop when it succeeds", func() {

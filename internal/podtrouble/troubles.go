@@ -1,6 +1,7 @@
 package podtrouble
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -17,7 +18,7 @@ const (
 	// resets its back-off after as long.
 	sameLoop = 10 * time.Minute
 	// stable is how long a container must stay up for its loop to be recorded as
-	// over. Should it crash again within sameLoop, the loop goes on after all.
+	// over. Should it keep crashing within sameLoop, the loop goes on after all.
 	stable = 2 * time.Minute
 	// crashesInLoop is how many restarts make a loop whose back-off was never seen.
 	crashesInLoop = 3
@@ -49,9 +50,9 @@ func plainTroubles(pod *corev1.Pod) []recording.Trouble {
 // Running or Completed for part of each round, so its state alone won't do.
 type container struct {
 	restarts int
-	// firstCrash and lastCrash bound the present series of crashes.
-	firstCrash, lastCrash time.Time
-	crashes               int
+	// firstCrash began the present series of crashes.
+	firstCrash time.Time
+	crashes    int
 	// loopSince is set once the series counts as a loop.
 	loopSince time.Time
 	// upSince is when it last came up, or zero while it is down.
@@ -80,12 +81,16 @@ func (c *container) observe(status *corev1.ContainerStatus, now time.Time) {
 	c.restarts = int(status.RestartCount)
 	if backingOff || restarted > 0 {
 		// Time spent down is no pause: a loop that is backing off is still a loop.
-		if c.lastCrash.IsZero() || (!c.upSince.IsZero() && now.Sub(c.upSince) > sameLoop) {
+		switch up := now.Sub(cmp.Or(c.upSince, now)); {
+		case c.firstCrash.IsZero() || up > sameLoop:
 			c.firstCrash, c.crashes, c.loopSince = now, 0, time.Time{}
+		case up >= stable:
+			c.loopSince = time.Time{}
 		}
-		c.lastCrash, c.upSince = now, time.Time{}
-		if c.crashes += restarted; c.loopSince.IsZero() && (backingOff || c.crashes >= crashesInLoop) {
+		if c.crashes, c.upSince = c.crashes+restarted, (time.Time{}); c.crashes >= crashesInLoop {
 			c.loopSince = c.firstCrash
+		} else if backingOff {
+			c.loopSince = cmp.Or(c.loopSince, now)
 		}
 	}
 	// A container that has just died is taken to be up until its restart shows.

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -13,6 +14,8 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/testcluster"
@@ -242,12 +245,54 @@ var _ = Describe("A recorder whose server misbehaves", Ordered, ContinueOnFailur
 		Expect(verdict.Notes).To(ContainElement(ContainSubstring("own clock")))
 	}, Entry(nil, 7*time.Minute), Entry(nil, -7*time.Minute))
 
-	It("catches up with the time that passed while its machine slept", func(ctx context.Context) {
+	It("is not led astray by one server whose clock is wrong", func(ctx context.Context) {
 		r.startUpgrade(ctx, brisk)
 		r.act.BeginRollout("config-operator")
-		Eventually(r.written).Should(ContainSubstring("waiting on config-operator"))
 		r.proxy.Break(clockOffBy(40 * time.Minute))
-		Eventually(func() []string { return problems(r.soFar()) }).Should(ContainElement("fail time-limit/config-operator "))
+		Eventually(r.soFar).Should(haveGap(recording.KindOperator, recording.Unchanged, recording.Resumed))
+		verdict := r.finish()
+		Expect(problems(verdict)).To(BeEmpty())
+		Expect(verdict.To).To(BeTemporally("~", time.Now(), time.Minute))
+	})
+
+	It("stops although its credential plugin is stuck", func(ctx context.Context) {
+		timing := brisk
+		timing.LastList = time.Second
+		r.startUpgrade(ctx, timing)
+		config := r.cluster.Kubeconfig(r.proxy.URL, testcluster.Admin)
+		// It ends with the spec, whose folder then goes.
+		config.AuthInfos[string(testcluster.Admin)] = &clientcmdapi.AuthInfo{Exec: &clientcmdapi.ExecConfig{
+			APIVersion: "client.authentication.k8s.io/v1", InteractiveMode: clientcmdapi.NeverExecInteractiveMode,
+			Command: "sh", Args: []string{"-c", `touch "$0/asked" 2>/dev/null; while [ -d "$0" ]; do sleep 0.2; done`, r.dir},
+		}}
+		Expect(clientcmd.WriteToFile(*config, r.kubeconfig)).To(Succeed())
+		r.disconnect(http.StatusUnauthorized)
+		Eventually(filepath.Join(r.dir, "asked")).Should(BeAnExistingFile())
+		Expect(r.stop().Verdict).To(Equal(result.Inconclusive))
+	})
+
+	It("starts although its first watch is refused as too old", func(ctx context.Context) {
+		var refused atomic.Bool
+		r.proxy.Set(func(w http.ResponseWriter, request *http.Request, pass http.Handler) {
+			if request.URL.Query().Has("watch") && !refused.Swap(true) {
+				testcluster.Refuse(http.StatusGone)(w, request, pass)
+			} else {
+				pass.ServeHTTP(w, request)
+			}
+		})
+		r.startUpgrade(ctx, brisk)
+		Expect(r.finish().Verdict).To(Equal(result.Pass))
+	})
+
+	It("keeps a violation that it saw before the server went for good", func(ctx context.Context) {
+		timing := brisk
+		timing.LastList = time.Second
+		r.startUpgrade(ctx, timing)
+		r.act.AddWorker("worker-9")
+		r.act.Blip("dns", testcluster.Progressing, "Seen", "")
+		Eventually(r.written).Should(And(ContainSubstring("Seen"), ContainSubstring("worker-9")))
+		r.disconnect(http.StatusServiceUnavailable)
+		Expect(problems(r.stop())).To(ContainElement("fail scale-up/dns Seen"))
 	})
 
 	It("resumes a recording that ends in a torn line", func(ctx context.Context) {

@@ -110,6 +110,9 @@ func (n *namespace) run(ctx context.Context) {
 		if time.Since(began) > r.timing.MaxBackoff {
 			wait.reset()
 		}
+		if aboutCredentials(err) && n.watched {
+			r.client.Refresh()
+		}
 		pause := wait.after(err)
 		if apierrors.IsForbidden(err) && !n.watched {
 			n.setDenied("no permission to " + verb + " pods")

@@ -16,7 +16,7 @@ func (r *Recorder) resume(events []recording.Event) {
 	}
 	for i := range events {
 		e := &events[i]
-		r.client.Clock.NotBefore(e.Time)
+		r.client.Clock.ContinueFrom(e.Time)
 		for _, cursor := range e.Cursors {
 			if t := trackers[cursor.Kind]; t != nil {
 				t.cursor, t.heard = cursor.Revision, cursor.Time

@@ -96,6 +96,9 @@ func (w *watcher) contact(ctx context.Context) (c contact) {
 			c.open, c.err = w.source.watch(ctx, c.revision)
 		}
 		busy := apierrors.IsTooManyRequests(c.err) || apierrors.IsServiceUnavailable(c.err)
+		if c.err != nil && c.revision != 0 && !apierrors.IsForbidden(c.err) {
+			busy, c.revision = true, 0 // It has answered a list, so it is the right server.
+		}
 		if !busy || time.Since(began) > startPatience || ctx.Err() != nil {
 			return c
 		}

@@ -2,6 +2,7 @@ package recorder
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/extract"
@@ -23,6 +24,8 @@ type tracker struct {
 
 	// known holds each object's last recorded event, by name.
 	known map[string]*recording.Event
+	// written holds each object's last managedFields time.
+	written map[string]time.Time
 	// cursor is the revision up to which every change is known, and heard when
 	// that was last so. cursor is 0 until the first list.
 	cursor uint64
@@ -63,6 +66,7 @@ func (t *tracker) adopt(objects []extract.Object, revision uint64) []recording.E
 // accept makes the change the known state, and returns its event unless no
 // kept field changed.
 func (t *tracker) accept(c change, at time.Time) (e recording.Event, changed bool) {
+	t.noteWritten(c)
 	name := nameOf(&c.State)
 	known := t.known[name]
 	if (c.deleted && known == nil) || (!c.deleted && known != nil && known.SameState(&c.State)) {
@@ -80,6 +84,15 @@ func (t *tracker) accept(c change, at time.Time) (e recording.Event, changed boo
 	return e, true
 }
 
+func (t *tracker) noteWritten(c change) {
+	if t.written == nil {
+		t.written = map[string]time.Time{}
+	}
+	if t.written[nameOf(&c.State)] = c.Written; c.deleted {
+		delete(t.written, nameOf(&c.State))
+	}
+}
+
 // observe records a change that a watch delivered, and reports whether it
 // shows the watch to be alive: a server that is cut off from etcd goes on
 // sending bookmarks, but they don't advance.
@@ -89,7 +102,10 @@ func (t *tracker) observe(c change) bool {
 	}
 	at := t.now()
 	// It was held up on the way, by a stalled server or by this process being paused.
-	if !c.deleted && at.Sub(c.Written) > lateAfter && !c.Written.Before(t.heard.Truncate(time.Second)) {
+	// A write that only removes a field can leave the timestamp as it was.
+	name := nameOf(&c.State)
+	fresh := c.Written.After(t.written[name]) || !slices.Equal(conditionsOf(t.known[name]), conditionsOf(&c.State))
+	if !c.deleted && fresh && at.Sub(c.Written) > lateAfter && !c.Written.Before(t.heard.Truncate(time.Second)) {
 		at = latest(c.Written, t.heard.Add(time.Millisecond))
 	}
 	t.cursor, t.heard = c.Revision, at

@@ -99,7 +99,7 @@ func (w *watcher) relist(ctx context.Context, why error, urgent bool) error {
 		switch resumed, err = w.source.watch(ctx, w.cursor); {
 		case err == nil:
 			defer resumed.close()
-		case isTimeout(err), !isExpired(err) && !urgent && time.Since(w.listed) < w.timing.Silence/5:
+		case isTimeout(err) && w.gap == nil, !isExpired(err) && !urgent && time.Since(w.listed) < w.timing.Silence/5:
 			return err
 		}
 	}

@@ -24,26 +24,30 @@ var available = Rule{
 
 func checkAvailable(s subject, o *timeline.Operator) result.Case {
 	c := s.outages(o, &o.Available)
-	switch {
-	case s.isNew(o) && o.FirstAvailable.IsZero() && s.OpenGap(recording.KindOperator) == nil:
-		c.Findings = append(c.Findings, s.neverAvailable(o))
-	case !o.Available.Reported && s.Fidelity == recording.Full && c.Unseen == "" && c.Outcome != result.Skip:
+	for _, birth := range s.births(o) {
+		if !birth.Available && s.OpenGap(recording.KindOperator) == nil {
+			c.Findings = append(c.Findings, s.neverAvailable(o, birth))
+		}
+	}
+	if !o.Available.Reported && len(c.Findings) == 0 && s.Fidelity == recording.Full && c.Unseen == "" && c.Outcome != result.Skip {
 		return skip("it never reported Available, which is status-contract's finding")
 	}
 	return c
 }
 
-func (s subject) neverAvailable(o *timeline.Operator) result.Finding {
-	f := s.finding(timeline.Span{From: o.Created, To: cmp.Or(o.Deleted, s.To)}, "")
-	f.Condition, f.Open = "Available missing", o.Deleted.IsZero()
-	f.Evidence = s.evidence(o, timeline.Span{From: f.From, To: f.To})
+func (s subject) neverAvailable(o *timeline.Operator, birth timeline.Birth) result.Finding {
+	f := s.finding(birth.Span, "")
+	f.Condition, f.Open = "Available missing", o.Starting() && birth.To.Equal(s.To)
 	f.Context = "it was created during the upgrade and never became Available"
+	f.Evidence = s.evidence(o, birth.Span)
 	for _, run := range o.Available.Runs {
-		f.Condition = "Available=" + string(run.Segments[0].Status)
-		addSegments(&f, run.Segments)
+		if birth.Contains(run.From) {
+			f.Condition = "Available=" + string(run.Segments[0].Status)
+			addSegments(&f, run.Segments)
+		}
 	}
 	if len(f.Segments) == 0 {
-		addSegments(&f, []timeline.Segment{{From: o.Created}})
+		addSegments(&f, []timeline.Segment{{From: birth.From}})
 	}
 	f.Message = cmp.Or(f.Message, f.Context)
 	return f

@@ -76,6 +76,15 @@ var _ = Describe("coverage", func() {
 		Expect(judged(s.At("70m").PoolUpdated("worker", true)).problems()).To(ConsistOf("degraded dns"))
 	})
 
+	It("waits for a pool that shows its work only just after Completed, unless a new node gave it that work", func() {
+		completed := func() *scenario.Scenario { return upgrading().At("9m").FinishUpgrade().At("9m5s") }
+		later := func(s *scenario.Scenario) []string {
+			return judged(s.PoolUpdated("worker", false).At("20m").Blip("dns", available, "A", "1s").At("21m")).problems()
+		}
+		Expect(later(completed())).To(ConsistOf("available dns", "coverage?"))
+		Expect(later(completed().AddNode("new"))).To(BeEmpty())
+	})
+
 	It("does not blame a long-finished upgrade for a pool's later work", func() {
 		s := upgrading().At("9m").FinishUpgrade().At("5h").PoolUpdated("worker", false).Flip("dns", degraded, "A").At("7h")
 		Expect(judgedRecording(s.RecordingFrom("6h")).Upgrades).To(BeEmpty())

@@ -31,9 +31,8 @@ func checkDegradedFlapping(s subject, o *timeline.Operator) result.Case {
 	if why := s.nothingJudged(); why != "" {
 		return skip(why)
 	}
-	exempt := s.exemptUntil(o)
-	onsets := slices.DeleteFunc(slices.Clone(o.Degraded.Runs), func(run timeline.Run) bool {
-		return run.Initial || run.From.Before(exempt) || !timeline.AnyContains(s.Judged, run.From)
+	onsets := slices.DeleteFunc(s.accountable(o, &o.Degraded), func(run timeline.Run) bool {
+		return run.Initial || !timeline.AnyContains(s.Judged, run.From)
 	})
 	c := result.Case{Unseen: doubtIn(&o.Degraded, s.Judged)}
 	count, within := s.policy.DegradedFlapping.Count, s.policy.DegradedFlapping.Within

@@ -18,14 +18,7 @@ const singleReplica = "SingleReplica"
 // that touches a judged stretch is a finding.
 func (s subject) outages(o *timeline.Operator, track *timeline.Track) result.Case {
 	var c result.Case
-	exempt := s.exemptUntil(o)
-	for _, run := range track.Runs {
-		if run.From.Before(exempt) {
-			if !run.To.After(exempt) {
-				continue
-			}
-			run = startingAt(run, exempt)
-		}
+	for _, run := range s.accountable(o, track) {
 		if s.Scope != recording.ScopeAll && timeline.AnyContains(s.Unplaced(), run.From.Add(-s.policy.Upgrade.Settle)) {
 			c.Unseen = "it had an outage at " + text.Clock(run.From) + ", when it was not known whether an upgrade was under way"
 		} else if i := slices.IndexFunc(s.Judged, run.Touches); i >= 0 {
@@ -59,21 +52,25 @@ func (s subject) outage(o *timeline.Operator, track *timeline.Track, run *timeli
 	return f
 }
 
-// isNew reports whether the operator was created in a judged stretch.
-func (s subject) isNew(o *timeline.Operator) bool {
-	return !o.Created.IsZero() && timeline.AnyContains(s.Judged, o.Created)
+// births are the operator's creations in a judged stretch.
+func (s subject) births(o *timeline.Operator) []timeline.Birth {
+	return slices.DeleteFunc(slices.Clone(o.Births), func(b timeline.Birth) bool { return !timeline.AnyContains(s.Judged, b.From) })
 }
 
-// exemptUntil is when a new operator was first Available, or beyond the end if
-// it never was. It is zero for any other operator.
-func (s subject) exemptUntil(o *timeline.Operator) time.Time {
-	switch {
-	case !s.isNew(o):
-		return time.Time{}
-	case o.FirstAvailable.IsZero():
-		return s.To.Add(time.Second)
+// accountable returns the runs less their parts in which the operator was new
+// and not yet Available.
+func (s subject) accountable(o *timeline.Operator, track *timeline.Track) []timeline.Run {
+	births := s.births(o)
+	var runs []timeline.Run
+	for _, run := range track.Runs {
+		switch i := slices.IndexFunc(births, func(b timeline.Birth) bool { return b.Contains(run.From) }); {
+		case i < 0, births[i].Available && run.From.Equal(births[i].To):
+			runs = append(runs, run)
+		case births[i].Available && run.To.After(births[i].To):
+			runs = append(runs, startingAt(run, births[i].To))
+		}
 	}
-	return o.FirstAvailable
+	return runs
 }
 
 func startingAt(run timeline.Run, start time.Time) timeline.Run {

@@ -84,6 +84,14 @@ var _ = Describe("available and degraded", func() {
 			Expect(v.finding("degraded olm")).To(lasting("3m", "4m"))
 			Expect(v.finding("available olm")).To(lasting("5m", "5m1s"))
 		})
+		It("includes one that is deleted and made anew", func() {
+			again := func() *scenario.Scenario {
+				return upgrading().At("2m").DeleteOperator("dns").At("3m").CreateOperator("dns")
+			}
+			Expect(judged(again().At("9m").FinishUpgrade()).problems()).To(ConsistOf("available dns"))
+			s := again().Flip("dns", available, "Deploying").At("3m22s").Healthy("dns", scenario.Installed)
+			Expect(judged(s.At("9m").FinishUpgrade()).problems()).To(BeEmpty())
+		})
 		It("is not new if it is in the first list", func() {
 			s := created().Flip("olm", available, "Deploying").At("4m").Healthy("olm", target).At("9m").FinishUpgrade()
 			Expect(judgedRecording(s.RecordingFrom("3m")).problems()).To(ConsistOf("available olm", "coverage?"))

@@ -54,7 +54,7 @@ func checkStatusContract(s subject, o *timeline.Operator) result.Case {
 			c.Findings = append(c.Findings, s.finding(end, fmt.Sprintf("it is still at %s, though the upgrade to %s is Completed", at, want)))
 		}
 	}
-	if u := s.LastUpgrade(); len(lacks) > 0 && s.isNew(o) && u != nil && u.Completed.IsZero() {
+	if u := s.LastUpgrade(); len(lacks) > 0 && len(s.births(o)) > 0 && u != nil && u.Completed.IsZero() {
 		return result.Case{Unseen: "it is new, and the input ends before its upgrade does"}
 	}
 	if gap := s.OpenGap(recording.KindOperator); gap != nil {

@@ -113,6 +113,17 @@ var _ = Describe("time-limit", func() {
 		Expect(judged(s).of("time-limit etcd")).To(bracket(20*60, 20*60))
 	})
 
+	It("takes an operator that is done a moment before the stage ahead of it for out of order", func() {
+		s := upgrading().At("20m").Done("etcd").At("20m1s").FinishUpgrade()
+		Expect(judged(s).of("time-limit etcd")).To(bracket(0, 19*60))
+	})
+
+	It("does not let a late word of the CVO's overrule a turn that it saw whole", func() {
+		s := promptly(upgrading(), "config-operator").WaitOn("etcd").At("30m50s").Done("etcd", "kube-apiserver")
+		s.At("31m5s").Say("waiting on etcd over 30 minutes which is longer than expected").FinishUpgrade()
+		Expect(judged(s).problems()).To(BeEmpty())
+	})
+
 	It("starts a new turn at a retarget, and fails the old one only if it was already over", func() {
 		retargeted := func(at, done string) verdict {
 			s := promptly(upgrading(), "config-operator", "etcd").WaitOn("kube-apiserver").At(at).StartUpgrade("4.21.2")

@@ -52,5 +52,10 @@ func explainKubeconfig(where string, err error) error {
 	case clientcmd.IsEmptyConfig(err):
 		return fmt.Errorf("no kubeconfig: %s is missing or names no cluster; %s", where, fix)
 	}
-	return fmt.Errorf("the kubeconfig %s cannot be used: %w", where, err)
+	// The loader quotes whole entries, credentials included.
+	cause := err.Error()
+	if dump := strings.IndexAny(cause, "{`"); dump >= 0 {
+		cause = strings.TrimRight(cause[:dump], " :[&")
+	}
+	return fmt.Errorf("the kubeconfig %s cannot be used: %s", where, cause)
 }

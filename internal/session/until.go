@@ -57,18 +57,6 @@ func AwaitVersion(t *timeline.Timeline, version string) string {
 	return ""
 }
 
-// AwaitQuiet says which open upgrade window or new node's window has yet to
-// close, or "".
-func AwaitQuiet(t *timeline.Timeline) string {
-	if awaited := awaitOpenUpgrade(t); awaited != "" {
-		return awaited
-	}
-	if i := slices.IndexFunc(t.Joins, func(j timeline.Join) bool { return j.To.After(t.To) }); i >= 0 {
-		return "new node " + t.Joins[i].Node + " to be Ready and settle"
-	}
-	return ""
-}
-
 // UpgradeOpen reports whether an upgrade window is open at the end.
 func UpgradeOpen(t *timeline.Timeline) bool {
 	u := t.LastUpgrade()
@@ -106,4 +94,16 @@ func running(t *timeline.Timeline, u *timeline.Upgrade) string {
 // Disconnected reports whether something that a verdict needs is not being watched.
 func Disconnected(t *timeline.Timeline) bool {
 	return slices.ContainsFunc(t.Gaps, func(g timeline.Gap) bool { return g.Closure == recording.Open && g.Kind != recording.KindPod })
+}
+
+// AwaitQuiet says which open upgrade window or new node's window has yet to
+// close, or "".
+func AwaitQuiet(t *timeline.Timeline) string {
+	if awaited := awaitOpenUpgrade(t); awaited != "" {
+		return awaited
+	}
+	if i := slices.IndexFunc(t.Joins, func(j timeline.Join) bool { return j.To.After(t.To) }); i >= 0 {
+		return "new node " + t.Joins[i].Node + " to be Ready and settle"
+	}
+	return ""
 }

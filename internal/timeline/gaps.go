@@ -14,6 +14,9 @@ type Gap struct {
 	Cause    string
 	Closure  recording.Closure
 	Inferred []string
+
+	// noticed is when an Open gap was recorded. A quiet kind's From lies well before.
+	noticed time.Time
 }
 
 // Blind reports whether anything may have happened to any object of the kind.
@@ -25,7 +28,7 @@ var closures = []recording.Closure{recording.Unchanged, recording.Resumed, recor
 // addGap lets a record replace the Open one before it. A server that is coming
 // up may answer lists before watches, which makes a chain of gaps: those are one.
 func (f *folded) addGap(g *recording.Gap, at time.Time) {
-	gap := Gap{Span{earlier(g.From.UTC(), at), at}, g.Kind, g.Cause, g.Closure, g.Inferred}
+	gap := Gap{Span{earlier(g.From.UTC(), at), at}, g.Kind, g.Cause, g.Closure, g.Inferred, at}
 	last := f.lastGap(g.Kind)
 	if last >= 0 && f.gaps[last].Closure == recording.Open {
 		gap.From = earlier(gap.From, f.gaps[last].From)
@@ -80,10 +83,12 @@ func (t *Timeline) OpenGap(kind recording.Kind) *Gap {
 // got, because the ClusterVersion or the pools were never seen again.
 func (t *Timeline) Unplaced() []Span {
 	var spans []Span
-	for _, kind := range []recording.Kind{recording.KindClusterVersion, recording.KindPool} {
-		if gap := t.OpenGap(kind); gap != nil {
-			spans = append(spans, gap.Span)
-		}
+	if gap := t.OpenGap(recording.KindClusterVersion); gap != nil {
+		spans = append(spans, Span{gap.noticed, gap.To})
+	}
+	// Pools decide only when a Completed upgrade is finished.
+	if gap, u := t.OpenGap(recording.KindPool), t.LastUpgrade(); gap != nil && u != nil && !u.Completed.IsZero() {
+		spans = append(spans, Span{later(gap.noticed, u.Completed), gap.To})
 	}
 	return spans
 }

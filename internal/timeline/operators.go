@@ -17,10 +17,8 @@ type Operator struct {
 	Stage int
 	// Payload is set if it is part of the release rather than an add-on.
 	Payload bool
-	// Created is zero unless it was created during the recording.
-	Created time.Time
-	// FirstAvailable is zero if it never was Available=True.
-	FirstAvailable time.Time
+	// Births has an entry for each time that it was created during the recording.
+	Births []Birth
 	// Deleted is zero unless it is gone at the end.
 	Deleted time.Time
 
@@ -43,11 +41,9 @@ func (t *Timeline) newOperator(name string, h history[recording.Operator], relea
 		Available:   t.track(h, available),
 		Degraded:    t.track(h, degraded),
 		Progressing: t.track(h, progressing),
+		Births:      t.births(h),
 		Last:        h.last(),
 		history:     h,
-	}
-	if first := &h[0]; !first.initial && first.state != nil {
-		o.Created = first.date(first.state.Created)
 	}
 	if o.Last == nil {
 		o.Deleted = h[len(h)-1].at
@@ -64,13 +60,43 @@ func (t *Timeline) newOperator(name string, h history[recording.Operator], relea
 		version := r.state.Version(ownVersion)
 		versioned = versioned || version != ""
 		o.Payload = o.Payload || r.state.Payload || releases[version]
-		if o.FirstAvailable.IsZero() && r.state.Available.Status == recording.True {
-			o.FirstAvailable = later(o.Created, r.date(r.state.Available.Since))
-		}
 	}
 	// A log shows no annotations, and no version until it changes.
 	o.Payload = o.Payload || (t.Fidelity == recording.Changes && !versioned)
 	return o
+}
+
+// Birth runs from an operator's creation until it is first Available, is deleted,
+// or the recording ends.
+type Birth struct {
+	Span
+	// Available says whether it got there.
+	Available bool
+}
+
+func (t *Timeline) births(h history[recording.Operator]) []Birth {
+	var births []Birth
+	starting := false
+	for i := range h {
+		r, before := &h[i], h.before(i)
+		reborn := r.state != nil && !r.initial && (before == nil || before.UID != r.state.UID)
+		if starting && (r.state == nil || reborn) {
+			births[len(births)-1].To, starting = r.at, false
+		}
+		if reborn {
+			births, starting = append(births, Birth{Span: Span{r.date(r.state.Created), t.To}}), true
+		}
+		if starting && r.state.Available.Status == recording.True {
+			birth := &births[len(births)-1]
+			birth.To, birth.Available, starting = later(birth.From, r.date(r.state.Available.Since)), true, false
+		}
+	}
+	return births
+}
+
+// Starting reports whether the operator is new, and has yet to become Available.
+func (o *Operator) Starting() bool {
+	return o.Last != nil && len(o.Births) > 0 && !o.Births[len(o.Births)-1].Available
 }
 
 func stageOf(name string, stages [][]string) int {

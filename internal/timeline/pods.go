@@ -54,13 +54,16 @@ func (f *podFolder) add(e *recording.Event, at time.Time) {
 	for _, now := range pod.Troubles {
 		span := Span{earlier(cmp.Or(now.Since, at), at), earlier(cmp.Or(now.Until, at), at)}
 		// It goes on with a stretch that reaches its beginning, or this event.
-		i := slices.IndexFunc(troubles, func(old PodTrouble) bool {
+		same := func(old PodTrouble) bool {
 			return old.uid == pod.UID && old.Kind == now.Kind && old.Container == now.Container && !old.To.Before(span.From)
-		})
+		}
+		i := slices.IndexFunc(troubles, same)
 		if i < 0 {
 			i, troubles = len(troubles), append(troubles, PodTrouble{})
 		} else {
-			span.From = troubles[i].From
+			span.From = earlier(span.From, troubles[i].From)
+			// It takes in the later stretches of the same trouble.
+			troubles = append(troubles[:i+1], slices.DeleteFunc(troubles[i+1:], same)...)
 		}
 		troubles[i] = PodTrouble{
 			Span: Span{span.From, later(span.From, span.To)}, Namespace: pod.Namespace, Pod: pod.Name, Node: pod.Node,

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -107,6 +108,27 @@ func firstUnpausedWithWork(pools []*Pool, s Span) time.Time {
 				}
 				break
 			}
+		}
+	}
+	return first
+}
+
+// firstLateWork returns the first moment after settling.From at which a pool that
+// had had no work since the upgrade opened showed some, or zero. A new node can
+// give a pool work too, and that is not the upgrade's.
+func (t *Timeline) firstLateWork(pools []*Pool, opened time.Time, settling Span) time.Time {
+	var first time.Time
+	for _, p := range pools {
+		from, end := p.history.during(Span{opened, settling.To})
+		i := slices.IndexFunc(p.history[from:max(from, end)], func(r revision[recording.Pool]) bool { return hasWork(r.state) })
+		if i < 0 {
+			continue
+		}
+		r := &p.history[from+i]
+		around := Span{r.at.Add(-poolLag), r.at.Add(poolLag)}
+		joining := slices.ContainsFunc(t.Joins, func(j Join) bool { return j.Overlaps(around) })
+		if r.at.After(settling.From) && holdsUp(r.state) && !joining {
+			first = earlier(cmp.Or(first, r.at), r.at)
 		}
 	}
 	return first

@@ -106,7 +106,7 @@ func (t *Timeline) isDone(o *Operator, u *Upgrade, state *recording.Operator) bo
 	if u.sameVersion() {
 		return slices.ContainsFunc(state.Versions, u.isTarget)
 	}
-	if t.Fidelity == recording.Changes && !o.Created.IsZero() && len(state.Versions) == 0 {
+	if t.Fidelity == recording.Changes && len(o.Births) > 0 && len(state.Versions) == 0 {
 		// A log has changes of versions, but not a new operator's first ones.
 		return state.Available.Status == recording.True
 	}

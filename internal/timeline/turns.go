@@ -56,6 +56,8 @@ type Turn struct {
 	sureStart time.Time
 }
 
+const namedByCVO = "the cluster-version operator named it"
+
 // gate is when the stages so far stopped holding up the next.
 type gate struct {
 	Span
@@ -89,7 +91,7 @@ func (t *Timeline) addTurns(u *Upgrade, quiet time.Duration) {
 		}
 		m, named := mentions[o.Name]
 		if named {
-			p.notice(m.first, "the cluster-version operator named it")
+			p.notice(m.first, namedByCVO)
 		}
 		turn := t.newTurn(o, u, &p, this, during)
 		turn.hear(m, &p)
@@ -119,7 +121,11 @@ func (g *gate) pass(o *Operator, cleared Span) {
 
 // outOfOrder reports whether the evidence shows the stage table to be wrong.
 func (g *gate) outOfOrder(p *progress) bool {
-	return !p.evidence.IsZero() && (g.blocker != "" || p.evidence.Before(g.From.Add(-raceWindow)))
+	opens := g.From
+	if p.sign == namedByCVO { // That comes by another watch, and may overtake its cause.
+		opens = opens.Add(-raceWindow)
+	}
+	return !p.evidence.IsZero() && (g.blocker != "" || p.evidence.Before(opens))
 }
 
 func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, during Span) *Turn {
@@ -212,7 +218,8 @@ func (t *Timeline) lastSeenUnchanged(o *Operator, limit time.Time) time.Time {
 // hear takes in the CVO's own word that the operator is overdue, which proves
 // slowness even where the start was not seen.
 func (turn *Turn) hear(m mention, p *progress) {
-	if m.overdue == 0 {
+	// Its messages lag. They don't outweigh a turn that was seen to its end before.
+	if m.overdue == 0 || (turn.State == Done && m.overdueAt.After(turn.End) && !turn.Upgrade.Late) {
 		return
 	}
 	if turn.State == Invisible || turn.State == Unshown {

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -100,6 +101,9 @@ func (t *Timeline) placeWindows(u *Upgrade, settle time.Duration) {
 	}
 	for !u.Finished.IsZero() {
 		reopened := firstUnpausedWithWork(pools, Span{u.Finished, u.end})
+		if len(u.work) > 0 {
+			reopened = cmp.Or(t.firstLateWork(pools, u.Opened, Span{u.Finished, earlier(u.Finished.Add(settle), u.end)}), reopened)
+		}
 		if reopened.IsZero() {
 			u.Closes = u.Finished.Add(settle)
 			break

@@ -61,6 +61,25 @@ var _ = Describe("run -- COMMAND", func() {
 		m.expectTooLittleSeen(exitCommandFailed)
 	})
 
+	It("does not end a run with --scope all", func() {
+		m := watch("--scope", "all", "--start-timeout", "1s", "--", "true")
+		m.keepsRunning()
+		m.stop(syscall.SIGTERM)
+		m.expectPass()
+	})
+
+	It("is given time to start a further upgrade in a resumed recording", func() {
+		m := watch()
+		act.Upgrade(next)
+		m.expectPass()
+		again := newMonitor()
+		again.artifacts = m.artifacts
+		again.watch("--resume", "--", "true").keepsRunning()
+		act.Upgrade(afterNext)
+		again.expectPass()
+		Expect(again.result().Upgrades).To(HaveLen(2))
+	})
+
 	It("has not failed if Ctrl-C ended it", func() {
 		m := watch("--", "sh", "-c", `echo start"ed"; exec sleep 600`)
 		m.awaitOutput("started")
