@@ -161,5 +161,5 @@ func (t *Timeline) Reboots() (widest, sure []Span) {
 	for _, u := range t.Upgrades {
 		widest, sure = append(widest, u.Reboots...), append(sure, u.sureReboots...)
 	}
-	return widest, Without(sure, t.Unplaced())
+	return append(widest, t.Unplaced()...), Without(sure, t.Unplaced())
 }
