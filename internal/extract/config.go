@@ -1,50 +1,10 @@
 package extract
 
 import (
-	"cmp"
-	"slices"
-	"strings"
-
 	configv1 "github.com/openshift/api/config/v1"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
-
-func operator(co *configv1.ClusterOperator) Object {
-	o := &recording.Operator{
-		Meta:        meta(&co.ObjectMeta),
-		Payload:     inPayload(co),
-		Available:   configCondition(co.Status.Conditions, configv1.OperatorAvailable),
-		Progressing: configCondition(co.Status.Conditions, configv1.OperatorProgressing),
-		Degraded:    configCondition(co.Status.Conditions, configv1.OperatorDegraded),
-	}
-	for _, v := range co.Status.Versions {
-		o.Versions = append(o.Versions, recording.Version{Name: v.Name, Version: v.Version})
-	}
-	slices.SortStableFunc(o.Versions, func(a, b recording.Version) int { return cmp.Compare(a.Name, b.Name) })
-	for _, related := range co.Status.RelatedObjects {
-		if related.Resource == "namespaces" && related.Name != "" {
-			o.Namespaces = append(o.Namespaces, related.Name)
-		}
-	}
-	slices.Sort(o.Namespaces)
-	o.Namespaces = slices.Compact(o.Namespaces)
-	return object(&co.ObjectMeta, recording.Event{Operator: o})
-}
-
-func inPayload(co *configv1.ClusterOperator) bool {
-	for key := range co.Annotations {
-		if strings.HasPrefix(key, "include.release.openshift.io/") || strings.HasPrefix(key, "exclude.release.openshift.io/") {
-			return true
-		}
-	}
-	for _, owner := range co.OwnerReferences {
-		if owner.Kind == string(recording.KindClusterVersion) {
-			return true
-		}
-	}
-	return false
-}
 
 func clusterVersion(cv *configv1.ClusterVersion) Object {
 	v := &recording.ClusterVersion{

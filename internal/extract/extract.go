@@ -35,7 +35,7 @@ type Object struct {
 func JSON(kind recording.Kind, data []byte) (Object, error) {
 	switch kind {
 	case recording.KindOperator:
-		return decode(data, operator)
+		return operator(data)
 	case recording.KindClusterVersion:
 		return decode(data, clusterVersion)
 	case recording.KindInfrastructure:

@@ -33,7 +33,11 @@ var secrets = []struct {
 
 // Redact removes what looks like a credential.
 func Redact(s string) string {
+	// Every shape has one of these, but for a bearer token and a JWT.
 	lower := strings.ToLower(s)
+	if !strings.ContainsAny(s, ":=~-") && !strings.Contains(lower, "bearer") && !strings.Contains(s, "eyJ") {
+		return s
+	}
 	for _, secret := range secrets {
 		for _, hint := range secret.hints {
 			if strings.Contains(lower, hint) {

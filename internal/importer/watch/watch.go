@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
 	"regexp"
 	"slices"
 	"time"
@@ -173,4 +172,4 @@ func (f *File) saw(t time.Time) {
 	f.last = later(f.last, t)
 }
 
-func sameState(a, b *recording.Event) bool { return a == b || reflect.DeepEqual(a, b) }
+func sameState(a, b *recording.Event) bool { return a == b || (a != nil && b != nil && a.SameState(b)) }
