@@ -67,17 +67,20 @@ func date(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05Z") }
 
 // Counts tallies the cases by outcome.
 func Counts(r *result.Result) string {
+	const undecided = "inconclusive but not blocking"
 	counts := map[string]int{}
 	for i := range r.Cases {
-		c := &r.Cases[i]
-		if !c.Blocking && (c.Outcome == result.Fail || c.Outcome == result.Inconclusive) {
+		switch c := &r.Cases[i]; {
+		case !c.Blocking && c.Outcome == result.Fail:
 			counts["informing"]++
-		} else {
+		case !c.Blocking && c.Outcome == result.Inconclusive:
+			counts[undecided]++
+		default:
 			counts[string(c.Outcome)]++
 		}
 	}
 	var parts []string
-	for _, outcome := range []string{"fail", "inconclusive", "informing", "excused", "pass", "skip"} {
+	for _, outcome := range []string{"fail", "inconclusive", "informing", "excused", "pass", "skip", undecided} {
 		if counts[outcome] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[outcome], outcome))
 		}

@@ -68,7 +68,7 @@ var _ = Describe("A recording", func() {
 				HaveField("Reasons", []string{"A", "B"}), HaveField("Evidence", ConsistOf(HaveField("Restarts", 4))))))),
 			And(HaveField("Rule", "time-limit"), HaveField("Elapsed", &result.Elapsed{MinSeconds: 79, MaxSeconds: 80})),
 			And(HaveField("Rule", "scale-up"), HaveField("Outcome", result.Skip)),
-			And(HaveField("Rule", "coverage"), HaveField("Outcome", result.Pass)),
+			And(HaveField("Rule", "coverage"), HaveField("Unseen", "A note")),
 		))
 	})
 
@@ -93,7 +93,7 @@ var _ = Describe("A recording", func() {
 		Expect(contentOf(path)).To(Equal(content))
 	},
 		Entry(nil, `"formatVersion":1`, `"formatVersion":2`, ":1: the recording has format version 2"),
-		Entry(nil, `"note":"A note."}`, `"note":"A no`, ":11: broken event"),
+		Entry(nil, `"note":"A note.","incomplete":true}`, `"note":"A no`, ":11: broken event"),
 		Entry(nil, `"type":"note"`, `"type":"gap"`, `:11: broken event (a "gap" event without its content`),
 		Entry(nil, `"time":"2026-03-02T10:06:00Z",`, ``, `:20: broken event (no "time"`),
 		Entry(nil, `"closure":"open"`, `"closure":"opn"`, `:14: broken event (unknown closure "opn"`),
