@@ -267,7 +267,8 @@ var _ = Describe("A recorder whose server misbehaves", Ordered, ContinueOnFailur
 		}}
 		Expect(clientcmd.WriteToFile(*config, r.kubeconfig)).To(Succeed())
 		r.disconnect(http.StatusUnauthorized)
-		Eventually(filepath.Join(r.dir, "asked")).Should(BeAnExistingFile())
+		asked := filepath.Join(r.dir, "asked")
+		Eventually(asked).Should(BeAnExistingFile())
 		Expect(r.stop().Verdict).To(Equal(result.Inconclusive))
 	})
 
