@@ -12,7 +12,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/junit"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -69,15 +68,7 @@ func (f *judgeFlags) register(cmd *cobra.Command) {
 }
 
 func (f *judgeFlags) load() (*judge.Judge, error) {
-	policy, err := rules.LoadPolicy(f.policy)
-	if err != nil {
-		return nil, err
-	}
-	list, err := exceptions.Load(f.exceptions)
-	if err != nil {
-		return nil, err
-	}
-	return &judge.Judge{Policy: policy, Exceptions: list, Scope: recording.Scope(f.scope)}, nil
+	return judge.Load(f.policy, f.exceptions, recording.Scope(f.scope))
 }
 
 const outputText = "text"

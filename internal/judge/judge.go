@@ -24,6 +24,19 @@ type Judge struct {
 	Overrides recording.Facts
 }
 
+// Load returns a judge with a named policy or policy file, and these exceptions.
+func Load(policy string, opts exceptions.Options, scope recording.Scope) (*Judge, error) {
+	j := &Judge{Scope: scope}
+	var err error
+	if j.Policy, err = rules.LoadPolicy(policy); err != nil {
+		return nil, err
+	}
+	if j.Exceptions, err = exceptions.Load(opts); err != nil {
+		return nil, err
+	}
+	return j, nil
+}
+
 // Judgement is a result, with what the richer reports draw from.
 type Judgement struct {
 	*result.Result

@@ -90,11 +90,6 @@ func (a *Actor) Cordon(name string) {
 	a.EditNode(name, func(node *corev1.Node) { node.Spec.Unschedulable = true })
 }
 
-// Uncordon undoes Cordon.
-func (a *Actor) Uncordon(name string) {
-	a.EditNode(name, func(node *corev1.Node) { node.Spec.Unschedulable = false })
-}
-
 // Drain gives a node a new desired config and leaves it cordoned and draining.
 func (a *Actor) Drain(name string) {
 	a.EditNode(name, func(node *corev1.Node) {

@@ -96,11 +96,6 @@ func (a *Actor) Blip(name string, condition configv1.ClusterStatusConditionType,
 	a.Recover(name, condition)
 }
 
-// SetVersion sets one entry of an operator's versions, such as "operator".
-func (a *Actor) SetVersion(name, operand, version string) {
-	a.EditOperator(name, func(s *configv1.ClusterOperatorStatus) { setVersion(s, operand, version) })
-}
-
 // SetNamespaces makes these an operator's related objects, and creates those that are missing.
 func (a *Actor) SetNamespaces(name string, namespaces ...string) {
 	var related []configv1.ObjectReference

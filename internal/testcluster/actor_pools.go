@@ -8,9 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// CreatePool creates an updated pool beside Install's "master" and "worker".
-func (a *Actor) CreatePool(name string, machines int) { a.createPool(name, machines, metav1.Now()) }
-
 func (a *Actor) createPool(name string, machines int, since metav1.Time) {
 	a.step("creating MachineConfigPool "+name, func(ctx context.Context) error {
 		pool := &mcfgv1.MachineConfigPool{ObjectMeta: metav1.ObjectMeta{Name: name}}

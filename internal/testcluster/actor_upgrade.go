@@ -96,11 +96,6 @@ func (a *Actor) WaitOn(operators ...string) {
 	a.reportWait(reason, "waiting on "+strings.Join(operators, ", "), False, "")
 }
 
-// WaitOnDegraded has the CVO wait on an operator that is Degraded, not slow.
-func (a *Actor) WaitOnDegraded(operator string) {
-	a.reportWait("ClusterOperatorDegraded", "waiting up to 40 minutes on "+operator, False, "")
-}
-
 // WaitOnOverdue has the CVO say that operators are taking longer than expected.
 func (a *Actor) WaitOnOverdue(operators ...string) {
 	var parts []string

@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"slices"
-	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
@@ -19,8 +18,6 @@ type Operator struct {
 	Payload bool
 	// Births has an entry for each time that it was created during the recording.
 	Births []Birth
-	// Deleted is zero unless it is gone at the end.
-	Deleted time.Time
 
 	Available, Degraded, Progressing Track
 	// Turns has one entry for each upgrade in which it existed, if it is in the payload.
@@ -44,9 +41,6 @@ func (t *Timeline) newOperator(name string, h history[recording.Operator], relea
 		Births:      t.births(h),
 		Last:        h.last(),
 		history:     h,
-	}
-	if o.Last == nil {
-		o.Deleted = h[len(h)-1].at
 	}
 	versioned := false
 	for i := range h {

@@ -14,7 +14,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/junit"
 )
@@ -36,22 +35,14 @@ type Options struct {
 }
 
 func (o *Options) judge() (*judge.Judge, error) {
-	var j judge.Judge
-	var err error
-	if o.Scope != "" {
-		scope, err := vocabulary.OneOf("scope", o.Scope, []string{string(recording.ScopeUpgrade), string(recording.ScopeAll)})
-		if err != nil {
+	scope := o.Scope
+	if scope != "" {
+		var err error
+		if scope, err = vocabulary.OneOf("scope", scope, []string{string(recording.ScopeUpgrade), string(recording.ScopeAll)}); err != nil {
 			return nil, err
 		}
-		j.Scope = recording.Scope(scope)
 	}
-	if j.Policy, err = rules.LoadPolicy(o.Policy); err != nil {
-		return nil, err
-	}
-	if j.Exceptions, err = exceptions.Load(o.Exceptions); err != nil {
-		return nil, err
-	}
-	return &j, nil
+	return judge.Load(o.Policy, o.Exceptions, recording.Scope(scope))
 }
 
 func (o *Options) writeReports(j *judge.Judgement) error {
