@@ -15,7 +15,7 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/vocabulary"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 )
 
 // listWith has one valid entry, but for the given lines. A key alone is removed.

@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/testcluster"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
 )
 
 // patience bounds the demo once the servers are up.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/testcluster"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 

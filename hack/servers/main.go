@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/testcluster"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
 )
 
 func main() {

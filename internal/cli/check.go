@@ -6,12 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/importer"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/vocabulary"
 )
 
 // checkFlags say how saved files are judged.
@@ -69,7 +69,7 @@ The format is recognised from the content, gzipped or not.`,
 			if err != nil {
 				return err
 			}
-			rec, err := importer.Load(inputs, cmd.InOrStdin())
+			rec, err := files.Load(inputs, cmd.InOrStdin())
 			if err != nil {
 				return err
 			}

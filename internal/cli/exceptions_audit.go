@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/audit"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/importer"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist/audit"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
@@ -34,7 +34,7 @@ Each RUN is a file or folder that holds one run. Proposals do not change the exi
 		tally := audit.New(entriesOf(j.Exceptions))
 		for _, run := range runs {
 			// Passing over a bad run could hide the one match that keeps an entry.
-			rec, err := importer.Load([]string{run}, cmd.InOrStdin())
+			rec, err := files.Load([]string{run}, cmd.InOrStdin())
 			if err != nil {
 				return err
 			}

@@ -8,8 +8,8 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/types"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/audit"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/scenario"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist/audit"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/scenario"
 )
 
 // matchedIn matches an entry's usage by its counts and the start of each proposal.

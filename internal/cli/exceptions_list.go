@@ -12,7 +12,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/vocabulary"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 )
 
 // entryFilter picks entries. An empty field picks all.

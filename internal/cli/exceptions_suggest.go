@@ -10,8 +10,8 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/exceptions"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/importer"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/suggest"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist/suggest"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
 )
 
 func newSuggestCommand() *cobra.Command {
@@ -53,7 +53,7 @@ func runSuggest(cmd *cobra.Command, flags *checkFlags, inputs []string, bug stri
 	if err != nil {
 		return err
 	}
-	rec, err := importer.Load(inputs, cmd.InOrStdin())
+	rec, err := files.Load(inputs, cmd.InOrStdin())
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/cli"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/scenario"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/scenario"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 

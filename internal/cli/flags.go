@@ -12,7 +12,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/vocabulary"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/junit"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )

@@ -16,11 +16,11 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/cli/live"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/live"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recorder"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/session"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/cluster"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
@@ -48,7 +48,7 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 
 	dir := cmp.Or(f.reports.artifactDir(), time.Now().UTC().Format("upgrade-monitor-20060102-150405"))
 	s, err := session.Open(session.Options{
-		Recorder: recorder.Options{Config: session.Kubeconfig(f.kubeconfig, f.context), NoPods: f.noPods},
+		Recorder: cluster.Options{Config: session.Kubeconfig(f.kubeconfig, f.context), NoPods: f.noPods},
 		Judge:    j,
 		Dir:      dir,
 		Resume:   f.resume,

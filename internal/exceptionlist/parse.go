@@ -10,7 +10,7 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/vocabulary"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
 )
 

@@ -10,9 +10,9 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/importer"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -25,7 +25,7 @@ const traces = "../../testdata/traces"
 
 func evaluate(policy rules.Policy, path string) *result.Result {
 	GinkgoHelper()
-	rec, err := importer.Load([]string{path}, nil)
+	rec, err := files.Load([]string{path}, nil)
 	Expect(err).NotTo(HaveOccurred())
 	j := judge.Judge{Policy: policy}
 	return j.Evaluate(rec).Result

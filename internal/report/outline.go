@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/describe"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )

@@ -17,7 +17,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/scenario"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/scenario"
 	"github.com/upgrade-conformance/upgrade-monitor/junit"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )

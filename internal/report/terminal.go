@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/terminal"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text/terminal"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 

@@ -7,7 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/scenario"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/scenario"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 

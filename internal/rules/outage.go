@@ -7,8 +7,8 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/vocabulary"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/scenario"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/scenario"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 

@@ -5,7 +5,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/scenario"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/scenario"
 )
 
 var _ = Describe("scale-up", func() {

@@ -10,15 +10,15 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recorder"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/cluster"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/version"
 )
 
 // Options describe a run.
 type Options struct {
-	Recorder recorder.Options
+	Recorder cluster.Options
 	Judge    *judge.Judge
 	// Dir is the artifact folder.
 	Dir    string
@@ -28,7 +28,7 @@ type Options struct {
 // Session is an open recording.
 type Session struct {
 	log      *recording.Log
-	recorder *recorder.Recorder
+	recorder *cluster.Recorder
 	judge    *judge.Judge
 }
 
@@ -41,7 +41,7 @@ func Open(opts Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Session{log, recorder.New(log, opts.Recorder), opts.Judge}, nil
+	return &Session{log, cluster.New(log, opts.Recorder), opts.Judge}, nil
 }
 
 // Start returns once the cluster's state is on disk. For as long as patience
@@ -57,7 +57,7 @@ func (s *Session) Start(ctx context.Context, patience time.Duration, waiting fun
 			return err
 		}
 		left := time.Until(deadline)
-		if left <= 0 || ctx.Err() != nil || errors.Is(err, recorder.ErrOtherCluster) {
+		if left <= 0 || ctx.Err() != nil || errors.Is(err, cluster.ErrOtherCluster) {
 			return err
 		}
 		waiting(err)

@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/cvomessage"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
 )
 
 // mention is what the cluster-version operator said of one operator in a hop.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/cvomessage"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
 )
 
 // TurnState is how far an operator's turn got.

@@ -3,7 +3,7 @@ package monitortests
 import (
 	"os"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/importer"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -14,7 +14,7 @@ func Check(opts Options, inputs ...string) (*result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	rec, err := importer.Load(inputs, os.Stdin)
+	rec, err := files.Load(inputs, os.Stdin)
 	if err != nil {
 		return nil, err
 	}

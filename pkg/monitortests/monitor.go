@@ -9,9 +9,9 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recorder"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/session"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/cluster"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -51,7 +51,7 @@ func Start(ctx context.Context, config *rest.Config, opts Options) (*Monitor, er
 		}
 		dir = m.scratch
 	}
-	m.session, err = session.Open(session.Options{Recorder: recorder.Options{Config: loader(config)}, Judge: j, Dir: dir})
+	m.session, err = session.Open(session.Options{Recorder: cluster.Options{Config: loader(config)}, Judge: j, Dir: dir})
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(m.scratch))
 	}

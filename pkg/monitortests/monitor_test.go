@@ -9,7 +9,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/testcluster"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/monitortests"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/monitortests/conformance"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"

@@ -7,7 +7,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/testcluster"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
 )
 
 // untilReleased is shell that lasts until the spec calls release, or the monitor is gone.

@@ -14,7 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/testcluster"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
 )
 
 // registryObserver and registryStep are the keys of ci-operator's that we use.

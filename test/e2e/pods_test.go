@@ -13,7 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/testcluster"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 

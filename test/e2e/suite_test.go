@@ -19,7 +19,7 @@ import (
 	. "github.com/onsi/gomega"
 	rbacv1 "k8s.io/api/rbac/v1"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/testcluster"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
 )
 
 // The default installation's release, and two to upgrade to.

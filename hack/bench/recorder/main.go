@@ -15,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/testcluster"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
 )
 
 // bench is what every measurement needs.

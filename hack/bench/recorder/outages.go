@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/testcluster"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 

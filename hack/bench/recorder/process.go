@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/testcluster"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
 )
 
 // process is a monitor or an informer that is being measured.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/describe"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )

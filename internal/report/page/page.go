@@ -9,8 +9,8 @@ import (
 	"html/template"
 	"io"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )

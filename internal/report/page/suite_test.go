@@ -13,12 +13,12 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/upgrade-conformance/upgrade-monitor/exceptions"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/importer"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/page"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/scenario"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/scenario"
 )
 
 func TestPage(t *testing.T) {
@@ -41,7 +41,7 @@ func render(j *judge.Judgement) string {
 
 func trace(name string) *judge.Judgement {
 	GinkgoHelper()
-	rec, err := importer.Load([]string{filepath.Join("../../../testdata/traces", name, "watch.jsonl.gz")}, nil)
+	rec, err := files.Load([]string{filepath.Join("../../../testdata/traces", name, "watch.jsonl.gz")}, nil)
 	Expect(err).NotTo(HaveOccurred())
 	return judged(rec)
 }

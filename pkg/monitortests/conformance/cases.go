@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/describe"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/vocabulary"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 

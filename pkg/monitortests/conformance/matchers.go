@@ -7,7 +7,7 @@ import (
 
 	"github.com/onsi/gomega/types"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/describe"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 

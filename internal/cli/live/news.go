@@ -1,0 +1,130 @@
+package live
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// maxToldPerCase keeps a flapping operator from flooding the log.
+const maxToldPerCase = 20
+
+// item is one line of news, as printable text.
+type item struct {
+	tone        result.Outcome
+	label, text string
+}
+
+// news remembers what has been told.
+type news struct {
+	upgrades int
+	// open says, for each finding that was told, whether it was open then.
+	open map[findingKey]bool
+	// gaps holds the last words on each gap.
+	gaps map[gapKey]string
+}
+
+type findingKey struct {
+	rule, operator string
+	index          int
+}
+
+type gapKey struct {
+	kind string
+	from int64
+}
+
+func (n *news) since(j *judge.Judgement) []item {
+	if n.open == nil {
+		n.open, n.gaps = map[findingKey]bool{}, map[gapKey]string{}
+	}
+	var items []item
+	for ; n.upgrades < len(j.Upgrades); n.upgrades++ {
+		u := j.Upgrades[n.upgrades]
+		items = append(items, item{result.Skip, "upgrade", text.Line(
+			fmt.Sprintf("%s to %s began at %s", u.FromVersion, u.ToVersion, text.Clock(u.Started)), 500)})
+	}
+	items = append(items, n.ofGaps(j.Gaps)...)
+	if j.Timeline.OpenGap(recording.KindOperator) != nil {
+		return items // Whether an outage goes on is not known until they are seen again.
+	}
+	for i := range j.Cases {
+		if c := &j.Cases[i]; len(c.Findings) > 0 && !stillStarting(j.Timeline, c) {
+			items = append(items, n.ofCase(c)...)
+		}
+	}
+	return items
+}
+
+// stillStarting spots findings that stand only if the run ends now: a new
+// operator may yet become Available and report the rest of its status.
+func stillStarting(t *timeline.Timeline, c *result.Case) bool {
+	return c.Rule == "status-contract" || (c.Rule == "available" && slices.ContainsFunc(t.Operators, func(o *timeline.Operator) bool {
+		return o.Name == c.Operator && o.Starting()
+	}))
+}
+
+func (n *news) ofCase(c *result.Case) []item {
+	var items []item
+	for i := range c.Findings[:min(len(c.Findings), maxToldPerCase)] {
+		f := &c.Findings[i]
+		key := findingKey{c.Rule, c.Operator, i}
+		wasOpen, told := n.open[key]
+		if told && (!wasOpen || f.Open) {
+			continue
+		}
+		n.open[key] = f.Open
+		it := item{result.Fail, "violation", describe.Case(c) + " " + describe.Finding(f)}
+		switch {
+		case f.Exception != "":
+			it.tone, it.label = result.Excused, "excused"
+			it.text += ", by " + text.Line(f.Exception, 200)
+		case told:
+			it.tone, it.label = result.Skip, "ended"
+		case c.Outcome == result.Skip:
+			it.tone, it.label = result.Skip, "not judged"
+		case !c.Blocking:
+			it.tone, it.label = result.Skip, "informing"
+		}
+		if !told && i == maxToldPerCase-1 {
+			it.text += "; further findings of this case are left to the summary"
+		}
+		items = append(items, it)
+	}
+	return items
+}
+
+// ofGaps tells of all the kinds that break or recover together in one line.
+func (n *news) ofGaps(gaps []result.Gap) []item {
+	var items []item
+	var broken, recovered []string
+	var cause string
+	for _, gap := range gaps {
+		key := gapKey{gap.Kind, gap.From.UnixNano()}
+		if n.gaps[key] == gap.Closure {
+			continue
+		}
+		switch n.gaps[key] = gap.Closure; {
+		case gap.Closure == string(recording.Open):
+			broken, cause = append(broken, gap.Kind), gap.Cause
+		case describe.Lossless(gap):
+			recovered = append(recovered, gap.Kind)
+		default:
+			items = append(items, item{result.Inconclusive, "gap", describe.Gap(gap)})
+		}
+	}
+	if len(broken) > 0 {
+		items = append(items, item{result.Inconclusive, "disconnected", text.Line(strings.Join(broken, ", ")+": "+cause+"; retrying", 500)})
+	}
+	if len(recovered) > 0 {
+		items = append(items, item{result.Pass, "reconnected", strings.Join(slices.Compact(recovered), ", ") + ": nothing was lost"})
+	}
+	return items
+}

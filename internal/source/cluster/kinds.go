@@ -1,0 +1,58 @@
+package cluster
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/cluster/apiclient"
+)
+
+// kind is one of the cluster-scoped kinds that are recorded in full.
+type kind struct {
+	name     recording.Kind
+	resource apiclient.Resource
+	// optional kinds need not be served.
+	optional bool
+}
+
+const configGroup = "config.openshift.io"
+
+var kinds = []kind{
+	{recording.KindClusterVersion, apiclient.Resource{Group: configGroup, Plural: "clusterversions", Name: "version"}, false},
+	{recording.KindOperator, apiclient.Resource{Group: configGroup, Plural: "clusteroperators"}, false},
+	{recording.KindInfrastructure, apiclient.Resource{Group: configGroup, Plural: "infrastructures", Name: "cluster"}, true},
+	{recording.KindPool, apiclient.Resource{Group: "machineconfiguration.openshift.io", Plural: "machineconfigpools"}, true},
+	{recording.KindNode, apiclient.Resource{Plural: "nodes", Protobuf: true, Batched: true}, false},
+}
+
+type fields = apiclient.Fields
+
+var whole = apiclient.Whole
+
+// nodeFields are what source.Node reads. Most of a node is its list of images.
+var nodeFields = fields{
+	1: {Within: fields{ // metadata
+		1: whole, 5: whole, 6: whole, 8: whole, // name, uid, resourceVersion, creationTimestamp
+		11: {Keys: source.NodeLabels},
+		12: {Keys: source.NodeAnnotations},
+		17: {Within: fields{4: whole}}, // managedFields' times
+	}},
+	2: {Within: fields{4: whole}}, // spec.unschedulable
+	3: {Within: fields{ // status
+		4: {Keys: []string{string(corev1.NodeReady)}, Within: fields{1: whole, 2: whole, 4: whole, 5: whole}},
+		7: {Within: fields{3: whole, 10: whole}}, // nodeInfo's bootID and architecture
+	}},
+}
+
+func (k kind) reduce(raw apiclient.Raw) (source.Object, error) {
+	if !raw.Protobuf {
+		return source.JSON(k.name, raw.Data)
+	}
+	var node corev1.Node
+	kept, err := nodeFields.Keep(make([]byte, 0, 1024), raw.Data)
+	if err == nil {
+		err = node.Unmarshal(kept)
+	}
+	return source.Node(&node), err
+}

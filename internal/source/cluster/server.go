@@ -1,0 +1,83 @@
+package cluster
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/cluster/apiclient"
+)
+
+// server is one kind of object on a server.
+type server interface {
+	// list returns the newest state and its revision.
+	list(ctx context.Context) ([]source.Object, uint64, error)
+	// getAt returns an object as it was at a revision, or nil if it did not exist.
+	getAt(ctx context.Context, name string, revision uint64) (*source.Object, error)
+	watch(ctx context.Context, after uint64) (stream, error)
+}
+
+// stream is an open watch. close makes a waiting next return.
+type stream interface {
+	next() (change, error)
+	close()
+}
+
+// change is a watch event. A bookmark's object has only its revision.
+type change struct {
+	source.Object
+	deleted, bookmark bool
+}
+
+type apiServer struct {
+	client *apiclient.Client
+	kind   kind
+}
+
+func (s apiServer) list(ctx context.Context) ([]source.Object, uint64, error) {
+	return s.listAt(ctx, s.kind.resource, 0)
+}
+
+func (s apiServer) getAt(ctx context.Context, name string, revision uint64) (*source.Object, error) {
+	one := s.kind.resource
+	one.Name = name
+	objects, _, err := s.listAt(ctx, one, revision)
+	if err != nil || len(objects) == 0 {
+		return nil, err
+	}
+	return &objects[0], nil
+}
+
+func (s apiServer) listAt(ctx context.Context, r apiclient.Resource, at uint64) (objects []source.Object, revision uint64, err error) {
+	revision, err = s.client.List(ctx, r, at, func(raw apiclient.Raw) error {
+		object, err := s.kind.reduce(raw)
+		objects = append(objects, object)
+		return err
+	})
+	return objects, revision, err
+}
+
+func (s apiServer) watch(ctx context.Context, after uint64) (stream, error) {
+	w, err := s.client.Watch(ctx, s.kind.resource, after)
+	if err != nil {
+		return nil, err
+	}
+	return apiStream{w, s.kind}, nil
+}
+
+type apiStream struct {
+	watch *apiclient.Watch
+	kind  kind
+}
+
+func (s apiStream) next() (change, error) {
+	eventType, raw, err := s.watch.Next()
+	if err != nil {
+		return change{}, err
+	}
+	object, err := s.kind.reduce(raw)
+	return change{object, eventType == watch.Deleted, eventType == watch.Bookmark}, err
+}
+
+func (s apiStream) close() { s.watch.Close() }

@@ -1,0 +1,55 @@
+package files
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/tidy"
+)
+
+// headSize is how much of a file is looked at to tell its format.
+const headSize = 64 << 10
+
+// returnsToNewlines is for a file whose lines end in a carriage return alone.
+var returnsToNewlines = runes.Map(func(r rune) rune {
+	if r == '\r' {
+		return '\n'
+	}
+	return r
+})
+
+// content is a file as UTF-8 text with no colour codes. It can be read once,
+// either as lines or as a document.
+type content struct {
+	lines *bufio.Reader
+	// start is the start of the lines, and head that of the document. Both may
+	// stop in mid-line.
+	start, head []byte
+	layout      tidy.Layout
+}
+
+func (c *content) reset(raw io.Reader) {
+	if c.lines == nil {
+		c.lines = bufio.NewReaderSize(nil, headSize)
+	}
+	c.lines.Reset(tidy.Uncoloured(transform.NewReader(raw, unicode.BOMOverride(transform.Nop))))
+	// An error comes again when the format reads that far, and the format knows the line.
+	start, _ := c.lines.Peek(headSize)
+	if bytes.IndexByte(start, '\n') < 0 && bytes.IndexByte(start, '\r') >= 0 {
+		c.lines = bufio.NewReaderSize(transform.NewReader(c.lines, returnsToNewlines), headSize)
+		start, _ = c.lines.Peek(headSize)
+	}
+	c.start = append(c.start[:0], start...)
+	c.layout = tidy.Survey(c.start)
+	head := bytes.NewBuffer(c.head[:0])
+	_, _ = head.ReadFrom(c.layout.Document(bufio.NewReader(bytes.NewReader(c.start)))) // Memory never fails.
+	c.head = head.Bytes()
+}
+
+// document is the text less what surrounds its JSON or YAML.
+func (c *content) document() io.Reader { return c.layout.Document(c.lines) }

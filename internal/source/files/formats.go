@@ -1,0 +1,113 @@
+package files
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/apiobject"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/document"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/origin"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/snapshot"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/watch"
+)
+
+const accepted = `These are accepted, gzipped or not, on their own or in a folder or a tar archive:
+  - a ` + recording.FileName + ` written by "upgrade-monitor run", header line included
+  - watch events, as from "oc get --watch --output-watch-events -o json", with or without a "time"
+  - openshift-tests' build-log.txt, event lines, e2e-events_*.json or e2e-timelines_*.json, and cluster-data_*.json beside them
+  - "oc get clusteroperators,clusterversion -o yaml" or "-o json", and a must-gather`
+
+// unusable is an error that goes on to say what would have been accepted.
+func unusable(name, why string) error { return fmt.Errorf("%s: %s. %s", name, why, accepted) }
+
+var (
+	// logName picks the files of a folder that are searched to their end for event lines.
+	logName = regexp.MustCompile(`(?i)\.(?:txt|log)(?:\.gz)?$`)
+
+	table = regexp.MustCompile(`(?m)^(?:EVENT\s+)?NAME\s+VERSION\s+AVAILABLE\s+PROGRESSING|^Kind:\s\s+Cluster(?:Operator|Version)|` +
+		`^[a-z-]+ +\d\S* +(?:True|False|Unknown) +(?:True|False|Unknown) `)
+	otherPacker = regexp.MustCompile(`^(?:PK\x03\x04|BZh\d1AY|\x{FFFD}7zXZ|\(\x{FFFD}/\x{FFFD}|7z\x{FFFD})`) // zip, bzip2, xz, zstd, 7-Zip
+)
+
+// read hands a file to the format that recognises it. It returns nil for a file
+// that is not recognised, and a source even with an error.
+func read(f file, c *content) (*input, error) {
+	s, name := &input{file: f}, f.name
+	var err error
+	// A build log may open with any command's output, long before its first event.
+	switch isLog := origin.HasEventLine(c.start) || strings.HasPrefix(filepath.Base(name), "build-log"); {
+	case isRecording(c.head):
+		s.richness, s.matters = recorded, true
+		s.recording, err = recording.Read(c.document(), name)
+	case origin.MatchesIntervals(c.head):
+		s.log, err = origin.ReadIntervals(name, c.head, c.document())
+		s.rankLog()
+	case !isLog && watch.Matches(c.head):
+		s.richness = watched
+		s.stream, err = watch.Read(name, c.head, c.document())
+		s.matters = apiobject.Leads(c.head) || s.stream.Judgeable()
+	case !isLog && snapshot.Matches(c.head):
+		s.richness = snapshotted
+		s.objects, err = snapshot.Read(name, c.head, c.document())
+		s.matters = apiobject.Leads(c.head) || s.objects.Judgeable()
+	case origin.MatchesClusterData(c.head):
+		s.richness = logged
+		s.facts, err = origin.ReadClusterData(name, c.head, c.document())
+	case filepath.Base(name) == "timestamp" && !snapshot.GatherTime(c.start).IsZero():
+		s.gathered = snapshot.GatherTime(c.start)
+	case mayBeLog(f, c, isLog):
+		s.log, err = origin.ReadLines(name, f.saved, c.lines)
+		if s.rankLog(); err == nil && s.log.Empty() {
+			return nil, nil
+		}
+	default:
+		return nil, nil
+	}
+	return s, err
+}
+
+func (s *input) rankLog() {
+	if s.richness, s.matters = logged, !s.log.Empty(); s.log.Richness == origin.Spans {
+		s.richness = spanned
+	}
+}
+
+func isRecording(head []byte) bool {
+	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
+	return document.IsJSON(first) && bytes.Contains(first, []byte(`"`+recording.FormatName+`"`)) && !watch.Matches(first)
+}
+
+// mayBeLog leaves out JUnit and HTML, which quote only some of the events.
+func mayBeLog(f file, c *content, isLog bool) bool {
+	if markup := bytes.HasPrefix(bytes.TrimSpace(c.start), []byte("<")); markup || isBinary(c.start) {
+		return false
+	}
+	return f.named || isLog || logName.MatchString(f.name)
+}
+
+// isBinary allows for the odd NUL in a log.
+func isBinary(start []byte) bool {
+	return bytes.Count(start, []byte{0})*100 > len(start) || otherPacker.Match(start)
+}
+
+// unrecognised says what is wrong with a file that no format took.
+func unrecognised(name string, c *content) error {
+	if _, err := c.lines.Peek(1); err != nil && !errors.Is(err, io.EOF) {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	switch {
+	case len(bytes.TrimSpace(c.start)) == 0:
+		return unusable(name, "the input is empty")
+	case table.Match(c.head):
+		return fmt.Errorf(`%s: this is what oc prints for people, which leaves too much out; add "-o yaml", as in: oc get clusteroperators,clusterversion -o yaml`, name)
+	case otherPacker.Match(c.start):
+		return unusable(name, "of archives only tar and gzip are read; unpack this one first")
+	}
+	return unusable(name, "the format is not recognised, and no line is an event on a ClusterOperator")
+}

@@ -1,0 +1,179 @@
+package origin
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+)
+
+// Events returns the job as a recording's events, sorted by time.
+func (j *Job) Events() []recording.Event {
+	version := j.versionEvents()
+	events := slices.Concat(version, j.operatorEvents(), j.nodeEvents(), j.pauses(version))
+	for _, l := range j.Used {
+		for _, note := range l.notes {
+			events = append(events, j.note(note))
+		}
+		for _, note := range l.missing {
+			events = append(events, recording.Event{Time: j.first, Type: recording.NoteEvent, Note: note, Incomplete: true})
+		}
+	}
+	if !slices.ContainsFunc(j.Used, func(l *Log) bool { return l.Richness > Spans }) {
+		events = append(events, j.note("The input has only spans, which show no versions and no operator that stayed healthy; e2e-events files have both."))
+	}
+	end := j.last
+	for i := range events {
+		if events[i].Time.After(end) {
+			end = events[i].Time
+		}
+	}
+	slices.SortStableFunc(events, func(a, b recording.Event) int { return a.Time.Compare(b.Time) })
+	return append(events, recording.Event{Time: end, Type: recording.Heartbeat})
+}
+
+func (j *Job) note(note string) recording.Event {
+	return recording.Event{Time: j.first, Type: recording.NoteEvent, Note: note}
+}
+
+// pauses accounts for the time between one run of the monitor and the next.
+// Within an upgrade that is a gap; between a job's phases it is to be expected.
+func (j *Job) pauses(version []recording.Event) []recording.Event {
+	var events []recording.Event
+	reach := j.Used[0]
+	for _, l := range j.Used[1:] {
+		if reach.ended && l.first.Sub(reach.last) > rounding {
+			if upgradingAt(version, reach.last) {
+				events = append(events, recording.Event{Time: l.first, Type: recording.GapEvent, Gap: &recording.Gap{
+					Kind: recording.KindOperator, From: reach.last, Cause: "no log covers that time", Closure: recording.Lost,
+				}})
+			} else {
+				events = append(events, j.note(fmt.Sprintf("No log covers %s to %s, between the job's phases.", text.Clock(reach.last), text.Clock(l.first))))
+			}
+		}
+		if l.last.After(reach.last) {
+			reach = l
+		}
+	}
+	return events
+}
+
+func (c *change) condition() recording.Condition {
+	return source.Condition(string(c.status), c.reason, c.text, c.at)
+}
+
+// set reports whether c is news. The same status and reason again is a repeat.
+func (c *change) set(condition *recording.Condition) bool {
+	if condition.Status == c.status && (condition.Reason == c.reason || c.reason == "") {
+		return false
+	}
+	*condition = c.condition()
+	return true
+}
+
+func (j *Job) operatorEvents() []recording.Event {
+	states := j.initialOperators()
+	var events []recording.Event
+	for _, name := range slices.Sorted(maps.Keys(states)) {
+		events = append(events, recording.Event{Time: j.first, Type: recording.Initial, Operator: states[name]})
+	}
+	for _, c := range j.changes {
+		if c.kind != recording.KindOperator {
+			continue
+		}
+		state, exists := states[c.name]
+		if !exists {
+			state = &recording.Operator{Meta: recording.Meta{Name: c.name, Created: c.at}}
+		}
+		next := *state
+		switch {
+		case c.topic == existence && c.status == recording.False:
+			if delete(states, c.name); exists {
+				events = append(events, recording.Event{Time: c.at, Type: recording.Deleted, Operator: state})
+			}
+		case c.apply(&next) || !exists:
+			states[c.name] = &next
+			events = append(events, recording.Event{Time: c.at, Type: recording.Changed, Operator: &next})
+		}
+	}
+	return events
+}
+
+// apply reports whether c changed the operator.
+func (c *change) apply(o *recording.Operator) bool {
+	switch c.topic {
+	case available:
+		return c.set(&o.Available)
+	case degraded:
+		return c.set(&o.Degraded)
+	case progressing:
+		return c.set(&o.Progressing)
+	default:
+		before := o.Versions
+		for _, v := range c.versionChanges() {
+			o.Versions = withVersion(o.Versions, v.name, v.to)
+		}
+		return !slices.Equal(before, o.Versions)
+	}
+}
+
+// maxVersions bounds an operator's versions, of which real ones have a handful.
+const maxVersions = 64
+
+// withVersion leaves its argument as it is, since earlier events hold it.
+func withVersion(all []recording.Version, name, version string) []recording.Version {
+	i, found := slices.BinarySearchFunc(all, name, func(v recording.Version, name string) int { return cmp.Compare(v.Name, name) })
+	if !found && len(all) >= maxVersions {
+		return all
+	}
+	if all = slices.Clone(all); !found {
+		all = slices.Insert(all, i, recording.Version{Name: name})
+	}
+	all[i].Version = version
+	return all
+}
+
+// initialOperators returns the operators that were there from the start, with
+// the versions that their first changes left.
+func (j *Job) initialOperators() map[string]*recording.Operator {
+	states := map[string]*recording.Operator{}
+	exists := func(name string) {
+		if states[name] == nil {
+			states[name] = &recording.Operator{Meta: recording.Meta{Name: name}}
+		}
+	}
+	for name := range j.operators {
+		exists(name)
+	}
+	firstSeen := map[string]time.Time{}
+	created, deleted := map[string]bool{}, map[string]bool{}
+	for _, c := range j.changes {
+		if c.subject == clusterVersion {
+			// An operator that is stuck may leave no other trace.
+			for name := range cvomessage.Operators(c.text) {
+				exists(name)
+			}
+		}
+		if c.kind != recording.KindOperator || deleted[c.name] {
+			continue
+		}
+		firstSeen[c.name] = cmp.Or(firstSeen[c.name], c.at)
+		if c.topic == existence {
+			deleted[c.name] = c.status == recording.False
+			created[c.name] = created[c.name] || c.status == recording.True && c.at.Equal(firstSeen[c.name])
+		}
+		for _, v := range c.versionChanges() {
+			if o := states[c.name]; !slices.ContainsFunc(o.Versions, func(known recording.Version) bool { return known.Name == v.name }) {
+				o.Versions = withVersion(o.Versions, v.name, v.from)
+			}
+		}
+	}
+	maps.DeleteFunc(states, func(name string, _ *recording.Operator) bool { return created[name] })
+	return states
+}

@@ -1,0 +1,216 @@
+package origin
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/document"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+)
+
+const maxQuoted = 300
+
+var (
+	listStart  = regexp.MustCompile(`^\s*(?:\{\s*"items"\s*:\s*)?(?:\[\s*)?\{\s*"(?:level|source|tempSource|locator|display|from|to|message)"`)
+	emptyList  = regexp.MustCompile(`^\s*\{\s*"items"\s*:\s*(?:null|\[\s*\])\s*\}\s*$`)
+	locatorKey = regexp.MustCompile(`"locator"\s*:`)
+)
+
+// MatchesIntervals reports whether the start of a file looks like e2e-events or
+// e2e-timelines, or like intervals that jq picked from them.
+func MatchesIntervals(head []byte) bool {
+	return listStart.Match(head) && locatorKey.Match(head) || emptyList.Match(head)
+}
+
+// item is an interval in any of the three generations. Locators and messages
+// stay unparsed, since hardly one interval in a hundred counts.
+type item struct {
+	Source      string         `json:"source"`
+	TempSource  string         `json:"tempSource"`
+	Locator     jsontext.Value `json:"locator"`
+	TempLocator jsontext.Value `json:"tempStructuredLocator"`
+	Message     jsontext.Value `json:"message"`
+	TempMessage jsontext.Value `json:"tempStructuredMessage"`
+	From        time.Time      `json:"from"`
+	To          optionalTime   `json:"to"`
+}
+
+// optionalTime is zero for null and for "".
+type optionalTime struct{ time.Time }
+
+func (t *optionalTime) UnmarshalJSON(data []byte) error {
+	if string(data) == `""` {
+		return nil
+	}
+	return t.Time.UnmarshalJSON(data)
+}
+
+// intervalReader keeps what ReadIntervals needs between items.
+type intervalReader struct {
+	*Log
+	item item
+	// lastStart is as far as a file that is cut off is whole.
+	lastStart time.Time
+}
+
+// ReadIntervals reads an interval file that starts with head. With an error, it
+// returns what came before it.
+func ReadIntervals(name string, head []byte, content io.Reader) (*Log, error) {
+	r := intervalReader{Log: newLog(name, Intervals)}
+	err := document.Read(name, head, content, document.Visitor{Item: r.take, Document: func(doc []byte, isList bool) error {
+		if isList {
+			return nil
+		}
+		return r.take(doc)
+	}})
+	r.close()
+	if r.ended = err == nil; errors.Is(err, document.ErrCutOff) && !r.Empty() {
+		r.last = r.lastStart
+		r.notes = append(r.notes, fmt.Sprintf("%s is cut off at %s; what came before was judged.", name, text.Clock(r.last)))
+		return r.Log, nil
+	}
+	return r.Log, err
+}
+
+func (r *intervalReader) take(data []byte) error {
+	it := &r.item
+	*it = item{Locator: it.Locator[:0], TempLocator: it.TempLocator[:0], Message: it.Message[:0], TempMessage: it.TempMessage[:0]}
+	err := json.Unmarshal(data, it, source.Lenient)
+	if err == nil {
+		err = r.interpret(it)
+	}
+	if err != nil {
+		return fmt.Errorf("broken interval (%s); download the file again", text.Line(err.Error(), maxQuoted))
+	}
+	return nil
+}
+
+func (r *intervalReader) interpret(it *item) error {
+	from, to := it.From.UTC(), it.To.UTC()
+	if from.After(r.lastStart) {
+		r.lastStart = from
+	}
+	r.watchedUntil(from)
+	r.watchedUntil(to)
+
+	source := cmp.Or(it.Source, it.TempSource)
+	if !mayCount(it.Locator, source) && !mayCount(it.TempLocator, source) {
+		return nil
+	}
+	i := interval{from: from, length: max(to.Sub(from), unended)}
+	var err error
+	if i.subject, err = it.subject(); err != nil || i.kind == "" {
+		return err
+	}
+	if i.message, err = it.message(); err != nil {
+		return err
+	}
+	switch source {
+	case "ClusterOperatorMonitor", "NodeMonitor":
+	case "OperatorState":
+		i.isSpan = true
+	case "":
+		i.isSpan = i.length > 0 && !i.saysChanged && i.kind == recording.KindOperator && i.condition != ""
+	default:
+		// Of other sources, only the upgrade test's own events count.
+		if i.kind != recording.KindClusterVersion || i.change().topic != upgradeTest {
+			return nil
+		}
+	}
+	switch {
+	case i.broken():
+		return fmt.Errorf("the status of %s is %q", i.condition, i.status)
+	case from.Unix() <= 0 && i.change().topic != "":
+		if i.isSpan {
+			return nil // An invented span of a monitor that had no start time.
+		}
+		return errors.New(`it has no "from"`)
+	case from.Unix() > 0:
+		r.add(&i)
+	}
+	return nil
+}
+
+func mayCount(locator []byte, source string) bool {
+	return bytes.Contains(locator, []byte("clusteroperator")) || bytes.Contains(locator, []byte("clusterversion")) ||
+		(source == "" || source == "NodeMonitor") && bytes.Contains(locator, []byte("node"))
+}
+
+// subject is zero for a locator that has other keys, as pods and Kube events do.
+func (it *item) subject() (subject, error) {
+	var locator struct {
+		Keys map[string]string `json:"keys"`
+	}
+	for _, value := range []jsontext.Value{it.Locator, it.TempLocator} {
+		var flat string
+		if err := unmarshalEither(value, &flat, &locator); err != nil {
+			return subject{}, err
+		}
+		if flat != "" {
+			locator.Keys = map[string]string{}
+			for part := range strings.FieldsSeq(flat) {
+				key, name, _ := strings.Cut(part, "/")
+				locator.Keys[key] = name
+			}
+		}
+		for key, name := range locator.Keys {
+			if len(locator.Keys) == 1 || key == "clusterversion" {
+				return subjectOf(key, name), nil
+			}
+		}
+	}
+	return subject{}, nil
+}
+
+// message prefers the structured form, where that is filled in.
+func (it *item) message() (message, error) {
+	var flat string
+	var structured struct {
+		Reason       string `json:"reason"`
+		HumanMessage string `json:"humanMessage"`
+		Annotations  struct {
+			Condition string `json:"condition"`
+			Status    string `json:"status"`
+			Reason    string `json:"reason"`
+			Roles     string `json:"roles"`
+		} `json:"annotations"`
+	}
+	for _, value := range []jsontext.Value{it.TempMessage, it.Message} {
+		if err := unmarshalEither(value, &flat, &structured); err != nil {
+			return message{}, err
+		}
+	}
+	a := structured.Annotations
+	if a.Condition == "" {
+		// Some releases filled in the structure with the whole old string.
+		m := parseMessage(cmp.Or(flat, structured.HumanMessage))
+		m.reason, m.roles = cmp.Or(m.reason, structured.Reason, a.Reason), cmp.Or(m.roles, a.Roles)
+		return m, nil
+	}
+	m := message{condition: a.Condition, status: a.Status, reason: cmp.Or(structured.Reason, a.Reason), text: structured.HumanMessage}
+	m.settle()
+	return m, nil
+}
+
+// unmarshalEither reads a member that is a string in one generation and an object in another.
+func unmarshalEither[T any](value jsontext.Value, flat *string, structured *T) error {
+	switch value.Kind() {
+	case '"':
+		return json.Unmarshal(value, flat, source.Lenient)
+	case '{':
+		return json.Unmarshal(value, structured, source.Lenient)
+	default:
+		return nil
+	}
+}

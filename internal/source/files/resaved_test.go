@@ -1,0 +1,106 @@
+package files_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"golang.org/x/text/encoding/unicode"
+	"sigs.k8s.io/yaml"
+)
+
+func eachLine(before, after string) func(string) string {
+	return func(s string) string {
+		var b strings.Builder
+		for line := range strings.Lines(s) {
+			b.WriteString(before + strings.TrimSuffix(line, "\n") + after + "\n")
+		}
+		return b.String()
+	}
+}
+
+func pretty(line string) string {
+	var b bytes.Buffer
+	Expect(json.Indent(&b, []byte(line), "", "    ")).To(Succeed())
+	return b.String()
+}
+
+// ocWatch is a trace as oc prints it: with no times, and each event as respell makes it.
+func ocWatch(name string, respell func(line string) string) string {
+	var b strings.Builder
+	arrival := regexp.MustCompile(`^\{"time":"[^"]*",`)
+	for line := range strings.Lines(trace(name)) {
+		b.WriteString(respell(arrival.ReplaceAllString(line, "{")))
+	}
+	return b.String()
+}
+
+var _ = Describe("A file as people save it", func() {
+	originals := map[string]func() string{
+		"a build log":  func() string { return sample("build-log.txt") },
+		"intervals":    func() string { return pretty(sample("e2e-events-current.json")) },
+		"YAML":         func() string { return sample("operators.yaml") + "---\n" + sample("clusterversion.yaml") },
+		"JSON":         func() string { return pretty(asJSON(sample("operators.yaml"))) },
+		"watch events": func() string { return ocWatch("clean", pretty) },
+		"a recording":  func() string { return recorded[:strings.LastIndex(recorded, "\n")+1] },
+	}
+	DescribeTable("reads the same", func(resave func(string) string) {
+		for what, original := range originals {
+			Expect(pipe(resave(original()))).To(Equal(must(pipe(original()))), what)
+		}
+	},
+		Entry("from a PowerShell redirect", func(s string) string {
+			return must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(eachLine("", "\r")(s)))
+		}),
+		Entry("with a BOM, gzipped twice", func(s string) string { return gzipped(gzipped("\uFEFF" + s)) }),
+		Entry("with carriage returns alone", func(s string) string { return strings.ReplaceAll(s, "\n", "\r") }),
+		Entry("in colour", eachLine("\x1b[1;32m", "\x1b[0m\x1b[K")),
+		Entry("with GitHub's timestamps", eachLine("2026-03-02T11:00:00.1234567Z ", "")),
+		Entry("with Jenkins' timestamps", eachLine("11:00:00  ", "")),
+		Entry("with coloured timestamps in brackets", eachLine("\x1b[36m[2026-03-02 11:00:00]\x1b[0m ", "\r")),
+		Entry("below a prompt and warnings", func(s string) string {
+			return "Last login: Monday\nPS C:\\> oc get co -o json | jq '{\"a\": {}}'\nWarning: deprecated\nW0302 11:00:00.1 1 loader.go:2] no config\n" + s
+		}),
+	)
+})
+
+var _ = Describe("oc's watch events", func() {
+	managedFields := regexp.MustCompile(`"managedFields":\[.*?"time":"[^"]*"\}\],`)
+	DescribeTable("get the verdict of the timed stream", func(name string, respell func(string) string) {
+		timed, untimed := judged(load(tracePath(name))), judged(pipe(ocWatch(name, respell)))
+		Expect(failures(untimed)).To(Equal(failures(timed)))
+		Expect(untimed.Verdict).To(Equal(timed.Verdict))
+		Expect(untimed.Notes).To(ContainElement(ContainSubstring("dated by managedFields, else by lastTransitionTime")))
+	},
+		Entry("on one line each", "violations", strings.Clone),
+		Entry("pretty-printed", "violations", pretty),
+		Entry("across a new target", "retarget", pretty),
+		Entry("as YAML", "clean", func(line string) string { return "---\n" + string(must(yaml.JSONToYAML([]byte(line)))) }),
+		Entry("without managedFields", "clean", func(line string) string { return managedFields.ReplaceAllString(line, "") }),
+	)
+})
+
+var _ = DescribeTable("Input of another kind says what to do", func(content func() string, message string) {
+	Expect(pipe(content())).Error().To(MatchError(ContainSubstring(message)))
+},
+	Entry("oc's table", func() string {
+		return "$ oc get co\nNAME   VERSION   AVAILABLE   PROGRESSING   DEGRADED   SINCE\netcd   4.21.1    True        False         False      2d\n"
+	}, `add "-o yaml"`),
+	Entry("a zip file", func() string { return "PK\x03\x04\x14\x00" }, "unpack this one first"),
+	Entry("objects of other kinds", func() string { return sample("pods.yaml") }, "These are accepted"),
+	Entry("cluster-data alone", func() string { return sample("cluster-data.json") }, "These are accepted"),
+	Entry("a line with no end", func() string { return strings.Repeat("x", 17<<20) }, "standard input:1: the line is over the limit of 16 MB"),
+	Entry("gzip in too many layers", func() string {
+		s := sample("events.txt")
+		for range 9 {
+			s = gzipped(s)
+		}
+		return s
+	}, "limit of 8 layers"),
+	Entry("a bomb within an archive", func() string {
+		return gzipped(fileSet{"x.txt": strings.Repeat(gzipped(strings.Repeat(" ", 1<<20)+"\n"), 100)}.tar())
+	}, "limit of 500 times its size"),
+)

@@ -1,0 +1,124 @@
+package files
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/origin"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/snapshot"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/watch"
+)
+
+// richness orders the accounts of a run by how much they show.
+type richness int
+
+const (
+	nothing richness = iota
+	snapshotted
+	spanned
+	logged
+	watched
+	recorded
+)
+
+// source is a file that was recognised. One of its contents is set.
+type input struct {
+	file
+	richness richness
+	// matters is set if a verdict without the file would mislead.
+	matters bool
+
+	recording *recording.Recording
+	stream    *watch.File
+	log       *origin.Log
+	facts     recording.Facts
+	objects   *snapshot.File
+	gathered  time.Time
+}
+
+// judgeable reports whether the file can carry a verdict by itself.
+func (s *input) judgeable() bool {
+	return s.recording != nil || s.stream != nil && (s.named || s.stream.Judgeable()) ||
+		s.log != nil && !s.log.Empty() || s.objects != nil && s.objects.Judgeable()
+}
+
+// failure is a broken file in a folder or an archive.
+type failure struct {
+	name     string
+	richness richness
+	err      error
+}
+
+// run gathers what the files of one run hold.
+type run struct {
+	inputs  []string
+	sources []*input
+	// failures stop the check unless a richer account makes them moot.
+	failures []failure
+	// broken names the files that were recognised, are broken and can be done without.
+	broken []string
+	// hint is the best explanation should nothing be usable.
+	hint error
+	// prowJob is the path of the prowjob.json, of which a job has one.
+	prowJob string
+	files   int
+}
+
+// telling names say what a file was meant to be, however broken it is.
+var telling = map[richness]*regexp.Regexp{
+	recorded:    regexp.MustCompile(`^recording\.jsonl(?:\.gz)?$`),
+	logged:      regexp.MustCompile(`^(?:e2e-events|cluster-data)(?:_[\d_-]+)?\.json(?:\.gz)?$`),
+	spanned:     regexp.MustCompile(`^e2e-timelines.*\.json(?:\.gz)?$`),
+	snapshotted: regexp.MustCompile(`^(?:co|cv|cluster(?:operator|version)s?)\.(?:yaml|json)(?:\.gz)?$|must-gather.*\.t(?:ar|gz)(?:\.gz)?$`),
+}
+
+func meantAs(name string) richness {
+	for richness, pattern := range telling {
+		if pattern.MatchString(filepath.Base(name)) {
+			return richness
+		}
+	}
+	return nothing
+}
+
+// add is the walk's visitor.
+func (r *run) add(f file, c *content, err error) error {
+	r.files++
+	if filepath.Base(f.name) == "prowjob.json" {
+		if r.prowJob != "" && r.prowJob != f.name {
+			return fmt.Errorf("%s and %s are from different jobs; check one job at a time", r.prowJob, f.name)
+		}
+		r.prowJob = f.name
+	}
+	var s *input
+	meant := meantAs(f.name)
+	if c != nil {
+		s, err = read(f, c)
+		if s == nil && (f.named || meant != nothing || r.hint == nil && table.Match(c.head)) {
+			err = unrecognised(f.name, c)
+		}
+	}
+	switch {
+	case err == nil:
+		if s != nil {
+			r.sources = append(r.sources, s)
+		}
+	case f.named:
+		return err
+	case s != nil && s.matters:
+		r.failures = append(r.failures, failure{f.name, max(s.richness, meant), err})
+	case meant != nothing:
+		r.failures = append(r.failures, failure{f.name, meant, err})
+	default:
+		if r.hint == nil {
+			r.hint = err
+		}
+		if s != nil || c == nil {
+			r.broken = append(r.broken, f.name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+// Package snapshot imports the state of a cluster at one moment: the output of
+// "oc get" as YAML or JSON, and the files of a must-gather.
+package snapshot
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/apiobject"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/document"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+)
+
+const (
+	maxQuoted = 300
+	// maxUntyped bounds the items that wait for their list to name their kind.
+	maxUntyped = 256 << 20
+)
+
+var (
+	yamlStart = regexp.MustCompile(`^(?:\s*(?:#.*|---.*|%YAML.*)\n)*\s*(?:- +)?["']?(?:apiVersion|kind|items|metadata|spec|status)["']?:\s`)
+	jsonStart = regexp.MustCompile(`^[\s\[]*\{\s*"(?:apiVersion|kind|items|metadata|spec|status)"\s*:`)
+	jsonKey   = regexp.MustCompile(`"(?:apiVersion|kind)"\s*:`)
+)
+
+// Matches reports whether the start of a file looks like API objects of any kind.
+func Matches(head []byte) bool {
+	if document.IsJSON(head) {
+		return jsonStart.Match(head) && jsonKey.Match(head)
+	}
+	return yamlStart.Match(head)
+}
+
+// File holds the objects that count in one file.
+type File struct {
+	Name      string
+	objects   []object
+	pods      []pod
+	workloads apiobject.Workloads
+}
+
+type object struct {
+	source.Object
+	// newest is its newest timestamp.
+	newest time.Time
+}
+
+// Empty reports whether nothing in the file counts.
+func (f *File) Empty() bool { return len(f.objects)+len(f.pods)+len(f.workloads) == 0 }
+
+// reader keeps what Read needs between the parts of a file.
+type reader struct {
+	*File
+	typer apiobject.Typer
+	// untyped holds the items of a list straight from the API, which have no kind.
+	untyped     [][]byte
+	untypedSize int
+}
+
+// Read reads a file that starts with head. With an error, it returns what came
+// before it.
+func Read(name string, head []byte, content io.Reader) (*File, error) {
+	r := reader{File: &File{Name: name, workloads: apiobject.Workloads{}}}
+	return r.File, document.Read(name, head, content, document.Visitor{Item: r.item, Document: r.document, Skips: skips})
+}
+
+func skips(kind string) bool {
+	t := apiobject.Type{Kind: recording.Kind(strings.TrimSuffix(kind, "List"))}
+	return t.Kind != "" && !t.Counts() && !t.IsPod() && !t.IsWorkload()
+}
+
+func (r *reader) item(item []byte) error {
+	t, err := r.typer.TypeOf(item)
+	switch {
+	case err != nil:
+		return fmt.Errorf("an item is not an API object: %w", err)
+	case t.Kind != "":
+		return r.add(t, item)
+	}
+	if r.untypedSize += len(item); r.untypedSize > maxUntyped {
+		return fmt.Errorf(`items with no "kind" are over the limit of %d MB; save the list with "oc get"`, maxUntyped>>20)
+	}
+	r.untyped = append(r.untyped, bytes.Clone(item))
+	return nil
+}
+
+func (r *reader) document(doc []byte, isList bool) error {
+	untyped := r.untyped
+	r.untyped, r.untypedSize = nil, 0
+	t, err := r.typer.TypeOf(doc)
+	switch {
+	case err != nil:
+		return err
+	case !isList:
+		return r.add(t, doc)
+	case t.Kind == "" && t.APIVersion != "":
+		// YAML that stops at any line still parses, but oc ends a list with its kind.
+		return fmt.Errorf(`the list has no "kind", so %w`, document.ErrCutOff)
+	}
+	t.Kind = recording.Kind(strings.TrimSuffix(string(t.Kind), "List"))
+	if t.Kind == "" && len(untyped) > 0 {
+		return errors.New(`an item of the list has no "kind"; save the file again`)
+	}
+	for _, item := range untyped {
+		if err := r.add(t, item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) add(t apiobject.Type, data []byte) (err error) {
+	switch {
+	case t.Counts():
+		err = r.addObject(t.Kind, data)
+	case t.IsPod():
+		err = r.addPod(data)
+	case t.IsWorkload():
+		err = r.workloads.Add(t.Kind, data)
+	}
+	if err != nil {
+		return fmt.Errorf("broken %s (%s); save the file again", t.Kind, text.Line(err.Error(), maxQuoted))
+	}
+	return nil
+}
+
+func (r *reader) addObject(kind recording.Kind, data []byte) error {
+	reduced, counts, err := apiobject.Reduce(kind, data)
+	if counts {
+		r.objects = append(r.objects, object{reduced, apiobject.NewestStamp(data)})
+	}
+	return err
+}
+
+func (r *reader) addPod(data []byte) error {
+	p, err := apiobject.ReadPod(data)
+	if err == nil {
+		r.pods = append(r.pods, pod{p, apiobject.NewestStamp(data)})
+	}
+	return err
+}

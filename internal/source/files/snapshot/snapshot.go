@@ -1,0 +1,113 @@
+package snapshot
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/apiobject"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+)
+
+// Snapshot is the objects of several files, each once.
+type Snapshot struct {
+	// objects is sorted by kind and name.
+	objects []object
+	// superseded names the objects that the files hold in several states.
+	superseded []string
+	pods       map[string]pod
+	workloads  apiobject.Workloads
+}
+
+// Merge keeps the newest state of each object. It refuses files that are from
+// different clusters.
+func Merge(files []*File) (*Snapshot, error) {
+	s := Snapshot{pods: map[string]pod{}, workloads: apiobject.Workloads{}}
+	newest, foundIn := map[string]object{}, map[string]string{}
+	for _, f := range files {
+		s.addPods(f)
+		for _, o := range f.objects {
+			kind, meta := o.State.Object()
+			key := string(kind) + " " + meta.Name
+			before, known := newest[key]
+			_, other := before.State.Object()
+			// A node can be replaced under its name.
+			if kind != recording.KindNode && meta.UID != "" && other.UID != "" && meta.UID != other.UID {
+				return nil, fmt.Errorf("%s and %s are from different clusters: %s has another UID in each; check one cluster's files at a time",
+					foundIn[key], f.Name, text.Line(key, maxQuoted))
+			}
+			if known && !before.State.SameState(&o.State) {
+				s.superseded = append(s.superseded, key)
+			}
+			if !known || cmp.Or(cmp.Compare(o.Revision, before.Revision), o.newest.Compare(before.newest)) >= 0 {
+				newest[key], foundIn[key] = o, f.Name
+			}
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(newest)) {
+		s.objects = append(s.objects, newest[key])
+	}
+	slices.Sort(s.superseded)
+	s.superseded = slices.Compact(s.superseded)
+	return &s, nil
+}
+
+func (o *object) isJudged() bool { return o.State.Operator != nil || o.State.ClusterVersion != nil }
+
+// Judgeable reports whether the file has a ClusterOperator or a ClusterVersion.
+func (f *File) Judgeable() bool {
+	return slices.ContainsFunc(f.objects, func(o object) bool { return o.isJudged() })
+}
+
+// DescribesCluster reports whether the file adds to Surroundings.
+func (f *File) DescribesCluster() bool {
+	return slices.ContainsFunc(f.objects, func(o object) bool { return o.State.Infrastructure != nil || o.State.Node != nil })
+}
+
+// Events returns every object as an initial state, at one time.
+func (s *Snapshot) Events(clues Clues) []recording.Event {
+	taken, notes := s.taken(clues)
+	if len(s.superseded) > 0 {
+		notes = append(notes, fmt.Sprintf("The input has several states of %s; the newest of each was judged.", text.List(s.superseded, 3)))
+	}
+	if !slices.ContainsFunc(s.objects, func(o object) bool { return o.State.ClusterVersion != nil }) {
+		notes = append(notes, `The input has no ClusterVersion, so it shows no upgrade; add the output of "oc get clusterversion -o yaml", or pass --scope all.`)
+	}
+	var events []recording.Event
+	for _, o := range s.objects {
+		o.State.Time, o.State.Type = taken, recording.Initial
+		events = append(events, o.State)
+	}
+	events = append(events, s.podEvents(taken)...)
+	for _, note := range notes {
+		events = append(events, recording.Event{Time: taken, Type: recording.NoteEvent, Note: note})
+	}
+	return events
+}
+
+// Surroundings returns what the snapshot adds to a richer account of the same
+// cluster that starts at the given time: its shape, but none of its status.
+func (s *Snapshot) Surroundings(at time.Time) []recording.Event {
+	var events []recording.Event
+	var facts recording.Facts
+	architectures := map[string]bool{}
+	for _, o := range s.objects {
+		if node := o.State.Node; node != nil {
+			facts.Nodes++
+			facts.Architecture, architectures[node.Architecture] = node.Architecture, true
+		}
+		if infrastructure := o.State.Infrastructure; infrastructure != nil {
+			events = append(events, recording.Event{Time: at, Type: recording.Initial, Infrastructure: infrastructure})
+		}
+	}
+	if len(architectures) > 1 {
+		facts.Architecture = ""
+	}
+	if facts.Nodes > 0 {
+		events = append(events, recording.Event{Time: at, Type: recording.FactsEvent, Facts: &facts})
+	}
+	return events
+}

@@ -1,0 +1,67 @@
+package files
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/snapshot"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+)
+
+// addSurroundings adds what other files say of the cluster's shape: a build
+// log, cluster-data and snapshots, each overruling those before it. The
+// account's own objects come last, and overrule them all.
+func (r *run) addSurroundings(a *account) error {
+	start := a.events[0].Time
+	var fromLogs, fromData []recording.Event
+	var files []*snapshot.File
+	var first *input
+	var firstFacts recording.Facts
+	for _, s := range r.sources {
+		if s.objects != nil && s.objects.DescribesCluster() {
+			files, a.used = append(files, s.objects), append(a.used, s.name)
+		}
+		facts, events := s.facts, &fromData
+		if s.log != nil {
+			facts, events = s.log.Facts, &fromLogs
+		}
+		if facts == (recording.Facts{}) {
+			continue
+		}
+		if first == nil {
+			first, firstFacts = s, facts
+		}
+		if differ(firstFacts.Platform, facts.Platform) || differ(firstFacts.Topology, facts.Topology) {
+			return fmt.Errorf("%s and %s are from different jobs: they name different platforms or topologies; check one job at a time", first.name, s.name)
+		}
+		*events = append(*events, recording.Event{Time: start, Type: recording.FactsEvent, Facts: &facts})
+		if !slices.Contains(a.used, s.name) {
+			a.used = append(a.used, s.name)
+		}
+	}
+	merged, err := snapshot.Merge(files)
+	if err != nil {
+		return err
+	}
+	fromSnapshot := merged.Surroundings(start)
+	if len(fromLogs) > 0 && len(fromData)+len(fromSnapshot) == 0 {
+		a.notes = append(a.notes, fmt.Sprintf("The log's job type gives the topology (%s) and the platform (%s); --topology and --platform override them.",
+			cmp.Or(firstFacts.Topology, "none"), cmp.Or(firstFacts.Platform, "none")))
+	}
+	if i := slices.IndexFunc(fromSnapshot, func(e recording.Event) bool { return e.Facts != nil }); i >= 0 && !a.hasNodes() {
+		a.notes = append(a.notes, fmt.Sprintf("The count of %s is a snapshot's, and may not be the peak (--nodes overrides it).",
+			text.Count(fromSnapshot[i].Facts.Nodes, "node")))
+	}
+	if before := slices.Concat(fromLogs, fromData, fromSnapshot); len(before) > 0 {
+		a.events = append(before, a.events...)
+	}
+	return nil
+}
+
+func differ(a, b string) bool { return a != "" && b != "" && a != b }
+
+func (a *account) hasNodes() bool {
+	return slices.ContainsFunc(a.events, func(e recording.Event) bool { return e.Node != nil })
+}

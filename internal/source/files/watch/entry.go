@@ -1,0 +1,83 @@
+package watch
+
+import (
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/apiobject"
+)
+
+// verb is a watch event's type.
+type verb string
+
+const (
+	added    verb = "ADDED"
+	modified verb = "MODIFIED"
+	deleted  verb = "DELETED"
+	bookmark verb = "BOOKMARK"
+	failed   verb = "ERROR"
+)
+
+// entry is one line of a stream.
+type entry struct {
+	at   time.Time
+	verb verb
+	file int
+	// kind is empty for an ERROR and for objects that are passed over.
+	kind recording.Kind
+
+	// state is nil unless the line is about an object that counts.
+	state    *recording.Event
+	revision uint64
+	// written is the time of the last write on the cluster's clock, if known.
+	written time.Time
+	// pod is set in place of state.
+	pod *apiobject.Pod
+
+	// In a file with no times, id names the object and stamp is its newest
+	// timestamp. A change that none dates lies between notBefore and at.
+	id               string
+	stamp, notBefore time.Time
+
+	// burst is set on every ADDED.
+	burst *burst
+	// listed is set on an ADDED that is part of its kind's first list.
+	listed bool
+	// failure is set on an ERROR.
+	failure *failure
+}
+
+func (e *entry) setState(kind recording.Kind, object []byte) error {
+	reduced, counts, err := apiobject.Reduce(kind, object)
+	if err != nil || !counts {
+		return err
+	}
+	state := reduced.State
+	e.kind, e.state, e.revision, e.written = kind, &state, reduced.Revision, reduced.Written
+	if e.at.IsZero() {
+		if e.id, e.stamp = string(kind)+"/"+e.meta().Name, e.written; e.stamp.IsZero() {
+			e.stamp = apiobject.NewestStamp(object)
+		}
+	}
+	return nil
+}
+
+func (e *entry) setPod(object []byte) (err error) {
+	e.kind = recording.KindPod
+	if e.pod, err = apiobject.ReadPod(object); err == nil && e.at.IsZero() {
+		e.id, e.stamp = string(e.kind)+"/"+e.pod.Key(), apiobject.NewestStamp(object)
+	}
+	return err
+}
+
+type objectKey struct {
+	kind recording.Kind
+	name string
+}
+
+func (e *entry) meta() recording.Meta {
+	_, meta := e.state.Object()
+	return meta
+}
+
+func (e *entry) key() objectKey { return objectKey{e.kind, e.meta().Name} }

@@ -1,0 +1,175 @@
+// Package watch imports saved streams of Kubernetes watch events, with or
+// without the time of their arrival.
+package watch
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/apiobject"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/document"
+)
+
+const verbs = `(?:ADDED|MODIFIED|DELETED|BOOKMARK|ERROR)`
+
+var (
+	// With sorted keys, a large object can push "type" out of the head.
+	eventLine = regexp.MustCompile(`(?m)^[ \t]*\{(?:.*"type" *: *"` + verbs + `"|(?:.*,)? *"object" *: *\{)`)
+	// spread is an event over several lines, or in an array, or as YAML.
+	spread = regexp.MustCompile(`^\s*(?:(?:\[\s*\{|\{[ \t\r]*\n)\s*(?:"time"\s*:[^,]*,\s*)?(?:"type"\s*:\s*"` + verbs + `"|"object"\s*:\s*\{)|` +
+		`(?:---\s+)?(?:time: .*\n)?(?:object:\s*\n|type: ` + verbs + `))`)
+)
+
+// Matches reports whether the start of a file looks like a stream. Any line
+// will do, so that a broken first line is reported as such.
+func Matches(head []byte) bool {
+	return spread.Match(head) || bytes.Contains(head, []byte(`"object"`)) && eventLine.Match(head)
+}
+
+// File is one saved stream.
+type File struct {
+	Name string
+
+	// entries leaves out the events that only show that time passed.
+	entries     []entry
+	first, last time.Time
+	// untimed is set if the events have no time of arrival.
+	untimed   bool
+	workloads apiobject.Workloads
+	notes     []string
+}
+
+// Empty reports whether no event is about an object that counts.
+func (f *File) Empty() bool {
+	return len(f.workloads) == 0 && !slices.ContainsFunc(f.entries, func(e entry) bool { return e.state != nil || e.pod != nil })
+}
+
+// Judgeable reports whether an event is about a ClusterOperator or the ClusterVersion.
+func (f *File) Judgeable() bool {
+	return slices.ContainsFunc(f.entries, func(e entry) bool {
+		return e.state != nil && (e.kind == recording.KindOperator || e.kind == recording.KindClusterVersion)
+	})
+}
+
+// reader keeps what Read needs between events.
+type reader struct {
+	*File
+	parser parser
+	// previous holds the last entry of each object.
+	previous map[objectKey]entry
+	events   int
+}
+
+// Read reads a file that starts with head. With an error, it returns what came
+// before it.
+func Read(name string, head []byte, content io.Reader) (*File, error) {
+	r := reader{File: &File{Name: name, workloads: apiobject.Workloads{}}, previous: map[objectKey]entry{}}
+	r.parser.workloads = r.workloads
+	if !spread.Match(head) {
+		return r.File, r.readLines(content)
+	}
+	err := document.Read(name, head, content, document.Visitor{Item: r.take, Document: func(event []byte, _ bool) error { return r.take(event) }})
+	if errors.Is(err, document.ErrCutOff) && r.events > 0 {
+		r.notes = append(r.notes, fmt.Sprintf("The last event of %s is cut off and was left out.", name))
+		return r.File, nil
+	}
+	return r.File, err
+}
+
+func (r *reader) readLines(content io.Reader) error {
+	lines := bufio.NewScanner(content)
+	lines.Buffer(make([]byte, 256<<10), recording.MaxLine)
+	unterminated := false
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		advance, line, err := bufio.ScanLines(data, atEOF)
+		unterminated = advance > 0 && data[advance-1] != '\n'
+		return advance, line, err
+	})
+
+	number, torn := 0, false
+	for lines.Scan() {
+		number++
+		line := bytes.TrimSpace(lines.Bytes())
+		if len(line) == 0 {
+			continue
+		}
+		switch err := r.take(line); {
+		case err == nil:
+		case unterminated && cutShort(line):
+			torn = true
+		default:
+			return fmt.Errorf("%s:%d: %w", r.Name, number, err)
+		}
+	}
+
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return fmt.Errorf("%s:%d: the line is over the limit of %d MB; a stream has one event a line", r.Name, number+1, recording.MaxLine>>20)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		r.notes = append(r.notes, fmt.Sprintf("%s is cut off at line %d; what came before was judged.", r.Name, number))
+	case err != nil:
+		return fmt.Errorf("%s:%d: %w", r.Name, max(number, 1), err)
+	case torn:
+		r.notes = append(r.notes, fmt.Sprintf("The last line of %s (line %d) is cut off and was left out.", r.Name, number))
+	}
+	return nil
+}
+
+// cutShort reports whether line is the beginning of a JSON value.
+func cutShort(line []byte) bool {
+	err := jsontext.NewDecoder(bytes.NewBuffer(line), source.Lenient).SkipValue()
+	return errors.Is(err, io.ErrUnexpectedEOF)
+}
+
+// take adds one event. The first says whether the file's events have times.
+func (r *reader) take(event []byte) error {
+	r.parser.timed = r.events > 0 && !r.untimed
+	e, err := r.parser.parse(event)
+	if err != nil {
+		return err
+	}
+	if r.events++; r.events == 1 {
+		r.untimed, r.parser.untimed = e.at.IsZero(), e.at.IsZero()
+	}
+	if r.untimed && !e.at.IsZero() {
+		return errors.New(`the event has a "time", but the first has none; save the two kinds of stream in separate files`)
+	}
+	if e.state != nil {
+		if before, ok := r.previous[e.key()]; ok {
+			// A clock that was set back must not reorder an object's states.
+			if e.at.Before(before.at) && e.revision >= before.revision {
+				e.at = before.at
+			}
+			// Most writes change nothing that is kept, and need no copy.
+			if sameState(before.state, e.state) {
+				e.state = before.state
+			}
+		}
+		r.previous[e.key()] = e
+	}
+	r.saw(e.at)
+	if e.kind != "" || e.verb == failed {
+		r.entries = append(r.entries, e)
+	}
+	return nil
+}
+
+// saw notes that the watch was running at t.
+func (f *File) saw(t time.Time) {
+	if f.first.IsZero() || t.Before(f.first) {
+		f.first = t
+	}
+	f.last = later(f.last, t)
+}
+
+func sameState(a, b *recording.Event) bool { return a == b || (a != nil && b != nil && a.SameState(b)) }

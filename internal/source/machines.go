@@ -1,0 +1,85 @@
+package source
+
+import (
+	"cmp"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+)
+
+const (
+	daemonPrefix = "machineconfiguration.openshift.io/"
+	rolePrefix   = "node-role.kubernetes.io/"
+)
+
+// The beginnings of the keys that Node reads, so that a decoder can skip the rest.
+var (
+	NodeLabels      = []string{rolePrefix, corev1.LabelArchStable}
+	NodeAnnotations = []string{daemonPrefix}
+)
+
+// Node reduces a node. The recorder decodes no more of one than is read here.
+func Node(node *corev1.Node) Object {
+	drain := node.Annotations[daemonPrefix+"desiredDrain"]
+	n := &recording.Node{
+		Meta:          meta(&node.ObjectMeta),
+		Architecture:  cmp.Or(node.Status.NodeInfo.Architecture, node.Labels[corev1.LabelArchStable]),
+		Cordoned:      node.Spec.Unschedulable,
+		BootID:        node.Status.NodeInfo.BootID,
+		ConfigState:   node.Annotations[daemonPrefix+"state"],
+		CurrentConfig: node.Annotations[daemonPrefix+"currentConfig"],
+		DesiredConfig: node.Annotations[daemonPrefix+"desiredConfig"],
+		Draining:      strings.HasPrefix(drain, "drain-") && drain != node.Annotations[daemonPrefix+"lastAppliedDrain"],
+	}
+	for _, role := range []string{"master", "control-plane", "arbiter"} {
+		if _, ok := node.Labels[rolePrefix+role]; ok {
+			n.ControlPlane = true
+		}
+	}
+	for _, c := range node.Status.Conditions {
+		if c.Type == corev1.NodeReady {
+			n.Ready = Condition(string(c.Status), c.Reason, "", c.LastTransitionTime.Time)
+		}
+	}
+	return object(&node.ObjectMeta, recording.Event{Node: n})
+}
+
+// machineConfigPool stands in for openshift/api's type, which cannot tell an
+// absent machineCount from 0.
+type machineConfigPool struct {
+	Metadata metav1.ObjectMeta `json:"metadata"`
+	Spec     struct {
+		Paused bool `json:"paused"`
+	} `json:"spec"`
+	Status struct {
+		MachineCount        *int               `json:"machineCount"`
+		UpdatedMachineCount int                `json:"updatedMachineCount"`
+		Conditions          []metav1.Condition `json:"conditions"`
+	} `json:"status"`
+}
+
+func pool(mcp *machineConfigPool) Object {
+	p := &recording.Pool{
+		Meta:            meta(&mcp.Metadata),
+		Paused:          mcp.Spec.Paused,
+		Machines:        mcp.Status.MachineCount,
+		UpdatedMachines: mcp.Status.UpdatedMachineCount,
+	}
+	for _, c := range mcp.Status.Conditions {
+		condition := Condition(string(c.Status), c.Reason, c.Message, c.LastTransitionTime.Time)
+		switch c.Type {
+		case "Updated":
+			p.Updated = condition
+		case "Updating":
+			p.Updating = condition
+		case "Degraded":
+			p.Degraded = condition
+		case "NodeDegraded":
+			p.NodeDegraded = condition
+		}
+	}
+	return object(&mcp.Metadata, recording.Event{Pool: p})
+}

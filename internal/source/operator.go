@@ -1,0 +1,101 @@
+package source
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	configv1 "github.com/openshift/api/config/v1"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+)
+
+// clusterOperator is the part of openshift/api's type that is used. Most events
+// of a stream are operators', so their decoding sets the pace.
+type clusterOperator struct {
+	Metadata struct {
+		Name            string            `json:"name"`
+		UID             string            `json:"uid"`
+		ResourceVersion string            `json:"resourceVersion"`
+		Created         time.Time         `json:"creationTimestamp"`
+		Annotations     map[string]string `json:"annotations"`
+		Owners          []struct {
+			Kind recording.Kind `json:"kind"`
+		} `json:"ownerReferences"`
+		ManagedFields []struct {
+			Time time.Time `json:"time"`
+		} `json:"managedFields"`
+	} `json:"metadata"`
+	Status struct {
+		Conditions []struct {
+			Type    configv1.ClusterStatusConditionType `json:"type"`
+			Status  string                              `json:"status"`
+			Reason  string                              `json:"reason"`
+			Message string                              `json:"message"`
+			Since   time.Time                           `json:"lastTransitionTime"`
+		} `json:"conditions"`
+		Versions       []recording.Version `json:"versions"`
+		RelatedObjects []struct {
+			Resource string `json:"resource"`
+			Name     string `json:"name"`
+		} `json:"relatedObjects"`
+	} `json:"status"`
+}
+
+func operator(data []byte) (Object, error) {
+	var co clusterOperator
+	if err := json.Unmarshal(data, &co, Lenient); err != nil {
+		return Object{}, err
+	}
+	m := &co.Metadata
+	o := &recording.Operator{Meta: recording.Meta{Name: m.Name, UID: m.UID, Created: m.Created.UTC()}, Payload: co.inPayload()}
+	for _, c := range slices.Backward(co.Status.Conditions) { // Of two with one type, the first counts.
+		var kept *recording.Condition
+		switch c.Type {
+		case configv1.OperatorAvailable:
+			kept = &o.Available
+		case configv1.OperatorProgressing:
+			kept = &o.Progressing
+		case configv1.OperatorDegraded:
+			kept = &o.Degraded
+		default:
+			continue
+		}
+		*kept = Condition(c.Status, c.Reason, c.Message, c.Since)
+	}
+	o.Versions = append(o.Versions, co.Status.Versions...)
+	slices.SortStableFunc(o.Versions, func(a, b recording.Version) int { return cmp.Compare(a.Name, b.Name) })
+	for _, related := range co.Status.RelatedObjects {
+		if related.Resource == "namespaces" && related.Name != "" {
+			o.Namespaces = append(o.Namespaces, related.Name)
+		}
+	}
+	slices.Sort(o.Namespaces)
+	o.Namespaces = slices.Compact(o.Namespaces)
+
+	object := Object{State: recording.Event{Operator: o}}
+	object.Revision, _ = strconv.ParseUint(m.ResourceVersion, 10, 64)
+	for _, entry := range m.ManagedFields {
+		if entry.Time.After(object.Written) {
+			object.Written = entry.Time.UTC()
+		}
+	}
+	return object, nil
+}
+
+func (co *clusterOperator) inPayload() bool {
+	for key := range co.Metadata.Annotations {
+		if strings.HasPrefix(key, "include.release.openshift.io/") || strings.HasPrefix(key, "exclude.release.openshift.io/") {
+			return true
+		}
+	}
+	for _, owner := range co.Metadata.Owners {
+		if owner.Kind == recording.KindClusterVersion {
+			return true
+		}
+	}
+	return false
+}

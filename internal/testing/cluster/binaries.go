@@ -1,0 +1,174 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// kubernetesVersion is the minor version that gets installed: the one on which
+// the recorder's behaviour was measured.
+const kubernetesVersion = "1.34"
+
+// setupEnvtest is run from source where it is not installed, so that Go alone is enough.
+const setupEnvtest = "sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.24.1"
+
+// unfinishedSuffix names a file beside the cache that exists while it is being
+// filled. A conda prefix holds its own path, so it cannot be renamed into place.
+const unfinishedSuffix = ".unfinished"
+
+const installAdvice = `do one of these:
+  - install micromamba or conda, and both are fetched from conda-forge (kubernetes-server, etcd)
+  - put kube-apiserver and etcd on PATH, or set KUBEBUILDER_ASSETS to a folder that holds them`
+
+type binaries struct{ apiServer, etcd string }
+
+type logFunc = func(format string, args ...any)
+
+// Prepare finds etcd and kube-apiserver, installing them if it must, and returns
+// their paths. Start does so too: this gets a download out of a test's timeout.
+func Prepare(ctx context.Context, logf func(format string, args ...any)) (apiServer, etcd string, err error) {
+	found, err := findBinaries(ctx, logf)
+	return found.apiServer, found.etcd, err
+}
+
+func findBinaries(ctx context.Context, logf logFunc) (binaries, error) {
+	sources := []struct {
+		name string
+		find func(context.Context, logFunc) (binaries, error)
+	}{
+		{"KUBEBUILDER_ASSETS", fromAssets},
+		{"PATH", fromPath},
+		{"conda-forge", fromConda},
+		{"setup-envtest", fromEnvtest},
+	}
+	var tried []error
+	for _, source := range sources {
+		found, err := source.find(ctx, logf)
+		if err == nil {
+			return found, nil
+		}
+		tried = append(tried, fmt.Errorf("  %s: %w", source.name, err))
+	}
+	return binaries{}, fmt.Errorf("finding kube-apiserver and etcd:\n%w\n%s", errors.Join(tried...), installAdvice)
+}
+
+func fromAssets(context.Context, logFunc) (binaries, error) {
+	dir := os.Getenv("KUBEBUILDER_ASSETS")
+	if dir == "" {
+		return binaries{}, errors.New("not set")
+	}
+	return inFolder(dir)
+}
+
+func fromPath(context.Context, logFunc) (binaries, error) {
+	return lookUp("kube-apiserver", "etcd")
+}
+
+func inFolder(dir string) (binaries, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return binaries{}, err
+	}
+	return lookUp(filepath.Join(dir, "kube-apiserver"), filepath.Join(dir, "etcd"))
+}
+
+func lookUp(apiServer, etcd string) (found binaries, err error) {
+	if found.apiServer, err = exec.LookPath(apiServer); err != nil {
+		return binaries{}, err
+	}
+	if found.etcd, err = exec.LookPath(etcd); err != nil {
+		return binaries{}, err
+	}
+	return found, nil
+}
+
+func fromConda(ctx context.Context, logf logFunc) (binaries, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return binaries{}, err
+	}
+	prefix := filepath.Join(cache, "upgrade-monitor", "servers")
+	if err := os.MkdirAll(filepath.Dir(prefix), 0o750); err != nil {
+		return binaries{}, err
+	}
+	// go test runs packages in parallel, and each of them gets here.
+	lock := flock.New(prefix + ".lock")
+	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
+		return binaries{}, fmt.Errorf("waiting for another install: %w", err)
+	}
+	defer lock.Close()
+
+	bin := filepath.Join(prefix, "bin")
+	if _, err := os.Stat(prefix + unfinishedSuffix); errors.Is(err, os.ErrNotExist) {
+		if found, err := inFolder(bin); err == nil {
+			return found, nil
+		}
+	}
+	if err := condaInstall(ctx, prefix, logf); err != nil {
+		return binaries{}, err
+	}
+	return inFolder(bin)
+}
+
+func condaInstall(ctx context.Context, prefix string, logf logFunc) error {
+	tool, err := exec.LookPath("micromamba")
+	if err != nil {
+		if tool, err = exec.LookPath("conda"); err != nil {
+			return errors.New("neither micromamba nor conda is on PATH")
+		}
+	}
+	logf("Installing kube-apiserver and etcd from conda-forge into %s (once)", prefix)
+	if err := os.WriteFile(prefix+unfinishedSuffix, nil, 0o600); err != nil {
+		return err
+	}
+	if err := os.RemoveAll(prefix); err != nil {
+		return err
+	}
+	_, err = output(ctx, tool, "create", "--yes", "--quiet", "--prefix", prefix,
+		"--override-channels", "--channel", "conda-forge", "kubernetes-server="+kubernetesVersion, "etcd")
+	if err != nil {
+		return err
+	}
+	return os.Remove(prefix + unfinishedSuffix)
+}
+
+func fromEnvtest(ctx context.Context, logf logFunc) (binaries, error) {
+	tool, args := "setup-envtest", []string{"use", kubernetesVersion + ".x", "--print", "path"}
+	if _, err := exec.LookPath(tool); err != nil {
+		tool, args = "go", append([]string{"run", setupEnvtest}, args...)
+	}
+	logf("Asking setup-envtest for kube-apiserver and etcd, which it downloads once")
+	dir, err := output(ctx, tool, args...)
+	if err != nil {
+		return binaries{}, err
+	}
+	return inFolder(dir)
+}
+
+// output runs a tool to its end and returns its trimmed standard output.
+func output(ctx context.Context, tool string, args ...string) (string, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, tool, args...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.WaitDelay = time.Second
+	exited, err := StartChild(cmd)
+	if err == nil {
+		err = <-exited
+	}
+	if err != nil {
+		if said := stdout.String() + stderr.String(); said != "" {
+			err = fmt.Errorf("%w\n%s", err, tail(said))
+		}
+		return "", fmt.Errorf("%s %s: %w", filepath.Base(tool), args[0], err)
+	}
+	return strings.TrimSpace(stdout.String()), nil
+}

@@ -1,0 +1,106 @@
+// Package cluster runs a real etcd and real kube-apiservers with OpenShift's
+// CRDs on loopback, and scripts what a cluster's controllers would write to them.
+//
+// It does less than controller-runtime's envtest, and a few things that envtest
+// cannot: several servers on one etcd, each killed, frozen and restarted at will.
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+)
+
+// Flavor says which of OpenShift's CRDs a cluster serves.
+type Flavor int
+
+const (
+	// OpenShift serves ClusterOperator, ClusterVersion, Infrastructure and MachineConfigPool.
+	OpenShift Flavor = iota
+	// Hosted serves no MachineConfigPool.
+	Hosted
+	// Kubernetes serves none of them.
+	Kubernetes
+)
+
+// Options configure a cluster. The zero value is a self-managed OpenShift.
+type Options struct {
+	Flavor Flavor
+	// Users are unprivileged users beyond Alice, Bob and Carol.
+	Users []User
+	// Server configures the first API server.
+	Server ServerOptions
+	// Logf, if set, is told of slow steps such as installing the servers.
+	Logf func(format string, args ...any)
+}
+
+// Cluster is one etcd and the API servers on it.
+type Cluster struct {
+	Etcd *Etcd
+	// API is the first API server.
+	API *APIServer
+
+	flavor      Flavor
+	dir         string
+	binaries    binaries
+	credentials *credentials
+
+	mu      sync.Mutex
+	servers []*APIServer
+	applied []objectRef
+}
+
+// Start returns a cluster that is ready for requests and holds no objects. The
+// context bounds only the start: call Stop to end the cluster.
+func Start(ctx context.Context, opts Options) (*Cluster, error) {
+	if opts.Logf == nil {
+		opts.Logf = func(string, ...any) {}
+	}
+	found, err := findBinaries(ctx, opts.Logf)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "testcluster-")
+	if err != nil {
+		return nil, fmt.Errorf("making the test cluster's folder: %w", err)
+	}
+	c := &Cluster{flavor: opts.Flavor, dir: dir, binaries: found}
+	if err := c.start(ctx, opts); err != nil {
+		return nil, errors.Join(err, c.Stop())
+	}
+	return c, nil
+}
+
+func (c *Cluster) start(ctx context.Context, opts Options) (err error) {
+	if c.credentials, err = newCredentials(c.dir, opts.Users); err != nil {
+		return fmt.Errorf("making credentials: %w", err)
+	}
+	if c.Etcd, err = startEtcd(ctx, c.binaries.etcd, c.dir); err != nil {
+		return err
+	}
+	if c.API, err = c.AddAPIServer(ctx, opts.Server); err != nil {
+		return err
+	}
+	if err := c.API.installCRDs(ctx); err != nil {
+		return fmt.Errorf("installing OpenShift's CRDs: %w", err)
+	}
+	return nil
+}
+
+// Stop kills every server and removes their files. It may be called twice.
+func (c *Cluster) Stop() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, server := range c.servers {
+		server.Kill()
+	}
+	if c.Etcd != nil {
+		c.Etcd.Kill()
+	}
+	if err := os.RemoveAll(c.dir); err != nil {
+		return fmt.Errorf("removing the test cluster's folder: %w", err)
+	}
+	return nil
+}
