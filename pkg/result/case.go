@@ -30,7 +30,10 @@ type Case struct {
 	Detail string `json:"detail,omitempty"`
 	// Unseen says what could not be seen. It makes the case inconclusive unless
 	// a finding fails it.
-	Unseen   string    `json:"unseen,omitempty"`
+	Unseen string `json:"unseen,omitempty"`
+	// Suspect is set if what could not be seen comes with a sign against this
+	// operator, such as a condition that changed while nobody watched.
+	Suspect  bool      `json:"suspect,omitzero"`
 	Findings []Finding `json:"findings,omitempty"`
 	Elapsed  *Elapsed  `json:"elapsed,omitempty"`
 }
@@ -82,6 +85,8 @@ type Finding struct {
 	Open bool `json:"open,omitzero"`
 	// Inferred is set if it is dated by timestamps across lost history.
 	Inferred bool `json:"inferred,omitzero"`
+	// OutsideUpgrade is set if it touches no upgrade window.
+	OutsideUpgrade bool `json:"outsideUpgrade,omitzero"`
 	// Releases lists, as major.minor, the target of each upgrade that it
 	// overlaps, or else the running release. It is empty if that is unknown.
 	Releases []string `json:"releases,omitempty"`
@@ -92,6 +97,8 @@ type Finding struct {
 	// if it takes several. ExcusedBy has them all.
 	Exception string   `json:"exception,omitempty"`
 	ExcusedBy []Excuse `json:"excusedBy,omitempty"`
+	// Excusable is set if it is open, and would be excused if it cleared now.
+	Excusable bool `json:"excusable,omitzero"`
 	// NearMisses are entries that almost excused it.
 	NearMisses []NearMiss `json:"nearMisses,omitempty"`
 }
