@@ -51,6 +51,7 @@ func load(opts Options, builtin fs.FS) (*List, error) {
 
 // Apply sets Exception and ExcusedBy on the findings that the list excuses, and
 // NearMisses on the others, then brings the outcomes and the verdict in line.
+// An open finding that still has time to clear and be excused is Excusable.
 // It replaces the marks of an earlier call, leaves skipped cases alone, and
 // reads no clock.
 func (l *List) Apply(r *result.Result) { (*exceptionlist.Sealed)(l).Entries().Apply(r) }

@@ -6,8 +6,8 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// Apply marks each finding of a case that was not skipped as excused or nearly
-// so, replacing earlier marks, and concludes the result again.
+// Apply marks each finding of a case that was not skipped as excused, excusable
+// or nearly excused, replacing earlier marks, and concludes the result again.
 func (l List) Apply(r *result.Result) {
 	for i := range r.Cases {
 		c := &r.Cases[i]
@@ -33,15 +33,21 @@ func (l List) about(c *result.Case) []*Entry {
 }
 
 func mark(f *result.Finding, cluster *result.Cluster, entries []*Entry) {
-	f.Exception, f.ExcusedBy, f.NearMisses = "", nil, nil
+	f.Exception, f.ExcusedBy, f.Excusable, f.NearMisses = "", nil, false, nil
 	used, uncovered := cover(symptomsOf(f), inBounds(f, cluster, entries))
-	if len(uncovered) > 0 {
-		f.NearMisses = nearMisses(f, cluster, entries, uncovered)
+	if len(uncovered) == 0 {
+		f.Exception = used[0].ID
+		for _, e := range used {
+			f.ExcusedBy = append(f.ExcusedBy, result.Excuse{ID: e.ID, Bug: e.Bug, Note: e.Note})
+		}
 		return
 	}
-	f.Exception = used[0].ID
-	for _, e := range used {
-		f.ExcusedBy = append(f.ExcusedBy, result.Excuse{ID: e.ID, Bug: e.Bug, Note: e.Note})
+	for _, e := range awaited(f, cluster, entries) {
+		f.Excusable = true
+		f.NearMisses = append(f.NearMisses, e.notYetCleared(f))
+	}
+	if !f.Excusable {
+		f.NearMisses = nearMisses(f, cluster, entries, uncovered)
 	}
 }
 

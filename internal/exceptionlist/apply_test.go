@@ -104,7 +104,7 @@ var _ = DescribeTable("one entry against one finding",
 	Entry("a moment more", "maxDuration: 10m", lasting(10*time.Minute+1), miss("maxDuration", "lasted just over 10m")),
 	Entry("much more", "maxDuration: 10m", lasting(time.Hour), miss("maxDuration", "lasted 1h, and the entry allows 10m")),
 
-	Entry("open", "", changed(func(f *result.Finding) { f.Open = true }), miss("persistent", "never cleared")),
+	Entry("open", "", openFor(time.Hour), miss("persistent", "never cleared")),
 	Entry("pre-existing", "", changed(func(f *result.Finding) { f.PreExisting = true }), miss("persistent", "pre-existing")),
 	Entry("persistent", "persistent: true", changed(func(f *result.Finding) { f.Open, f.PreExisting = true, true }), beExcused()),
 

@@ -8,7 +8,7 @@ type Outcome string
 const (
 	// Pass means that the rule held.
 	Pass Outcome = "pass"
-	// Fail means that at least one finding is not excused.
+	// Fail means that at least one finding is neither excused nor Excusable.
 	Fail Outcome = "fail"
 	// Excused means that every finding is a known one.
 	Excused Outcome = "excused"
@@ -36,24 +36,6 @@ type Case struct {
 	Suspect  bool      `json:"suspect,omitzero"`
 	Findings []Finding `json:"findings,omitempty"`
 	Elapsed  *Elapsed  `json:"elapsed,omitempty"`
-}
-
-func (c *Case) outcome() Outcome {
-	if c.Outcome == Skip {
-		return Skip
-	}
-	for i := range c.Findings {
-		if c.Findings[i].Exception == "" {
-			return Fail
-		}
-	}
-	switch {
-	case c.Unseen != "":
-		return Inconclusive
-	case len(c.Findings) > 0:
-		return Excused
-	}
-	return Pass
 }
 
 // Elapsed brackets the length of an operator's turn, whose start the cluster
@@ -97,7 +79,8 @@ type Finding struct {
 	// if it takes several. ExcusedBy has them all.
 	Exception string   `json:"exception,omitempty"`
 	ExcusedBy []Excuse `json:"excusedBy,omitempty"`
-	// Excusable is set if it is open, and would be excused if it cleared now.
+	// Excusable is set if it is open, would be excused if it cleared now, and still
+	// has time to. It leaves its case inconclusive. NearMisses names the entries.
 	Excusable bool `json:"excusable,omitzero"`
 	// NearMisses are entries that almost excused it.
 	NearMisses []NearMiss `json:"nearMisses,omitempty"`

@@ -83,20 +83,3 @@ func (r *Result) Rule(name string) Rule {
 	}
 	return Rule{}
 }
-
-// Conclude brings the outcomes and the verdict in line with the findings. Call
-// it after changing which findings are excused.
-func (r *Result) Conclude() {
-	r.Verdict = Pass
-	for i := range r.Cases {
-		c := &r.Cases[i]
-		c.Outcome = c.outcome()
-		switch {
-		case !c.Blocking:
-		case c.Outcome == Fail:
-			r.Verdict = Fail
-		case c.Outcome == Inconclusive && r.Verdict == Pass:
-			r.Verdict = Inconclusive
-		}
-	}
-}
