@@ -40,6 +40,12 @@ func (t *test) violated() bool { return t.Outcome == result.Fail || t.Outcome ==
 
 func (t *test) fails() bool { return t.Blocking && t.violated() }
 
+// unjudged reports whether it is an operator's test that is skipped because too
+// little was seen.
+func (t *test) unjudged() bool {
+	return t.Operator != "" && t.Outcome == result.Inconclusive && !t.Blocking
+}
+
 // elements is the test's one element, or the two of a flake.
 func (t *test) elements() []testCase {
 	plain := testCase{Name: t.name, Class: t.class}
@@ -49,7 +55,7 @@ func (t *test) elements() []testCase {
 	} else if len(t.body) > 0 {
 		c.Output = &content{XML: t.body}
 	}
-	if t.Outcome == result.Skip {
+	if t.Outcome == result.Skip || t.unjudged() {
 		c.Skipped = &content{Message: t.summary}
 	}
 	if t.flake {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/blame"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -31,6 +32,8 @@ type Options struct {
 // A test's name depends only on its rule and operator. A blocking case that
 // failed or is inconclusive is a failure of type "fail" or "inconclusive", a
 // skipped case is skipped, and any other passes, with its findings as output.
+// But an operator's inconclusive case fails only if it is Suspect. Otherwise it
+// is skipped, and the coverage test fails for it, even where that rule is off.
 //
 // The same result gives the same bytes, and always fewer than 1,000,000. Where
 // text has to be cut, failures get the room first and the report says so.
@@ -39,7 +42,7 @@ func Write(w io.Writer, r *result.Result, opts Options) error {
 		return errors.New("writing JUnit: no result")
 	}
 	name := cmp.Or(text.Line(opts.SuiteName, maxName), defaultSuiteName)
-	all := newTests(r, name, opts.ExcusedAsFlake)
+	all := newTests(blame.Assign(r), name, opts.ExcusedAsFlake)
 	tests, err := fit(all)
 	if err != nil {
 		return fmt.Errorf("writing JUnit: %w", err)

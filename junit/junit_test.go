@@ -163,10 +163,6 @@ Remedy: Wait before reporting it.
 		))
 	})
 
-	It("passes an informing case that is inconclusive", func() {
-		Expect(tests(run(result.Case{Rule: "degraded", Operator: "dns", Unseen: "History was lost."}))).To(HaveExactElements(passWith("History was lost.")))
-	})
-
 	It("writes a blocking excused case as a flake on request", func() {
 		suite := readBack(run(degraded("dns", excused()), informing(degraded("etcd", excused()))), junit.Options{ExcusedAsFlake: true})
 		Expect(suite.Results).To(HaveExactElements(

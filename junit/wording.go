@@ -45,15 +45,19 @@ func headline(c *result.Case, f *result.Finding) string {
 
 // unexcusedFirst keeps what failed the case from being cut in favour of what did not.
 func unexcusedFirst(c *result.Case) []*result.Finding {
-	var unexcused, excused []*result.Finding
+	var unexcused, excusable, excused []*result.Finding
 	for i := range c.Findings {
-		if f := &c.Findings[i]; f.Exception == "" {
-			unexcused = append(unexcused, f)
-		} else {
+		f := &c.Findings[i]
+		switch {
+		case f.Exception != "":
 			excused = append(excused, f)
+		case f.Excusable:
+			excusable = append(excusable, f)
+		default:
+			unexcused = append(unexcused, f)
 		}
 	}
-	return append(unexcused, excused...)
+	return slices.Concat(unexcused, excusable, excused)
 }
 
 // preamble is what a test says before its findings.
@@ -62,6 +66,8 @@ func (t *test) preamble() []string {
 	switch {
 	case t.Outcome == result.Excused:
 		lines = append(lines, "Excused: every finding is a known one.")
+	case t.unjudged():
+		lines = append(lines, "Inconclusive: too little was seen to judge this case.")
 	case t.violated() && !t.Blocking:
 		lines = append(lines, fmt.Sprintf("Informing: the outcome is %q, but this rule does not decide the verdict.", t.Outcome))
 	case t.Outcome == result.Inconclusive:
@@ -84,7 +90,7 @@ func seconds(n int64) string { return text.Duration(time.Duration(n) * time.Seco
 // that comes on top.
 func (t *test) text(room int) escaped {
 	var remedy escaped
-	if t.violated() && t.remedy != "" {
+	if t.violated() && !t.unjudged() && t.remedy != "" {
 		remedy = escapeLine("Remedy: " + text.Line(t.remedy, maxSentence))
 	}
 	findings := unexcusedFirst(t.Case)

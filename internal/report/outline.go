@@ -1,8 +1,6 @@
 package report
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -14,6 +12,7 @@ import (
 // How much a summary shows. result.json has the rest.
 const (
 	findingsPerCase = 5
+	operatorsNamed  = 4
 	gapsShown       = 10
 	messageLimit    = 300
 	lineLimit       = 1000
@@ -49,11 +48,13 @@ func newOutline(r *result.Result) outline {
 		}
 	}
 	add("Failed", result.Fail, findings(r, func(c *result.Case, f *result.Finding) bool {
-		return c.Blocking && c.Outcome == result.Fail && f.Exception == ""
+		return c.Blocking && c.Outcome == result.Fail && f.Exception == "" && !f.Excusable
 	}))
 	add("Inconclusive", result.Inconclusive, unseen(r))
+	add("Still open, and excused if it clears in time", result.Inconclusive,
+		findings(r, func(_ *result.Case, f *result.Finding) bool { return f.Excusable }))
 	add("Informing (does not change the verdict)", result.Skip, findings(r, func(c *result.Case, f *result.Finding) bool {
-		return !c.Blocking && c.Outcome == result.Fail && f.Exception == ""
+		return !c.Blocking && c.Outcome == result.Fail && f.Exception == "" && !f.Excusable
 	}))
 	add("Excused", result.Excused, findings(r, func(_ *result.Case, f *result.Finding) bool { return f.Exception != "" }))
 	add("Seen, but not judged", result.Skip, findings(r, func(c *result.Case, _ *result.Finding) bool { return c.Outcome == result.Skip }))
@@ -92,31 +93,20 @@ func findings(r *result.Result, wanted func(*result.Case, *result.Finding) bool)
 	return entries
 }
 
-// unseen lists the blocking inconclusive cases, those with one cause together,
-// and the whole run's first since it often explains the rest.
+// unseen lists the blocking inconclusive cases by cause.
 func unseen(r *result.Result) []entry {
-	type cause struct{ rule, why string }
-	var order []cause
-	operators := map[cause][]string{}
-	for _, c := range r.Cases {
-		if c.Blocking && c.Outcome == result.Inconclusive {
-			key := cause{c.Rule, c.Unseen}
-			if operators[key] == nil {
-				order = append(order, key)
-			}
-			operators[key] = append(operators[key], c.Operator)
-		}
-	}
-	slices.SortStableFunc(order, func(a, b cause) int {
-		return cmp.Compare(min(len(operators[a][0]), 1), min(len(operators[b][0]), 1))
-	})
 	var entries []entry
-	for _, key := range order {
-		who := strings.Join(operators[key], ", ")
-		if n := len(operators[key]); n > 4 {
-			who = fmt.Sprintf("%d operators", n)
+	for _, cause := range describe.Causes(r) {
+		e := entry{text: text.Line(cause.Why, lineLimit)}
+		who := strings.Join(cause.Operators, ", ")
+		if len(cause.Operators) > operatorsNamed {
+			if cause.Suspect {
+				e.details = []string{text.Line(who, lineLimit)}
+			}
+			who = text.Count(len(cause.Operators), "operator")
 		}
-		entries = append(entries, entry{subject: describe.Case(&result.Case{Rule: key.rule, Operator: who}), text: text.Line(key.why, lineLimit)})
+		e.subject = describe.Case(&result.Case{Rule: cause.Rule, Operator: who})
+		entries = append(entries, e)
 	}
 	return entries
 }

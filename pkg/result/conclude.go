@@ -11,16 +11,19 @@ import (
 const (
 	clauseSeparator = "; "
 	excusableClause = "the input ends during a known finding, which is excused only if it clears in time"
+	unjudgedClause  = "could not judge "
 )
 
 // Conclude brings the outcomes and the verdict in line with the findings. Call
 // it after changing which findings are excused. A second call changes nothing.
 //
-// A case with an Excusable finding says so in Unseen.
+// A case with an Excusable finding says so in Unseen. If an operator's blocking
+// case is inconclusive and not Suspect, so is the coverage case, unless skipped.
 func (r *Result) Conclude() {
 	for i := range r.Cases {
 		r.Cases[i].conclude()
 	}
+	r.concludeCoverage()
 	r.Verdict = r.verdict()
 }
 

@@ -43,7 +43,7 @@ func New(list exceptionlist.List) *Audit {
 // Add counts a judged run, which the report calls name.
 func (a *Audit) Add(name string, r *result.Result) {
 	a.runs++
-	whole := !slices.ContainsFunc(r.Cases, func(c result.Case) bool { return c.Operator == "" && c.Unseen != "" })
+	whole := seenInFull(r)
 	for i := range a.tallies {
 		t := &a.tallies[i]
 		k := slices.IndexFunc(r.Cases, func(c result.Case) bool { return c.Rule == t.entry.Rule && c.Operator == t.entry.Operator })
@@ -56,6 +56,20 @@ func (a *Audit) Add(name string, r *result.Result) {
 			t.inScope++
 		}
 	}
+}
+
+// seenInFull reports whether the rules about the whole run missed nothing of
+// their own. They are concluded alone, since coverage also answers for other
+// operators' cases, which say nothing about an entry.
+func seenInFull(r *result.Result) bool {
+	var alone result.Result
+	for _, c := range r.Cases {
+		if c.Operator == "" {
+			alone.Cases = append(alone.Cases, c)
+		}
+	}
+	alone.Conclude()
+	return !slices.ContainsFunc(alone.Cases, func(c result.Case) bool { return c.Unseen != "" })
 }
 
 // sight tallies the case's findings, and reports whether the entry is about any.

@@ -49,7 +49,7 @@ func nearMisses(r *result.Result) []string {
 			continue
 		}
 		for _, f := range r.Cases[i].Findings {
-			if len(f.NearMisses) > 0 && !named[f.NearMisses[0].ID] {
+			if len(f.NearMisses) > 0 && !f.Excusable && !named[f.NearMisses[0].ID] {
 				miss := f.NearMisses[0]
 				named[miss.ID] = true
 				remarks = append(remarks, fmt.Sprintf("Entry %s nearly matched (%s). If this is the same bug, change its %s instead.", miss.ID, miss.Detail, miss.Field))

@@ -64,7 +64,7 @@ func groups(c *result.Case, cluster *result.Cluster, loaded exceptionlist.List) 
 	var all []*group
 	for i := range c.Findings {
 		f := &c.Findings[i]
-		if f.Exception != "" {
+		if f.Exception != "" || f.Excusable {
 			continue
 		}
 		persistent := f.Open || f.PreExisting

@@ -70,9 +70,13 @@ func Details(f *result.Finding, messageLimit int) []string {
 	if len(excuses) == 0 && f.Exception != "" {
 		lines = append(lines, "excused by "+text.Line(f.Exception, maxName))
 	}
+	wordMiss := nearMiss
+	if f.Excusable {
+		wordMiss = awaiting
+	}
 	return slices.Concat(lines,
 		some(excuses, "more exception", excuse),
-		some(f.NearMisses, "more near-matching exception", nearMiss),
+		some(f.NearMisses, "more near-matching exception", wordMiss),
 		some(f.Evidence, "more overlapping event", evidence))
 }
 
@@ -134,6 +138,12 @@ func excuse(e result.Excuse) string {
 func nearMiss(m result.NearMiss) string {
 	return fmt.Sprintf("exception %s nearly matched, but for %s: %s",
 		text.Line(m.ID, maxName), text.Line(m.Field, maxName), text.Line(m.Detail, maxSentence))
+}
+
+// awaiting words an entry that the finding misses only by being open.
+func awaiting(m result.NearMiss) string {
+	return fmt.Sprintf("exception %s excuses it if it clears in time: %s",
+		text.Line(m.ID, maxName), text.Line(m.Detail, maxSentence))
 }
 
 // evidence claims no more than an overlap: it is not known to be the cause.

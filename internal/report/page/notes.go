@@ -37,6 +37,8 @@ func standingOf(c *result.Case, f *result.Finding) standing {
 		return unjudged
 	case f.Exception != "":
 		return excused
+	case f.Excusable:
+		return unseen
 	case c.Blocking:
 		return failed
 	}

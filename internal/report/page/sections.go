@@ -53,6 +53,7 @@ func (b *builder) sections(c *chart) (before, after []section) {
 	}
 	add(&before, "Failed", "", failed, b.caseRows(failed, c))
 	add(&before, "Inconclusive", "too little was seen to judge, by cause", unseen, b.unseenRows())
+	add(&before, "Still open", "known, and excused if it clears in time", unseen, b.caseRows(unseen, c))
 	add(&after, "Informing", "does not change the verdict", informing, b.caseRows(informing, c))
 	add(&after, "Excused", "known, and listed as exceptions", excused, b.caseRows(excused, c))
 	add(&after, "Seen, but not judged", "", unjudged, b.caseRows(unjudged, c))
@@ -133,21 +134,16 @@ type cause struct {
 func (b *builder) unseenRows() []func() row {
 	var causes []*cause
 	byWhy := map[string]*cause{}
-	for i := range b.Cases {
-		c := &b.Cases[i]
-		if !c.Blocking || c.Outcome != result.Inconclusive {
-			continue
-		}
-		group := byWhy[c.Unseen]
+	for _, c := range describe.Causes(b.Result) {
+		group := byWhy[c.Why]
 		if group == nil {
-			group = &cause{why: c.Unseen}
-			byWhy[c.Unseen], causes = group, append(causes, group)
+			group = &cause{why: c.Why}
+			byWhy[c.Why], causes = group, append(causes, group)
 		}
 		group.rules = slices.Compact(append(group.rules, c.Rule))
-		if c.Operator == "" {
-			group.wholeRun = true
-		} else {
-			group.operators = append(group.operators, text.Line(c.Operator, maxName))
+		group.wholeRun = group.wholeRun || len(c.Operators) == 0
+		for _, operator := range c.Operators {
+			group.operators = append(group.operators, text.Line(operator, maxName))
 		}
 	}
 	reach := func(c *cause) int {

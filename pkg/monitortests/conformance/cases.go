@@ -70,12 +70,18 @@ func (cs cases) whySkipped() string {
 	return strings.Join(cs.distinct(func(c result.Case) string { return c.Detail }), "; ")
 }
 
-// explain words the cases as the reports do, and then gives each remedy once.
-func (cs cases) explain(r *result.Result) string {
+// describe words the cases as the reports do.
+func (cs cases) describe() string {
 	var lines []string
 	for _, c := range cs {
 		lines = append(lines, explainCase(c)...)
 	}
+	return strings.Join(lines, "\n")
+}
+
+// explain describes the cases, and then gives each remedy once.
+func (cs cases) explain(r *result.Result) string {
+	lines := []string{cs.describe()}
 	for _, remedy := range cs.where(violated).distinct(func(c result.Case) string { return r.Rule(c.Rule).Remedy }) {
 		lines = append(lines, "Remedy: "+remedy)
 	}

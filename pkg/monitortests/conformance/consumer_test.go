@@ -133,7 +133,9 @@ var _ = Describe("A suite in another module", Ordered, ContinueOnFailure, func()
 			return HaveField("ReportEntries", ConsistOf(HaveField("StringRepresentation()", ContainSubstring(text))))
 		}
 		Expect(in("outcomes")).To(ConsistOf(
-			spec("[r] clusteroperator/unseen ", failed, "history was lost"),
+			spec("[r] clusteroperator/unseen ", skipped, "history was lost"),
+			spec("[r] clusteroperator/suspect ", failed, "it changed unseen"),
+			spec("[coverage] ", failed, `could not judge unseen \[r\] \(history was lost\)`),
 			spec("[r] clusteroperator/informing-unseen ", skipped, "history was lost"),
 			And(spec("[r] clusteroperator/informing ", passed, "^$"), noting("flapped")),
 			And(spec("[r] clusteroperator/excused ", passed, "^$"), noting("excused by known")),

@@ -7,6 +7,7 @@ import (
 
 	"github.com/onsi/gomega/types"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/blame"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -15,7 +16,7 @@ import (
 // one whose verdict is fail. An inconclusive one fails the assertion either way.
 func Conform() types.GomegaMatcher {
 	return matcher{"the run", "to conform", func(r *result.Result) (bool, string, error) {
-		why := strings.TrimSpace(describe.Verdict(r) + "\n" + cases(r.Cases).where(blocks).explain(r))
+		why := strings.TrimSpace(describe.Verdict(r) + "\n" + cases(blame.Assign(r).Cases).where(blocks).explain(r))
 		if r.Verdict != result.Pass && r.Verdict != result.Fail {
 			return false, "", errors.New("cannot tell whether the run conforms:\n" + why)
 		}

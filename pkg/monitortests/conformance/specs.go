@@ -6,9 +6,12 @@
 // and [DescribeRun] takes the names that you want specs for, and has a spec of
 // each rule for all the others.
 //
-// A spec fails if a blocking case failed or is inconclusive. It is skipped if
-// the rule did not apply, or only informs and is inconclusive. Excused and
-// informing findings pass, and are added to the spec's report.
+// A spec fails if a blocking case failed or is inconclusive. But an operator's
+// inconclusive case fails only if it is Suspect. Otherwise its spec is skipped,
+// and the coverage spec fails for it, even where that rule is off: keep that
+// spec in any focus. A spec is also skipped if the rule did not apply, or only
+// informs and is inconclusive. Excused and informing findings pass, and are
+// added to the spec's report.
 package conformance
 
 import (
@@ -19,6 +22,7 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/blame"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -34,7 +38,7 @@ func DescribeResult(text string, r *result.Result) bool {
 			ginkgo.It("should have been judged", func() { ginkgo.Fail(errNothingJudged.Error()) })
 			return
 		}
-		for _, c := range r.Cases {
+		for _, c := range blame.Assign(r).Cases {
 			ginkgo.It(specName(c.Rule, subject(c.Operator), r.Rule(c.Rule).Sentence), func() { conclude(r, cases{c}) })
 		}
 	})
@@ -55,6 +59,7 @@ func DescribeRun(text string, run func(context.Context) *result.Result, operator
 		ginkgo.BeforeAll(func(ctx ginkgo.SpecContext) {
 			r = run(ctx)
 			requireSpecsFor(r)
+			r = blame.Assign(r)
 		})
 		for _, rule := range rules.All {
 			named := operators
@@ -121,7 +126,7 @@ func conclude(r *result.Result, all cases) {
 	case len(blocking) > 0:
 		ginkgo.Fail(blocking.explain(r))
 	case len(unseen) > 0:
-		ginkgo.Skip(unseen.explain(r))
+		ginkgo.Skip(unseen.describe())
 	case len(all) == 0:
 		ginkgo.Skip("No other operator was seen.")
 	case len(all.with(result.Skip)) == len(all):

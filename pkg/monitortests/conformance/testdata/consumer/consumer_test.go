@@ -43,6 +43,8 @@ var _ = conformance.DescribeRun("live", func(ctx context.Context) *result.Result
 
 var _ = conformance.DescribeResult("outcomes", concluded(
 	result.Case{Rule: "r", Operator: "unseen", Blocking: true, Unseen: "history was lost"},
+	result.Case{Rule: "r", Operator: "suspect", Blocking: true, Unseen: "it changed unseen", Suspect: true},
+	result.Case{Rule: "coverage", Outcome: result.Skip, Detail: "the policy turns this rule off"},
 	result.Case{Rule: "r", Operator: "informing-unseen", Unseen: "history was lost"},
 	result.Case{Rule: "r", Operator: "informing", Findings: []result.Finding{{Message: "flapped"}}},
 	result.Case{Rule: "r", Operator: "excused", Blocking: true, Findings: []result.Finding{{Exception: "known"}}},

@@ -1,0 +1,45 @@
+package report_test
+
+import (
+	"fmt"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+var _ = Describe("The summary of an inconclusive run", func() {
+	summary := func(cases ...result.Case) string {
+		r := &result.Result{Cases: append(cases, result.Case{Rule: "coverage", Blocking: true})}
+		r.Conclude()
+		var b strings.Builder
+		Expect(report.Terminal(&b, r)).To(Succeed())
+		return b.String()
+	}
+
+	It("folds causes that differ by operator, but not a suspect's", func() {
+		var cases []result.Case
+		for i := range 30 {
+			cases = append(cases, result.Case{
+				Rule: "time-limit", Operator: fmt.Sprint("operator-", i), Blocking: true,
+				Unseen: fmt.Sprintf("it took %dm or more", i), Suspect: i == 29,
+			})
+		}
+		Expect(summary(cases...)).To(ContainSubstring(`
+  operator-29 [time-limit] it took 29m or more
+  operator-0 [time-limit] it took 0m or more
+  28 operators [time-limit] 28 other causes, all in result.json; for operator-1, it took 1m or more
+
+`))
+	})
+
+	It("shows a finding that could still be excused, and not as a failure", func() {
+		f := result.Finding{Condition: "Available=False", Open: true, Excusable: true, NearMisses: []result.NearMiss{{ID: "e"}}}
+		Expect(summary(result.Case{Rule: "available", Operator: "dns", Blocking: true, Findings: []result.Finding{f}})).To(And(
+			MatchRegexp(`clears in time\n  dns \[available\] Available=False.*\n +exception e excuses it if it clears in time`),
+			Not(ContainSubstring("Failed"))))
+	})
+})
