@@ -33,7 +33,7 @@ var _ = Describe("the built-in list", func() {
 	BeforeEach(func() {
 		list, err := Load(Options{})
 		Expect(err).NotTo(HaveOccurred())
-		entries = (*exceptionlist.Sealed)(list).Entries()
+		entries = list.entries
 	})
 
 	It("has no entry that another covers", func() {

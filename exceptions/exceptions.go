@@ -15,6 +15,9 @@ import (
 //go:embed *.y*ml
 var builtin embed.FS
 
+// Builtin returns the YAML files of the built-in list.
+func Builtin() fs.FS { return builtin }
+
 // Options says where the entries come from. Its zero value is the built-in list.
 type Options struct {
 	// Paths names YAML files, and folders to search for them. Their entries must
@@ -26,7 +29,7 @@ type Options struct {
 
 // List is a set of exceptions. Its zero value excuses nothing. It never changes,
 // so goroutines may share it.
-type List exceptionlist.Sealed
+type List struct{ entries exceptionlist.List }
 
 // Load reads a list. If the files are faulty, the error has a line for every
 // fault, with its file, its line, the bad value and the fix.
@@ -35,18 +38,17 @@ func Load(opts Options) (*List, error) {
 }
 
 func load(opts Options, builtin fs.FS) (*List, error) {
-	entries, err := exceptionlist.Load(opts.Paths...)
-	if err != nil {
-		return nil, err
-	}
+	var list List
+	var err error
 	if opts.NoBuiltin {
-		return (*List)(exceptionlist.Seal(entries)), nil
+		list.entries, err = exceptionlist.Load(opts.Paths...)
+	} else {
+		list.entries, err = exceptionlist.LoadWithBuiltin(builtin, opts.Paths...)
 	}
-	base, err := exceptionlist.LoadFS(builtin, "built-in")
 	if err != nil {
 		return nil, err
 	}
-	return (*List)(exceptionlist.Seal(entries.Over(base))), nil
+	return &list, nil
 }
 
 // Apply sets Exception and ExcusedBy on the findings that the list excuses, and
@@ -54,4 +56,4 @@ func load(opts Options, builtin fs.FS) (*List, error) {
 // An open finding that still has time to clear and be excused is Excusable.
 // It replaces the marks of an earlier call, leaves skipped cases alone, and
 // reads no clock.
-func (l *List) Apply(r *result.Result) { (*exceptionlist.Sealed)(l).Entries().Apply(r) }
+func (l *List) Apply(r *result.Result) { l.entries.Apply(r) }

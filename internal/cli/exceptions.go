@@ -5,6 +5,7 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/exceptions"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 )
 
 func newExceptionsCommand() *cobra.Command {
@@ -17,16 +18,24 @@ func newExceptionsCommand() *cobra.Command {
 	return cmd
 }
 
-func entriesOf(list *exceptions.List) exceptionlist.List {
-	return (*exceptionlist.Sealed)(list).Entries()
+func loadEntries(opts exceptions.Options) (exceptionlist.List, error) {
+	if opts.NoBuiltin {
+		return exceptionlist.Load(opts.Paths...)
+	}
+	return exceptionlist.LoadWithBuiltin(exceptions.Builtin(), opts.Paths...)
 }
 
-func loadEntries(opts exceptions.Options) (exceptionlist.List, error) {
-	list, err := exceptions.Load(opts)
+// loadApart returns check's judge with no exceptions, and their entries for the
+// caller to apply. Each file is read once, as a pipe has to be.
+func loadApart(cmd *cobra.Command, flags checkFlags) (*judge.Judge, exceptionlist.List, error) {
+	opts := flags.exceptions
+	flags.exceptions = exceptions.Options{NoBuiltin: true}
+	j, err := flags.load(cmd)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return entriesOf(list), nil
+	entries, err := loadEntries(opts)
+	return j, entries, err
 }
 
 // ignoreReportFlags lets a command take check's command line as it stands.

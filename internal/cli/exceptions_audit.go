@@ -27,18 +27,20 @@ Each RUN is a file or folder that holds one run. Proposals do not change the exi
 	ignoreReportFlags(cmd)
 	wantsJSON := tableOrJSON(cmd)
 	cmd.RunE = func(cmd *cobra.Command, runs []string) error {
-		j, err := flags.load(cmd)
+		j, entries, err := loadApart(cmd, flags)
 		if err != nil {
 			return err
 		}
-		tally := audit.New(entriesOf(j.Exceptions))
+		tally := audit.New(entries)
 		for _, run := range runs {
 			// Passing over a bad run could hide the one match that keeps an entry.
 			rec, err := files.Load([]string{run}, cmd.InOrStdin())
 			if err != nil {
 				return err
 			}
-			tally.Add(run, j.Evaluate(rec).Result)
+			r := j.Evaluate(rec).Result
+			entries.Apply(r)
+			tally.Add(run, r)
 		}
 		if wantsJSON() {
 			return printJSON(cmd.OutOrStdout(), tally.Report())

@@ -44,7 +44,7 @@ Standard output is YAML alone, and no file is written. Give it the inputs and fl
 }
 
 func runSuggest(cmd *cobra.Command, flags *checkFlags, inputs []string, bug string) error {
-	j, err := flags.load(cmd)
+	j, entries, err := loadApart(cmd, *flags)
 	if err != nil {
 		return err
 	}
@@ -58,7 +58,8 @@ func runSuggest(cmd *cobra.Command, flags *checkFlags, inputs []string, bug stri
 		return err
 	}
 	r := j.Evaluate(rec).Result
-	drafts := suggest.Entries(r, suggest.Options{Bug: bug, Loaded: entriesOf(j.Exceptions), Reserved: builtin})
+	entries.Apply(r)
+	drafts := suggest.Entries(r, suggest.Options{Bug: bug, Loaded: entries, Reserved: builtin})
 	if err := printDrafts(cmd.OutOrStdout(), drafts); err != nil {
 		return err
 	}

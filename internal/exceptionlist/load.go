@@ -76,8 +76,22 @@ func (p *parser) walk(files fs.FS, root string, visit func(file string, info fs.
 	})
 }
 
-// Over returns l followed by the entries of base whose ids it does not reuse.
-func (l List) Over(base List) List {
+// LoadWithBuiltin is Load, followed by the built-in entries whose ids the paths
+// do not reuse.
+func LoadWithBuiltin(builtin fs.FS, paths ...string) (List, error) {
+	entries, err := Load(paths...)
+	if err != nil {
+		return nil, err
+	}
+	base, err := LoadFS(builtin, "built-in")
+	if err != nil {
+		return nil, err
+	}
+	return entries.over(base), nil
+}
+
+// over returns l followed by the entries of base whose ids it does not reuse.
+func (l List) over(base List) List {
 	replaced := map[string]bool{}
 	for i := range l {
 		replaced[l[i].ID] = true
