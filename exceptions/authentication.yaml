@@ -13,6 +13,8 @@ exceptions:
       - OAuthServerRouteEndpointAccessibleController_EndpointUnavailable
       - OAuthServerServiceEndpointAccessibleController_EndpointUnavailable
       - WellKnown_NotReady
+    during: upgrade
+    maxDuration: 30m
     bug: https://issues.redhat.com/browse/OCPBUGS-20056
     note: Goes unavailable during upgrades over its API server, its OAuth server or the well-known endpoint.
 
@@ -21,6 +23,8 @@ exceptions:
     operator: authentication
     reasons: ["*"]
     releases: "<=4.22"
+    during: upgrade
+    maxDuration: 30m
     bug: https://issues.redhat.com/browse/OCPBUGS-38675
     note: Goes Degraded during upgrades; the reasons are not narrowed down.
 
@@ -30,6 +34,8 @@ exceptions:
     reasons: [OAuthServerDeployment_UnavailablePod]
     releases: ">=4.23"
     topologies: [DualReplica, HighlyAvailableArbiter]
+    during: upgrade
+    maxDuration: 30m
     byDesign: true
     note: On two-node and arbiter clusters, it goes Degraded when an OAuth server pod is unavailable.
 

@@ -12,6 +12,7 @@ exceptions:
     operator: cloud-controller-manager
     reasons: [SyncingFailed]
     releases: "<=4.22"
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-42837
     note: Goes Degraded for a while when a sync fails.

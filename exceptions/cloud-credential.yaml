@@ -12,6 +12,7 @@ exceptions:
     operator: cloud-credential
     reasons: [CredentialsFailing, StaticResourceReconcileFailed]
     releases: "<=4.22"
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-42872
     note: Goes Degraded for a while when credentials or static resources fail to reconcile.

@@ -12,6 +12,7 @@ exceptions:
     operator: cluster-autoscaler
     reasons: [MissingDependency]
     releases: "<=4.22"
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-42875
     note: Goes Degraded for a while over a missing dependency.

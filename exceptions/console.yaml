@@ -5,6 +5,7 @@ exceptions:
     operator: console
     reasons: [RouteHealth_FailedGet, RouteHealth_RouteNotAdmitted, RouteHealth_StatusError]
     releases: "<=4.22"
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-24041
     note: Goes unavailable for a while when the health check of its route fails.
@@ -14,6 +15,8 @@ exceptions:
     operator: console
     reasons: ["*"]
     releases: "<=4.22"
+    during: upgrade
+    maxDuration: 30m
     bug: https://issues.redhat.com/browse/OCPBUGS-38676
     note: Goes Degraded during upgrades; the reasons are not narrowed down.
 

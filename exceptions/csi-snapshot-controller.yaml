@@ -6,6 +6,8 @@ exceptions:
     reasons: ["*"]
     message: "Waiting for Deployment"
     topologies: [DualReplica, HighlyAvailableArbiter]
+    during: upgrade
+    maxDuration: 30m
     byDesign: true
     note: On two-node and arbiter clusters, it goes unavailable while it waits for a Deployment.
 

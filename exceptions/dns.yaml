@@ -5,6 +5,7 @@ exceptions:
     operator: dns
     reasons: [DNSDegraded]
     releases: "<=4.22"
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-38666
     note: Reports DNS as degraded for a while during upgrades.

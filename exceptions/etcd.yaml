@@ -6,6 +6,8 @@ exceptions:
     reasons: ["tnf-*_JobRunning", "TNF*_JobRunning"]
     releases: ">=4.23"
     topologies: [DualReplica, HighlyAvailableArbiter]
+    during: upgrade
+    maxDuration: 30m
     byDesign: true
     note: On two-node and arbiter clusters, it goes unavailable while a two-node fencing (TNF) job runs.
 
@@ -14,6 +16,8 @@ exceptions:
     operator: etcd
     reasons: ["*"]
     releases: "<=4.22"
+    during: upgrade
+    maxDuration: 30m
     bug: https://issues.redhat.com/browse/OCPBUGS-38659
     note: Goes Degraded during upgrades; the reasons are not narrowed down.
 

@@ -5,6 +5,8 @@ exceptions:
     operator: image-registry
     reasons: ["*"]
     platforms: [VSphere]
+    during: upgrade
+    maxDuration: 30m
     bug: https://issues.redhat.com/browse/OCPBUGS-22382
     note: Goes unavailable during upgrades on vSphere. Wider than in openshift/origin, which also requires a single registry replica.
 
@@ -14,6 +16,8 @@ exceptions:
     reasons: ["*"]
     releases: ">=4.23"
     architectures: [ppc64le]
+    during: upgrade
+    maxDuration: 30m
     bug: https://redhat.atlassian.net/browse/OCPBUGS-82160
     note: Goes unavailable during upgrades on ppc64le. Wider than in openshift/origin, which also requires a single registry replica.
 
@@ -23,6 +27,8 @@ exceptions:
     reasons: ["*"]
     releases: ">=4.23"
     architectures: [s390x]
+    during: upgrade
+    maxDuration: 30m
     bug: https://redhat.atlassian.net/browse/OCPBUGS-86017
     note: Goes unavailable during upgrades on s390x. Wider than in openshift/origin, which also requires a single registry replica.
 
@@ -31,6 +37,7 @@ exceptions:
     operator: image-registry
     reasons: [NodeCADaemonControllerError, ProgressDeadlineExceeded]
     releases: "<=4.22"
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-38667
     note: Goes Degraded for a while on an error of the node CA controller or a missed progress deadline.

@@ -5,6 +5,7 @@ exceptions:
     operator: ingress
     reasons: [IngressUnavailable]
     releases: "<=4.22"
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-25739
     note: Reports ingress as unavailable for a while during upgrades.
@@ -14,6 +15,7 @@ exceptions:
     operator: ingress
     reasons: [IngressUnavailable]
     releases: ">=4.23"
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-92835
     note: Still reports ingress as unavailable for a while during upgrades, under a newer bug.

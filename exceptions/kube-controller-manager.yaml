@@ -4,6 +4,7 @@ exceptions:
     rule: degraded
     operator: kube-controller-manager
     reasons: [NodeController_MasterNodesReady, StaticPods_Error]
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-38662
     note: Goes Degraded for a while over the readiness of control-plane nodes or errors of static pods.

@@ -12,6 +12,7 @@ exceptions:
     operator: kube-scheduler
     reasons: [NodeController_MasterNodesReady, StaticPods_Error]
     releases: "<=4.22"
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-38663
     note: Goes Degraded for a while over the readiness of control-plane nodes or errors of static pods.
@@ -21,6 +22,7 @@ exceptions:
     operator: kube-scheduler
     reasons: [NodeController_MasterNodesReady, StaticPods_Error, GuardController_SyncError]
     releases: ">=4.23"
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-38663
     note: Goes Degraded for a while over the readiness of control-plane nodes, or errors of static pods or the guard controller.

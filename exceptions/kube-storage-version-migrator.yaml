@@ -5,6 +5,7 @@ exceptions:
     operator: kube-storage-version-migrator
     reasons: [KubeStorageVersionMigrator_Deploying]
     releases: "<=4.22"
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-20062
     note: Goes unavailable for a while as the migrator deploys.
@@ -14,6 +15,7 @@ exceptions:
     operator: kube-storage-version-migrator
     reasons: [KubeStorageVersionMigrator_Deploying]
     releases: ">=4.23"
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-65984
     note: Still goes unavailable for a while as the migrator deploys, under a newer bug.

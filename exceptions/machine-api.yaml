@@ -5,6 +5,7 @@ exceptions:
     operator: machine-api
     reasons: [SyncingFailed]
     releases: "<=4.22"
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-44332
     note: Goes Degraded for a while when a sync fails.

@@ -6,6 +6,7 @@ exceptions:
     reasons: [MachineConfigControllerFailed]
     message: "notAfter: Required value"
     releases: "<=4.22"
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-22364
     note: Goes unavailable for a while when its controller fails on a missing notAfter value.
@@ -16,6 +17,7 @@ exceptions:
     reasons: ["*"]
     message: "missing HTTP content-type"
     releases: "<=4.22"
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-24228
     note: Goes unavailable for a while on an error about a missing HTTP content type.
@@ -25,5 +27,7 @@ exceptions:
     operator: machine-config
     reasons: ["*"]
     releases: "<=4.22"
+    during: upgrade
+    maxDuration: 30m
     bug: https://issues.redhat.com/browse/MCO-1447
     note: Goes Degraded during upgrades; the reasons are not narrowed down.

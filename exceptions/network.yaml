@@ -5,6 +5,8 @@ exceptions:
     operator: network
     reasons: ["*"]
     releases: "<=4.22"
+    during: upgrade
+    maxDuration: 30m
     bug: https://issues.redhat.com/browse/OCPBUGS-38668
     note: Goes Degraded during upgrades; the reasons are not narrowed down.
 

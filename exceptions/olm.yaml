@@ -14,6 +14,7 @@ exceptions:
       - OperatorcontrollerDeploymentOperatorControllerControllerManager_Deploying
       - CatalogdDeploymentCatalogdControllerManager_Deploying
     releases: "<=4.22"
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-62517
     note: Goes unavailable for a while as catalogd or operator-controller deploys.
@@ -23,6 +24,7 @@ exceptions:
     operator: olm
     reasons: [CatalogdDeploymentCatalogdControllerManager_Deploying]
     releases: ">=4.23"
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-105876
     note: Goes unavailable for a while as catalogd deploys.

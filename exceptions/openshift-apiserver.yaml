@@ -9,6 +9,7 @@ exceptions:
       - APIServerDeployment_PreconditionNotFulfilled
       - APIServerDeployment_UnavailablePod
       - APIServices_Error
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-23746
     note: Goes unavailable for a while over its Deployment or its API services.
@@ -19,6 +20,7 @@ exceptions:
     reasons: [APIServices_PreconditionNotReady]
     releases: ">=4.23"
     topologies: [DualReplica, HighlyAvailableArbiter]
+    during: upgrade
     maxDuration: 10m
     byDesign: true
     note: On two-node and arbiter clusters, it goes unavailable for a while when a precondition of its API services is not ready.

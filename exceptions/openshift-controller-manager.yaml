@@ -6,6 +6,7 @@ exceptions:
     reasons: [_NoPodsAvailable]
     releases: ">=4.23"
     topologies: [DualReplica, HighlyAvailableArbiter]
+    during: upgrade
     maxDuration: 10m
     byDesign: true
     note: On two-node and arbiter clusters, it goes unavailable for a while when none of its pods is available.
@@ -15,6 +16,7 @@ exceptions:
     operator: openshift-controller-manager
     reasons: [OpenshiftControllerManagerStaticResources_SyncError]
     releases: "<=4.22"
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-42870
     note: Goes Degraded for a while when its static resources fail to sync.

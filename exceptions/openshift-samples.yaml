@@ -12,6 +12,7 @@ exceptions:
     reasons: [SampleUpsertsPending]
     releases: ">=4.23"
     topologies: [DualReplica, HighlyAvailableArbiter]
+    during: upgrade
     maxDuration: 10m
     byDesign: true
     note: On two-node and arbiter clusters, it goes unavailable for a while with updates to samples pending.
@@ -21,6 +22,7 @@ exceptions:
     operator: openshift-samples
     reasons: [APIServerServiceUnavailableError]
     releases: "<=4.22"
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-38679
     note: Goes Degraded for a while when the API server is unavailable.
@@ -31,6 +33,7 @@ exceptions:
     reasons: [APIServerServiceUnavailableError]
     releases: ">=4.23"
     topologies: [DualReplica, HighlyAvailableArbiter]
+    during: upgrade
     maxDuration: 10m
     byDesign: true
     note: On two-node and arbiter clusters, it goes Degraded for a while when the API server is unavailable.

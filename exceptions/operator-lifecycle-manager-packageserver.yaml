@@ -4,6 +4,7 @@ exceptions:
     rule: available
     operator: operator-lifecycle-manager-packageserver
     reasons: [ClusterServiceVersionNotSucceeded]
+    during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-23744
     note: Goes unavailable for a while when its ClusterServiceVersion is not in the Succeeded phase.

@@ -78,6 +78,23 @@ e   1 of 10  2026-03-02 10:05:03Z  3s
 		Expect(printed(listOf("platforms: VSphere"), run)).To(And(ContainSubstring("e   no run in scope"), Not(ContainSubstring("remove"))))
 	})
 
+	It("leaves out a run with no upgrade, if the entry is for upgrades", func() {
+		atRest := savedRecording(scenario.New("etcd").At("30m").Recording())
+		Expect(usage(listOf("id: a, during: upgrade", "id: b"), atRest, "--scope", "all")).To(
+			HaveExactElements(matchedIn(0, 0), matchedIn(0, 1, "remove")))
+	})
+
+	It("counts a finding that could still clear in time as a match of unknown length", func() {
+		run := upgradeWith(func(s *scenario.Scenario) { s.At("19m").Flip("etcd", scenario.Available, "A") })
+		Expect(usage(listOf("maxDuration: 24h"), run)).To(HaveExactElements(matchedIn(1, 1)))
+	})
+
+	It("counts a run in which only another operator could not be judged", func() {
+		run := upgradeWith(func(s *scenario.Scenario) { s.At("19m").Flip("dns", scenario.Available, "A") })
+		Expect(usage(listOf("id: a, operator: dns, maxDuration: 24h", "id: b"), run)).To(
+			HaveExactElements(matchedIn(1, 1), matchedIn(0, 1, "remove")))
+	})
+
 	It("counts a run that was seen in part only if it shows the violation", func() {
 		Expect(usage(listOf(""), unfinished("dns"))).To(HaveExactElements(matchedIn(0, 0)))
 		Expect(usage(listOf(""), unfinished("etcd"))).To(HaveExactElements(matchedIn(1, 1)))

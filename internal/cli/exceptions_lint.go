@@ -19,7 +19,8 @@ func newLintCommand() *cobra.Command {
 		Use:   "lint [PATH...]",
 		Short: "Report every fault in files or folders of exceptions",
 		Long: `Report every fault in files or folders of exceptions, or with no PATH in the built-in list.
-Faults exit with 2. Warnings, of expired entries and those that another covers, exit with 0.`,
+Faults exit with 2. Warnings exit with 0: they are of entries that have expired, that another covers,
+or that excuse an outage of any reason and length.`,
 		Example: "  upgrade-monitor exceptions lint exceptions",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			entries, err := loadEntries(exceptions.Options{Paths: paths, NoBuiltin: len(paths) > 0})

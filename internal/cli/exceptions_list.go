@@ -89,6 +89,7 @@ func whatEntryCovers(e *exceptionlist.Written) string {
 		{"on ", strings.Join(e.Topologies, " or ")},
 		{"on ", strings.Join(e.Platforms, " or ")},
 		{"on ", strings.Join(e.Architectures, " or ")},
+		{"during ", string(e.During)},
 		{"up to ", e.MaxDuration},
 		{"until ", e.Expires},
 	} {

@@ -116,6 +116,7 @@ exceptions:
     operator: etcd
     reasons: [A, B]
     releases: ["4.21"]
+    during: upgrade
     maxDuration: 3m
     bug: https://example.com/browse/BUG-1
     note: Available=False was seen 2 times, for up to 1m30s.

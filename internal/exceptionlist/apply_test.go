@@ -104,6 +104,10 @@ var _ = DescribeTable("one entry against one finding",
 	Entry("a moment more", "maxDuration: 10m", lasting(10*time.Minute+1), miss("maxDuration", "lasted just over 10m")),
 	Entry("much more", "maxDuration: 10m", lasting(time.Hour), miss("maxDuration", "lasted 1h, and the entry allows 10m")),
 
+	Entry("in an upgrade", "during: Upgrade", outage("A"), beExcused()),
+	Entry("at rest", "during: upgrade", changed(func(f *result.Finding) { f.OutsideUpgrade = true }), miss("during", "no upgrade window")),
+	Entry("at rest, for any time", "", changed(func(f *result.Finding) { f.OutsideUpgrade = true }), beExcused()),
+
 	Entry("open", "", openFor(time.Hour), miss("persistent", "never cleared")),
 	Entry("pre-existing", "", changed(func(f *result.Finding) { f.PreExisting = true }), miss("persistent", "pre-existing")),
 	Entry("persistent", "persistent: true", changed(func(f *result.Finding) { f.Open, f.PreExisting = true, true }), beExcused()),

@@ -17,6 +17,7 @@ func (e *Entry) broken(f *result.Finding, cluster *result.Cluster) []result.Near
 	for _, bound := range []struct{ field, miss string }{
 		{"persistent", e.missesPersistent(f)},
 		{"maxDuration", e.missesDuration(f)},
+		{"during", e.missesPeriod(f)},
 		{"expires", e.missesExpiry(f)},
 		{"releases", e.missesReleases(f.Releases)},
 		{"topologies", missesCluster("topology", e.Topologies, cluster.Topology)},
@@ -53,6 +54,13 @@ func (e *Entry) missesDuration(f *result.Finding) string {
 		lasted = "just over " + lasted
 	}
 	return fmt.Sprintf("the finding lasted %s, and the entry allows %s", lasted, allowed)
+}
+
+func (e *Entry) missesPeriod(f *result.Finding) string {
+	if e.During == DuringUpgrade && f.OutsideUpgrade {
+		return "the entry is for upgrades, and the finding touches no upgrade window"
+	}
+	return ""
 }
 
 func (e *Entry) missesExpiry(f *result.Finding) string {

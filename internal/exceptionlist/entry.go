@@ -12,6 +12,16 @@ import (
 // List is entries with distinct ids, in the order that they were read.
 type List []Entry
 
+// Period is a part of a run to which an entry can be confined.
+type Period string
+
+// DuringUpgrade is the upgrade windows.
+const DuringUpgrade Period = "upgrade"
+
+// AboutOutages reports whether the rule's findings are outages, which may come
+// at any time and last for any length of it.
+func AboutOutages(rule string) bool { return rule == "available" || rule == "degraded" }
+
 // Entry is one exception. An optional field that is zero sets no bound.
 type Entry struct {
 	// Position is that of the entry's id.
@@ -29,6 +39,8 @@ type Entry struct {
 
 	Message     *regexp.Regexp
 	MaxDuration time.Duration
+	// During is DuringUpgrade if it excuses only findings that touch an upgrade window.
+	During Period
 	// Persistent lets it excuse findings that are open or pre-existing.
 	Persistent    bool
 	Releases      Releases

@@ -17,7 +17,8 @@ func (l List) Uncovered(c *result.Case, f *result.Finding, cluster *result.Clust
 
 // Covered returns the parts of the finding's reasons that the entry is about,
 // whatever other entries say. It is empty outside the entry's scope. If only
-// maxDuration or persistent keeps the entry from excusing them, tooLong is set.
+// maxDuration or persistent keeps the entry from excusing them, tooLong is set,
+// unless the entry is still waiting for the finding to clear.
 func (e *Entry) Covered(f *result.Finding, cluster *result.Cluster) (parts []string, tooLong bool) {
 	unlimited := *e
 	unlimited.MaxDuration, unlimited.Persistent = 0, true
@@ -25,13 +26,14 @@ func (e *Entry) Covered(f *result.Finding, cluster *result.Cluster) (parts []str
 		return nil, false
 	}
 	parts = reasonsOf(slices.DeleteFunc(symptomsOf(f), func(s symptom) bool { return !e.covers(s) }))
-	return parts, len(parts) > 0 && len(e.broken(f, cluster)) > 0
+	return parts, len(parts) > 0 && len(e.broken(f, cluster)) > 0 && !e.waitsFor(f, cluster)
 }
 
 // AppliesTo reports whether the run is known to be of the entry's releases and
-// clusters, and was over before the entry expired.
+// clusters, had an upgrade if it needs one, and was over before the entry expired.
 func (e *Entry) AppliesTo(r *result.Result) bool {
 	return !e.ExpiredAt(r.To) &&
+		(e.During != DuringUpgrade || len(r.Upgrades) > 0) &&
 		(len(e.Releases) == 0 || slices.ContainsFunc(r.Cluster.Releases, e.Releases.Contains)) &&
 		missesCluster("topology", e.Topologies, r.Cluster.Topology) == "" &&
 		missesCluster("platform", e.Platforms, r.Cluster.Platform) == "" &&

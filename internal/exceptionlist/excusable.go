@@ -18,19 +18,25 @@ const defaultGrace = 5 * time.Minute
 //
 // A persistent entry waits for nothing, but may cover a part of the finding.
 func awaited(f *result.Finding, cluster *result.Cluster, entries []*Entry) []*Entry {
-	if !f.Open {
-		return nil
-	}
-	cleared := *f
-	cleared.Open = false
-	waiting := slices.DeleteFunc(inBounds(&cleared, cluster, entries), func(e *Entry) bool {
-		return !e.Persistent && f.Duration() >= e.grace()
+	candidates := slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool {
+		return !e.waitsFor(f, cluster) && len(e.broken(f, cluster)) > 0
 	})
-	used, uncovered := cover(symptomsOf(f), waiting)
+	used, uncovered := cover(symptomsOf(f), candidates)
 	if len(uncovered) > 0 {
 		return nil
 	}
 	return slices.DeleteFunc(used, func(e *Entry) bool { return e.Persistent })
+}
+
+// waitsFor reports whether the finding is within the entry's bounds but for being
+// open, and still has time to clear.
+func (e *Entry) waitsFor(f *result.Finding, cluster *result.Cluster) bool {
+	if !f.Open || e.Persistent || f.Duration() >= e.grace() {
+		return false
+	}
+	cleared := *f
+	cleared.Open = false
+	return len(e.broken(&cleared, cluster)) == 0
 }
 
 func (e *Entry) grace() time.Duration { return cmp.Or(e.MaxDuration, defaultGrace) }

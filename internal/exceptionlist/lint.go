@@ -8,8 +8,9 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
 )
 
-// Warnings lists the entries that are well formed and yet of no use: those that
-// had expired by now, and those that another covers in full.
+// Warnings lists the entries that are well formed and yet of no use or too wide:
+// those that had expired by now, those that another covers in full, and those
+// that excuse any outage, however long.
 func (l List) Warnings(now time.Time) []yamlfile.Fault {
 	type subject struct{ rule, operator string }
 	peers := map[subject][]int{}
@@ -27,21 +28,34 @@ func (l List) Warnings(now time.Time) []yamlfile.Fault {
 			warn("entry %q expired after %s: remove it, or move the date if the bug is still open", e.ID, e.Expires.Format(time.DateOnly))
 			continue
 		}
-		for _, k := range peers[subject{e.Rule, e.Operator}] {
-			// Of two that cover each other, the first is kept.
-			if other := &l[k]; k != i && other.includes(e) && (k < i || !e.includes(other)) {
-				warn("entry %q is fully covered by %q at %s: remove this one, or narrow that one", e.ID, other.ID, other.Position)
-				break
-			}
+		if other := l.covering(i, peers[subject{e.Rule, e.Operator}]); other != nil {
+			warn("entry %q is fully covered by %q at %s: remove this one, or narrow that one", e.ID, other.ID, other.Position)
+			continue
+		}
+		if AboutOutages(e.Rule) && e.MaxDuration == 0 && anyIncludes(e.Reasons, "*") {
+			warn("entry %q takes any reason for any length of time, so it would hide a new bug: "+
+				"add maxDuration, or list the reasons", e.ID)
 		}
 	}
 	return warnings
+}
+
+// covering returns the peer that makes entry i needless, or nil. Of two that
+// cover each other, the first is kept.
+func (l List) covering(i int, peers []int) *Entry {
+	for _, k := range peers {
+		if k != i && l[k].includes(&l[i]) && (k < i || !l[i].includes(&l[k])) {
+			return &l[k]
+		}
+	}
+	return nil
 }
 
 // includes reports whether e excuses all that other does, given the same rule
 // and operator. Where that is hard to tell, as for two expressions, it says no.
 func (e *Entry) includes(other *Entry) bool {
 	return (e.Persistent || !other.Persistent) &&
+		(e.During == "" || e.During == other.During) &&
 		(e.MaxDuration == 0 || (other.MaxDuration != 0 && other.MaxDuration <= e.MaxDuration)) &&
 		(e.Expires.IsZero() || (!other.Expires.IsZero() && !other.Expires.After(e.Expires))) &&
 		(e.Message == nil || (other.Message != nil && other.Message.String() == e.Message.String())) &&

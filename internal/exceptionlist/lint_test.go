@@ -1,19 +1,43 @@
 package exceptionlist_test
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
 )
 
+// overlaps leaves out the warning that the entries' default of any reason earns.
+func overlaps(entries ...string) []yamlfile.Fault {
+	GinkgoHelper()
+	return slices.DeleteFunc(mustParse(entries...).Warnings(noon), func(f yamlfile.Fault) bool {
+		return strings.Contains(f.Message, "any reason")
+	})
+}
+
 var _ = Describe("Warnings", func() {
+	DescribeTable("name an entry for outages of any reason and length",
+		func(keys string) {
+			Expect(mustParse(keys).Warnings(noon)).To(HaveExactElements(HaveField("Message", ContainSubstring("add maxDuration"))))
+		},
+		Entry(nil, ""), Entry(nil, "rule: degraded, reasons: [A, '**']"), Entry(nil, "during: upgrade, message: x"),
+	)
+
+	DescribeTable("leave an entry that is bounded, or not for outages",
+		func(keys string) { Expect(mustParse(keys).Warnings(noon)).To(BeEmpty()) },
+		Entry(nil, "maxDuration: 1h"), Entry(nil, "reasons: 'A*'"), Entry(nil, "rule: scale-up"),
+	)
+
 	DescribeTable("name an entry that another covers, in either order",
 		func(wide, narrow string) {
 			const warning = `warning: entry "narrow" is fully covered by "wide" at f.yaml:`
-			Expect(mustParse("id: wide, "+wide, "id: narrow, "+narrow).Warnings(noon)).To(
+			Expect(overlaps("id: wide, "+wide, "id: narrow, "+narrow)).To(
 				HaveExactElements(HaveField("String()", HavePrefix("f.yaml:3: "+warning+"2"))))
-			Expect(mustParse("id: narrow, "+narrow, "id: wide, "+wide).Warnings(noon)).To(
+			Expect(overlaps("id: narrow, "+narrow, "id: wide, "+wide)).To(
 				HaveExactElements(HaveField("String()", HavePrefix("f.yaml:2: "+warning+"3"))))
 		},
 		EntryDescription("{%s} over {%s}"),
@@ -27,6 +51,7 @@ var _ = Describe("Warnings", func() {
 		Entry(nil, "maxDuration: 2m", "maxDuration: 1m"),
 		Entry(nil, "", "maxDuration: 1m"),
 		Entry(nil, "persistent: true", ""),
+		Entry(nil, "", "during: upgrade"),
 		Entry(nil, "releases: '>=4.20'", "releases: '>4.20 <5.0'"),
 		Entry(nil, "releases: ['>=4.21', '4.20', '4.19']", "releases: '>=4.20'"),
 		Entry(nil, "topologies: [dual, ha]", "topologies: ha"),
@@ -36,7 +61,7 @@ var _ = Describe("Warnings", func() {
 	)
 
 	DescribeTable("leave entries that each add something",
-		func(a, b string) { Expect(mustParse("id: a, "+a, "id: b, "+b).Warnings(noon)).To(BeEmpty()) },
+		func(a, b string) { Expect(overlaps("id: a, "+a, "id: b, "+b)).To(BeEmpty()) },
 		EntryDescription("{%s} and {%s}"),
 		Entry(nil, "", "operator: dns"),
 		Entry(nil, "", "rule: degraded"),
@@ -45,6 +70,7 @@ var _ = Describe("Warnings", func() {
 		Entry(nil, "reasons: 'A[^b]'", "reasons: 'A[bc]'"),
 		Entry(nil, "reasons: [A, B]", "reasons: [B, C]"),
 		Entry(nil, "message: x", "message: y"),
+		Entry(nil, "during: upgrade", "reasons: A"),
 		Entry(nil, "", "reasons: A, persistent: true"),
 		Entry(nil, "releases: ['4.20', '4.22']", "releases: '>=4.20 <=4.22', reasons: A"),
 		Entry(nil, "platforms: AWS", "topologies: ha"),
@@ -52,11 +78,11 @@ var _ = Describe("Warnings", func() {
 	)
 
 	It("name only the later of two twins", func() {
-		Expect(mustParse("id: a", "id: b").Warnings(noon)).To(HaveExactElements(HaveField("Message", ContainSubstring(`"b" is fully covered by "a"`))))
+		Expect(overlaps("id: a", "id: b")).To(HaveExactElements(HaveField("Message", ContainSubstring(`"b" is fully covered by "a"`))))
 	})
 
 	It("name an entry from the day after its last", func() {
-		list := mustParse("expires: 2020-03-01")
+		list := mustParse("expires: 2020-03-01, reasons: A")
 		Expect(list.Warnings(noon)).To(BeEmpty())
 		Expect(list.Warnings(noon.Add(12 * time.Hour))).To(HaveExactElements(HaveField("Message", ContainSubstring("expired after 2020-03-01"))))
 	})

@@ -67,6 +67,7 @@ func (p *parser) entry(v yamlfile.Value) {
 		"note":          yamlfile.Into(&e.Note, parseNote),
 		"message":       yamlfile.Into(&e.Message, parseMessage),
 		"maxDuration":   yamlfile.Into(&e.MaxDuration, yamlfile.PositiveDuration),
+		"during":        yamlfile.Into(&e.During, parsePeriod),
 		"persistent":    yamlfile.Into(&e.Persistent, yamlfile.Bool),
 		"releases":      e.readReleases,
 		"topologies":    someOf(&e.Topologies, vocabulary.Topology),
@@ -161,6 +162,11 @@ func parseRule(s string) (rules.Rule, error) {
 		return rules.Rule{}, fmt.Errorf("%q is about the whole run and cannot be excused: remove the entry, and set the rule's level in a policy file", rule.Name)
 	}
 	return rule, err
+}
+
+func parsePeriod(s string) (Period, error) {
+	name, err := vocabulary.OneOf("period", s, []string{string(DuringUpgrade)})
+	return Period(name), err
 }
 
 // ParseBug checks the address of a bug.

@@ -22,6 +22,7 @@ type Written struct {
 	Topologies    []string `json:"topologies,omitempty"    yaml:"topologies,omitempty,flow"`
 	Platforms     []string `json:"platforms,omitempty"     yaml:"platforms,omitempty,flow"`
 	Architectures []string `json:"architectures,omitempty" yaml:"architectures,omitempty,flow"`
+	During        Period   `json:"during,omitempty"        yaml:"during,omitempty"`
 	MaxDuration   string   `json:"maxDuration,omitempty"   yaml:"maxDuration,omitempty"`
 	Persistent    bool     `json:"persistent,omitempty"    yaml:"persistent,omitempty"`
 	Expires       string   `json:"expires,omitempty"       yaml:"expires,omitempty"`
@@ -43,7 +44,7 @@ func (e *Entry) written() Written {
 	w := Written{
 		ID: e.ID, Rule: e.Rule, Operator: e.Operator, Reasons: e.Reasons, Releases: e.Releases.typed(),
 		Topologies: e.Topologies, Platforms: e.Platforms, Architectures: e.Architectures,
-		Persistent: e.Persistent, Bug: e.Bug, ByDesign: e.ByDesign, Note: e.Note,
+		During: e.During, Persistent: e.Persistent, Bug: e.Bug, ByDesign: e.ByDesign, Note: e.Note,
 	}
 	if e.Message != nil {
 		w.Message = e.Message.String()

@@ -19,6 +19,7 @@ var _ = It("reads back every key of a list that it wrote", func() {
 	list, err := exceptionlist.Load(frozen)
 	Expect(err).NotTo(HaveOccurred())
 	list[1].MaxDuration = 10*time.Minute + time.Millisecond
+	list[0].During = exceptionlist.DuringUpgrade
 	content, err := yaml.Marshal(list.Document())
 	Expect(err).NotTo(HaveOccurred())
 	again, err := parse(string(content))

@@ -58,6 +58,8 @@ type group struct {
 	reasons   []exceptionlist.Glob
 	messages  []string
 	longest   time.Duration
+	// outsideUpgrade is set if any of the findings touches no upgrade window.
+	outsideUpgrade bool
 }
 
 func groups(c *result.Case, cluster *result.Cluster, loaded exceptionlist.List) []*group {
@@ -74,6 +76,7 @@ func groups(c *result.Case, cluster *result.Cluster, loaded exceptionlist.List) 
 		}
 		g := all[k]
 		g.messages, g.longest = append(g.messages, f.Message), max(g.longest, f.Duration())
+		g.outsideUpgrade = g.outsideUpgrade || f.OutsideUpgrade
 		// A part that is excused already belongs to another bug.
 		for _, part := range loaded.Uncovered(c, f, cluster) {
 			g.reasons = append(g.reasons, exceptionlist.Literal(part))
@@ -87,6 +90,7 @@ func groups(c *result.Case, cluster *result.Cluster, loaded exceptionlist.List) 
 
 func (g *group) covers(other *group) bool {
 	return g.persistent && !other.persistent && slices.Equal(g.releases, other.releases) && other.longest > 0 &&
+		(g.outsideUpgrade || !other.outsideUpgrade) &&
 		exceptionlist.Headroom(g.longest) >= exceptionlist.Headroom(other.longest) &&
 		!slices.ContainsFunc(other.reasons, func(reason exceptionlist.Glob) bool { return !slices.Contains(g.reasons, reason) })
 }
@@ -96,6 +100,9 @@ func (g *group) entry(c *result.Case) exceptionlist.Written {
 		Rule: c.Rule, Operator: c.Operator, Releases: g.releases, Persistent: g.persistent,
 		MaxDuration: exceptionlist.ExactDuration(exceptionlist.Headroom(g.longest)),
 		Note:        g.note(c),
+	}
+	if exceptionlist.AboutOutages(c.Rule) && !g.outsideUpgrade {
+		entry.During = exceptionlist.DuringUpgrade
 	}
 	if slices.ContainsFunc(rules.All, func(rule rules.Rule) bool { return rule.Name == c.Rule && rule.HasReasons }) {
 		entry.Reasons = slices.Compact(slices.Sorted(slices.Values(g.reasons)))
