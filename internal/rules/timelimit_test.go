@@ -78,7 +78,7 @@ var _ = Describe("time-limit", func() {
 	It("is inconclusive where the bracket straddles the limit", func() {
 		s := promptly(upgrading(), "config-operator", "etcd", "kube-apiserver").At("5m").WaitOn("console").At("33m").FinishUpgrade()
 		v := judged(s)
-		Expect(v.problems()).To(ConsistOf("time-limit console?"))
+		Expect(v.problems()).To(ConsistOf("time-limit console?", "coverage?"))
 		Expect(v.of("time-limit console")).To(bracket(28*60, 32*60))
 	})
 
