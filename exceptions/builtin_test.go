@@ -47,7 +47,9 @@ var _ = Describe("the built-in list", func() {
 	})
 
 	It("limits every outage to 30 minutes at most, in an upgrade", func() {
-		outages := slices.DeleteFunc(entries, func(e exceptionlist.Entry) bool { return !exceptionlist.AboutOutages(e.Rule) })
+		outages := slices.DeleteFunc(entries, func(e exceptionlist.Entry) bool {
+			return !exceptionlist.AboutOutages(e.Rule)
+		})
 		Expect(outages).To(HaveEach(And(
 			HaveField("During", exceptionlist.DuringUpgrade),
 			HaveField("MaxDuration", And(BeNumerically(">", 0), BeNumerically("<=", 30*time.Minute))))))
@@ -68,7 +70,8 @@ var _ = Describe("the built-in list", func() {
 		Entry("for 80m, from before the upgrade", 80*time.Minute, result.Finding{PreExisting: true}, result.Fail),
 		Entry("for 15s, and still", 15*time.Second, result.Finding{Open: true}, result.Inconclusive),
 		Entry("for 15s, at rest", 15*time.Second, result.Finding{OutsideUpgrade: true}, result.Fail),
-		Entry("for 15s at rest, and still", 15*time.Second, result.Finding{OutsideUpgrade: true, Open: true}, result.Fail),
+		Entry("for 15s at rest, and still", 15*time.Second,
+			result.Finding{OutsideUpgrade: true, Open: true}, result.Fail),
 	)
 
 	It("has every row of the table that it came from", func() {

@@ -61,7 +61,7 @@ var _ = Describe("The blame for an inconclusive case", func() {
 	})
 
 	It("goes to nobody if the case only informs", func() {
-		Expect(tests(run(informing(unseen("dns")), coverage))).To(HaveExactElements(skipWith("history was lost"), pass))
+		Expect(tests(run(informing(unseen("etcd")), coverage))).To(HaveExactElements(skipWith("history was lost"), pass))
 	})
 
 	It("stays with the operator in a result that has no coverage case", func() {

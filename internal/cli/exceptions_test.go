@@ -140,7 +140,8 @@ var _ = Describe("exceptions lint", func() {
 	})
 
 	It("succeeds with warnings", func() {
-		Expect(succeeding("exceptions", "lint", listOf("id: a, reasons: [A, B]", "id: b, reasons: B", "id: c, expires: 2001-01-01")).Stdout).To(
+		list := listOf("id: a, reasons: [A, B]", "id: b, reasons: B", "id: c, expires: 2001-01-01")
+		Expect(succeeding("exceptions", "lint", list).Stdout).To(
 			MatchRegexp(`:3: warning: entry "b" is fully covered.*\n.*:4: warning: entry "c" expired.*\n3 exceptions, no faults, 2 warnings\n$`))
 	})
 })

@@ -105,7 +105,8 @@ var _ = DescribeTable("one entry against one finding",
 	Entry("much more", "maxDuration: 10m", lasting(time.Hour), miss("maxDuration", "lasted 1h, and the entry allows 10m")),
 
 	Entry("in an upgrade", "during: Upgrade", outage("A"), beExcused()),
-	Entry("at rest", "during: upgrade", changed(func(f *result.Finding) { f.OutsideUpgrade = true }), miss("during", "no upgrade window")),
+	Entry("at rest", "during: upgrade", changed(func(f *result.Finding) { f.OutsideUpgrade = true }),
+		miss("during", "no upgrade window")),
 	Entry("at rest, for any time", "", changed(func(f *result.Finding) { f.OutsideUpgrade = true }), beExcused()),
 
 	Entry("open", "", openFor(time.Hour), miss("persistent", "never cleared")),

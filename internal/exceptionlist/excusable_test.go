@@ -39,8 +39,10 @@ var _ = Describe("a finding that is open when the input ends", func() {
 		Entry("another reason", result.Fail, openFor(time.Second, "B"), "reasons: A"),
 		Entry("another release", result.Fail, openFor(time.Second), "releases: 4.20"),
 		Entry("a persistent entry", result.Excused, openFor(time.Minute), "persistent: true, maxDuration: 10m"),
-		Entry("over a persistent entry's limit", result.Fail, openFor(80*time.Minute), "persistent: true, maxDuration: 30m"),
-		Entry("the longer of two entries", result.Inconclusive, openFor(7*time.Minute), "id: a", "id: b, maxDuration: 10m"),
+		Entry("over a persistent entry's limit", result.Fail, openFor(80*time.Minute),
+			"persistent: true, maxDuration: 30m"),
+		Entry("the longer of two entries", result.Inconclusive, openFor(7*time.Minute),
+			"id: a", "id: b, maxDuration: 10m"),
 		Entry("one of two parts out of time", result.Fail, openFor(7*time.Minute, "B"),
 			"id: a, reasons: A", "id: b, reasons: B, maxDuration: 10m"),
 		Entry("one of two parts excused already", result.Inconclusive, openFor(7*time.Minute, "B"),
@@ -50,7 +52,8 @@ var _ = Describe("a finding that is open when the input ends", func() {
 	It("says what it waits for", func() {
 		c := judge(mustParse("maxDuration: 10m"), result.Cluster{}, outage("A"), openFor(15*time.Second)).Cases[0]
 		Expect(c.Unseen).To(ContainSubstring("excused only if it clears in time"))
-		Expect(c.Findings).To(HaveExactElements(beExcused(), miss("persistent", "after 15s, and the entry waits for 10m")))
+		Expect(c.Findings).To(HaveExactElements(beExcused(),
+			miss("persistent", "after 15s, and the entry waits for 10m")))
 	})
 
 	It("does not save a case that another finding fails", func() {
@@ -59,7 +62,8 @@ var _ = Describe("a finding that is open when the input ends", func() {
 	})
 
 	It("may be a turn that is over its limit and still running", func() {
-		list, err := parse("exceptions: {id: e, rule: time-limit, operator: dns, maxDuration: 54m, byDesign: true, note: Why.}")
+		list, err := parse(
+			"exceptions: {id: e, rule: time-limit, operator: dns, maxDuration: 54m, byDesign: true, note: Why.}")
 		Expect(err).NotTo(HaveOccurred())
 		verdictAfter := func(d time.Duration) result.Outcome {
 			turn := result.Finding{From: noon, To: noon.Add(d), Open: true}

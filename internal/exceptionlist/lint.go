@@ -29,7 +29,8 @@ func (l List) Warnings(now time.Time) []yamlfile.Fault {
 			continue
 		}
 		if other := l.covering(i, peers[subject{e.Rule, e.Operator}]); other != nil {
-			warn("entry %q is fully covered by %q at %s: remove this one, or narrow that one", e.ID, other.ID, other.Position)
+			warn("entry %q is fully covered by %q at %s: remove this one, or narrow that one",
+				e.ID, other.ID, other.Position)
 			continue
 		}
 		if AboutOutages(e.Rule) && e.MaxDuration == 0 && anyIncludes(e.Reasons, "*") {

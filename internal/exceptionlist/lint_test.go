@@ -22,7 +22,8 @@ func overlaps(entries ...string) []yamlfile.Fault {
 var _ = Describe("Warnings", func() {
 	DescribeTable("name an entry for outages of any reason and length",
 		func(keys string) {
-			Expect(mustParse(keys).Warnings(noon)).To(HaveExactElements(HaveField("Message", ContainSubstring("add maxDuration"))))
+			Expect(mustParse(keys).Warnings(noon)).To(
+				HaveExactElements(HaveField("Message", ContainSubstring("add maxDuration"))))
 		},
 		Entry(nil, ""), Entry(nil, "rule: degraded, reasons: [A, '**']"), Entry(nil, "during: upgrade, message: x"),
 	)
@@ -78,7 +79,8 @@ var _ = Describe("Warnings", func() {
 	)
 
 	It("name only the later of two twins", func() {
-		Expect(overlaps("id: a", "id: b")).To(HaveExactElements(HaveField("Message", ContainSubstring(`"b" is fully covered by "a"`))))
+		Expect(overlaps("id: a", "id: b")).To(
+			HaveExactElements(HaveField("Message", ContainSubstring(`"b" is fully covered by "a"`))))
 	})
 
 	It("name an entry from the day after its last", func() {

@@ -37,9 +37,11 @@ var _ = Describe("The summary of an inconclusive run", func() {
 	})
 
 	It("shows a finding that could still be excused, and not as a failure", func() {
-		f := result.Finding{Condition: "Available=False", Open: true, Excusable: true, NearMisses: []result.NearMiss{{ID: "e"}}}
-		Expect(summary(result.Case{Rule: "available", Operator: "dns", Blocking: true, Findings: []result.Finding{f}})).To(And(
-			MatchRegexp(`clears in time\n  dns \[available\] Available=False.*\n +exception e excuses it if it clears in time`),
+		f := result.Finding{Condition: "Available=False", Open: true, Excusable: true}
+		f.NearMisses = []result.NearMiss{{ID: "e"}}
+		c := result.Case{Rule: "available", Operator: "dns", Blocking: true, Findings: []result.Finding{f}}
+		Expect(summary(c)).To(And(
+			MatchRegexp(`clears in time\n  dns \[available\] Available=False.*\n +exception e excuses it if`),
 			Not(ContainSubstring("Failed"))))
 	})
 })

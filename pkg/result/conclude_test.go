@@ -61,7 +61,8 @@ var _ = Describe("The coverage case", func() {
 
 	DescribeTable("is the same when concluded again, and takes back what no longer holds", func(missed string) {
 		r := concluded(missed, result.Case{
-			Rule: "available", Operator: "dns", Blocking: true, Findings: []result.Finding{{Open: true, Excusable: true}},
+			Rule: "available", Operator: "dns", Blocking: true,
+			Findings: []result.Finding{{Open: true, Excusable: true}},
 		})
 		Expect(r.Cases[0].Unseen).To(And(HavePrefix(missed), ContainSubstring("could not judge dns [available]")))
 		before := slices.Clone(r.Cases)
