@@ -104,8 +104,8 @@ type Event struct {
 	// NotBefore is set when the change cannot be dated: it happened somewhere
 	// from NotBefore to Time. Every Inferred event has it.
 	NotBefore time.Time `json:"notBefore,omitzero"`
-	// Revision is the object's resourceVersion. Only the recorder sets it,
-	// since it orders near-simultaneous events of different kinds.
+	// Revision is the object's resourceVersion. It is kept
+	// because it orders near-simultaneous events of different kinds.
 	Revision uint64 `json:"revision,omitzero"`
 
 	Operator       *Operator       `json:"operator,omitempty"`

@@ -1,5 +1,6 @@
-// Package source reduces API objects to the fields that rules use. The
-// recorder and the importers share it, so a file and a cluster give the same events.
+// Package source reduces API objects to the fields that rules use, and keeps the
+// ledger that turns lists and watch events into a recording's. The recorder and
+// the importers share it, so a file and a cluster give the same events.
 package source
 
 import (
@@ -29,6 +30,12 @@ type Object struct {
 	Revision uint64
 	// Written is the newest managedFields time, if there is one.
 	Written time.Time
+}
+
+// Meta identifies the object.
+func (o *Object) Meta() recording.Meta {
+	_, meta := o.State.Object()
+	return meta
 }
 
 // JSON reduces the JSON form of an object of the given kind, which is not Pod.

@@ -82,7 +82,7 @@ var _ = Describe("A captured trace", func() {
 	DescribeTable("has its first lists and its creations", func(name string, created ...string) {
 		rec := must(load(tracePath(name)))
 		Expect(rec.Header.Fidelity).To(Equal(recording.Full))
-		Expect(rec.Events).To(HaveEach(HaveField("Revision", BeZero())))
+		Expect(rec.Events[0].Revision).NotTo(BeZero())
 
 		listed, seen, fresh := map[recording.Kind]int{}, map[string]bool{}, []string{}
 		for _, e := range rec.Events {

@@ -19,53 +19,43 @@ type failure struct {
 // was broken. An error that no relist accounts for may be that of any kind that
 // falls silent or, if none lists again, of any kind in the file.
 func blameErrors(entries []entry) {
-	type file struct {
-		// next is each kind's next entry, or nil.
-		next map[recording.Kind]*entry
-		// relists counts the later relists that account for no error yet.
-		relists int
-	}
-	files := map[int]*file{}
+	// next is each kind's next entry, or nil.
+	next := map[recording.Kind]*entry{}
 	for i := range entries {
-		e := &entries[i]
-		if files[e.file] == nil {
-			files[e.file] = &file{next: map[recording.Kind]*entry{}}
-		}
-		if e.kind != "" {
-			files[e.file].next[e.kind] = nil
+		if kind := entries[i].kind; kind != "" && kind != recording.KindPod {
+			next[kind] = nil
 		}
 	}
-
+	// relists counts the later relists that account for no error yet.
+	relists := 0
 	for i := len(entries) - 1; i >= 0; i-- {
 		e := &entries[i]
-		f := files[e.file]
 		if e.failure == nil {
-			f.next[e.kind] = e
-			if e.relists() && e.burst.first == i {
-				f.relists++
+			if e.kind != recording.KindPod {
+				next[e.kind] = e
+			}
+			if e.opensRelist() {
+				relists++
 			}
 			continue
 		}
-		all := slices.Sorted(maps.Keys(f.next))
+		all := slices.Sorted(maps.Keys(next))
 		var relisting, silent []recording.Kind
 		for _, kind := range all {
-			switch next := f.next[kind]; {
-			case next == nil:
+			if next[kind] == nil {
 				silent = append(silent, kind)
-			case next.relists() && next.burst.first > i:
+			} else if next[kind].opensRelist() {
 				relisting = append(relisting, kind)
 			}
 		}
 		switch {
 		case len(relisting) == 0:
 			e.failure.kinds = all
-		case f.relists == 0:
+		case relists == 0:
 			e.failure.kinds = slices.Concat(relisting, silent)
 		default:
 			e.failure.kinds = relisting
-			f.relists--
+			relists--
 		}
 	}
 }
-
-func (e *entry) relists() bool { return e.burst != nil && e.burst.relist }

@@ -1,54 +1,181 @@
 package watch
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
-// clusterClockAhead estimates how far the API's timestamps are ahead of the
-// streams' times. A change that moves an object's newest timestamp shows both
-// clocks at one moment; the median discounts writers with clocks of their own.
-// With no such change the clocks are taken to agree.
-func clusterClockAhead(entries []entry) time.Duration {
-	var samples []time.Duration
-	newest := map[objectKey]time.Time{}
-	for i := range entries {
-		e := &entries[i]
-		if e.state == nil {
+// offset is how far the objects' timestamps are ahead of a file's times.
+type offset struct {
+	ahead time.Duration
+	// clocks counts the writers that agree on it, and is 0 if most do not.
+	clocks int
+}
+
+// steady reports whether the offset is the saver's rather than one writer's.
+func (o offset) steady() bool { return o.clocks > 1 }
+
+// correctClocks puts the files' times on the cluster's clock, and returns a note
+// for each that was off. The file with the best evidence is the reference.
+func correctClocks(files []*File) (notes []string) {
+	timed := slices.DeleteFunc(slices.Clone(files), func(f *File) bool { return f.untimed || f.first.IsZero() })
+	if len(timed) == 0 {
+		return nil
+	}
+	offsets := map[*File]offset{}
+	for _, f := range timed {
+		offsets[f] = measureOffset(f)
+	}
+	reference := slices.MaxFunc(timed, func(a, b *File) int { return offsets[a].clocks - offsets[b].clocks })
+	common := offsets[reference]
+	if !common.steady() {
+		common = measureOffset(timed...)
+	}
+	chosen := map[*File]offset{}
+	for _, f := range timed {
+		chosen[f] = common
+		own := offsets[f]
+		differs := own.clocks > 0 && (own.ahead-common.ahead).Abs() > stampError
+		if differs && common.steady() && hasOwnClock(f, reference, own.ahead-common.ahead) {
+			chosen[f] = offset{own.ahead, common.clocks}
+		}
+	}
+	for _, f := range timed {
+		o := chosen[f]
+		if !o.steady() || o.ahead.Abs() <= stampError {
+			f.ahead = o.ahead
 			continue
 		}
-		stamp := newestStamp(e)
-		if before, ok := newest[e.key()]; ok && e.verb == modified && stamp.After(before) {
-			samples = append(samples, stamp.Sub(e.at))
+		f.shift(o.ahead)
+		direction := "behind"
+		if o.ahead < 0 {
+			direction = "ahead of"
 		}
-		newest[e.key()] = stamp
+		notes = append(notes, fmt.Sprintf("The times in %s are %s %s the objects' timestamps, and were put on the "+
+			"cluster's clock.", f.Name, text.Duration(o.ahead.Abs()), direction))
 	}
-	if len(samples) == 0 {
-		return 0
+	return notes
+}
+
+// measureOffset goes by the changes that move a timestamp, each of which shows
+// two clocks at one moment. Every writer has one vote, however often it writes.
+// managedFields are stamped by the API server, which is the cluster's clock, so
+// there each write has one.
+func measureOffset(files ...*File) offset {
+	var server []time.Duration
+	writers := map[objectKey][]time.Duration{}
+	for _, f := range files {
+		previous := map[objectKey]*entry{}
+		for i := range f.entries {
+			e := &f.entries[i]
+			if e.state == nil {
+				continue
+			}
+			writer, before := e.key(), previous[e.key()]
+			if before != nil && e.revision < before.revision && e.verb != added {
+				continue
+			}
+			previous[writer] = e
+			if before == nil || e.verb != modified {
+				continue
+			}
+			if e.kind == recording.KindPool {
+				writer.name = "" // One controller writes them all.
+			}
+			if e.written.After(before.written) {
+				server = append(server, e.written.Sub(e.at))
+			}
+			if stamp := source.Transition(before.state, e.state); stamp.After(source.Transition(nil, before.state)) {
+				writers[writer] = append(writers[writer], stamp.Sub(e.at))
+			}
+		}
 	}
+	if o := agreed(server); o.steady() {
+		return o
+	}
+	var votes []time.Duration
+	for _, samples := range writers {
+		votes = append(votes, median(samples))
+	}
+	return agreed(votes)
+}
+
+// agreed returns the offset that most votes are near to, if there is one.
+func agreed(votes []time.Duration) offset {
+	if len(votes) == 0 {
+		return offset{}
+	}
+	middle := median(votes)
+	near := 0
+	for _, vote := range votes {
+		if (vote - middle).Abs() <= stampError {
+			near++
+		}
+	}
+	if 2*near <= len(votes) {
+		return offset{}
+	}
+	// A timestamp is cut to the second, so the offset is rounded up.
+	ahead := middle.Truncate(time.Second)
+	if ahead < middle {
+		ahead += time.Second
+	}
+	return offset{ahead, near}
+}
+
+func median(samples []time.Duration) time.Duration {
 	slices.Sort(samples)
 	return samples[len(samples)/2]
 }
 
-// newestStamp falls back on conditions, since oc hides managedFields.
-func newestStamp(e *entry) time.Time {
-	switch s := e.state; {
-	case !e.written.IsZero():
-		return e.written
-	case s.Operator != nil:
-		return lastTransition(s.Operator.Available, s.Operator.Progressing, s.Operator.Degraded)
-	case s.ClusterVersion != nil:
-		return lastTransition(s.ClusterVersion.Progressing, s.ClusterVersion.Failing)
-	case s.Node != nil:
-		return s.Node.Ready.Since
-	case s.Pool != nil:
-		return lastTransition(s.Pool.Updated, s.Pool.Updating)
+// hasOwnClock tells a file that was saved by another clock than the reference
+// from one whose writers have a clock of their own. The right reading agrees
+// better with the order of resourceVersions. Where that does not tell, watches
+// that began at the same time by their files' clocks have the same clock.
+func hasOwnClock(f, reference *File, difference time.Duration) bool {
+	var writes []*entry
+	for i := range reference.entries {
+		if e := &reference.entries[i]; e.verb == modified && e.revision != 0 {
+			writes = append(writes, e)
+		}
 	}
-	return time.Time{}
+	slices.SortFunc(writes, byRevision)
+	same, own := disorder(f, writes, 0), disorder(f, writes, difference)
+	if same != own {
+		return own < same
+	}
+	return f.first.Sub(reference.first).Abs() > stampError
 }
 
-func lastTransition(conditions ...recording.Condition) time.Time {
-	return slices.MaxFunc(conditions, func(a, b recording.Condition) int { return a.Since.Compare(b.Since) }).Since
+// disorder counts the writes of a file that, once shifted, do not lie between
+// their neighbours among others, which are sorted by revision.
+func disorder(f *File, others []*entry, shift time.Duration) (count int) {
+	for i := range f.entries {
+		e := &f.entries[i]
+		if e.verb != modified || e.revision == 0 {
+			continue
+		}
+		at := e.at.Add(shift)
+		next, _ := slices.BinarySearchFunc(others, e, byRevision)
+		early := next > 0 && others[next-1].at.Sub(at) > stampError
+		late := next < len(others) && at.Sub(others[next].at) > stampError
+		if early || late {
+			count++
+		}
+	}
+	return count
+}
+
+func (f *File) shift(by time.Duration) {
+	f.first, f.last = f.first.Add(by), f.last.Add(by)
+	for _, entries := range [][]entry{f.entries, f.pods} {
+		for i := range entries {
+			entries[i].at = entries[i].at.Add(by)
+		}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/apiobject"
 )
 
@@ -22,7 +23,6 @@ const (
 type entry struct {
 	at   time.Time
 	verb verb
-	file int
 	// kind is empty for an ERROR and for objects that are passed over.
 	kind recording.Kind
 
@@ -41,7 +41,7 @@ type entry struct {
 
 	// burst is set on every ADDED.
 	burst *burst
-	// listed is set on an ADDED that is part of its kind's first list.
+	// listed is set on an ADDED that is part of its kind's first list in the file.
 	listed bool
 	// failure is set on an ERROR.
 	failure *failure
@@ -81,3 +81,16 @@ func (e *entry) meta() recording.Meta {
 }
 
 func (e *entry) key() objectKey { return objectKey{e.kind, e.meta().Name} }
+
+func (e *entry) change() source.Change {
+	object := source.Object{State: *e.state, Revision: e.revision, Written: e.written}
+	return source.Change{Object: object, Deleted: e.verb == deleted}
+}
+
+// earliest is the last moment that the entry proves its watch to have reached.
+func (e *entry) earliest() time.Time {
+	if e.notBefore.IsZero() {
+		return e.at
+	}
+	return e.notBefore
+}

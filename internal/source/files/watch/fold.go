@@ -1,147 +1,191 @@
 package watch
 
 import (
-	"maps"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
-// folder turns entries into a recording's events.
+// folder feeds the watches of one kind to a ledger.
 type folder struct {
-	entries []entry
-	kinds   map[recording.Kind]*kindState
-	// lastSeen is the index of the last entry about each object.
-	lastSeen map[identity]int
-	events   []recording.Event
+	ledger *source.Ledger
+	events []recording.Event
+	// began is when the kind was first heard of, and now the time of its last event.
+	began, now time.Time
+	// lastSeen is when each object was last shown to exist.
+	lastSeen map[identity]time.Time
+	// taken holds the writes that the ledger was given.
+	taken map[write]bool
+
+	// listed is set once there was a list.
+	listed bool
+	// unlisted names the objects that existed before the streams show them.
+	unlisted []string
+	// disordered names the objects with a state that came after a later one.
+	disordered []string
 }
 
-type identity struct {
-	objectKey
-	uid string
-}
+type identity struct{ name, uid string }
 
-func (e *entry) identity() identity { return identity{e.key(), e.meta().UID} }
-
-type kindState struct {
-	// objects has the latest entry of each object that exists, by name.
-	objects map[string]*entry
-	// heard is the time of the kind's latest entry. A watch can be broken long
-	// before it reports an error, so a gap starts here.
-	heard time.Time
-	// gap is the open gap, if any.
-	gap *recording.Gap
-}
-
-func fold(entries []entry) []recording.Event {
-	f := folder{entries: entries, kinds: map[recording.Kind]*kindState{}, lastSeen: map[identity]int{}}
-	f.events = make([]recording.Event, 0, len(entries))
-	for i := range entries {
-		e := &entries[i]
-		if f.kinds[e.kind] == nil {
-			f.kinds[e.kind] = &kindState{objects: map[string]*entry{}}
-		}
-		if e.state != nil {
-			f.lastSeen[e.identity()] = i
-		}
+func fold(kind recording.Kind, watches []*watch) *folder {
+	groups := overlapping(watches)
+	f := &folder{
+		ledger: source.NewLedger(kind), began: groups[0][0].began,
+		lastSeen: map[identity]time.Time{}, taken: map[write]bool{},
 	}
-	for i := range entries {
-		e := &entries[i]
-		if e.failure != nil {
-			f.openGaps(e)
-			continue
-		}
-		k := f.kinds[e.kind]
-		switch {
-		case e.verb == bookmark:
-		case e.verb == deleted:
-			f.remove(k, e.meta().Name, recording.Event{Time: e.at, NotBefore: e.notBefore})
-		case k.gap != nil && e.relists():
-			f.infer(k, e)
-			if e.burst.last == i {
-				f.closeGap(k, e)
+	for _, w := range watches {
+		for _, e := range slices.Concat(w.list, w.changes) {
+			if e.state != nil {
+				id := identity{e.meta().Name, e.meta().UID}
+				f.lastSeen[id] = later(f.lastSeen[id], e.at)
 			}
-		default:
-			f.update(k, e, recording.Event{Time: e.at, NotBefore: e.notBefore})
-		}
-		k.heard = e.at
-	}
-	return f.events
-}
-
-// emit appends state with the time and origin of when.
-func (f *folder) emit(t recording.Type, state *recording.Event, when recording.Event) {
-	event := *state
-	event.Type, event.Time, event.Origin, event.NotBefore = t, when.Time, when.Origin, when.NotBefore
-	f.events = append(f.events, event)
-}
-
-func (f *folder) update(k *kindState, e *entry, when recording.Event) {
-	meta := e.meta()
-	switch before := k.objects[meta.Name]; {
-	case before == nil && (e.listed || e.verb == modified):
-		f.emit(recording.Initial, e.state, recording.Event{Time: e.at})
-	case before != nil && before.meta().UID != meta.UID:
-		f.remove(k, meta.Name, when)
-		f.emit(recording.Changed, e.state, when)
-	case before == nil || !sameState(before.state, e.state):
-		f.emit(recording.Changed, e.state, when)
-	}
-	k.objects[meta.Name] = e
-}
-
-func (f *folder) remove(k *kindState, name string, when recording.Event) {
-	if before := k.objects[name]; before != nil {
-		f.emit(recording.Deleted, before.state, when)
-		delete(k.objects, name)
-	}
-}
-
-func (f *folder) openGaps(e *entry) {
-	for _, kind := range e.failure.kinds {
-		// A kind that has yet to be listed has missed nothing.
-		if k := f.kinds[kind]; k.gap == nil && !k.heard.IsZero() {
-			gap := recording.Gap{Kind: kind, From: k.heard, Cause: e.failure.cause, Closure: recording.Open}
-			f.events = append(f.events, recording.Event{Time: e.at, Type: recording.GapEvent, Gap: new(gap)})
-			k.gap = &gap
 		}
 	}
-}
-
-// infer takes an object from the list that follows a gap.
-func (f *folder) infer(k *kindState, e *entry) {
-	name := e.meta().Name
-	before := k.objects[name]
-	if before == nil || e.revision == 0 || e.revision != before.revision || !sameState(before.state, e.state) {
-		k.gap.Inferred = append(k.gap.Inferred, name)
-	}
-	f.update(k, e, k.withinGap(e.at))
-}
-
-// withinGap dates a change that happened unseen.
-func (k *kindState) withinGap(end time.Time) recording.Event {
-	return recording.Event{Time: end, Origin: recording.Inferred, NotBefore: k.gap.From}
-}
-
-// closeGap is given the last entry of a relist. What the list lacks was
-// deleted, unless the list itself was cut short: then the gap stays open.
-func (f *folder) closeGap(k *kindState, e *entry) {
-	missing := slices.DeleteFunc(slices.Sorted(maps.Keys(k.objects)), func(name string) bool { return e.burst.names[name] })
-	for _, name := range missing {
-		if e.burst.last == len(f.entries)-1 || f.lastSeen[k.objects[name].identity()] > e.burst.last {
-			return
+	for i, group := range groups {
+		f.takeList(group[0])
+		for _, e := range merged(group) {
+			f.take(e)
+		}
+		for _, w := range group {
+			f.ledger.Heard = later(f.ledger.Heard, w.heard)
+		}
+		last := slices.MaxFunc(group, byReach)
+		if last.failure != nil {
+			f.emit(f.ledger.OpenGap(last.failure.failure.cause, later(f.now, last.failure.at)))
+		} else if i == len(groups)-1 || len(groups[i+1][0].list) == 0 {
+			f.emit(last.tear(f.ledger))
 		}
 	}
-	for _, name := range missing {
-		f.remove(k, name, k.withinGap(e.at))
+	return f
+}
+
+func (f *folder) emit(events []recording.Event) {
+	for i := range events {
+		f.now = later(f.now, events[i].Time)
 	}
-	gap := k.gap
-	k.gap = nil
-	gap.Inferred = slices.Compact(slices.Sorted(slices.Values(slices.Concat(gap.Inferred, missing))))
-	gap.Closure = recording.Unchanged
-	if len(gap.Inferred) > 0 {
-		gap.Closure = recording.PartlyInferred
+	f.events = append(f.events, events...)
+}
+
+// takeList takes the list that a group of watches begins with. One that shares
+// no object with what is known is more of the first list, as from a watch with
+// another selector.
+func (f *folder) takeList(w *watch) {
+	if slices.ContainsFunc(w.list, func(e *entry) bool { return f.ledger.Seen(e.meta().Name) }) {
+		f.relist(w)
+		return
 	}
-	f.events = append(f.events, recording.Event{Time: e.at, Type: recording.GapEvent, Gap: gap})
+	for _, e := range w.list {
+		f.take(e)
+	}
+}
+
+// take takes an entry of an unbroken watch.
+func (f *folder) take(e *entry) {
+	if e.state == nil {
+		return
+	}
+	c, name, at := e.change(), e.meta().Name, later(f.now, e.at)
+	repeated := f.taken[e.write()]
+	f.taken[e.write()], f.listed = true, f.listed || e.listed
+	if !f.ledger.Seen(name) && e.verb != added {
+		f.unlisted = append(f.unlisted, name)
+	}
+	switch {
+	case !f.ledger.Seen(name) && (e.listed || e.verb == modified):
+		f.emit(f.ledger.Adopt(c.Object, at))
+	case !f.ledger.Stale(c):
+		events := f.ledger.Observe(c, at)
+		for i := range events {
+			events[i].NotBefore = e.notBefore
+		}
+		f.emit(events)
+	case !repeated && e.verb == modified && !sameState(f.ledger.Known(name), e.state):
+		f.disordered = append(f.disordered, name)
+	}
+}
+
+// relist closes the gap before a watch with its list, unless that was cut short.
+func (f *folder) relist(w *watch) {
+	at := later(f.now, w.listed())
+	// The event that opens the gap is needed only if the gap stays open.
+	opening := f.ledger.OpenGap("the watch was started again", at)
+	var objects []source.Object
+	for _, e := range w.list {
+		object, meta := e.change().Object, e.meta()
+		if !f.ledger.Seen(meta.Name) && !meta.Created.IsZero() && f.began.Sub(w.file.created(e)) > stampError {
+			f.unlisted = append(f.unlisted, meta.Name)
+			f.emit(f.ledger.Adopt(object, at))
+		}
+		objects, f.taken[e.write()] = append(objects, object), true
+	}
+	difference := f.ledger.Compare(objects, 0)
+	whole := !f.cutShort(w, difference.Gone)
+	if !whole {
+		difference.Gone = nil
+		f.emit(opening)
+	}
+	f.ledger.Heard = later(f.ledger.Heard, f.lastChange())
+	f.emit(f.ledger.Recover(f.ledger.Infer(difference), at))
+	switch {
+	case difference.Restored:
+		f.emit([]recording.Event{f.ledger.CloseGap(recording.Lost, at)})
+		if !whole {
+			f.emit(f.ledger.OpenGap("a list was cut short", at))
+		}
+	case whole:
+		f.emit([]recording.Event{f.ledger.CloseGap(recording.Unchanged, at)})
+	}
+}
+
+// lastChange is the time of the last event about an object. In a stream without
+// times that is an upper bound, and can lie after the kind was last heard of.
+func (f *folder) lastChange() time.Time {
+	for i := range slices.Backward(f.events) {
+		if e := &f.events[i]; e.Type == recording.Changed || e.Type == recording.Deleted {
+			return e.Time
+		}
+	}
+	return time.Time{}
+}
+
+// cutShort reports whether the objects that a list lacks may still exist: one of
+// them is seen later, or the watch stops where they would have come.
+func (f *folder) cutShort(w *watch, missing []string) bool {
+	last := w.list[len(w.list)-1]
+	byName := func(a, b *entry) int { return strings.Compare(a.meta().Name, b.meta().Name) }
+	sorted := len(w.list) > 1 && slices.IsSortedFunc(w.list, byName)
+	return slices.ContainsFunc(missing, func(name string) bool {
+		_, meta := f.ledger.Known(name).Object()
+		passed := sorted && name < last.meta().Name
+		return f.lastSeen[identity{name, meta.UID}].After(last.at) || len(w.changes) == 0 && !passed
+	})
+}
+
+// notes says what the streams leave unknown of the kind. installed is set if the
+// cluster must have had operators when they began.
+func (f *folder) notes(at time.Time, installed bool) []recording.Event {
+	var notes []recording.Event
+	kind := f.ledger.Kind
+	operators := kind == recording.KindOperator
+	note := func(format string, args ...any) {
+		notes = append(notes, recording.Event{
+			Time: at, Type: recording.NoteEvent, Note: fmt.Sprintf(format, args...), Incomplete: operators,
+		})
+	}
+	names := func(names []string) string { return text.List(slices.Compact(slices.Sorted(slices.Values(names))), 5) }
+	if len(f.unlisted) > 0 {
+		note("The first list lacks %s %s: the state before the first change is unknown, and objects that never "+
+			"changed may be missing.", kind, names(f.unlisted))
+	} else if operators && installed && !f.listed {
+		note("There is no first list of ClusterOperators, so those that never changed are missing.")
+	}
+	if len(f.disordered) > 0 {
+		note("Events of %s %s came after ones with a later resourceVersion, and were left out.", kind, names(f.disordered))
+	}
+	return notes
 }

@@ -1,19 +1,18 @@
 package watch
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
 // A watch says ADDED both for what it lists and for what is created later.
 // These tell the two apart.
 const (
-	// listPause is the longest silence within one list.
+	// listPause is the longest silence within one list, and listPace the usual.
 	listPause = 15 * time.Second
+	listPace  = 500 * time.Millisecond
 	// deliveryDelay is the longest that a creation takes to reach a stream.
 	deliveryDelay = 5 * time.Second
 	// stampError allows for comparing two timestamps of whole seconds.
@@ -22,101 +21,165 @@ const (
 
 // burst is a run of ADDED events of one kind that could be one list.
 type burst struct {
-	names map[string]bool
-	// first and last are indexes of entries.
-	first, last int
-	// relist is set if it repeats an object that was already known.
+	entries []*entry
+	names   map[string]bool
+	// relist is set if it repeats an object that its file has already shown.
 	relist bool
 }
 
-// groupBursts sets the burst of every ADDED.
+func (b *burst) add(e *entry) {
+	if b.names == nil {
+		b.names = map[string]bool{}
+	}
+	b.entries, b.names[e.meta().Name], e.burst = append(b.entries, e), true, b
+}
+
+func (b *burst) last() *entry { return b.entries[len(b.entries)-1] }
+
+// splitBefore starts the burst of a relist that is recognised at e. It takes
+// along the new objects that were listed just before e, and leaves those that
+// were created under the previous watch.
+func (b *burst) splitBefore(e *entry) *burst {
+	first, next := len(b.entries), e
+	for first > 0 && next.at.Sub(b.entries[first-1].at) <= listPace {
+		first--
+		next = b.entries[first]
+		if next.meta().Name == e.meta().Name {
+			return &burst{relist: true}
+		}
+	}
+	relist := &burst{relist: true}
+	for _, listed := range b.entries[first:] {
+		relist.add(listed)
+	}
+	b.entries = b.entries[:first]
+	return relist
+}
+
+func (e *entry) relists() bool     { return e.burst != nil && e.burst.relist }
+func (e *entry) opensRelist() bool { return e.relists() && e.burst.entries[0] == e }
+
+// groupBursts sets the burst of every ADDED in a file.
 func groupBursts(entries []entry) {
 	current := map[recording.Kind]*burst{}
 	uids := map[objectKey]string{}
 	for i := range entries {
 		e := &entries[i]
-		switch e.verb {
-		case added:
-			meta, b := e.meta(), current[e.kind]
-			if b == nil || b.names[meta.Name] || e.at.Sub(entries[b.last].at) > listPause {
-				b = &burst{names: map[string]bool{}, first: i}
-				current[e.kind] = b
-			}
-			uid, known := uids[e.key()]
-			b.names[meta.Name], b.last, b.relist = true, i, b.relist || known && uid == meta.UID
-			e.burst, uids[e.key()] = b, meta.UID
-		case modified:
-			uids[e.key()] = e.meta().UID
-			delete(current, e.kind)
-		case deleted:
-			delete(uids, e.key())
-			delete(current, e.kind)
-		case bookmark:
-			delete(current, e.kind)
-		case failed:
+		if e.verb == failed {
 			// A relist goes on through the errors of the other kinds' watches.
 			for kind, b := range current {
-				if !b.relist && entries[b.last].file == e.file {
+				if !b.relist {
 					delete(current, kind)
 				}
 			}
 		}
-	}
-}
-
-// markFirstLists sets listed. A kind's first list is the ADDED events that it
-// opens with, up to a pause or an object that was plainly created under the watch.
-func markFirstLists(entries []entry, runStart time.Time) {
-	ahead := clusterClockAhead(entries)
-	createdSince := func(e *entry, since time.Time) bool {
-		created := e.meta().Created.Add(-ahead)
-		return created.Sub(since) > stampError && e.at.Sub(created).Abs() <= deliveryDelay
-	}
-	began := map[recording.Kind]time.Time{}
-	previous := map[recording.Kind]*entry{}
-	for i := range entries {
-		e := &entries[i]
-		switch before := previous[e.kind]; {
-		case e.verb != added:
-		case before == nil:
-			// The list may have been empty, or its watch started late.
-			began[e.kind] = e.at
-			e.listed = !createdSince(e, runStart.Add(listPause))
-		case before.listed && e.at.Sub(before.at) <= listPause:
-			e.listed = !createdSince(e, began[e.kind])
+		if e.verb != added {
+			delete(current, e.kind)
 		}
-		previous[e.kind] = e
+		if e.state == nil {
+			continue
+		}
+		uid, known := uids[e.key()]
+		uids[e.key()] = e.meta().UID
+		if e.verb == added {
+			current[e.kind] = join(current[e.kind], e, known && uid == e.meta().UID)
+		}
 	}
 }
 
-// lateStart returns a gap if the operators' watch began well after another's,
-// which would otherwise pass for a stretch in which they behaved.
-func lateStart(entries []entry, runStart time.Time) []recording.Event {
-	i := slices.IndexFunc(entries, func(e entry) bool { return e.kind == recording.KindOperator })
-	if i < 0 || entries[i].at.Sub(runStart) <= listPause || entries[i].verb == added && !entries[i].listed {
-		return nil
+// join adds an ADDED to its kind's burst, if it has one, or to a new one, which it returns.
+func join(b *burst, e *entry, repeats bool) *burst {
+	switch {
+	case b == nil || e.at.Sub(b.last().at) > listPause:
+		b = &burst{relist: repeats}
+	case b.last().key() == e.key() && b.last().revision == e.revision && e.at.Sub(b.last().at) <= listPace:
+		e.burst = b // The line was saved twice.
+		return b
+	case repeats && !b.relist:
+		b = b.splitBefore(e)
+	case b.names[e.meta().Name]:
+		b = &burst{relist: repeats}
 	}
-	return []recording.Event{{Time: entries[i].at, Type: recording.GapEvent, Gap: &recording.Gap{
-		Kind: recording.KindOperator, From: runStart, Cause: "their watch began after the others", Closure: recording.Lost,
-	}}}
+	b.add(e)
+	return b
 }
 
-// unlistedNotes names the objects whose earlier state the streams do not show.
-func unlistedNotes(entries []entry) []string {
-	var unlisted []string
-	seen := map[objectKey]bool{}
-	for i := range entries {
-		if e := &entries[i]; e.state != nil && !seen[e.key()] {
-			seen[e.key()] = true
-			if e.verb == modified {
-				unlisted = append(unlisted, string(e.kind)+" "+e.meta().Name)
+// markFirstLists sets listed in a file with times. A kind's first list is the
+// objects that it opens with and that are older than the list.
+func (f *File) markFirstLists(runStart time.Time) {
+	type list struct {
+		began, last time.Time
+		// changed is set once the watch has delivered a change.
+		changed bool
+	}
+	lists := map[recording.Kind]*list{}
+	for i := range f.entries {
+		e := &f.entries[i]
+		if e.kind == recording.KindPod {
+			continue
+		}
+		l := lists[e.kind]
+		if l == nil {
+			l = &list{began: e.at, last: e.at}
+			lists[e.kind] = l
+			// Well into the run, young objects alone are creations after an empty list.
+			if e.verb == added && e.at.Sub(runStart) > listPause {
+				l.changed = !slices.ContainsFunc(e.burst.entries, func(e *entry) bool { return !f.young(e) })
 			}
 		}
+		if e.verb != added || e.relists() || e.at.Sub(l.last) > listPause {
+			l.changed = true
+			continue
+		}
+		if l.changed {
+			e.listed = !e.meta().Created.IsZero() && !f.young(e) && f.created(e).Before(l.began)
+		} else {
+			e.listed = !f.young(e) || !f.created(e).After(l.began) || e.at.Sub(l.began) < listPace
+		}
+		if e.listed {
+			l.last = e.at
+		}
 	}
-	if len(unlisted) == 0 {
-		return nil
+}
+
+// created is an object's creationTimestamp on the clock of the entries' times.
+func (f *File) created(e *entry) time.Time { return e.meta().Created.Add(-f.ahead) }
+
+// young reports whether an object arrived just after it was created.
+func (f *File) young(e *entry) bool { return e.at.Sub(f.created(e)).Abs() <= deliveryDelay }
+
+// demoteRepeats finds the bursts that look like a relist and are only old lines
+// saved again: they hold nothing new, no more than half of their kind, no error
+// came before them, and the watch goes on after them.
+func demoteRepeats(entries []entry) {
+	revisions := map[recording.Kind]map[string]uint64{}
+	// suspects has each kind's last burst, if it is one that may be demoted.
+	suspects := map[recording.Kind]*burst{}
+	failedSince := map[recording.Kind]bool{}
+	for i := range entries {
+		e := &entries[i]
+		if e.verb == failed {
+			for kind := range revisions {
+				failedSince[kind] = true
+			}
+			continue
+		}
+		if b := suspects[e.kind]; b != nil && e.burst != b {
+			b.relist = e.relists() // Then it may be a list that was cut short.
+			delete(suspects, e.kind)
+		}
+		if e.state == nil {
+			continue
+		}
+		if revisions[e.kind] == nil {
+			revisions[e.kind] = map[string]uint64{}
+		}
+		known := revisions[e.kind]
+		isNews := func(e *entry) bool { return e.revision == 0 || e.revision > known[e.meta().Name] }
+		few := e.opensRelist() && 2*len(e.burst.entries) <= len(known)
+		if few && !failedSince[e.kind] && !slices.ContainsFunc(e.burst.entries, isNews) {
+			suspects[e.kind] = e.burst
+		}
+		known[e.meta().Name], failedSince[e.kind] = max(known[e.meta().Name], e.revision), false
 	}
-	slices.Sort(unlisted)
-	return []string{fmt.Sprintf("The first list lacks %s: the state before the first change is unknown, and objects that never changed may be missing.",
-		text.List(unlisted, 5))}
 }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/apiobject"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
@@ -19,49 +19,82 @@ func Events(files []*File) ([]recording.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := File{workloads: apiobject.Workloads{}}
-	var names []string
-	var pods []entry
-	for i, f := range files {
-		for k := range f.entries {
-			e := &f.entries[k]
-			if e.file = i; f.untimed {
-				f.saw(e.at)
-			}
-			if e.pod != nil {
-				pods = append(pods, *e)
-			}
-		}
-		if !f.first.IsZero() {
-			all.saw(f.first)
-			all.saw(f.last)
-		}
-		others := slices.DeleteFunc(f.entries, func(e entry) bool { return e.pod != nil })
-		if f.entries = nil; all.entries == nil {
-			all.entries = others
-		} else {
-			all.entries = append(all.entries, others...)
-		}
-		maps.Copy(all.workloads, f.workloads)
-		names, notes = append(names, f.Name), append(notes, f.notes...)
+	for _, f := range files {
+		f.arrange()
+		notes = append(notes, f.notes...)
 	}
-	entries := all.entries
-	if !slices.ContainsFunc(entries, func(e entry) bool { return e.state != nil }) {
-		return nil, fmt.Errorf("%s: no whole event is about a ClusterOperator, ClusterVersion, Infrastructure, Node or MachineConfigPool; watch those kinds",
-			text.List(names, 3))
+	if err := checkSomeObject(files); err != nil {
+		return nil, err
 	}
-	sortByTime(entries)
-	sortByTime(pods)
-	groupBursts(entries)
-	markFirstLists(entries, all.first)
-	blameErrors(entries)
+	notes = append(notes, correctClocks(files)...)
 
-	events := append(fold(entries), lateStart(entries, all.first)...)
-	events = append(events, podEvents(pods, all.workloads, all.last)...)
-	for _, note := range append(notes, unlistedNotes(entries)...) {
-		events = append(events, recording.Event{Time: all.last, Type: recording.NoteEvent, Note: note})
+	var run File
+	for _, f := range files {
+		if !f.first.IsZero() {
+			run.saw(f.first)
+			run.saw(f.last)
+		}
 	}
-	return append(events, recording.Event{Time: all.last, Type: recording.Heartbeat}), nil
+	watches := map[recording.Kind][]*watch{}
+	for _, f := range files {
+		for _, w := range f.watches(run.first) {
+			watches[w.kind] = append(watches[w.kind], w)
+		}
+	}
+	var events, remarks []recording.Event
+	for _, kind := range slices.Sorted(maps.Keys(watches)) {
+		folded := fold(kind, watches[kind])
+		events = append(events, folded.events...)
+		remarks = append(remarks, folded.notes(run.last, installed(watches))...)
+		remarks = append(remarks, sourceEvent(kind, watches[kind], run.last))
+	}
+	events = append(events, podEvents(files, run.last)...)
+	slices.SortStableFunc(events, func(a, b recording.Event) int { return a.Time.Compare(b.Time) })
+	for _, note := range notes {
+		events = append(events, recording.Event{Time: run.last, Type: recording.NoteEvent, Note: note})
+	}
+	return append(append(events, remarks...), recording.Event{Time: run.last, Type: recording.Heartbeat}), nil
+}
+
+// arrange copies out the pods' entries, and puts a file with times in their order.
+func (f *File) arrange() {
+	for i := range f.entries {
+		e := &f.entries[i]
+		if f.untimed {
+			f.saw(e.earliest())
+		}
+		if e.kind == recording.KindPod {
+			f.pods = append(f.pods, *e)
+		}
+	}
+	if !f.untimed {
+		sortByTime(f.entries)
+	}
+}
+
+// sourceEvent says how long a kind was heard of, and how long its files go on.
+func sourceEvent(kind recording.Kind, watches []*watch, end time.Time) recording.Event {
+	source := &recording.Source{Kind: kind, Present: true}
+	var fileEnds time.Time
+	for _, w := range watches {
+		source.Heard, fileEnds = later(source.Heard, w.heard), later(fileEnds, w.file.last)
+	}
+	if fileEnds.Before(end) {
+		source.FileEnds = fileEnds
+	}
+	return recording.Event{Time: end, Type: recording.SourceEvent, Source: source}
+}
+
+// installed reports whether the cluster was installed before it was first seen,
+// so that it must have had operators.
+func installed(watches map[recording.Kind][]*watch) bool {
+	for _, w := range watches[recording.KindClusterVersion] {
+		if len(w.list) > 0 {
+			history := w.list[0].state.ClusterVersion.History
+			return slices.ContainsFunc(history, func(h recording.HistoryEntry) bool { return h.Completed })
+		}
+	}
+	return false
 }
 
 func sortByTime(entries []entry) {
@@ -69,6 +102,18 @@ func sortByTime(entries []entry) {
 	if !slices.IsSortedFunc(entries, byTime) {
 		slices.SortStableFunc(entries, byTime)
 	}
+}
+
+func checkSomeObject(files []*File) error {
+	var names []string
+	for _, f := range files {
+		if slices.ContainsFunc(f.entries, func(e entry) bool { return e.state != nil }) {
+			return nil
+		}
+		names = append(names, f.Name)
+	}
+	return fmt.Errorf("%s: no whole event is about a ClusterOperator, ClusterVersion, Infrastructure, Node or "+
+		"MachineConfigPool; watch those kinds", text.List(names, 3))
 }
 
 // checkOneCluster goes by ClusterVersion, which is never created again.

@@ -1,9 +1,12 @@
 package watch
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/apiobject"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/podtrouble"
 )
@@ -11,13 +14,30 @@ import (
 // tickEvery bounds how often all pods are looked over for what time alone changes.
 const tickEvery = 15 * time.Second
 
-// podEvents is given the pods' entries by time.
-func podEvents(entries []entry, workloads apiobject.Workloads, end time.Time) []recording.Event {
+// podEvents follows the pods of all files. Their history is not kept, so a second
+// list is taken as it comes.
+func podEvents(files []*File, end time.Time) []recording.Event {
+	var entries []entry
+	var watches []*watch
+	workloads := apiobject.Workloads{}
+	for _, f := range files {
+		maps.Copy(workloads, f.workloads)
+		if len(f.pods) == 0 {
+			continue
+		}
+		sortByTime(f.pods)
+		entries = append(entries, f.pods...)
+		watches = append(watches, &watch{file: f, heard: f.pods[len(f.pods)-1].earliest(), final: true})
+	}
 	if len(entries) == 0 {
 		return nil
 	}
+	sortByTime(entries)
 	ticked := entries[0].at
-	events := []recording.Event{apiobject.PodsPresent(ticked)}
+	present := sourceEvent(recording.KindPod, watches, end)
+	present.Time = ticked
+	events := []recording.Event{present}
+	events = append(events, slices.MaxFunc(watches, byReach).tear(source.NewLedger(recording.KindPod))...)
 	tracker := podtrouble.Tracker{Workloads: workloads.Find}
 	for i := range entries {
 		e := &entries[i]

@@ -31,7 +31,7 @@ func at(offset string) time.Time {
 type object struct {
 	apiVersion, kind, name, uid string
 	created, since              string
-	condition, status           string
+	condition, status, reason   string
 	revision                    int
 }
 
@@ -62,10 +62,16 @@ func (o object) rewritten() object {
 	return o
 }
 
+func (o object) revised(revision int) object {
+	o.revision = revision
+	return o
+}
+
 func (o object) String() string {
 	return fmt.Sprintf(`{"apiVersion":%q,"kind":%q,"metadata":{"name":%q,"uid":%q,"resourceVersion":"%d","creationTimestamp":%q},`+
-		`"status":{"conditions":[{"type":%q,"status":%q,"lastTransitionTime":%q}]}}`,
-		o.apiVersion, o.kind, o.name, o.uid, o.revision, at(o.created).Format(time.RFC3339), o.condition, o.status, at(o.since).Format(time.RFC3339))
+		`"status":{"conditions":[{"type":%q,"status":%q,"reason":%q,"lastTransitionTime":%q}]}}`,
+		o.apiVersion, o.kind, o.name, o.uid, o.revision, at(o.created).Format(time.RFC3339),
+		o.condition, o.status, o.reason, at(o.since).Format(time.RFC3339))
 }
 
 func event(offset, verb, object string) string {
@@ -82,6 +88,12 @@ func bookmark(offset string, o object) string {
 
 func expired(offset string) string {
 	return event(offset, "ERROR", `{"kind":"Status","apiVersion":"v1","status":"Failure","message":"too old resource version","code":410}`)
+}
+
+var oneOrTwoFiles = []TableEntry{
+	Entry("in one file", func(a, b string) []string { return []string{a + b} }),
+	Entry("in two files", func(a, b string) []string { return []string{a, b} }),
+	Entry("in two files, the later first", func(a, b string) []string { return []string{b, a} }),
 }
 
 // read names its files a, b and so on.
@@ -101,13 +113,16 @@ func read(files ...string) (*recording.Recording, error) {
 	return &recording.Recording{Events: events}, nil
 }
 
-// story is each event as a line like "5s changed etcd", less the last heartbeat.
+// story is each event as a line like "5s changed etcd", less the sources and the last heartbeat.
 func story(files ...string) []string {
 	GinkgoHelper()
 	rec, err := read(files...)
 	Expect(err).NotTo(HaveOccurred())
 	var lines []string
 	for _, e := range rec.Events[:len(rec.Events)-1] {
+		if e.Source != nil {
+			continue
+		}
 		_, meta := e.Object()
 		line := fmt.Sprintf("%s %s %s%s", e.Time.Sub(epoch), e.Type, meta.Name, e.Note)
 		if g := e.Gap; g != nil {

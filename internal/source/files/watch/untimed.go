@@ -27,6 +27,7 @@ func dateUntimed(files []*File) ([]string, error) {
 	var sittings []*sitting
 	for _, f := range files {
 		if f.untimed {
+			groupBursts(f.entries)
 			names, sittings = append(names, f.Name), append(sittings, sittingsOf(f.entries)...)
 		}
 	}
@@ -37,10 +38,10 @@ func dateUntimed(files []*File) ([]string, error) {
 	if start.IsZero() {
 		return nil, fmt.Errorf(`%s: neither the events nor their objects have a time; %s`, text.List(names, 3), addTimes)
 	}
-	undated := 0
 	for _, s := range sittings {
-		undated += s.date(later(start, s.listed), end)
+		s.date(later(start, s.listed), end)
 	}
+	undated := narrowBounds(sittings)
 	note := fmt.Sprintf("The events in %s have no time, so they are dated by managedFields, else by lastTransitionTime, in file order; "+
 		"the watch is taken to have ended with the last of them.", text.List(names, 3))
 	if undated > 0 {
@@ -69,17 +70,33 @@ func sittingsOf(entries []entry) []*sitting {
 			s = &sitting{}
 			sittings = append(sittings, s)
 		}
-		if stamps[e.id] = later(stamp, e.stamp); e.verb == added && !known && (!kindKnown || s.continuesList(before, e)) {
+		stamps[e.id] = later(stamp, e.stamp)
+		if e.opensRelist() {
+			stampAlike(e.burst.entries)
+		}
+		if e.verb == added && !known && !e.relists() && (!kindKnown || s.continuesList(before, e)) {
+			e.listed = true
 			s.list, s.listed, listing[e.kind] = append(s.list, e), later(s.listed, e.stamp), e
 			continue
 		}
 		// Without managedFields, a write that moves no timestamp has no date. Nor has a deletion.
-		if e.verb == deleted || e.written.IsZero() && !e.stamp.After(stamp) {
+		if e.verb == deleted || !e.relists() && e.written.IsZero() && !e.stamp.After(stamp) {
 			e.stamp = time.Time{}
 		}
 		s.changes, listing[e.kind] = append(s.changes, e), nil
 	}
 	return sittings
+}
+
+// stampAlike dates a list as a whole: it was made after all that it shows.
+func stampAlike(list []*entry) {
+	var newest time.Time
+	for _, e := range list {
+		newest = later(newest, e.stamp)
+	}
+	for _, e := range list {
+		e.stamp = newest
+	}
 }
 
 // continuesList tells the rest of a list from a creation, which is younger than
@@ -116,13 +133,17 @@ func commonSpan(sittings []*sitting) (start, end time.Time) {
 	return start, end
 }
 
-// date returns how many changes it could only place between their neighbours.
-func (s *sitting) date(start, end time.Time) (undated int) {
+// date sets the entries' times. A change with no timestamp of its own gets its
+// neighbours' as bounds.
+func (s *sitting) date(start, end time.Time) {
 	for _, e := range s.list {
 		e.at = start
 	}
 	now := start
 	for _, e := range s.changes {
+		if now.Sub(e.stamp) > stampError {
+			e.stamp = time.Time{} // The write came after one that is dated later.
+		}
 		now = later(now, e.stamp)
 		e.at = now
 	}
@@ -132,11 +153,42 @@ func (s *sitting) date(start, end time.Time) (undated int) {
 			next = e.at
 			continue
 		}
-		if e.state != nil && next.After(e.at) {
+		if next.After(e.at) {
 			e.notBefore = e.at
-			undated++
 		}
 		e.at = next
+	}
+}
+
+// narrowBounds bounds each undated write by the dated ones of any file that are
+// next to it in the order of resourceVersions. It returns how many stay undated.
+func narrowBounds(sittings []*sitting) (undated int) {
+	var dated []*entry
+	for _, s := range sittings {
+		for _, e := range s.changes {
+			if e.verb == modified && e.revision != 0 && !e.stamp.IsZero() {
+				dated = append(dated, e)
+			}
+		}
+	}
+	slices.SortFunc(dated, byRevision)
+	for _, s := range sittings {
+		for _, e := range s.changes {
+			if e.state == nil || e.notBefore.IsZero() {
+				continue
+			}
+			undated++
+			if e.verb != modified || e.revision == 0 {
+				continue
+			}
+			i, _ := slices.BinarySearchFunc(dated, e, byRevision)
+			if i > 0 && !dated[i-1].at.After(e.at) {
+				e.notBefore = later(e.notBefore, dated[i-1].at)
+			}
+			if i < len(dated) && dated[i].at.Before(e.at) && !dated[i].at.Before(e.notBefore) {
+				e.at = dated[i].at
+			}
+		}
 	}
 	return undated
 }

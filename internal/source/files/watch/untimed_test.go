@@ -33,10 +33,32 @@ var _ = Describe("A stream with no times", func() {
 		Expect(story(operators + nodes)[:4]).To(Equal(want))
 	})
 
-	It("leaves a gap if the operators were listed after another watch's change", func() {
+	It("starts late if it was listed after another watch's change", func() {
 		Expect(story(bare("ADDED", worker)+bare("MODIFIED", worker.turned("False", "1m")), bare("ADDED", etcd.turned("True", "9m")))).
-			To(ContainElement(HavePrefix("9m0s gap ClusterOperator")))
+			To(ContainElement("9m0s initial etcd"))
 	})
+
+	It("narrows those bounds by the resourceVersions in other files", func() {
+		reworded := etcd.revised(20)
+		reworded.reason = "Reworded"
+		nodes := bare("ADDED", worker) + bare("MODIFIED", worker.turned("False", "2m").revised(10)) +
+			bare("MODIFIED", worker.turned("True", "4m").revised(30)) + bare("MODIFIED", worker.turned("False", "9m").revised(40))
+		Expect(story(bare("ADDED", etcd)+bare("MODIFIED", reworded), nodes)).To(ContainElement("4m0s changed etcd since 2m0s"))
+	})
+
+	It("does not date a write by a timestamp that is older than the write before it", func() {
+		Expect(story(bare("ADDED", dns) + bare("ADDED", etcd) + bare("MODIFIED", etcd.turned("False", "5m")) +
+			bare("MODIFIED", dns.turned("False", "3m")) + bare("MODIFIED", etcd.turned("True", "9m").rewritten()))).
+			To(ContainElement("9m0s changed dns since 5m0s"))
+	})
+
+	DescribeTable("has a gap before a second list, up to the next dated change", func(join func(a, b string) []string) {
+		down := etcd.turned("False", "1m")
+		first := bare("ADDED", dns) + bare("ADDED", etcd) + bare("MODIFIED", down)
+		second := bare("ADDED", dns.turned("True", "6m")) + bare("ADDED", down) + bare("MODIFIED", down.turned("True", "9m"))
+		Expect(story(join(first, second)...)[2:6]).To(HaveExactElements("1m0s changed etcd",
+			"9m0s changed dns inferred since 1m0s", "9m0s gap ClusterOperator from 1m0s inferred [dns]", "9m0s changed etcd"))
+	}, oneOrTwoFiles)
 
 	It("is refused if its objects have no time either", func() {
 		Expect(read(`{"type":"ADDED","object":{"kind":"Node","metadata":{"name":"a"}}}`)).Error().To(MatchError(ContainSubstring("jq")))
@@ -51,7 +73,8 @@ var _ = Describe("A pod in a stream", func() {
 	It("has events only while it is in trouble", func() {
 		stream := added("0s", etcd) + event("0s", "ADDED", waiting("ContainerCreating")) +
 			event("1m", "MODIFIED", waiting("ImagePullBackOff")) + event("2m", "DELETED", waiting("ImagePullBackOff"))
-		Expect(story(stream)).To(HaveExactElements("0s initial etcd", "0s source ", "1m0s changed p", "2m0s deleted p"))
-		Expect(read(stream)).To(HaveField("Events", ContainElement(HaveField("Source", Equal(&recording.Source{Kind: recording.KindPod, Present: true})))))
+		Expect(story(stream)).To(HaveExactElements("0s initial etcd", "1m0s changed p", "2m0s deleted p"))
+		Expect(read(stream)).To(HaveField("Events", ContainElement(HaveField("Source",
+			Equal(&recording.Source{Kind: recording.KindPod, Present: true, Heard: at("2m")})))))
 	})
 })

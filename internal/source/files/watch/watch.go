@@ -41,10 +41,16 @@ type File struct {
 	Name string
 
 	// entries leaves out the events that only show that time passed.
-	entries     []entry
+	entries []entry
+	// pods has the entries of pods, which are followed apart from the rest.
+	pods        []entry
 	first, last time.Time
 	// untimed is set if the events have no time of arrival.
-	untimed   bool
+	untimed bool
+	// torn is set if the file is cut off.
+	torn bool
+	// ahead is how far the objects' timestamps seem ahead of the entries' times.
+	ahead     time.Duration
 	workloads apiobject.Workloads
 	notes     []string
 }
@@ -80,7 +86,7 @@ func Read(name string, head []byte, content io.Reader) (*File, error) {
 	}
 	err := document.Read(name, head, content, document.Visitor{Item: r.take, Document: func(event []byte, _ bool) error { return r.take(event) }})
 	if errors.Is(err, document.ErrCutOff) && r.events > 0 {
-		r.notes = append(r.notes, fmt.Sprintf("The last event of %s is cut off and was left out.", name))
+		r.tear(fmt.Sprintf("The last event of %s is cut off and was left out.", name))
 		return r.File, nil
 	}
 	return r.File, err
@@ -116,13 +122,17 @@ func (r *reader) readLines(content io.Reader) error {
 	case errors.Is(err, bufio.ErrTooLong):
 		return fmt.Errorf("%s:%d: the line is over the limit of %d MB; a stream has one event a line", r.Name, number+1, recording.MaxLine>>20)
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		r.notes = append(r.notes, fmt.Sprintf("%s is cut off at line %d; what came before was judged.", r.Name, number))
+		r.tear(fmt.Sprintf("%s is cut off at line %d; what came before was judged.", r.Name, number))
 	case err != nil:
 		return fmt.Errorf("%s:%d: %w", r.Name, max(number, 1), err)
 	case torn:
-		r.notes = append(r.notes, fmt.Sprintf("The last line of %s (line %d) is cut off and was left out.", r.Name, number))
+		r.tear(fmt.Sprintf("The last line of %s (line %d) is cut off and was left out.", r.Name, number))
 	}
 	return nil
+}
+
+func (r *reader) tear(note string) {
+	r.torn, r.notes = true, append(r.notes, note)
 }
 
 // cutShort reports whether line is the beginning of a JSON value.
@@ -147,7 +157,7 @@ func (r *reader) take(event []byte) error {
 	if e.state != nil {
 		if before, ok := r.previous[e.key()]; ok {
 			// A clock that was set back must not reorder an object's states.
-			if e.at.Before(before.at) && e.revision >= before.revision {
+			if e.at.Before(before.at) && e.verb != added && e.revision >= before.revision {
 				e.at = before.at
 			}
 			// Most writes change nothing that is kept, and need no copy.

@@ -20,7 +20,8 @@ var _ = Describe("A stream", func() {
 	DescribeTable("passes over a line, yet counts its time", func(line func() string) {
 		rec, err := read(added("0s", etcd) + line())
 		Expect(err).NotTo(HaveOccurred())
-		Expect(rec.Events).To(HaveExactElements(HaveField("Operator.Name", "etcd"), recording.Event{Time: at("1h"), Type: recording.Heartbeat}))
+		Expect(rec.Events).To(HaveExactElements(HaveField("Operator.Name", "etcd"), HaveField("Type", recording.SourceEvent),
+			recording.Event{Time: at("1h"), Type: recording.Heartbeat}))
 	},
 		Entry("a bookmark", func() string { return bookmark("1h", etcd) }),
 		Entry("another kind", func() string { return added("1h", thing("machine.openshift.io/v1beta1", "Machine", "m")) }),
@@ -51,7 +52,8 @@ var _ = Describe("A stream", func() {
 
 	It("leaves out a torn last line and says so", func() {
 		Expect(story(added("0s", etcd) + modified("1s", etcd)[:90])).
-			To(HaveExactElements("0s initial etcd", "0s note The last line of a (line 2) is cut off and was left out."))
+			To(HaveExactElements("0s initial etcd", "0s gap ClusterOperator from 0s open []",
+				"0s note The last line of a (line 2) is cut off and was left out."))
 	})
 
 	It("is refused if nothing in it counts", func() {
@@ -87,7 +89,17 @@ var _ = Describe("An ADDED event", func() {
 	})
 
 	It("is a creation once its kind has changed", func() {
-		Expect(story(added("0s", worker) + modified("1s", worker) + added("2s", node("new")))).To(ContainElement("2s changed new"))
+		Expect(story(added("0s", worker) + modified("1s", worker) + added("2s", node("new").createdAt("2s")))).
+			To(ContainElement("2s changed new"))
+	})
+
+	It("is a creation one second after the list", func() {
+		Expect(story(added("0s", worker) + added("1s", node("new").createdAt("1s")))).To(ContainElement("1s changed new"))
+	})
+
+	It("is listed if it is old, though a change came first", func() {
+		Expect(story(added("0s", dns) + modified("0.1s", dns.rewritten()) + added("0.2s", etcd))).
+			To(HaveExactElements("0s initial dns", "200ms initial etcd"))
 	})
 
 	DescribeTable("is told apart on any clock, with no change to its kind before it", func(ahead string) {
@@ -104,19 +116,19 @@ var _ = Describe("An ADDED event", func() {
 		Expect(story(added("0s", etcd), added("5m", worker.createdAt("2m")))).To(ContainElement("5m0s initial worker"))
 	})
 
-	It("leaves a gap if it is the operators that were listed late", func() {
-		Expect(story(added("0s", worker), added("5m", etcd))).To(ContainElement("5m0s gap ClusterOperator from 0s lost []"))
+	It("is only initial state, however late the list", func() {
+		Expect(story(added("0s", worker), added("5m", etcd))).To(HaveExactElements("0s initial worker", "5m0s initial etcd"))
 	})
 
 	It("is still listed after another watch's error", func() {
 		Expect(story(added("0s", worker) + expired("0.1s") + added("0.2s", node("other")))).To(ContainElement("200ms initial other"))
 	})
 
-	It("is an update if the UID is known, and a replacement if only the name is", func() {
-		replaced := dns
+	It("is a replacement if only the name is known", func() {
+		replaced := dns.createdAt("1m").rewritten()
 		replaced.uid = "other"
-		Expect(story(added("0s", dns) + added("0s", etcd) + added("1m", replaced) + added("1m", etcd) + added("2m", etcd.turned("False", "90s")))).
-			To(HaveExactElements("0s initial dns", "0s initial etcd", "1m0s deleted dns", "1m0s changed dns", "2m0s changed etcd"))
+		Expect(story(added("0s", dns) + added("1m", replaced))).
+			To(HaveExactElements("0s initial dns", "1m0s deleted dns", "1m0s changed dns"))
 	})
 
 	It("is not needed: an object that is first seen changing is not new", func() {
@@ -125,13 +137,13 @@ var _ = Describe("An ADDED event", func() {
 })
 
 var _ = Describe("An ERROR event", func() {
-	var list string
-	BeforeEach(func() { list = added("0s", dns) + added("0s", etcd) })
+	var listed string
+	BeforeEach(func() { listed = added("0s", dns) + added("0s", etcd) })
 	afterList := func(files ...string) []string { return story(files...)[2:] }
 
 	It("is a gap, from the last that was heard, which the relist closes by inference", func() {
-		Expect(afterList(list + bookmark("1m", etcd) + expired("5m") +
-			added("6m", operator("aro")) + added("6m", etcd.turned("False", "3m")) + modified("7m", etcd.turned("True", "7m")))).To(HaveExactElements(
+		Expect(afterList(listed + bookmark("1m", etcd) + expired("5m") +
+			added("6m", operator("aro").createdAt("2m")) + added("6m", etcd.turned("False", "3m")) + modified("7m", etcd.turned("True", "7m").revised(3)))).To(HaveExactElements(
 			"5m0s gap ClusterOperator from 1m0s open []",
 			"6m0s changed aro inferred since 1m0s",
 			"6m0s changed etcd inferred since 1m0s",
@@ -141,12 +153,12 @@ var _ = Describe("An ERROR event", func() {
 	})
 
 	It("loses nothing if the relist has the same revisions", func() {
-		Expect(afterList(list + expired("1s") + expired("2s") + added("3s", dns) + added("3s", etcd))).
+		Expect(afterList(listed + expired("1s") + expired("2s") + added("3s", dns) + added("3s", etcd))).
 			To(HaveExactElements("1s gap ClusterOperator from 0s open []", "3s gap ClusterOperator from 0s unchanged []"))
 	})
 
 	DescribeTable("stays open", func(rest func() string) {
-		lines := afterList(list + expired("5m") + rest())
+		lines := afterList(listed + expired("5m") + rest())
 		Expect(lines).To(ContainElement("5m0s gap ClusterOperator from 0s open []"))
 		Expect(lines).NotTo(ContainElement(MatchRegexp("inferred|unchanged|deleted")))
 	},
@@ -157,16 +169,16 @@ var _ = Describe("An ERROR event", func() {
 	)
 
 	It("touches only the kinds in its own file", func() {
-		Expect(afterList(list, added("1s", worker)+expired("5m"))).To(HaveExactElements("1s initial worker", "5m0s gap Node from 1s open []"))
+		Expect(afterList(listed, added("1s", worker)+expired("5m"))).To(HaveExactElements("1s initial worker", "5m0s gap Node from 1s open []"))
 	})
 
 	It("is charged, in a file of several kinds, to the one that lists again", func() {
-		Expect(afterList(list + added("1s", worker) + expired("5m") + added("6m", worker))).
+		Expect(afterList(listed + added("1s", worker) + expired("5m") + added("6m", worker))).
 			To(HaveExactElements("1s initial worker", "5m0s gap Node from 1s open []", "6m0s gap Node from 1s unchanged []"))
 	})
 
 	It("is charged to the silent kinds too if no relist accounts for it", func() {
-		Expect(afterList(list + added("1s", worker) + expired("4m") + expired("5m") + added("6m", worker))).
+		Expect(afterList(listed + added("1s", worker) + expired("4m") + expired("5m") + added("6m", worker))).
 			To(ContainElement("4m0s gap ClusterOperator from 0s open []"))
 	})
 })

@@ -1,0 +1,179 @@
+package watch
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
+)
+
+// watch is one unbroken watch of one kind: a list, and the changes after it.
+// A file holds several if it has several kinds, or if a watch was started again.
+type watch struct {
+	kind recording.Kind
+	file *File
+	// list is empty if the watch has none, as in the second part of a split file.
+	list []*entry
+	// changes includes bookmarks.
+	changes []*entry
+	// began and heard are the times of the first entry and of the last.
+	began, heard time.Time
+	// failure is the ERROR that ended the watch, if any.
+	failure *entry
+	// final is set if nothing but the end of its file ended the watch.
+	final bool
+}
+
+// watches splits a file into its watches.
+func (f *File) watches(runStart time.Time) []*watch {
+	if !f.untimed {
+		groupBursts(f.entries)
+		f.markFirstLists(runStart)
+	}
+	demoteRepeats(f.entries)
+	blameErrors(f.entries)
+
+	var watches []*watch
+	current := map[recording.Kind]*watch{}
+	for i := range f.entries {
+		e := &f.entries[i]
+		if e.failure != nil {
+			for _, kind := range e.failure.kinds {
+				if w := current[kind]; w != nil && w.failure == nil {
+					w.failure = e
+				}
+			}
+			continue
+		}
+		if e.kind == recording.KindPod {
+			continue
+		}
+		w := current[e.kind]
+		if w == nil || w.failure != nil || e.opensRelist() {
+			w = &watch{kind: e.kind, file: f, began: e.earliest()}
+			watches, current[e.kind] = append(watches, w), w
+		}
+		if e.listed || e.relists() {
+			w.list = append(w.list, e)
+		} else {
+			w.changes = append(w.changes, e)
+		}
+		w.heard = later(w.heard, e.earliest())
+	}
+	for _, w := range current {
+		w.final = w.failure == nil
+	}
+	return watches
+}
+
+// listed is the time by which the watch had made its list.
+func (w *watch) listed() time.Time {
+	at := w.list[len(w.list)-1].at
+	if w.file.untimed && len(w.changes) > 0 {
+		return later(at, w.changes[0].at)
+	}
+	return at
+}
+
+func (w *watch) broken() bool { return !w.final || w.file.torn }
+
+// byReach orders watches by how far they may have run. Of two that end
+// together, one that is not known to have broken counts as the further.
+func byReach(a, b *watch) int {
+	reach := func(w *watch) time.Time {
+		if w.final {
+			return w.file.last
+		}
+		return w.heard
+	}
+	whole := func(w *watch) int {
+		if w.broken() {
+			return 0
+		}
+		return 1
+	}
+	return cmp.Or(reach(a).Compare(reach(b)), whole(a)-whole(b))
+}
+
+// tear opens a gap at the end of the watch's file, if that is cut off.
+func (w *watch) tear(ledger *source.Ledger) []recording.Event {
+	if !w.final || !w.file.torn {
+		return nil
+	}
+	ledger.Heard = later(ledger.Heard, w.file.last)
+	return ledger.OpenGap(w.file.Name+" is cut off", ledger.Heard)
+}
+
+// write identifies one write to an object, whichever watch delivered it.
+type write struct {
+	name, uid string
+	revision  uint64
+	deleted   bool
+}
+
+func (e *entry) write() write {
+	meta := e.meta()
+	return write{meta.Name, meta.UID, e.revision, e.verb == deleted}
+}
+
+// overlapping groups the watches of one kind, in order, so that no moment within
+// a group was unwatched:
+//
+//	a  L--------x        L---     two groups, with a gap between them
+//	b       L------|
+func overlapping(watches []*watch) [][]*watch {
+	slices.SortStableFunc(watches, func(a, b *watch) int { return a.began.Compare(b.began) })
+	var groups [][]*watch
+	var heard time.Time
+	for _, w := range watches {
+		last := len(groups) - 1
+		if last >= 0 && (heard.After(w.began) || shareChange(groups[last], w)) {
+			groups[last], heard = append(groups[last], w), later(heard, w.heard)
+		} else {
+			groups, heard = append(groups, []*watch{w}), w.heard
+		}
+	}
+	return groups
+}
+
+// shareChange reports whether the last watch of a group, in another file, also
+// delivered w's first change. That proves an overlap whatever the clocks say.
+func shareChange(group []*watch, w *watch) bool {
+	previous := group[len(group)-1]
+	if previous.file == w.file || len(w.changes) == 0 || w.changes[0].revision == 0 {
+		return false
+	}
+	first := w.changes[0]
+	return slices.ContainsFunc(previous.changes, func(e *entry) bool {
+		return e.revision == first.revision && e.write() == first.write() && sameState(e.state, first.state)
+	})
+}
+
+// merged returns what a group of watches delivered after its first list, by
+// time. A write that several delivered is taken from the one that began first.
+func merged(group []*watch) []*entry {
+	if len(group) == 1 {
+		return group[0].changes
+	}
+	var entries []*entry
+	taken := map[write]*watch{}
+	for i, w := range group {
+		for k, e := range slices.Concat(w.list, w.changes) {
+			if e.revision != 0 {
+				if by := taken[e.write()]; by != nil && by != w {
+					continue
+				}
+				taken[e.write()] = w
+			}
+			if i > 0 || k >= len(w.list) {
+				entries = append(entries, e)
+			}
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b *entry) int { return a.at.Compare(b.at) })
+	return entries
+}
+
+func byRevision(a, b *entry) int { return cmp.Compare(a.revision, b.revision) }

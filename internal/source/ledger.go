@@ -1,0 +1,131 @@
+package source
+
+import (
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+)
+
+// Change is one write to an object.
+type Change struct {
+	Object
+	Deleted bool
+	// Inferred is set if writes before it may be lost.
+	Inferred bool
+}
+
+// Ledger is what is known of one kind, and makes the events that keep a
+// recording in step with it. The recorder and the watch importer both go
+// through it, so a break in a watch means the same live and saved:
+//
+//	Adopt ... Observe ... OpenGap   Compare, Recover, CloseGap   Observe ...
+//	first list  changes   a break   the next list                changes
+type Ledger struct {
+	Kind recording.Kind
+	// Cursor is the revision up to which every change is known. It is 0 before
+	// the first list, and for a saved stream, whose lists have no revision.
+	Cursor uint64
+	// Heard is the last moment at which the kind was known to be up to date.
+	Heard time.Time
+	// Gap is the gap that has been opened and not closed, if any.
+	Gap *recording.Gap
+
+	// known holds the state of each object that exists, by name.
+	known map[string]*recording.Event
+	// revisions holds the last revision of each name, deleted or not.
+	revisions map[string]uint64
+	// inferred names the objects whose history was lost in the open gap.
+	inferred []string
+}
+
+// NewLedger returns a ledger that knows no object.
+func NewLedger(kind recording.Kind) *Ledger {
+	return &Ledger{Kind: kind, known: map[string]*recording.Event{}, revisions: map[string]uint64{}}
+}
+
+// Known returns the state of an object, or nil if none of that name exists.
+func (l *Ledger) Known(name string) *recording.Event { return l.known[name] }
+
+// Seen reports whether an object of that name exists or has existed.
+func (l *Ledger) Seen(name string) bool {
+	_, seen := l.revisions[name]
+	return seen
+}
+
+// Adopt takes an object of a first list as initial state.
+func (l *Ledger) Adopt(object Object, at time.Time) []recording.Event {
+	events := l.apply(Change{Object: object}, at)
+	for i := range events {
+		events[i].Type = recording.Initial
+	}
+	return events
+}
+
+// Stale reports whether a later write to the object is already known.
+func (l *Ledger) Stale(c Change) bool {
+	name := c.Meta().Name
+	if c.Deleted && l.known[name] != nil && !l.replaces(c.Object) {
+		return false // Nothing comes after a deletion, whichever state it carries.
+	}
+	last := l.revisions[name]
+	return c.Revision != 0 && (c.Revision < last || c.Revision == last && l.known[name] == nil)
+}
+
+// Observe takes a change that a watch delivered. It returns no event if the
+// change is stale or touches no kept field, and two if an object was replaced.
+func (l *Ledger) Observe(c Change, at time.Time) []recording.Event {
+	if l.Stale(c) {
+		return nil
+	}
+	if c.Deleted || !l.replaces(c.Object) {
+		return l.apply(c, at)
+	}
+	return append(l.apply(l.Deletion(c.Meta().Name), at), l.apply(c, at)...)
+}
+
+// Deletion is that of a known object, at an unknown revision.
+func (l *Ledger) Deletion(name string) Change {
+	return Change{Object: Object{State: *l.known[name]}, Deleted: true}
+}
+
+// replaces reports whether another object of the same name is known.
+func (l *Ledger) replaces(object Object) bool {
+	known := l.known[object.Meta().Name]
+	if known == nil {
+		return false
+	}
+	_, meta := known.Object()
+	return meta.UID != object.Meta().UID
+}
+
+// apply makes the change the known state, and returns its event if it has one.
+func (l *Ledger) apply(c Change, at time.Time) []recording.Event {
+	name := c.Meta().Name
+	known, last := l.known[name], l.revisions[name]
+	l.revisions[name] = max(last, c.Revision)
+	if c.Deleted && known == nil || !c.Deleted && known != nil && known.SameState(&c.State) {
+		return nil
+	}
+	e := c.State
+	e.Time, e.Type, e.Revision = at, recording.Changed, c.Revision
+	if !c.Deleted {
+		l.known[name] = new(c.State)
+		return []recording.Event{e}
+	}
+	delete(l.known, name)
+	e.Type = recording.Deleted
+	if c.Revision <= last {
+		e.Revision = 0 // It is an earlier state's, and does not place the deletion.
+	}
+	return []recording.Event{e}
+}
+
+// OpenGap says that the kind has not been followed since it was last heard of.
+// It returns no event if a gap is open already, or the kind has yet to be listed.
+func (l *Ledger) OpenGap(cause string, noticed time.Time) []recording.Event {
+	if l.Gap != nil || l.Heard.IsZero() {
+		return nil
+	}
+	l.Gap = &recording.Gap{Kind: l.Kind, From: l.Heard, Cause: cause, Closure: recording.Open}
+	return []recording.Event{{Time: noticed, Type: recording.GapEvent, Gap: l.Gap}}
+}
