@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	. "github.com/onsi/ginkgo/v2"
@@ -125,7 +126,13 @@ var _ = Describe("A captured trace", func() {
 		for kind, lines := range byKind {
 			saved = append(saved, save(kind, lines))
 		}
-		Expect(load(saved...)).To(Equal(must(load(tracePath("violations")))))
+		split := must(load(saved...))
+		for _, e := range split.Events {
+			if e.Source != nil {
+				e.Source.FileEnds = time.Time{} // One file has no other that goes on after it.
+			}
+		}
+		Expect(split).To(Equal(must(load(tracePath("violations")))))
 	})
 
 	It("is judged as far as it goes if its gzip was cut off", func() {

@@ -48,7 +48,7 @@ var _ = Describe("A stream with no times", func() {
 
 	It("does not date a write by a timestamp that is older than the write before it", func() {
 		Expect(story(bare("ADDED", dns) + bare("ADDED", etcd) + bare("MODIFIED", etcd.turned("False", "5m")) +
-			bare("MODIFIED", dns.turned("False", "3m")) + bare("MODIFIED", etcd.turned("True", "9m").rewritten()))).
+			bare("MODIFIED", dns.turned("False", "3m").revised(3)) + bare("MODIFIED", etcd.turned("True", "9m").revised(4)))).
 			To(ContainElement("9m0s changed dns since 5m0s"))
 	})
 
