@@ -76,11 +76,12 @@ func (a *Actor) Install(in Installation) {
 		role  string
 		nodes int
 	}{{"master", in.controlPlaneNodes()}, {"worker", in.Workers}} {
+		config := renderedConfig(pool.role, 0)
 		for i := range pool.nodes {
-			a.createNode(newNode(fmt.Sprintf("%s-%d", pool.role, i), pool.role, true, installed))
+			a.createNode(newNode(fmt.Sprintf("%s-%d", pool.role, i), pool.role, config, true, installed))
 		}
 		if a.server.cluster.flavor == OpenShift && in.Topology != configv1.ExternalTopologyMode {
-			a.createPool(pool.role, pool.nodes, installed)
+			a.createPool(pool.role, installed)
 		}
 	}
 }

@@ -1,8 +1,11 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,12 +20,13 @@ const (
 	lastAppliedDrain = "machineconfiguration.openshift.io/lastAppliedDrain"
 )
 
-func newNode(name, role string, ready bool, since metav1.Time) *corev1.Node {
-	config := "rendered-" + role + "-0"
+const rolePrefix = "node-role.kubernetes.io/"
+
+func newNode(name, role, config string, ready bool, since metav1.Time) *corev1.Node {
 	node := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{
 			Name:   name,
-			Labels: map[string]string{"node-role.kubernetes.io/" + role: "", corev1.LabelArchStable: "amd64"},
+			Labels: map[string]string{rolePrefix + role: "", corev1.LabelArchStable: "amd64"},
 			Annotations: map[string]string{
 				configState: "Done", currentConfig: config, desiredConfig: config,
 				desiredDrain: "uncordon-" + config, lastAppliedDrain: "uncordon-" + config,
@@ -34,10 +38,38 @@ func newNode(name, role string, ready bool, since metav1.Time) *corev1.Node {
 	return node
 }
 
+func roleOf(node *corev1.Node) string {
+	for label := range node.Labels {
+		if role, ok := strings.CutPrefix(label, rolePrefix); ok {
+			return role
+		}
+	}
+	return ""
+}
+
+// hasConfig reports whether the node is done updating to that config.
+func hasConfig(node *corev1.Node, config string) bool {
+	is := node.Annotations
+	return is[currentConfig] == config && is[desiredConfig] == config && is[configState] == "Done"
+}
+
+func isReady(node *corev1.Node) bool {
+	return slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
+		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
+	})
+}
+
 func setReady(s *corev1.NodeStatus, ready bool, now metav1.Time) {
-	next := corev1.NodeCondition{Type: corev1.NodeReady, Status: corev1.ConditionFalse, Reason: "KubeletNotReady", LastHeartbeatTime: now, LastTransitionTime: now}
 	if ready {
-		next.Status, next.Reason = corev1.ConditionTrue, "KubeletReady"
+		setReadyStatus(s, corev1.ConditionTrue, "KubeletReady", now)
+	} else {
+		setReadyStatus(s, corev1.ConditionFalse, "KubeletNotReady", now)
+	}
+}
+
+func setReadyStatus(s *corev1.NodeStatus, status corev1.ConditionStatus, reason string, now metav1.Time) {
+	next := corev1.NodeCondition{
+		Type: corev1.NodeReady, Status: status, Reason: reason, LastHeartbeatTime: now, LastTransitionTime: now,
 	}
 	for i, old := range s.Conditions {
 		if old.Type == next.Type {
@@ -58,8 +90,11 @@ func (a *Actor) createNode(node *corev1.Node) {
 	})
 }
 
-// AddWorker creates a worker that is not yet Ready. Pools do not notice.
-func (a *Actor) AddWorker(name string) { a.createNode(newNode(name, "worker", false, metav1.Now())) }
+// AddWorker creates a worker that is not yet Ready. Its pool does not notice until SyncPool.
+func (a *Actor) AddWorker(name string) {
+	config := cmp.Or(a.poolConfig("worker"), renderedConfig("worker", 0))
+	a.createNode(newNode(name, "worker", config, false, metav1.Now()))
+}
 
 // DeleteNode deletes a node.
 func (a *Actor) DeleteNode(name string) {
@@ -90,36 +125,50 @@ func (a *Actor) Cordon(name string) {
 	a.EditNode(name, func(node *corev1.Node) { node.Spec.Unschedulable = true })
 }
 
-// Drain gives a node a new desired config and leaves it cordoned and draining.
+// Drain begins a node's update, with a write for each step, and leaves it
+// cordoned and draining. A node in no pool gets a config of its own.
 func (a *Actor) Drain(name string) {
+	var config string
 	a.EditNode(name, func(node *corev1.Node) {
-		config := "rendered-" + node.ResourceVersion
-		node.Spec.Unschedulable = true
-		node.Annotations[configState] = "Working"
+		config = cmp.Or(a.poolConfig(roleOf(node)), "rendered-"+node.ResourceVersion)
 		node.Annotations[desiredConfig] = config
-		node.Annotations[desiredDrain] = "drain-" + config
+	})
+	a.annotate(name, configState, "Working")
+	a.annotate(name, desiredDrain, "drain-"+config)
+	a.Cordon(name)
+}
+
+func (a *Actor) annotate(name, key, value string) {
+	a.EditNode(name, func(node *corev1.Node) { node.Annotations[key] = value })
+}
+
+// PowerOff ends a node's drain. Its kubelet then goes silent, so Ready is Unknown.
+func (a *Actor) PowerOff(name string) {
+	a.acknowledgeDrain(name)
+	a.EditNodeStatus(name, func(s *corev1.NodeStatus) {
+		setReadyStatus(s, corev1.ConditionUnknown, "NodeStatusUnknown", metav1.Now())
 	})
 }
 
-// PowerOff ends a node's drain and makes it not Ready.
-func (a *Actor) PowerOff(name string) {
+func (a *Actor) acknowledgeDrain(name string) {
 	a.EditNode(name, func(node *corev1.Node) { node.Annotations[lastAppliedDrain] = node.Annotations[desiredDrain] })
-	a.SetReady(name, false)
 }
 
-// PowerOn brings a node back with a new boot ID: Ready, updated and uncordoned.
+// PowerOn brings a node back, with a write for each step: a new boot ID, Ready,
+// uncordoned, and last of all Done.
 func (a *Actor) PowerOn(name string) {
 	a.EditNodeStatus(name, func(s *corev1.NodeStatus) {
 		s.NodeInfo.BootID = rand.Text()
-		setReady(s, true, metav1.Now())
+		setReady(s, false, metav1.Now())
 	})
+	a.SetReady(name, true)
 	a.EditNode(name, func(node *corev1.Node) {
-		config := node.Annotations[desiredConfig]
-		node.Spec.Unschedulable = false
-		node.Annotations[configState] = "Done"
-		node.Annotations[currentConfig] = config
-		node.Annotations[desiredDrain] = "uncordon-" + config
-		node.Annotations[lastAppliedDrain] = "uncordon-" + config
+		node.Annotations[desiredDrain] = "uncordon-" + node.Annotations[desiredConfig]
+	})
+	a.EditNode(name, func(node *corev1.Node) { node.Spec.Unschedulable = false })
+	a.acknowledgeDrain(name)
+	a.EditNode(name, func(node *corev1.Node) {
+		node.Annotations[configState], node.Annotations[currentConfig] = "Done", node.Annotations[desiredConfig]
 	})
 }
 

@@ -61,7 +61,7 @@ func (a *Actor) reportHealthy(name, version string, since metav1.Time) {
 		setCondition(&s.Conditions, since, Available, True, "AsExpected", "")
 		setCondition(&s.Conditions, since, Progressing, False, "AsExpected", "")
 		setCondition(&s.Conditions, since, Degraded, False, "AsExpected", "")
-		setVersion(s, "operator", version)
+		setVersions(s, name, configv1.Release{Version: version, Image: releaseImage(version)})
 	})
 }
 
@@ -104,6 +104,23 @@ func (a *Actor) SetNamespaces(name string, namespaces ...string) {
 		related = append(related, configv1.ObjectReference{Resource: "namespaces", Name: namespace})
 	}
 	a.EditOperator(name, func(s *configv1.ClusterOperatorStatus) { s.RelatedObjects = related })
+}
+
+// versionsAt is what an operator reports once it has rolled a release out.
+// machine-config's operator-image is its own component's, and never the release's.
+func versionsAt(operator string, release configv1.Release) []configv1.OperandVersion {
+	versions := []configv1.OperandVersion{{Name: "operator", Version: release.Version}}
+	if operator == "machine-config" {
+		image := pullSpec("component", release.Image)
+		versions = append(versions, configv1.OperandVersion{Name: "operator-image", Version: image})
+	}
+	return versions
+}
+
+func setVersions(s *configv1.ClusterOperatorStatus, operator string, release configv1.Release) {
+	for _, v := range versionsAt(operator, release) {
+		setVersion(s, v.Name, v.Version)
+	}
 }
 
 func setVersion(s *configv1.ClusterOperatorStatus, operand, version string) {

@@ -25,8 +25,10 @@ var stages = []string{
 	"machine-api", "control-plane-machine-set", "cluster-api", "baremetal", "*", "olm", "dns", "network", "machine-config",
 }
 
-func releaseImage(version string) string {
-	return fmt.Sprintf("example.invalid/release@sha256:%x", sha256.Sum256([]byte(version)))
+func releaseImage(version string) string { return pullSpec("release", version) }
+
+func pullSpec(repository, content string) string {
+	return fmt.Sprintf("example.invalid/%s@sha256:%x", repository, sha256.Sum256([]byte(content)))
 }
 
 // EditClusterVersion changes the ClusterVersion's status in one write.
@@ -44,7 +46,7 @@ func (a *Actor) installClusterVersion(version string, installed metav1.Time) {
 		return err
 	})
 	a.EditClusterVersion(func(s *configv1.ClusterVersionStatus) {
-		beginRelease(s, version, metav1.NewTime(installed.Add(-time.Hour)))
+		beginRelease(s, version, releaseImage(version), metav1.NewTime(installed.Add(-time.Hour)))
 		completeRelease(s, installed)
 	})
 }
@@ -52,7 +54,16 @@ func (a *Actor) installClusterVersion(version string, installed metav1.Time) {
 // StartUpgrade opens an upgrade. During another one it retargets: the entry that
 // is cut short stays Partial and gains a completionTime.
 func (a *Actor) StartUpgrade(version string) {
-	a.EditClusterVersion(func(s *configv1.ClusterVersionStatus) { beginRelease(s, version, metav1.Now()) })
+	a.EditClusterVersion(func(s *configv1.ClusterVersionStatus) {
+		beginRelease(s, version, releaseImage(version), metav1.Now())
+	})
+}
+
+// StartMultiArchMigration opens an upgrade to the same version with another image.
+func (a *Actor) StartMultiArchMigration() {
+	a.EditClusterVersion(func(s *configv1.ClusterVersionStatus) {
+		beginRelease(s, s.Desired.Version, releaseImage(s.Desired.Version+"-multi"), metav1.Now())
+	})
 }
 
 // CompleteUpgrade marks the newest history entry Completed, whatever the state
@@ -68,11 +79,10 @@ func (a *Actor) RejectRelease(reason, message string) {
 	})
 }
 
-func beginRelease(s *configv1.ClusterVersionStatus, version string, now metav1.Time) {
+func beginRelease(s *configv1.ClusterVersionStatus, version, image string, now metav1.Time) {
 	if len(s.History) > 0 && s.History[0].CompletionTime == nil {
 		s.History[0].CompletionTime = &now
 	}
-	image := releaseImage(version)
 	s.Desired = configv1.Release{Version: version, Image: image}
 	s.History = slices.Insert(s.History, 0, configv1.UpdateHistory{State: configv1.PartialUpdate, StartedTime: now, Version: version, Image: image})
 	setCondition(&s.Conditions, now, releaseAccepted, True, "PayloadLoaded", fmt.Sprintf("Payload loaded version=%q image=%q", version, image))
@@ -132,9 +142,9 @@ func (a *Actor) FinishRollout(name string) {
 	target := a.target()
 	a.EditOperator(name, func(s *configv1.ClusterOperatorStatus) {
 		for i := range s.Versions {
-			s.Versions[i].Version = target
+			s.Versions[i].Version = target.Version
 		}
-		setVersion(s, "operator", target)
+		setVersions(s, name, target)
 		setCondition(&s.Conditions, metav1.Now(), Progressing, False, "AsExpected", "")
 	})
 }
@@ -150,7 +160,7 @@ func (a *Actor) RollOut(operators ...string) {
 // RollOutRest rolls out, in the CVO's order, every payload operator that is not
 // yet at the target.
 func (a *Actor) RollOutRest() {
-	done := configv1.OperandVersion{Name: "operator", Version: a.target()}
+	target := a.target()
 	var pending []string
 	a.step("listing ClusterOperators", func(ctx context.Context) error {
 		list, err := a.server.Config.ClusterOperators().List(ctx, metav1.ListOptions{})
@@ -158,7 +168,8 @@ func (a *Actor) RollOutRest() {
 			return err
 		}
 		for _, co := range list.Items {
-			if co.Annotations[payloadAnnotation] != "" && !slices.Contains(co.Status.Versions, done) {
+			lacks := func(v configv1.OperandVersion) bool { return !slices.Contains(co.Status.Versions, v) }
+			if co.Annotations[payloadAnnotation] != "" && slices.ContainsFunc(versionsAt(co.Name, target), lacks) {
 				pending = append(pending, co.Name)
 			}
 		}
@@ -188,13 +199,13 @@ func stage(operator string) int {
 	return slices.Index(stages, "*")
 }
 
-func (a *Actor) target() (version string) {
+func (a *Actor) target() (release configv1.Release) {
 	a.step("reading the ClusterVersion", func(ctx context.Context) error {
 		cv, err := a.server.Config.ClusterVersions().Get(ctx, "version", metav1.GetOptions{})
 		if err == nil {
-			version = cv.Status.Desired.Version
+			release = cv.Status.Desired
 		}
 		return err
 	})
-	return version
+	return release
 }

@@ -2,12 +2,17 @@ package cluster_test
 
 import (
 	"context"
+	"maps"
+	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	configv1 "github.com/openshift/api/config/v1"
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,6 +23,21 @@ import (
 )
 
 func fail(err error) { Fail(err.Error(), 3) }
+
+// changedFields names, sorted, what one write changed of a node's update.
+func changedFields(before, after *corev1.Node) string {
+	changed := map[string]bool{
+		"unschedulable": before.Spec.Unschedulable != after.Spec.Unschedulable,
+		"bootID":        before.Status.NodeInfo.BootID != after.Status.NodeInfo.BootID,
+		"Ready":         before.Status.Conditions[0].Status != after.Status.Conditions[0].Status,
+		"UID":           before.UID != after.UID,
+	}
+	for key, value := range after.Annotations {
+		changed[path.Base(key)] = before.Annotations[key] != value
+	}
+	maps.DeleteFunc(changed, func(_ string, differs bool) bool { return !differs })
+	return strings.Join(slices.Sorted(maps.Keys(changed)), " ")
+}
 
 var _ = Describe("A cluster", Ordered, ContinueOnFailure, func() {
 	var (
@@ -77,35 +97,89 @@ var _ = Describe("A cluster", Ordered, ContinueOnFailure, func() {
 		Expect(available(ctx, "dns").LastTransitionTime.Time).To(BeTemporally(">", before.Time))
 	})
 
-	It("reboots a node under the same UID", func(ctx context.Context) {
-		before, err := api.Core.Nodes().Get(ctx, "worker-0", metav1.GetOptions{})
+	It("gives machine-config an image of its own, which alone shows a multi-arch migration", func(ctx context.Context) {
+		before := operator(ctx, "machine-config").Status.Versions
+		act.StartMultiArchMigration()
+		act.FinishUpgrade()
+		cv, err := api.Config.ClusterVersions().Get(ctx, "version", metav1.GetOptions{})
 		Expect(err).NotTo(HaveOccurred())
-		act.Reboot("worker-0")
-		Expect(api.Core.Nodes().Get(ctx, "worker-0", metav1.GetOptions{})).To(And(
-			HaveField("UID", before.UID),
-			HaveField("Spec.Unschedulable", false),
-			HaveField("Status.NodeInfo.BootID", Not(Equal(before.Status.NodeInfo.BootID))),
-		))
+		Expect(cv.Status.History).To(And(HaveLen(2), HaveEach(HaveField("Version", "4.21.0"))))
+		Expect(operator(ctx, "machine-config").Status.Versions).To(HaveExactElements(before[0], And(
+			HaveField("Name", "operator-image"),
+			HaveField("Version", Not(BeElementOf(before[1].Version, cv.Status.Desired.Image))),
+		)))
 	})
 
-	It("has a paused pool with work neither Updated nor Updating", func(ctx context.Context) {
-		holding := func() (types []string) {
+	It("updates a node in the order of machine-config's own controllers", func(ctx context.Context) {
+		act.BeginPoolUpdate("worker")
+		before, err := api.Core.Nodes().Get(ctx, "worker-0", metav1.GetOptions{})
+		Expect(err).NotTo(HaveOccurred())
+		changes, err := api.Core.Nodes().Watch(ctx, metav1.ListOptions{ResourceVersion: before.ResourceVersion,
+			FieldSelector: "metadata.name=worker-0"})
+		Expect(err).NotTo(HaveOccurred())
+		defer changes.Stop()
+		act.Reboot("worker-0")
+
+		for _, want := range []string{
+			"desiredConfig", "state", "desiredDrain", "unschedulable", "lastAppliedDrain", "Ready",
+			"Ready bootID", "Ready", "desiredDrain", "unschedulable", "lastAppliedDrain", "currentConfig state",
+		} {
+			after := (<-changes.ResultChan()).Object.(*corev1.Node)
+			Expect(changedFields(before, after)).To(Equal(want))
+			before = after
+		}
+	})
+
+	Describe("has a pool that", func() {
+		pool := func(ctx context.Context) *mcfgv1.MachineConfigPool {
+			GinkgoHelper()
 			pool, err := api.Machines.MachineConfigPools().Get(ctx, "worker", metav1.GetOptions{})
 			Expect(err).NotTo(HaveOccurred())
-			for _, c := range pool.Status.Conditions {
+			return pool
+		}
+		holding := func(ctx context.Context) (types []string) {
+			for _, c := range pool(ctx).Status.Conditions {
 				if c.Status == corev1.ConditionTrue {
 					types = append(types, string(c.Type))
 				}
 			}
 			return types
 		}
-		act.PausePool("worker")
-		act.BeginPoolUpdate("worker")
-		Expect(holding()).To(BeEmpty())
-		act.UnpausePool("worker")
-		Expect(holding()).To(ConsistOf("Updating"))
-		act.FinishPoolUpdate("worker")
-		Expect(holding()).To(ConsistOf("Updated"))
+
+		It("lags behind new work, and behind its nodes", func(ctx context.Context) {
+			act.RenderConfig("worker")
+			Expect(holding(ctx)).To(ConsistOf("Updated"))
+			Expect(pool(ctx).Status.ObservedGeneration).To(BeNumerically("<", pool(ctx).Generation))
+			act.SyncPool("worker")
+			Expect(holding(ctx)).To(ConsistOf("Updating"))
+			act.Reboot("worker-0")
+			Expect(pool(ctx).Status.UpdatedMachineCount).To(BeZero())
+			act.SyncPool("worker")
+			Expect(pool(ctx).Status.UpdatedMachineCount).To(BeEquivalentTo(1))
+		})
+
+		It("is kept from being Updated by one cordoned node", func(ctx context.Context) {
+			old := pool(ctx).Status.Configuration.Name
+			act.BeginPoolUpdate("worker")
+			act.Reboot("worker-0")
+			act.Cordon("worker-0")
+			act.FinishPoolUpdate("worker")
+			Expect(holding(ctx)).To(ConsistOf("Updating"))
+			s := pool(ctx).Status
+			Expect([]int32{s.MachineCount, s.UpdatedMachineCount, s.ReadyMachineCount, s.UnavailableMachineCount}).
+				To(Equal([]int32{2, 2, 1, 1}))
+			Expect(s.Configuration.Name).To(Equal(old))
+		})
+
+		It("is neither Updated nor Updating while it is paused with work", func(ctx context.Context) {
+			act.PausePool("worker")
+			act.BeginPoolUpdate("worker")
+			Expect(holding(ctx)).To(BeEmpty())
+			act.UnpausePool("worker")
+			Expect(holding(ctx)).To(ConsistOf("Updating"))
+			act.FinishPoolUpdate("worker")
+			Expect(holding(ctx)).To(ConsistOf("Updated"))
+		})
 	})
 
 	It("resets even pods that are stuck Terminating", func(ctx context.Context) {
