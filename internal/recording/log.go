@@ -2,16 +2,15 @@ package recording
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/gofrs/flock"
 )
 
 // FileName is what a recording is called in an artifact folder.
@@ -20,13 +19,15 @@ const FileName = "recording.jsonl"
 // Log is a recording that is being written. It is safe for concurrent use.
 type Log struct {
 	path string
-	lock *flock.Flock
 
-	mu   sync.Mutex
-	file *os.File
+	mu sync.Mutex
+	// file is nil once it could not be opened again.
+	file *lockedFile
 	size int64
 	rec  Recording
 	buf  bytes.Buffer
+	// outdated are the files to remove before the next write.
+	outdated []string
 	// err is the first failed write. Nothing is written after it.
 	err    error
 	failed chan struct{}
@@ -35,15 +36,11 @@ type Log struct {
 // OpenLog starts a recording at path, for one writer alone. An existing one is
 // continued if resume is set, and is never overwritten.
 func OpenLog(path string, scope Scope, tool string, resume bool) (*Log, error) {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o644) // An artifact, for CI to publish.
+	file, err := openLocked(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot write the recording: %w; choose another --artifact-dir", err)
+		return nil, err
 	}
-	lockPath := path
-	if runtime.GOOS == "windows" {
-		lockPath += ".lock" // There, a lock on the file would keep its own writer out.
-	}
-	l := &Log{path: path, file: file, lock: flock.New(lockPath), failed: make(chan struct{})}
+	l := &Log{path: path, file: file, failed: make(chan struct{})}
 	if err := l.begin(Header{FormatName, FormatVersion, Full, scope, tool}, resume); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
@@ -51,28 +48,21 @@ func OpenLog(path string, scope Scope, tool string, resume bool) (*Log, error) {
 }
 
 func (l *Log) begin(header Header, resume bool) error {
-	switch locked, err := l.lock.TryLock(); {
-	case err != nil:
-		return fmt.Errorf("cannot lock %s: %w; choose an --artifact-dir on a file system with locks", l.path, err)
-	case !locked:
-		return fmt.Errorf("another upgrade-monitor is writing %s; stop it, or choose another --artifact-dir", l.path)
-	}
-	info, err := l.file.Stat()
-	switch {
-	case err != nil:
-		return err
-	case info.Size() == 0:
+	if l.file.opened.Size() == 0 {
 		l.rec.Header = header
 		return nil
-	case !resume:
-		return fmt.Errorf("%s exists and is never overwritten; continue it with --resume, or choose another --artifact-dir", l.path)
+	}
+	if !resume {
+		return fmt.Errorf("%s exists and is never overwritten; "+
+			"continue it with --resume, or choose another --artifact-dir", l.path)
 	}
 	rec, intact, err := read(l.file, l.path)
 	if err != nil {
 		return err
 	}
-	if header.Scope != "" && header.Scope != rec.Header.Scope && (rec.Header.Scope != "" || header.Scope != ScopeUpgrade) {
-		return fmt.Errorf("%s was not begun with --scope %s; resume it with the scope that it was begun with", l.path, header.Scope)
+	if header.Scope != "" && header.Scope != cmp.Or(rec.Header.Scope, ScopeUpgrade) {
+		return fmt.Errorf("%s was not begun with --scope %s; resume it with the scope that it was begun with",
+			l.path, header.Scope)
 	}
 	l.rec, l.size = *rec, intact
 	return l.mendLastLine()
@@ -91,32 +81,73 @@ func (l *Log) mendLastLine() error {
 	return l.flush()
 }
 
-// Append writes the events in one piece. A failure is kept for Err.
+// Outdates names files that describe the recording as it is, such as an earlier
+// run's reports. They are removed just before it grows: a run that is killed
+// leaves none to contradict it, and one that cannot start leaves them all.
+func (l *Log) Outdates(paths ...string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.outdated = paths
+}
+
+// Append writes the events in one piece, after the rest of the recording if
+// that has gone from its path. A failure is kept for Err.
 func (l *Log) Append(events ...Event) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.err != nil || len(events) == 0 {
 		return
 	}
-	if err := l.write(events); err != nil {
+	if err := l.prepare(); err != nil {
 		l.fail(err)
+		return
+	}
+	if err := l.write(events); err != nil {
+		l.failToWrite(err)
 		return
 	}
 	l.rec.Events = append(l.rec.Events, events...)
 }
 
+func (l *Log) prepare() error {
+	if !l.inPlace() {
+		if err := l.rewrite(); err != nil {
+			return err
+		}
+	}
+	for _, path := range l.outdated {
+		if err := os.Remove(path); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return fmt.Errorf("an earlier report is in the way: %w; move it, or choose another --artifact-dir", err)
+		}
+	}
+	l.outdated = nil
+	return nil
+}
+
 func (l *Log) write(events []Event) error {
+	var header *Header
 	if l.size == 0 {
-		if err := writeLine(&l.buf, &l.rec.Header); err != nil {
+		header = &l.rec.Header
+	}
+	if err := encode(&l.buf, header, events); err != nil {
+		return err
+	}
+	return l.flush()
+}
+
+// encode adds a line for the header, unless it is nil, and one for each event.
+func encode(buf *bytes.Buffer, header *Header, events []Event) error {
+	if header != nil {
+		if err := writeLine(buf, header); err != nil {
 			return err
 		}
 	}
 	for i := range events {
-		if err := writeLine(&l.buf, &events[i]); err != nil {
+		if err := writeLine(buf, &events[i]); err != nil {
 			return err
 		}
 	}
-	return l.flush()
+	return nil
 }
 
 func writeLine[T Header | Event](buf *bytes.Buffer, line *T) error {
@@ -128,7 +159,8 @@ func writeLine[T Header | Event](buf *bytes.Buffer, line *T) error {
 
 func (l *Log) flush() error {
 	n, err := l.file.WriteAt(l.buf.Bytes(), l.size)
-	if l.buf.Reset(); l.buf.Cap() > 1<<20 {
+	l.buf.Reset()
+	if l.buf.Cap() > 1<<20 {
 		l.buf = bytes.Buffer{}
 	}
 	if err != nil {
@@ -142,17 +174,27 @@ func (l *Log) flush() error {
 
 // Sync puts what was appended on disk. A failure is kept for Err.
 func (l *Log) Sync() {
-	err := l.file.Sync()
+	l.mu.Lock()
+	file := l.file
+	l.mu.Unlock()
+	if file == nil {
+		return
+	}
+	err := file.Sync() // It is slow, so Append goes on meanwhile, and may change files.
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if err != nil && l.err == nil {
-		l.fail(err)
+	if err != nil && l.err == nil && file == l.file {
+		l.failToWrite(err)
 	}
 }
 
+func (l *Log) failToWrite(err error) {
+	l.fail(fmt.Errorf("cannot write the recording: %w; what was written can still be judged with "+
+		"`upgrade-monitor check %s`, or continued with --resume once there is room", err, l.path))
+}
+
 func (l *Log) fail(err error) {
-	l.err = fmt.Errorf("cannot write the recording: %w; what was written can still be judged with "+
-		"`upgrade-monitor check %s`, or continued with --resume once there is room", err, l.path)
+	l.err = err
 	close(l.failed)
 }
 
@@ -177,11 +219,16 @@ func (l *Log) Recording() *Recording {
 // Close releases the file. One that stayed empty is removed, so that a run that
 // could not start leaves nothing in the way of the next.
 func (l *Log) Close() error {
-	info, err := l.file.Stat()
-	unused := err == nil && info.Size() == 0 && l.lock.Locked()
-	err = l.file.Close()
-	if unused {
-		err = errors.Join(err, os.Remove(l.path))
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.file == nil {
+		return nil
 	}
-	return errors.Join(err, l.lock.Close())
+	info, err := os.Stat(l.path)
+	unused := err == nil && info.Size() == 0 && os.SameFile(info, l.file.opened)
+	err = l.file.File.Close()
+	if unused {
+		err = errors.Join(err, os.Remove(l.path)) // Under the lock, so that it is not the next run's by then.
+	}
+	return errors.Join(err, l.file.lock.Close())
 }

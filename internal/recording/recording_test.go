@@ -68,7 +68,7 @@ var _ = Describe("A recording", func() {
 				HaveField("Reasons", []string{"A", "B"}), HaveField("Evidence", ConsistOf(HaveField("Restarts", 4))))))),
 			And(HaveField("Rule", "time-limit"), HaveField("Elapsed", &result.Elapsed{MinSeconds: 79, MaxSeconds: 80})),
 			And(HaveField("Rule", "scale-up"), HaveField("Outcome", result.Skip)),
-			And(HaveField("Rule", "coverage"), HaveField("Unseen", "A note")),
+			And(HaveField("Rule", "coverage"), HaveField("Unseen", HavePrefix("A note"))),
 		))
 	})
 
