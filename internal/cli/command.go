@@ -29,7 +29,8 @@ func newCommand(args []string) (*command, error) {
 func (c *command) start(stdout, stderr io.Writer) {
 	c.process.Stdin, c.process.Stdout, c.process.Stderr = os.Stdin, stdout, stderr
 	c.process.WaitDelay = time.Second // For children of its own that keep its output open.
-	if c.err = c.process.Start(); c.err != nil {
+	c.err = c.process.Start()
+	if c.err != nil {
 		close(c.done)
 		return
 	}
@@ -41,7 +42,8 @@ func (c *command) start(stdout, stderr io.Writer) {
 	}()
 }
 
-func (c *command) exited() bool {
+// Exited reports whether it has ended, or could not start.
+func (c *command) Exited() bool {
 	select {
 	case <-c.done:
 		return true
@@ -50,18 +52,18 @@ func (c *command) exited() bool {
 	}
 }
 
-// failure says how it failed, or "" if it hasn't.
-func (c *command) failure() string {
-	if c == nil || !c.exited() || c.err == nil {
+// Failure says how it failed, or "" if it hasn't.
+func (c *command) Failure() string {
+	if c == nil || !c.Exited() || c.err == nil {
 		return ""
 	}
 	return c.err.Error()
 }
 
-// failureBefore is failure, unless the signal that came at that time explains
+// failureBefore is Failure, unless the signal that came at that time explains
 // it: Ctrl-C reaches COMMAND straight from the terminal, and may do so first.
 func (c *command) failureBefore(signalled time.Time) string {
-	if failure := c.failure(); failure != "" && signalled.Sub(c.exitedAt) > time.Second/2 {
+	if failure := c.Failure(); failure != "" && signalled.Sub(c.exitedAt) > time.Second/2 {
 		return failure
 	}
 	return ""

@@ -19,6 +19,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/cli/live"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/session"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/cluster"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
@@ -37,20 +38,27 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	goal := &goal{until: f.until, startTimeout: f.startTimeout}
+	goal := session.Goal{Until: f.until, StartTimeout: f.startTimeout}
+	var child *command
 	if len(args) > 0 {
-		if goal.command, err = newCommand(args); err != nil {
+		child, err = newCommand(args)
+		if err != nil {
 			return err
 		}
+		goal.Command = child
 	}
 	ctx, release := stopContext(cmd.Context(), f.timeout)
 	defer release()
 
 	dir := cmp.Or(f.reports.artifactDir(), time.Now().UTC().Format("upgrade-monitor-20060102-150405"))
+	if err := report.PrepareDir(dir); err != nil {
+		return err
+	}
 	s, err := session.Open(session.Options{
 		Recorder: cluster.Options{Config: session.Kubeconfig(f.kubeconfig, f.context), NoPods: f.noPods},
 		Judge:    j,
 		Dir:      dir,
+		Reports:  report.Paths(dir),
 		Resume:   f.resume,
 	})
 	if err != nil {
@@ -67,65 +75,60 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 		return err
 	}
 
-	var caughtUp bool
+	var reached session.Stop
 	var failed error
 	if err == nil {
 		failed = touch(f.readyFile)
 	}
 	if err == nil && failed == nil {
 		view.Say("recording to " + filepath.Join(dir, recording.FileName))
-		if goal.command != nil {
+		if child != nil {
 			stdout := cmd.OutOrStdout()
 			if f.reports.output != outputText {
 				stdout = cmd.ErrOrStderr() // A script is reading standard output.
 			}
-			goal.command.start(stdout, cmd.ErrOrStderr())
+			child.start(stdout, cmd.ErrOrStderr())
 		}
-		caughtUp = follow(ctx, s, goal, view)
+		reached = follow(ctx, s, goal, view)
 	}
 
-	end := recording.End{Reason: "an error", CommandFailure: goal.command.failure()}
+	end := recording.End{Reason: cmp.Or(reached.Reason, "an error"), CommandFailure: child.Failure()}
 	passOn := os.Signal(syscall.SIGTERM)
 	if stop, ok := errors.AsType[stopRequest](context.Cause(ctx)); ok {
-		end.Reason, end.CommandFailure, passOn = stop.why, goal.command.failureBefore(stop.at), stop.signal
-	} else if caughtUp || goal.abandoned {
-		end.Reason = goal.reached
+		end.Reason, end.CommandFailure, passOn = stop.why, child.failureBefore(stop.at), stop.signal
 	}
-	goal.command.signal(passOn)
-	defer goal.command.reap(time.Now().Add(commandGrace))
+	child.signal(passOn)
+	defer child.reap(time.Now().Add(commandGrace))
 	view.Say("stopping: " + end.Reason)
 
-	judgement, err := s.Finish(end, caughtUp)
-	if failed = cmp.Or(err, failed); judgement == nil {
+	judgement, err := s.Finish(end, reached.CaughtUp)
+	failed = cmp.Or(err, failed)
+	if judgement == nil {
 		return failed
 	}
 	view.Show(judgement, "")
-	if failed = cmp.Or(failed, f.reports.publish(cmd, dir, judgement)); failed != nil {
+	failed = cmp.Or(failed, f.reports.publish(cmd, dir, judgement))
+	if failed != nil {
 		return failed
 	}
 	return exitFor(judgement.Verdict, end.CommandFailure != "")
 }
 
-// follow shows the run until the goal is reached or ctx ends. It reports whether
-// the recording has just been brought up to date.
-func follow(ctx context.Context, s *session.Session, goal *goal, view *live.View) bool {
-	ctx, giveUp := context.WithCancel(ctx)
-	defer giveUp()
+// follow shows the run until it may stop. The result is zero if ctx ended or the
+// recording failed first.
+func follow(ctx context.Context, s *session.Session, goal session.Goal, view *live.View) session.Stop {
 	defer view.SetPanel(false)
 	var tellFailure sync.Once
-	return s.Follow(ctx, func(j *judge.Judgement) bool {
-		awaited := goal.awaited(j.Timeline)
-		if failure := goal.command.failure(); failure != "" {
-			tellFailure.Do(func() { view.Say("COMMAND failed: " + failure) })
-		}
-		if goal.abandoned && session.Disconnected(j.Timeline) {
-			giveUp()
+	// The context's cause, or else Finish, says more than this error would.
+	stop, _ := s.Follow(ctx, goal, func(j *judge.Judgement, awaited string) {
+		if goal.Command != nil && goal.Command.Failure() != "" {
+			tellFailure.Do(func() { view.Say("COMMAND failed: " + goal.Command.Failure()) })
 		}
 		// COMMAND writes to the terminal too, and may be asking for a password.
-		view.SetPanel(goal.command == nil || goal.command.exited())
+		view.SetPanel(goal.Command == nil || goal.Command.Exited())
 		view.Show(j, awaited)
-		return awaited != ""
 	})
+	return stop
 }
 
 func touch(path string) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/session"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 )
 
@@ -28,6 +29,7 @@ func newRunCommand() *cobra.Command {
 		Use:   "run [flags] [-- COMMAND...]",
 		Short: "Watch a cluster, then judge",
 		Long: `Watch a cluster until its upgrade is over, then judge what was recorded. It only lists and watches.
+It records on, for an hour at most, while a finding could still be excused or a new operator or node is starting.
 
 COMMAND starts once recording has, and gets SIGINT and SIGTERM. Either signal stops the run,
 which still judges what was seen and writes every report.`,
@@ -54,7 +56,7 @@ which still judges what was seen and writes every report.`,
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` (default: as kubectl, in-cluster too)")
 	flags.StringVar(&f.context, "context", "", "the kubeconfig's `CONTEXT`")
 	flags.DurationVar(&f.waitForCluster, "wait-for-cluster", 0, "wait this long for the kubeconfig and the cluster to appear")
-	choice{&f.until, []string{untilUpgrade, untilSignal}, parseUntil}.register(cmd, "until",
+	choice{&f.until, []string{session.UntilUpgrade, session.UntilSignal}, parseUntil}.register(cmd, "until",
 		"`upgrade|signal|VERSION`: stop when the current or next upgrade window closes (the default), "+
 			"on a signal (the default with --scope all), or once every pool is at VERSION")
 	flags.DurationVar(&f.timeout, "timeout", 0, "stop and judge after this long")
@@ -66,7 +68,7 @@ which still judges what was seen and writes every report.`,
 }
 
 func parseUntil(s string) (string, error) {
-	if s != untilUpgrade && s != untilSignal && timeline.MajorMinor(s) == "" {
+	if s != session.UntilUpgrade && s != session.UntilSignal && timeline.MajorMinor(s) == "" {
 		return "", errors.New("write upgrade, signal, or a version such as 4.22.1")
 	}
 	return strings.TrimPrefix(s, "v"), nil

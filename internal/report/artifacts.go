@@ -21,6 +21,11 @@ const (
 	PageFile   = "upgrade-conformance-summary.html"
 )
 
+// Paths lists where the reports of an artifact folder go.
+func Paths(dir string) []string {
+	return []string{filepath.Join(dir, JUnitFile), filepath.Join(dir, ResultFile), filepath.Join(dir, PageFile)}
+}
+
 // PrepareDir makes the artifact folder and proves it writable, so that a run
 // does not find out at its end.
 func PrepareDir(dir string) error {

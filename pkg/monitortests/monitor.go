@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/session"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/cluster"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -46,12 +47,20 @@ func Start(ctx context.Context, config *rest.Config, opts Options) (*Monitor, er
 	m := &Monitor{opts: opts}
 	dir := opts.ArtifactDir
 	if dir == "" {
-		if m.scratch, err = os.MkdirTemp("", "upgrade-monitor-"); err != nil {
+		m.scratch, err = os.MkdirTemp("", "upgrade-monitor-")
+		if err != nil {
 			return nil, fmt.Errorf("cannot make a folder for the recording: %w; set ArtifactDir", err)
 		}
 		dir = m.scratch
+	} else if err := report.PrepareDir(dir); err != nil {
+		return nil, err
 	}
-	m.session, err = session.Open(session.Options{Recorder: cluster.Options{Config: loader(config)}, Judge: j, Dir: dir})
+	m.session, err = session.Open(session.Options{
+		Recorder: cluster.Options{Config: loader(config)},
+		Judge:    j,
+		Dir:      dir,
+		Reports:  report.Paths(dir),
+	})
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(m.scratch))
 	}

@@ -53,7 +53,7 @@ var _ = Describe("A monitor", Ordered, ContinueOnFailure, func() {
 		return m
 	}
 	briefly := func(ctx context.Context) context.Context {
-		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+		ctx, cancel := context.WithTimeout(ctx, time.Second)
 		DeferCleanup(cancel)
 		return ctx
 	}
@@ -131,6 +131,19 @@ var _ = Describe("A monitor", Ordered, ContinueOnFailure, func() {
 		act.SetReady("extra", true)
 		Expect(m.Wait(ctx)).To(Succeed())
 		Expect(m.Stop()).NotTo(conformance.PassRule("scale-up", "dns"))
+	})
+
+	It("waits past the window for a known outage to clear", patience, func(ctx context.Context) {
+		opts.Exceptions.Paths = []string{writeFile(
+			"exceptions: [{id: a, rule: available, operator: dns, reasons: [Known], byDesign: true, note: A test.}]")}
+		m := start(ctx)
+		act.StartUpgrade(next)
+		act.Flip("dns", testcluster.Available, "Known", "")
+		act.FinishUpgrade()
+		Eventually(func() error { return m.Wait(briefly(ctx)) }).Should(MatchError(ContainSubstring("to be excused")))
+		act.Recover("dns", testcluster.Available)
+		Expect(m.Wait(ctx)).To(Succeed())
+		Expect(m.Stop()).To(conformance.Conform())
 	})
 
 	It("follows kubectl's rules without a config, and leaves nothing behind when it cannot start", patience, func(ctx context.Context) {

@@ -1,14 +1,12 @@
 package monitortests
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/session"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 )
@@ -18,15 +16,13 @@ import (
 // passed. Under scope "all" it needs no upgrade, and returns once no upgrade and
 // no new node is settling.
 //
+// It then waits on, for an hour at most, while a finding could still be excused,
+// a new operator is starting or a new node is joining.
+//
 // If the context ends first, the error wraps its cause and says what was still
 // awaited. The monitor records on either way.
 func (m *Monitor) Wait(ctx context.Context) error {
-	return m.await(ctx, func(t *timeline.Timeline) string {
-		if t.Scope == recording.ScopeAll {
-			return session.AwaitQuiet(t)
-		}
-		return session.AwaitUpgrade(t)
-	})
+	return m.await(ctx, session.UntilQuiet)
 }
 
 // WaitForVersion is like Wait, but returns only once the whole cluster, paused
@@ -38,10 +34,10 @@ func (m *Monitor) WaitForVersion(ctx context.Context, version string) error {
 	if timeline.MajorMinor(version) == "" {
 		return fmt.Errorf("%q is not a version; write one such as 4.22 or 4.22.1", version)
 	}
-	return m.await(ctx, func(t *timeline.Timeline) string { return session.AwaitVersion(t, strings.TrimPrefix(version, "v")) })
+	return m.await(ctx, strings.TrimPrefix(version, "v"))
 }
 
-func (m *Monitor) await(ctx context.Context, pending func(*timeline.Timeline) string) error {
+func (m *Monitor) await(ctx context.Context, until string) error {
 	m.inUse.RLock()
 	defer m.inUse.RUnlock()
 	if m.running.Err() != nil {
@@ -51,16 +47,9 @@ func (m *Monitor) await(ctx context.Context, pending func(*timeline.Timeline) st
 	defer cancel(nil)
 	defer context.AfterFunc(m.running, func() { cancel(errStopped) })()
 
-	var awaited string
-	reached := m.session.Follow(ctx, func(j *judge.Judgement) bool {
-		awaited = pending(j.Timeline)
-		return awaited != ""
-	})
-	switch {
-	case reached:
-		return nil
-	case ctx.Err() == nil:
-		return errors.New("the recording can no longer be written; Stop says why")
+	_, err := m.session.Follow(ctx, session.Goal{Until: until}, func(*judge.Judgement, string) {})
+	if errors.Is(err, session.ErrUnwritable) {
+		return fmt.Errorf("%w; Stop says why", err)
 	}
-	return fmt.Errorf("waiting for %s: %w", cmp.Or(awaited, "the API server, to see what was missed"), context.Cause(ctx))
+	return err
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -25,8 +26,10 @@ type item struct {
 // news remembers what has been told.
 type news struct {
 	upgrades int
-	// open says, for each finding that was told, whether it was open then.
-	open map[findingKey]bool
+	// closed is the end of the last upgrade window that was told of.
+	closed time.Time
+	// findings holds the state of each finding when it was last told.
+	findings map[findingKey]findingState
 	// gaps holds the last words on each gap.
 	gaps map[gapKey]string
 }
@@ -36,14 +39,18 @@ type findingKey struct {
 	index          int
 }
 
+type findingState struct {
+	open, excusable bool
+}
+
 type gapKey struct {
 	kind string
 	from int64
 }
 
 func (n *news) since(j *judge.Judgement) []item {
-	if n.open == nil {
-		n.open, n.gaps = map[findingKey]bool{}, map[gapKey]string{}
+	if n.findings == nil {
+		n.findings, n.gaps = map[findingKey]findingState{}, map[gapKey]string{}
 	}
 	var items []item
 	for ; n.upgrades < len(j.Upgrades); n.upgrades++ {
@@ -51,6 +58,7 @@ func (n *news) since(j *judge.Judgement) []item {
 		items = append(items, item{result.Skip, "upgrade", text.Line(
 			fmt.Sprintf("%s to %s began at %s", u.FromVersion, u.ToVersion, text.Clock(u.Started)), 500)})
 	}
+	items = append(items, n.ofWindow(j.Timeline)...)
 	items = append(items, n.ofGaps(j.Gaps)...)
 	if j.Timeline.OpenGap(recording.KindOperator) != nil {
 		return items // Whether an outage goes on is not known until they are seen again.
@@ -61,6 +69,16 @@ func (n *news) since(j *judge.Judgement) []item {
 		}
 	}
 	return items
+}
+
+// ofWindow tells that the window has closed, since a run may go on beyond it.
+func (n *news) ofWindow(t *timeline.Timeline) []item {
+	u := t.LastUpgrade()
+	if u == nil || u.Finished.IsZero() || u.Closes.After(t.To) || u.Closes.Equal(n.closed) {
+		return nil
+	}
+	n.closed = u.Closes
+	return []item{{result.Skip, "upgrade", "window closed at " + text.Clock(u.Closes)}}
 }
 
 // stillStarting spots findings that stand only if the run ends now: a new
@@ -76,17 +94,20 @@ func (n *news) ofCase(c *result.Case) []item {
 	for i := range c.Findings[:min(len(c.Findings), maxToldPerCase)] {
 		f := &c.Findings[i]
 		key := findingKey{c.Rule, c.Operator, i}
-		wasOpen, told := n.open[key]
-		if told && (!wasOpen || f.Open) {
+		state := findingState{f.Open, f.Excusable}
+		was, told := n.findings[key]
+		if told && (!was.open || was == state) {
 			continue
 		}
-		n.open[key] = f.Open
+		n.findings[key] = state
 		it := item{result.Fail, "violation", describe.Case(c) + " " + describe.Finding(f)}
 		switch {
 		case f.Exception != "":
 			it.tone, it.label = result.Excused, "excused"
 			it.text += ", by " + text.Line(f.Exception, 200)
-		case told:
+		case f.Excusable:
+			it.tone, it.label = result.Inconclusive, "excusable"
+		case told && !f.Open:
 			it.tone, it.label = result.Skip, "ended"
 		case c.Outcome == result.Skip:
 			it.tone, it.label = result.Skip, "not judged"
@@ -111,7 +132,8 @@ func (n *news) ofGaps(gaps []result.Gap) []item {
 		if n.gaps[key] == gap.Closure {
 			continue
 		}
-		switch n.gaps[key] = gap.Closure; {
+		n.gaps[key] = gap.Closure
+		switch {
 		case gap.Closure == string(recording.Open):
 			broken, cause = append(broken, gap.Kind), gap.Cause
 		case describe.Lossless(gap):
