@@ -68,10 +68,12 @@ var _ = Describe("Bad input gets one message and exit 2", func() {
 		m.as("stranger").run().expectRefusal(`(?i)unauthorized|credentials`)
 	})
 
-	It("for an unreachable server", func(ctx context.Context) {
-		ownCluster(ctx, testcluster.Options{Flavor: testcluster.Kubernetes})
-		cluster.API.Kill()
-		m.as(watcher).run().expectRefusal(cluster.API.Address)
+	It("for an unreachable server", func() {
+		proxy, err := cluster.NewProxy(cluster.API.URL)
+		Expect(err).NotTo(HaveOccurred())
+		proxy.Close()
+		Expect(cluster.WriteKubeconfig(m.kubeconfig, proxy.URL, watcher)).To(Succeed())
+		m.run().expectRefusal(proxy.URL)
 	})
 
 	It("for a cluster that is not OpenShift", func(ctx context.Context) {
@@ -94,7 +96,7 @@ var _ = Describe("Bad input gets one message and exit 2", func() {
 	)
 
 	It("for an unknown policy key, before anything is recorded", func() {
-		m.withPolicy("timeLimits: {default: 1m}").run().expectRefusal(`policy\.yaml:2`, "timeLimits")
+		m.withPolicy("timeLimits: {default: 1m}").run().expectRefusal(`policy\.yaml:3`, "timeLimits")
 		Expect(m.artifact(recordingFile)).NotTo(BeAnExistingFile())
 	})
 

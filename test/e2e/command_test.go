@@ -21,7 +21,7 @@ var _ = Describe("run -- COMMAND", func() {
 	It("starts it once recording, and waits for the upgrade that it asked for", func() {
 		m := watch("--", "sh", "-c", `grep -q kube-apiserver artifacts/recording.jsonl && echo "requested $1"`, "sh", "--to=4.22")
 		m.awaitOutput(`requested --to=4\.22`)
-		m.keepsRunning()
+		m.awaitOutput(`waiting for an upgrade to start.*COMMAND has succeeded`)
 		act.Upgrade(next)
 		m.expectPass()
 	})
@@ -34,11 +34,11 @@ var _ = Describe("run -- COMMAND", func() {
 	})
 
 	It("does not hold --start-timeout against an upgrade that has opened", func() {
-		m := watch("--start-timeout", "1s", "--", "sh", "-c", untilReleased)
+		m := watch("--start-timeout", "0s", "--", "sh", "-c", untilReleased)
 		act.StartUpgrade(next)
-		m.awaitRecorded(next)
+		m.awaitOutput(`waiting for the upgrade to .*, with COMMAND running`)
 		m.release()
-		m.keepsRunning()
+		m.awaitOutput(`waiting for the upgrade to [^,\n]*\n`)
 		act.FinishUpgrade()
 		m.expectPass()
 	})
@@ -62,8 +62,8 @@ var _ = Describe("run -- COMMAND", func() {
 	})
 
 	It("does not end a run with --scope all", func() {
-		m := watch("--scope", "all", "--start-timeout", "1s", "--", "true")
-		m.keepsRunning()
+		m := watch("--scope", "all", "--start-timeout", "0s", "--", "true")
+		m.awaitOutput(`waiting for a signal .* to stop\n`)
 		m.stop(syscall.SIGTERM)
 		m.expectPass()
 	})
@@ -72,9 +72,8 @@ var _ = Describe("run -- COMMAND", func() {
 		m := watch()
 		act.Upgrade(next)
 		m.expectPass()
-		again := newMonitor()
-		again.artifacts = m.artifacts
-		again.watch("--resume", "--", "true").keepsRunning()
+		again := m.resume("--", "true")
+		again.awaitOutput(`waiting for a further upgrade to start.*COMMAND has succeeded`)
 		act.Upgrade(afterNext)
 		again.expectPass()
 		Expect(again.result().Upgrades).To(HaveLen(2))
@@ -93,9 +92,9 @@ var _ = Describe("run -- COMMAND", func() {
 		BeforeEach(func() {
 			m = watch("--", "sh", "-c", untilReleased+"exit 7")
 			act.StartUpgrade(next)
-			m.awaitRecorded(next)
+			m.awaitOutput(`waiting for the upgrade to .*, with COMMAND running`)
 			m.release()
-			m.keepsRunning()
+			m.awaitOutput(`waiting for the upgrade to [^,\n]*\n`)
 		})
 
 		It("watches to the end, then exits 4", func() {

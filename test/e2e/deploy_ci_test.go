@@ -90,7 +90,7 @@ var _ = Describe("deploy: ci-operator's", func() {
 		act.Install(testcluster.Installation{})
 		m.as(watcher).awaitOutput("recording to")
 		act.Upgrade(next)
-		m.keepsRunning()
+		m.outlastsWindow()
 		Expect(m.stop(syscall.SIGTERM)).To(Equal(exitConforms))
 		m.expectPass()
 	})

@@ -25,11 +25,8 @@ const (
 	exitCommandFailed = 4
 )
 
-// quickPolicy closes an upgrade's window a second after it finishes.
-const quickPolicy = "upgrade: {settle: 1s, rolloutQuiet: 1s}\n"
-
-// pastSettle is long enough for a monitor to stop, if it is going to.
-const pastSettle = 4 * time.Second
+// quickPolicy closes a window a second after its upgrade finishes, or its node is Ready.
+const quickPolicy = "upgrade: {settle: 1s, rolloutQuiet: 1s}\nscaleUp: {settle: 1s}\n"
 
 // monitor is one invocation of the binary, in a folder of its own. Its paths
 // become flags: change them before starting it, or empty one to leave its flag out.
@@ -196,10 +193,14 @@ func (m *monitor) running() bool {
 	}
 }
 
-// keepsRunning asserts that the monitor does not take the upgrade for finished.
-func (m *monitor) keepsRunning() {
+// outlastsWindow asserts that the monitor goes on recording after it has seen the
+// upgrade's window close.
+func (m *monitor) outlastsWindow() {
 	GinkgoHelper()
-	Consistently(m.exited, pastSettle).ShouldNot(BeClosed(), "the monitor stopped too early")
+	m.awaitOutput("upgrade window closed")
+	act.SetCondition("console", testcluster.Available, testcluster.True, "PastTheWindow", "")
+	m.awaitRecorded("PastTheWindow")
+	Expect(m.printed()).NotTo(ContainSubstring("stopping"))
 }
 
 // exitCode waits for the monitor to stop by itself.

@@ -137,7 +137,7 @@ var _ = Describe("Pods", func() {
 		m.awaitRecorded("short-lived")
 		m.stop(syscall.SIGKILL)
 		act.DeletePod(dnsNamespace, "short-lived", 0)
-		time.Sleep(4 * time.Second)
+		time.Sleep(4 * time.Second) // This is the input: an absence longer than crashLoop.after.
 		again := newMonitor().withPolicy(policy)
 		again.artifacts = m.artifacts
 		again.watch("--resume")

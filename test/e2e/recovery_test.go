@@ -21,11 +21,11 @@ func gapClosed(kind, closure string) OmegaMatcher {
 }
 
 // resume starts a monitor on this one's recording.
-func (m *monitor) resume() *monitor {
+func (m *monitor) resume(args ...string) *monitor {
 	GinkgoHelper()
 	again := newMonitor()
 	again.artifacts = m.artifacts
-	return again.watch("--resume")
+	return again.watch(append([]string{"--resume"}, args...)...)
 }
 
 var _ = Describe("With the watched API server restarting", func() {
@@ -59,7 +59,9 @@ var _ = Describe("With the watched API server restarting", func() {
 			}
 			operator, reason := operators[i%3], fmt.Sprint("Outage", i)
 			act.Flip(operator, testcluster.Available, reason, "")
-			time.Sleep(time.Duration([]int{50, 100, 300, 50, 1000, 50, 200, 3000, 50, 500}[i%10]) * time.Millisecond)
+			if i < 5 && i%2 == 0 {
+				m.awaitRecorded(reason) // The others last from one write to the next.
+			}
 			act.Recover(operator, testcluster.Available)
 			want[operator] = append(want[operator], reason)
 		}
@@ -157,7 +159,7 @@ var _ = Describe("An interrupted monitor", func() {
 		Expect(m.cmd.Process.Signal(syscall.SIGSTOP)).To(Succeed())
 		act.Blip("dns", testcluster.Available, "Asleep", "")
 		happened := time.Now()
-		time.Sleep(6 * time.Second)
+		time.Sleep(5 * time.Second) // This is the input: a sleep long enough for the recorder to notice.
 		Expect(m.cmd.Process.Signal(syscall.SIGCONT)).To(Succeed())
 		act.FinishUpgrade()
 		Expect(m.exitCode()).To(Equal(exitFailed))

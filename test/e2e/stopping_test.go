@@ -17,11 +17,36 @@ var _ = Describe("When run stops", func() {
 		act.StartUpgrade(next)
 		act.BeginPoolUpdate("worker")
 		act.FinishUpgrade()
-		m.awaitOutput(`(?i)waiting for .*worker`)
-		m.keepsRunning()
+		m.awaitOutput(`waiting for pool worker`)
 		act.Blip("dns", testcluster.Available, "Down", "")
 		act.FinishPoolUpdate("worker")
 		m.expectOnlyFailure("available/dns")
+	})
+
+	It("waits for a pool whose status has yet to show its new work", func() {
+		m := watch()
+		act.StartUpgrade(next)
+		act.RollOutRest()
+		act.RenderConfig("worker")
+		act.CompleteUpgrade()
+		act.SyncPool("worker")
+		m.awaitOutput(`waiting for pool worker`)
+		act.FinishPoolUpdate("worker")
+		m.expectPass()
+	})
+
+	It("finishes, and passes, though a cordoned node keeps its pool from being Updated", func() {
+		m := watch()
+		act.StartUpgrade(next)
+		act.RollOut("config-operator", "etcd", "kube-apiserver", "console", "ingress", "dns", "network")
+		act.BeginRollout("machine-config")
+		act.BeginPoolUpdate("worker")
+		act.Reboot("worker-0")
+		act.FinishUpgrade()
+		m.awaitOutput(`waiting for pool worker`)
+		act.Cordon("worker-0")
+		act.FinishPoolUpdate("worker")
+		m.expectPass()
 	})
 
 	It("does not wait for a paused pool", func() {
@@ -38,7 +63,7 @@ var _ = Describe("When run stops", func() {
 		act.StartUpgrade(next)
 		act.RollOut("config-operator")
 		act.StartUpgrade("4.22.1")
-		m.keepsRunning()
+		m.awaitOutput(`waiting for the upgrade to 4\.22\.1`)
 		act.FinishUpgrade()
 
 		m.expectPass()
@@ -54,10 +79,9 @@ var _ = Describe("When run stops", func() {
 		act.StartUpgrade(next)
 		act.BeginPoolUpdate("worker")
 		act.FinishUpgrade()
-		m.keepsRunning()
+		m.outlastsWindow()
 		act.Upgrade(afterNext)
-		m.awaitOutput(`(?i)waiting for .*worker`)
-		m.keepsRunning()
+		m.awaitOutput(`waiting for paused pool worker`)
 		act.UnpausePool("worker")
 		act.Blip("dns", testcluster.Available, "Down", "")
 		act.FinishPoolUpdate("worker")
@@ -69,7 +93,7 @@ var _ = Describe("When run stops", func() {
 	It("outlasts the upgrade under --until signal, and does not count what follows it", func() {
 		m := watch("--until", "signal")
 		act.Upgrade(next)
-		m.keepsRunning()
+		m.outlastsWindow()
 		act.Blip("dns", testcluster.Available, "Afterwards", "")
 		m.awaitRecorded("Afterwards")
 		Expect(m.stop(syscall.SIGINT)).To(Equal(exitConforms))
@@ -79,12 +103,12 @@ var _ = Describe("When run stops", func() {
 	It("outlasts the upgrade under --scope all", func() {
 		m := watch("--scope", "all")
 		act.Upgrade(next)
-		m.keepsRunning()
+		m.outlastsWindow()
 		Expect(m.stop(syscall.SIGTERM)).To(Equal(exitConforms))
 	})
 
 	It("judges at --timeout, and never passes having seen no upgrade", func() {
-		watch("--timeout", "5s").expectTooLittleSeen(exitInconclusive)
+		watch("--timeout", "3s").expectTooLittleSeen(exitInconclusive)
 	})
 
 	DescribeTable("judges what it saw on a signal in mid-upgrade", func(signal syscall.Signal) {

@@ -126,11 +126,12 @@ var _ = Describe("Judging a live upgrade", func() {
 	})
 
 	It("exempts a new operator until it is first Available, and fails one that never is", func() {
-		m := watch()
+		m := newMonitor().withPolicy("timeLimit: {operators: {never-arrives: 3s}}").watch()
 		act.StartUpgrade(next)
 		act.CreateOperator("arrives")
 		act.Flip("arrives", testcluster.Available, "Starting", "")
 		act.ReportHealthy("arrives", next)
+		act.RollOutRest()
 		act.CreateOperator("never-arrives")
 		act.FinishUpgrade()
 		m.expectOnlyFailure("available/never-arrives")
@@ -168,7 +169,7 @@ var _ = Describe("Judging a live upgrade", func() {
 })
 
 var _ = Describe("Other shapes of cluster", func() {
-	It("passes a hosted cluster, which serves no pools", func(ctx context.Context) {
+	It("finishes on a hosted cluster, which serves no pools, and says that workers were not followed", func(ctx context.Context) {
 		ownCluster(ctx, testcluster.Options{Flavor: testcluster.Hosted})
 		act.Install(testcluster.Installation{Topology: configv1.ExternalTopologyMode})
 		m := watch()
@@ -176,6 +177,20 @@ var _ = Describe("Other shapes of cluster", func() {
 
 		m.expectPass()
 		Expect(m.result().Cluster.Topology).To(Equal("External"))
+		Expect(m.printed()).To(MatchRegexp(`(?i)workers were not followed`))
+	})
+
+	It("passes a multi-arch migration", func() {
+		act.Install(testcluster.Installation{})
+		m := watch()
+		act.StartMultiArchMigration()
+		act.BeginRollout("machine-config")
+		act.BeginPoolUpdate("worker")
+		act.FinishUpgrade()
+		act.FinishPoolUpdate("worker")
+
+		m.expectPass()
+		Expect(m.caseOf("time-limit/machine-config").Outcome).To(Equal(result.Pass))
 	})
 
 	It("skips an outage on a single node, and still lists it", func() {
