@@ -51,6 +51,7 @@ docs: build
 bench: build
 	$(GO) run ./hack/bench/recorder -monitor bin/upgrade-monitor
 	$(GO) run ./hack/bench/check -monitor bin/upgrade-monitor
+	$(GO) run ./hack/bench/simulator
 
 # PLATFORMS="linux/amd64 darwin/arm64" builds only those.
 dist:

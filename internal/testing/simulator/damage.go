@@ -1,0 +1,165 @@
+package simulator
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// Damage is something that goes wrong with saving a run.
+type Damage string
+
+// The kinds of damage.
+const (
+	// Restart is a watch that breaks and lists again, and RestartWithError one that first says why.
+	Restart          Damage = "restart"
+	RestartWithError Damage = "restart-with-error"
+	// Cut ends a file early, between two events, and Torn in the middle of one.
+	Cut  Damage = "cut"
+	Torn Damage = "torn"
+	// LateKind starts one kind's watch late, and LateStart every one.
+	LateKind    Damage = "late-kind"
+	LateStart   Damage = "late-start"
+	KindLeftOut Damage = "kind-left-out"
+	// StaleEvent writes an old event again, as a lagging API server does.
+	StaleEvent Damage = "stale-event"
+	ClockOff   Damage = "clock-off"
+	// The recorder's gaps are named for their closure. The first three lose nothing.
+	GapUnchanged Damage = "gap-unchanged"
+	GapResumed   Damage = "gap-resumed"
+	GapWalked    Damage = "gap-walked"
+	GapInferred  Damage = "gap-inferred"
+	GapLost      Damage = "gap-lost"
+	GapOpen      Damage = "gap-open"
+)
+
+var streamDamage = []Damage{Restart, RestartWithError, Cut, Torn, LateKind, LateStart, KindLeftOut, StaleEvent, ClockOff}
+
+// damages has what can happen to each format.
+var damages = map[Format][]Damage{
+	Stream:    streamDamage,
+	Streams:   streamDamage,
+	Untimed:   streamDamage[:len(streamDamage)-1],
+	Recording: {GapUnchanged, GapResumed, GapWalked, GapInferred, GapInferred, GapLost, GapOpen, Cut, Torn, LateStart},
+	BuildLog:  {Cut, Torn, LateStart},
+	Intervals: {Cut, Torn, LateStart},
+}
+
+func (d Damage) losesNothing() bool { return d == GapUnchanged || d == GapResumed || d == GapWalked }
+
+// blindness is a stretch in which a kind was not watched. It may start before the run, or end after it.
+type blindness struct {
+	span
+	kind  kind
+	cause Damage
+}
+
+// suffer decides where a damage strikes. The formats' writers act on that.
+func (s *Save) suffer(d Damage) {
+	r, at := s.Run, s.sensitiveMoment()
+	one := []kind{pick(s.dice, kindOperator, kindOperator, kindOperator, kindVersion, kindVersion, kindNode, kindPool)}
+	if !slices.Contains(r.kinds(), one[0]) {
+		one[0] = kindNode
+	}
+	some := pick(s.dice, one, one, r.kinds())
+	file := r.kinds()
+	if s.Format == Streams || s.Format == Untimed {
+		file = one
+	}
+	switch d {
+	case Cut, Torn:
+		s.miss(d, file, span{at, never})
+	case GapOpen:
+		s.miss(d, some, span{at, never})
+	case LateKind:
+		s.miss(d, one, span{installed, at})
+	case LateStart:
+		s.miss(d, r.kinds(), span{installed, at})
+	case KindLeftOut:
+		left := pick(s.dice, r.kinds()...)
+		s.absent = append(s.absent, left)
+		s.detail("%s left out", left)
+	case StaleEvent:
+		s.repeats = append(s.repeats, one[0])
+	case ClockOff:
+		skew := pick(s.dice, -1, time.Duration(1)) * pick(s.dice, 20*time.Second, 3*time.Minute, 40*time.Minute, 2*time.Hour)
+		skewed := pick(s.dice, file, r.kinds(), r.kinds())
+		for _, k := range skewed {
+			s.skew[k] = skew
+		}
+		s.detail("the clock of %v is off by %s", skewed, skew)
+	default:
+		length := s.dice.between(time.Second, pick(s.dice, 10*time.Second, 2*time.Minute, 15*time.Minute, 45*time.Minute))
+		s.miss(d, some, span{at, min(at+length, r.end-time.Second)})
+	}
+}
+
+// sensitiveMoment is any moment of the run, or often one just before something was planted.
+func (s *Save) sensitiveMoment() moment {
+	r := s.Run
+	at := s.dice.between(time.Second, r.end-margin)
+	if planted := slices.Concat(r.Violations, r.decoys); len(planted) > 0 && s.dice.percent(35) {
+		at = pick(s.dice, planted...).from - s.dice.between(0, pick(s.dice, 5*time.Second, 2*time.Minute))
+	}
+	// No write is on a half millisecond, so each is clearly before or after.
+	return max(at, time.Second) + time.Millisecond/2
+}
+
+func (s *Save) miss(cause Damage, kinds []kind, during span) {
+	for _, k := range kinds {
+		s.blind = append(s.blind, blindness{during, k, cause})
+	}
+	switch {
+	case during.from == installed:
+		s.detail("%s: %v from %s", cause, kinds, s.Run.clock(during.to))
+	case during.to == never:
+		s.detail("%s: %v at %s", cause, kinds, s.Run.clock(during.from))
+	default:
+		s.detail("%s: %v from %s to %s", cause, kinds, s.Run.clock(during.from), s.Run.clock(during.to))
+	}
+}
+
+// watch is one unbroken watch of a kind.
+type watch struct {
+	span
+	// endedBy is empty for a watch that lasts to the run's end.
+	endedBy Damage
+}
+
+// watches returns the stretches in which a kind was watched, in order.
+func (s *Save) watches(k kind) []watch {
+	if slices.Contains(s.absent, k) {
+		return nil
+	}
+	blind := slices.DeleteFunc(slices.Clone(s.blind), func(b blindness) bool { return b.kind != k })
+	slices.SortFunc(blind, func(a, b blindness) int { return cmp.Compare(a.from, b.from) })
+	var watches []watch
+	var from moment
+	for _, b := range blind {
+		if b.from > from {
+			watches = append(watches, watch{span{from, b.from}, b.cause})
+		} else if len(watches) > 0 && !b.cause.losesNothing() {
+			// Two breaks that overlap are one, which ends as the later does.
+			watches[len(watches)-1].endedBy = b.cause
+		}
+		from = max(from, b.to)
+	}
+	if from < s.Run.end {
+		watches = append(watches, watch{span: span{from, s.Run.end}})
+	}
+	return watches
+}
+
+// seen runs from the first moment at which any kind was watched to the last.
+func (s *Save) seen() span {
+	seen := span{never, installed}
+	for _, k := range s.kinds() {
+		for _, w := range s.watches(k) {
+			seen = span{min(seen.from, w.from), max(seen.to, w.to)}
+		}
+	}
+	return seen
+}
+
+// tear returns the start of an event's text, as a saver that dies in mid-write leaves it.
+func (s *Save) tear(text []byte) []byte { return text[:5+s.dice.IntN(len(text)-10)] }

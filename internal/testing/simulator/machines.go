@@ -1,0 +1,230 @@
+package simulator
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// nodeHeartbeat is how often a kubelet writes a status that has not changed.
+const nodeHeartbeat = 5 * time.Minute
+
+const (
+	master = "master"
+	worker = "worker"
+)
+
+// machine is a node, and what is planned for it.
+type machine struct {
+	// node is its state while the script plays.
+	node
+	// joined is when it was first Ready.
+	joined moment
+}
+
+// phase says when in a run a worker is added.
+type phase int
+
+const (
+	beforeUpgrade phase = iota
+	duringUpgrade
+	duringReboots
+	afterUpgrade
+)
+
+// join is a new worker's window: from its creation until it has settled.
+type join struct {
+	span
+	phase phase
+}
+
+func (s *script) newConfig(role string) string { return "rendered-" + role + "-" + s.digest()[:32] }
+
+func (s *script) installMachines() {
+	counts := []struct {
+		role  string
+		nodes int
+	}{{master, 3}, {worker, 2 + s.IntN(2)}}
+	if s.hosted {
+		counts = counts[1:]
+	}
+	for _, count := range counts {
+		config := s.newConfig(count.role)
+		for range count.nodes {
+			m := s.newMachine(count.role, installed)
+			m.ready.set(installed, isTrue, "KubeletReady", "kubelet is posting ready status")
+			m.settleOn(config)
+			s.store.at(installed, func() { s.store.put(added, m.node) })
+		}
+		s.installPool(count.role, config, count.nodes)
+	}
+}
+
+func (s *script) newMachine(role string, created moment) *machine {
+	name := fmt.Sprintf("%s-%d", role, len(s.machinesOf(role)))
+	m := &machine{joined: created}
+	m.node = node{meta: s.newMeta(kindNode, name, created), role: role, bootID: s.uid(), heartbeat: created}
+	s.nodes = append(s.nodes, m)
+	return m
+}
+
+func (s *script) machinesOf(role string) []*machine {
+	return slices.DeleteFunc(slices.Clone(s.nodes), func(m *machine) bool { return m.role != role })
+}
+
+func (n *node) settleOn(config string) {
+	n.state, n.currentConfig, n.desiredConfig = "Done", config, config
+	n.desiredDrain, n.appliedDrain = "uncordon-"+config, "uncordon-"+config
+}
+
+// changeNode writes a node, which its pool notices a little later.
+func (s *script) changeNode(m *machine, at moment, edit func()) {
+	s.store.at(at, func() {
+		edit()
+		s.store.put(modified, m.node)
+		s.resyncPool(m.role)
+	})
+}
+
+// addWorker scales up, and returns the new worker's window.
+func (s *script) addWorker(at moment, p phase) span {
+	m := s.newMachine(worker, at)
+	m.joined = at + s.between(40*time.Second, 3*time.Minute)
+	s.tell(at, "%s is created, and is Ready at %s", m.name, s.clock(m.joined))
+	s.store.at(at, func() {
+		m.ready.set(at, isFalse, "KubeletNotReady", "container runtime network not ready")
+		s.store.put(added, m.node)
+		s.resyncPool(worker)
+	})
+	s.changeNode(m, s.between(at+margin, m.joined), func() {
+		// A new machine boots with the last configuration that its whole pool reached.
+		config := s.poolOf(worker).reached
+		if p == duringReboots || s.hosted {
+			config = s.poolOf(worker).wanted
+		}
+		m.settleOn(config)
+	})
+	s.changeNode(m, m.joined, func() { m.ready.set(m.joined, isTrue, "KubeletReady", "kubelet is posting ready status") })
+	window := span{at, m.joined + scaleUpSettle}
+	s.joins = append(s.joins, join{window, p})
+	return window
+}
+
+// planNodeUpdates scripts what a Completed hop does to the nodes, and so closes its window.
+func (s *script) planNodeUpdates(h *hop, last bool) {
+	h.finished = h.ended
+	if s.hosted {
+		s.planHostedNodes(h)
+		return
+	}
+	t := h.turnOf(machineConfig)
+	// Now and then a patch release changes nothing on the nodes.
+	if t != nil && (h.move != patch || s.percent(85)) {
+		rendered := t.start + s.between(5*time.Second, 30*time.Second)
+		s.render(master, rendered)
+		s.render(worker, rendered)
+		masters := s.machinesOf(master)
+		each := ((t.done - margin - rendered - poolLag) / time.Duration(len(masters))).Truncate(time.Millisecond)
+		for i, m := range masters {
+			from := rendered + poolLag + time.Duration(i)*each
+			s.updateNode(m, span{from, from + each - time.Second}, false)
+		}
+		if !s.pausedWorkers {
+			h.updatesNodes = true
+			h.finished = max(h.ended, s.updateWorkers(rendered+poolLag, last && s.percent(12)))
+			if created := rendered + time.Minute; created+4*time.Minute < h.finished && s.percent(12) {
+				s.addWorker(created, duringReboots)
+			}
+		}
+	}
+	s.tell(h.finished, "the upgrade is finished")
+	s.windows = append(s.windows, span{h.opened, h.finished})
+}
+
+// planHostedNodes updates a hosted cluster's nodes in place, right after its control plane or not at all.
+func (s *script) planHostedNodes(h *hop) {
+	if s.percent(50) {
+		from := h.ended + s.between(margin, upgradeSettle-2*margin)
+		s.render(worker, from)
+		h.updatesNodes = true
+		h.finished = s.updateWorkers(from, false)
+	}
+	s.tell(h.finished, "the upgrade is finished")
+	s.windows = append(s.windows, span{h.opened, h.finished})
+}
+
+func (h *hop) turnOf(name string) *turn {
+	for _, t := range h.turns {
+		if t.actor.name == name {
+			return t
+		}
+	}
+	return nil
+}
+
+// updateWorkers takes them one at a time, and returns when the last is done.
+func (s *script) updateWorkers(now moment, leaveCordoned bool) moment {
+	workers := s.machinesOf(worker)
+	slowest := pick(s.dice, 3*time.Minute, 10*time.Minute)
+	for i, m := range workers {
+		from := max(now, m.joined) + s.between(time.Second, poolLag)
+		now = from + s.between(90*time.Second, slowest)
+		s.updateNode(m, span{from, now}, leaveCordoned && i == len(workers)-1)
+	}
+	return now
+}
+
+// updateNode drains and reboots a node, in the steps of the machine-config daemon and its controllers.
+func (s *script) updateNode(m *machine, during span, leaveCordoned bool) {
+	s.tell(during.from, "%s is updated, until %s", m.name, s.clock(during.to))
+	step := func(percent time.Duration, edit func()) {
+		s.changeNode(m, during.from+((during.to-during.from)*percent/100).Truncate(time.Millisecond), edit)
+	}
+	bootID := s.uid()
+	step(0, func() { m.desiredConfig = s.poolOf(m.role).wanted })
+	step(2, func() { m.state, m.desiredDrain = "Working", "drain-"+m.desiredConfig })
+	step(5, func() { m.cordoned = true })
+	step(35, func() { m.appliedDrain = m.desiredDrain })
+	step(60, func() {
+		m.ready.set(s.store.now, isUnknown, "NodeStatusUnknown", "Kubelet stopped posting node status.")
+	})
+	step(85, func() {
+		m.bootID = bootID
+		m.ready.set(s.store.now, isFalse, "KubeletNotReady", "container runtime network not ready")
+	})
+	step(90, func() {
+		m.desiredDrain = "uncordon-" + m.desiredConfig
+		m.ready.set(s.store.now, isTrue, "KubeletReady", "kubelet is posting ready status")
+	})
+	step(96, func() { m.cordoned, m.appliedDrain = false, m.desiredDrain })
+	if leaveCordoned {
+		s.tell(during.to, "an admin leaves %s cordoned", m.name)
+		step(98, func() { m.cordoned = true })
+	}
+	step(100, func() { m.settleOn(m.desiredConfig) })
+}
+
+// unpauseWorkers opens the window again, if the pool has work pending.
+func (s *script) unpauseWorkers(at moment) {
+	if !s.workersPending {
+		return
+	}
+	s.tell(at, "the worker pool is unpaused")
+	s.changePool(worker, at, func(p *pool) { p.paused = false })
+	finished := s.updateWorkers(at+poolLag, false)
+	s.tell(finished, "the upgrade is finished")
+	s.windows = append(s.windows, span{at, finished})
+}
+
+func (s *script) keepNodesAlive() {
+	for _, m := range s.nodes {
+		for at := max(m.joined, -nodeHeartbeat) + s.between(0, nodeHeartbeat); at < s.end; at += nodeHeartbeat {
+			s.store.at(at, func() {
+				if m.ready.status != isUnknown {
+					m.heartbeat = at
+					s.store.put(modified, m.node)
+				}
+			})
+		}
+	}
+}

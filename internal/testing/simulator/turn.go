@@ -1,0 +1,180 @@
+package simulator
+
+import (
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+)
+
+// turn is an operator's part in a hop.
+//
+//	stage     start     named          done       released
+//	  |---------|---------|--------------|-----------|
+//	       gets the     the CVO       reports     is healthy too, so
+//	       release      names it      it          the CVO goes on
+//
+// An observer's longest reading runs from stage to done, and the shortest from
+// named. Both are kept on the same side of the limit.
+type turn struct {
+	actor                               *actor
+	stage, start, named, done, released moment
+}
+
+func limitOf(a *actor) time.Duration {
+	if a.name == machineConfig {
+		return machineConfigLimit
+	}
+	return turnLimit
+}
+
+// versionsOf returns what an operator reports for a release, in the order that the entries change.
+func (s *script) versionsOf(name, version string) []recording.Version {
+	own := recording.Version{Name: "operator", Version: version}
+	switch name {
+	case "etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler":
+		return []recording.Version{{Name: "raw-internal", Version: version}, own}
+	case "openshift-apiserver":
+		return []recording.Version{own, {Name: name, Version: version}}
+	case "authentication":
+		return []recording.Version{own, {Name: "oauth-openshift", Version: version + "_openshift"}}
+	case "dns":
+		return []recording.Version{own, {Name: "coredns", Version: "example.invalid/coredns@sha256:" + s.digest()}}
+	case machineConfig:
+		return []recording.Version{own, {Name: "operator-image", Version: "example.invalid/mco@sha256:" + s.digest()}}
+	}
+	return []recording.Version{own}
+}
+
+// newTurn times a turn of a stage that begins at the given moment.
+func (s *script) newTurn(h *hop, a *actor, stage moment, overruns bool) *turn {
+	t := &turn{actor: a, stage: stage, start: stage + s.between(time.Second, 8*time.Second)}
+	t.named = t.start + s.between(time.Second, 15*time.Second)
+	if s.percent(10) {
+		t.named = t.start + s.between(15*time.Second, 5*time.Minute)
+	}
+	limit := limitOf(a)
+	switch {
+	case overruns:
+		t.done = t.named + limit + s.between(time.Minute, 12*time.Minute)
+		// An outage of any operator could keep the CVO from naming this one.
+		for _, other := range s.actors {
+			other.busy = append(other.busy, span{t.start - messageLag, t.named}.padded())
+		}
+	case s.percent(4) && !a.newcomer:
+		t.done = stage + limit - s.between(time.Minute, 12*time.Minute)
+	case a.name == machineConfig:
+		t.done = t.start + s.between(4*time.Minute, 12*time.Minute)
+	default:
+		t.done = t.start + s.between(3*time.Second, pick(s.dice, 20*time.Second, 4*time.Minute))
+	}
+	t.released = t.done
+	h.turns = append(h.turns, t)
+	return t
+}
+
+func (s *script) plantOverrun(t *turn) {
+	s.violate(Case{"time-limit", t.actor.name}, span{t.named + limitOf(t.actor), t.done})
+}
+
+// planTurn scripts a turn that the operator finishes. If mayHold, it can be unwell as it does.
+func (s *script) planTurn(h *hop, a *actor, stage moment, overruns, mayHold bool) *turn {
+	// In a rollback, one that never left the old release only has to stop Progressing.
+	idle := h.move == rollback && a.release == h.target.version
+	t := s.newTurn(h, a, stage, overruns && !idle)
+	if idle {
+		t.done, t.released, t.named = t.start, t.start, never
+	}
+	s.tell(t.start, "%s's turn begins, and takes %s", a.name, (t.done - t.start).Round(time.Second))
+	if overruns && !idle {
+		s.plantOverrun(t)
+	}
+	entries := s.versionsOf(a.name, h.target.version)
+	a.release = h.target.version
+	if a.newcomer {
+		s.planArrival(t, entries)
+		return t
+	}
+	if s.reportsInSteps(entries) && !idle {
+		first := entries[0]
+		at := s.between(t.start, t.done)
+		if first.Name == "operator" {
+			at = max(at, t.done-7*time.Minute)
+		}
+		s.change(a, at, func() { a.report(first.Name, first.Version) })
+	}
+	s.change(a, t.done, func() {
+		for _, entry := range entries {
+			a.report(entry.Name, entry.Version)
+		}
+	})
+	s.planRollout(t)
+	if mayHold && !idle && !s.isStandIn(a) && s.percent(15) && s.take(holdingOutage) {
+		t.released = t.done + s.between(5*time.Second, 4*time.Minute)
+		s.plantOutage(a, span{s.between(max(t.start, t.done-time.Minute), t.done), t.released}, true)
+	}
+	a.busy = append(a.busy, span{t.done, t.released}.padded())
+	return t
+}
+
+// reportsInSteps is true of the operators with two entries that name the release.
+func (s *script) reportsInSteps(entries []recording.Version) bool {
+	return len(entries) == 2 && !slices.Contains([]string{"coredns", "operator-image"}, entries[1].Name)
+}
+
+// planRollout has the operator go Progressing in its turn, only after it, or not at all.
+func (s *script) planRollout(t *turn) {
+	a := t.actor
+	if a.interrupted {
+		a.interrupted = false
+		s.stopProgressing(a, t.done)
+		return
+	}
+	roll := s.IntN(100)
+	switch {
+	case a.name == machineConfig || roll < 60:
+		s.progress(a, span{t.start, t.done + s.between(0, 2*time.Second)}, "Updating")
+	case roll < 80:
+		from := t.done + s.between(0, 2*time.Second)
+		s.progress(a, span{from, from + s.between(2*time.Second, 90*time.Second)}, "Deploying")
+	}
+}
+
+// planArrival creates a new operator: bare at first, and unwell until its operand is up.
+func (s *script) planArrival(t *turn, entries []recording.Version) {
+	a := t.actor
+	a.newcomer, a.created = false, t.start
+	a.busy[0].to = t.done + margin
+	s.tell(t.start, "%s is new in this release", a.name)
+	s.store.at(t.start, func() { s.store.put(added, a.operator) })
+	starting := t.start + min((t.done-t.start)/2, 10*time.Second).Truncate(time.Millisecond)
+	degraded := statusOf(s.percent(30))
+	s.change(a, starting, func() {
+		a.available.set(starting, isFalse, "Deploying", "Waiting for Deployment")
+		a.progressing.set(starting, isTrue, "Deploying", "Waiting for Deployment")
+		a.degraded.set(starting, degraded, "Deploying", "")
+	})
+	s.change(a, t.done, func() {
+		a.reportHealthy(t.done)
+		for _, entry := range entries {
+			a.report(entry.Name, entry.Version)
+		}
+	})
+}
+
+// planCutTurn scripts the turn that an admin gives up on, once the rest of its
+// stage is through. It returns when that is.
+func (s *script) planCutTurn(h *hop, a *actor, stage span, overruns bool) moment {
+	// Waiting out another operator's overrun puts this one over the limit too.
+	overruns = overruns || stage.to-stage.from > limitOf(a)-time.Minute
+	t := s.newTurn(h, a, stage.from, overruns)
+	t.done = max(t.done, stage.to+margin)
+	t.released = t.done
+	s.tell(t.start, "%s's turn begins, and is cut short after %s", a.name, (t.done - t.start).Round(time.Second))
+	if overruns {
+		s.plantOverrun(t)
+	}
+	a.interrupted = true
+	s.startProgressing(a, t.start, "Updating")
+	return t.done
+}

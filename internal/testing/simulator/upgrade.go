@@ -1,0 +1,152 @@
+package simulator
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// never is later than any run's end.
+const never = 1000 * time.Hour
+
+// move is what a hop does to the cluster's release.
+type move string
+
+const (
+	minor     move = "minor upgrade"
+	patch     move = "patch upgrade"
+	multiArch move = "move to multi-arch"
+	rollback  move = "rollback"
+)
+
+// hop is one entry of ClusterVersion's history.
+type hop struct {
+	move   move
+	target release
+	opened moment
+	// superseded is set if the next hop cuts this one short.
+	superseded bool
+	// ended is when it was Completed or superseded, and finished when its nodes were through too.
+	ended, finished moment
+	turns           []*turn
+	// updatesNodes is set if workers are updated within its window.
+	updatesNodes bool
+}
+
+// planUpgrades lays out the run: a quiet start, one or more hops, and a quiet end.
+func (s *script) planUpgrades() {
+	now := s.between(30*time.Second, 4*time.Minute)
+	if s.percent(10) || s.wants(flipBefore) {
+		now = s.addWorker(now, beforeUpgrade).to + s.between(2*margin, 3*time.Minute)
+	}
+	hops := s.chooseHops()
+	for i, h := range hops {
+		h.opened = now
+		s.hops = append(s.hops, h)
+		s.planHop(h, i == len(hops)-1)
+		now = h.ended
+		if !h.superseded {
+			now = s.lastWindow().to + s.between(2*margin, 10*time.Minute)
+		}
+	}
+	if s.pausedWorkers && s.percent(50) {
+		s.unpauseWorkers(s.lastWindow().to + upgradeSettle + s.between(time.Minute, 10*time.Minute))
+	}
+	now = s.lastWindow().to + upgradeSettle
+	if s.percent(10) || s.wants(flipAfter) {
+		// By then every operator's own rollout is over.
+		now = s.addWorker(now+rolloutQuiet+s.between(time.Minute, 3*time.Minute), afterUpgrade).to
+	}
+	// A stream with no bookmarks shows that time passed only by the nodes' heartbeats.
+	s.end = now + nodeHeartbeat + s.between(time.Minute, 4*time.Minute)
+}
+
+func (s *script) lastWindow() span { return s.windows[len(s.windows)-1] }
+
+func (s *script) chooseHops() []*hop {
+	first := s.version.history[0].release
+	minorVersion, patchVersion := 20, 8
+	next := func(m move) *hop {
+		switch m {
+		case minor:
+			minorVersion, patchVersion = minorVersion+1, 1
+		case patch:
+			patchVersion++
+		case rollback:
+			return &hop{move: m, target: first}
+		case multiArch:
+			// The version stays, and only the image is new.
+		}
+		return &hop{move: m, target: s.newRelease(fmt.Sprintf("4.%d.%d", minorVersion, patchVersion))}
+	}
+	roll := s.IntN(100)
+	if roll < 8 && !s.hosted {
+		return []*hop{next(multiArch)}
+	}
+	hops := []*hop{next(pick(s.dice, minor, patch))}
+	switch {
+	case roll < 20:
+		hops[0].superseded = true
+		return append(hops, next(patch))
+	case roll < 28:
+		hops[0].superseded = true
+		return append(hops, next(rollback))
+	case roll < 40:
+		return append(hops, next(pick(s.dice, minor, patch)))
+	case roll < 43 && !s.hosted:
+		return append(hops, next(multiArch))
+	}
+	return hops
+}
+
+// planHop walks the stages as the cluster-version operator does: each starts when the one before is through.
+func (s *script) planHop(h *hop, last bool) {
+	s.tell(h.opened, "a %s to %s opens", h.move, h.target.version)
+	if len(s.hops) == 1 && h.move != multiArch && (s.percent(10) || s.wants(flipDuring)) {
+		s.addWorker(h.opened+s.between(margin, time.Minute), duringUpgrade)
+	}
+	actors := s.movedBy(h)
+	var stuck, late *actor
+	if h.superseded {
+		stuck = pick(s.dice, slices.DeleteFunc(slices.Clone(actors), func(a *actor) bool { return a.name == machineConfig })...)
+		actors = slices.DeleteFunc(actors, func(a *actor) bool { return a.stage > stuck.stage })
+	}
+	if (last || s.percent(50)) && s.take(overrun) {
+		late = pick(s.dice, actors...)
+	}
+	now := h.opened + s.between(time.Second, 20*time.Second)
+	h.finished = now
+	for stage := range payload {
+		through := now
+		for _, a := range actors {
+			if a.stage == stage && a != stuck {
+				through = max(through, s.planTurn(h, a, now, a == late, late == nil).released)
+			}
+		}
+		if stuck != nil && stuck.stage == stage {
+			through = s.planCutTurn(h, stuck, span{now, through}, stuck == late)
+		}
+		now = through
+	}
+	if h.superseded {
+		h.ended, h.finished = now, now
+		s.windows = append(s.windows, span{h.opened, h.ended})
+		return
+	}
+	h.ended = now + s.between(200*time.Millisecond, 15*time.Second)
+	s.tell(h.ended, "%s is Completed", h.target.version)
+	s.planNodeUpdates(h, last)
+}
+
+// movedBy returns the operators that have work to do in a hop.
+func (s *script) movedBy(h *hop) []*actor {
+	return slices.DeleteFunc(slices.Clone(s.actors), func(a *actor) bool {
+		switch {
+		case h.move == multiArch:
+			return a.name != machineConfig
+		case a.newcomer:
+			return h.superseded || h.move == rollback
+		}
+		return a.leftover || a.release == h.target.version && !a.interrupted
+	})
+}
