@@ -45,6 +45,8 @@ var damages = map[Format][]Damage{
 	Intervals: {Cut, Torn, LateStart},
 }
 
+func (d Damage) isLate() bool { return d == LateKind || d == LateStart }
+
 func (d Damage) losesNothing() bool { return d == GapUnchanged || d == GapResumed || d == GapWalked }
 
 // blindness is a stretch in which a kind was not watched. It may start before the run, or end after it.
@@ -65,6 +67,14 @@ func (s *Save) suffer(d Damage) {
 	file := r.kinds()
 	if s.Format == Streams || s.Format == Untimed {
 		file = one
+	}
+	if d.isLate() {
+		s.start = max(s.start, at)
+	}
+	// A build log is printed when the monitor has stopped, so its end is no moment of the run.
+	if s.Format == BuildLog && (d == Torn || d == Cut && s.dice.percent(50)) {
+		s.listingEnds = d
+		return
 	}
 	switch d {
 	case Cut, Torn:
@@ -101,8 +111,11 @@ func (s *Save) sensitiveMoment() moment {
 	if planted := slices.Concat(r.Violations, r.decoys); len(planted) > 0 && s.dice.percent(35) {
 		at = pick(s.dice, planted...).from - s.dice.between(0, pick(s.dice, 5*time.Second, 2*time.Minute))
 	}
+	if at < s.start+time.Second {
+		at = s.dice.between(s.start+time.Second, min(s.start+5*time.Minute, r.end-2*time.Second))
+	}
 	// No write is on a half millisecond, so each is clearly before or after.
-	return max(at, time.Second) + time.Millisecond/2
+	return at + time.Millisecond/2
 }
 
 func (s *Save) miss(cause Damage, kinds []kind, during span) {
@@ -122,8 +135,9 @@ func (s *Save) miss(cause Damage, kinds []kind, during span) {
 // watch is one unbroken watch of a kind.
 type watch struct {
 	span
-	// endedBy is empty for a watch that lasts to the run's end.
-	endedBy Damage
+	// endedBy is empty for a watch that lasts to the run's end. Where breaks overlap it is the first,
+	// and resumedAfter, on the next watch, is the one that loses most.
+	endedBy, resumedAfter Damage
 }
 
 // watches returns the stretches in which a kind was watched, in order.
@@ -135,17 +149,18 @@ func (s *Save) watches(k kind) []watch {
 	slices.SortFunc(blind, func(a, b blindness) int { return cmp.Compare(a.from, b.from) })
 	var watches []watch
 	var from moment
+	var worst Damage
 	for _, b := range blind {
 		if b.from > from {
-			watches = append(watches, watch{span{from, b.from}, b.cause})
-		} else if len(watches) > 0 && !b.cause.losesNothing() {
-			// Two breaks that overlap are one, which ends as the later does.
-			watches[len(watches)-1].endedBy = b.cause
+			watches = append(watches, watch{span{from, b.from}, b.cause, worst})
+			worst = b.cause
+		} else if worst.losesNothing() || b.cause == GapLost {
+			worst = b.cause
 		}
 		from = max(from, b.to)
 	}
 	if from < s.Run.end {
-		watches = append(watches, watch{span: span{from, s.Run.end}})
+		watches = append(watches, watch{span: span{from, s.Run.end}, resumedAfter: worst})
 	}
 	return watches
 }

@@ -59,7 +59,9 @@ func (s *Save) Hides(v Violation) Limit {
 	r, seen := s.Run, s.seen()
 	isLog := s.Format == BuildLog || s.Format == Intervals
 	switch {
-	case s.Format == Snapshot:
+	case !slices.ContainsFunc(r.hops, func(h *hop) bool { return seen.holds(h.opened) && seen.holds(h.ended) }),
+		s.Format == Snapshot:
+		// No limit lets files pass that hold no upgrade from end to end.
 		return ""
 	case isLog && !s.logsNodes && v.Rule == "scale-up":
 		return LogWithoutNodes
@@ -75,10 +77,10 @@ func (s *Save) Hides(v Violation) Limit {
 	return ""
 }
 
-// Doubts returns the limit that may leave a whole save of a conforming run inconclusive, or "".
-func (s *Save) Doubts() Limit {
+// Doubts returns the limit that may leave a case of a whole save inconclusive, or "".
+func (s *Save) Doubts(c Case) Limit {
 	for _, decoy := range s.Run.decoys {
-		if s.isUnfollowed(decoy.from) {
+		if (c == decoy.Case || c.Rule == "coverage") && s.isUnfollowed(decoy.from) {
 			return WorkersNotFollowed
 		}
 	}

@@ -97,10 +97,10 @@ func (s *script) addWorker(at moment, p phase) span {
 		s.resyncPool(worker)
 	})
 	s.changeNode(m, s.between(at+margin, m.joined), func() {
-		// A new machine boots with the last configuration that its whole pool reached.
-		config := s.poolOf(worker).reached
-		if p == duringReboots || s.hosted {
-			config = s.poolOf(worker).wanted
+		// Only a worker that the upgrade has yet to reach, or never will, is left on the old configuration.
+		config := s.poolOf(worker).wanted
+		if !s.hosted && (p == duringUpgrade || s.poolOf(worker).paused) {
+			config = s.poolOf(worker).reached
 		}
 		m.settleOn(config)
 	})
@@ -151,6 +151,14 @@ func (s *script) planHostedNodes(h *hop) {
 	}
 	s.tell(h.finished, "the upgrade is finished")
 	s.windows = append(s.windows, span{h.opened, h.finished})
+}
+
+// updateHostedNodesLater updates a hosted cluster's nodes long after its control plane, in a window of their own.
+func (s *script) updateHostedNodesLater(at moment) {
+	s.render(worker, at)
+	finished := s.updateWorkers(at, false)
+	s.tell(finished, "the upgrade is finished")
+	s.windows = append(s.windows, span{at + poolLag, finished})
 }
 
 func (h *hop) turnOf(name string) *turn {

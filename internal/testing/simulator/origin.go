@@ -42,12 +42,7 @@ func (s *Save) writeLog() {
 	logsMessages := s.dice.percent(50)
 	s.logsNodes = s.Format == Intervals && s.dice.percent(70)
 	s.detail("messages %t, nodes %t", logsMessages, s.logsNodes)
-	watches := s.watches(kindOperator)
-	if len(watches) == 0 {
-		s.Files["build-log.txt"] = nil
-		return
-	}
-	seen := watches[0]
+	seen := s.watches(kindOperator)[0]
 	var intervals []interval
 	if s.logsNodes {
 		for _, w := range r.list(kindNode, seen.from) {
@@ -185,8 +180,13 @@ func (s *Save) writeBuildLog(intervals []interval, seen watch) {
 			fmt.Fprintf(&file, "time=%q level=info msg=\"operator status: processing event\" event=%q operator=%s\n", printed, event, owner)
 		}
 	}
-	if seen.endedBy == Torn && file.Len() > 0 {
-		s.Files["build-log.txt"] = s.tear(file.Bytes())
+	if s.listingEnds != "" && file.Len() > 0 {
+		start := s.tear(file.Bytes())
+		if s.listingEnds == Cut {
+			start = start[:bytes.LastIndexByte(start, '\n')+1]
+		}
+		s.detail("%s: after %d bytes of %d", s.listingEnds, len(start), file.Len())
+		s.Files["build-log.txt"] = start
 		return
 	}
 	end := r.stamp(seen.to).String()

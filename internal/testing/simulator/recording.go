@@ -80,7 +80,7 @@ func (f *recorder) follow() {
 				f.record(w.from, listed, recording.Event{Time: r.time(w.from), Type: recording.Initial})
 			}
 		} else {
-			f.closeGap(span{watches[i-1].to, w.from}, watches[i-1].endedBy)
+			f.closeGap(span{watches[i-1].to, w.from}, w.resumedAfter)
 		}
 		for _, written := range r.writesOf(f.kind, span{w.from + 1, w.to}) {
 			f.record(written.at, written, recording.Event{Time: r.time(written.at)})

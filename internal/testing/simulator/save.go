@@ -44,6 +44,10 @@ type Save struct {
 	// blind has the stretches that the saver missed, and absent the kinds that it never watched.
 	blind  []blindness
 	absent []kind
+	// start is when the last watch began.
+	start moment
+	// listingEnds is Cut or Torn for a build log that ends while it lists its events.
+	listingEnds Damage
 	// skew is how far the saver's clock is ahead, for each kind.
 	skew map[kind]time.Duration
 	// repeats are the kinds of which an old event is written again.
@@ -58,8 +62,13 @@ type Save struct {
 func (r *Run) Save(format Format, damage ...Damage) *Save {
 	d := newDice(r.Seed, uint64(1+slices.Index(Formats, format)+len(Formats)*len(damage)))
 	s := &Save{Run: r, Format: format, Damage: damage, Files: map[string][]byte{}, dice: d, skew: map[kind]time.Duration{}}
-	for _, harm := range damage {
-		s.suffer(harm)
+	// What strikes a watch does so after it has started.
+	for _, late := range []bool{true, false} {
+		for _, harm := range damage {
+			if harm.isLate() == late {
+				s.suffer(harm)
+			}
+		}
 	}
 	switch format {
 	case Stream, Streams, Untimed:

@@ -56,8 +56,11 @@ func (s *script) newTurn(h *hop, a *actor, stage moment, overruns bool) *turn {
 	limit := limitOf(a)
 	switch {
 	case overruns:
+		// While any operator is unwell, the CVO does not name the others.
+		if s.mayBeMasked(h, a) {
+			t.named = stage + 9*time.Minute
+		}
 		t.done = t.named + limit + s.between(time.Minute, 12*time.Minute)
-		// An outage of any operator could keep the CVO from naming this one.
 		for _, other := range s.actors {
 			other.busy = append(other.busy, span{t.start - messageLag, t.named}.padded())
 		}
@@ -71,6 +74,15 @@ func (s *script) newTurn(h *hop, a *actor, stage moment, overruns bool) *turn {
 	t.released = t.done
 	h.turns = append(h.turns, t)
 	return t
+}
+
+// mayBeMasked reports whether another operator of the stage is unwell in its first minutes: a new one, or one
+// that holds the stage up.
+func (s *script) mayBeMasked(h *hop, a *actor) bool {
+	arrives := slices.ContainsFunc(s.actors, func(other *actor) bool {
+		return other != a && other.stage == a.stage && (other.newcomer || other.created > h.opened)
+	})
+	return arrives || slices.ContainsFunc(h.turns, func(t *turn) bool { return t.released > t.done })
 }
 
 func (s *script) plantOverrun(t *turn) {

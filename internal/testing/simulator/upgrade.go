@@ -52,6 +52,9 @@ func (s *script) planUpgrades() {
 	if s.pausedWorkers && s.percent(50) {
 		s.unpauseWorkers(s.lastWindow().to + upgradeSettle + s.between(time.Minute, 10*time.Minute))
 	}
+	if s.hosted && !hops[len(hops)-1].updatesNodes && s.percent(30) {
+		s.updateHostedNodesLater(s.lastWindow().to + upgradeSettle + s.between(time.Minute, 30*time.Minute))
+	}
 	now = s.lastWindow().to + upgradeSettle
 	if s.percent(10) || s.wants(flipAfter) {
 		// By then every operator's own rollout is over.
@@ -115,9 +118,14 @@ func (s *script) planHop(h *hop, last bool) {
 		late = pick(s.dice, actors...)
 	}
 	now := h.opened + s.between(time.Second, 20*time.Second)
-	h.finished = now
 	for stage := range payload {
 		through := now
+		for _, a := range s.actors {
+			// The CVO would wait for one that is unwell, even with no work to do.
+			if a.stage == stage && (h.move == multiArch || h.move == rollback) {
+				a.busy = append(a.busy, span{h.opened, now}.padded())
+			}
+		}
 		for _, a := range actors {
 			if a.stage == stage && a != stuck {
 				through = max(through, s.planTurn(h, a, now, a == late, late == nil).released)
@@ -133,6 +141,8 @@ func (s *script) planHop(h *hop, last bool) {
 		s.windows = append(s.windows, span{h.opened, h.ended})
 		return
 	}
+	// A worker that is still joining would leave it unclear when its pool was updated.
+	now = max(now, s.nodes[len(s.nodes)-1].joined+margin)
 	h.ended = now + s.between(200*time.Millisecond, 15*time.Second)
 	s.tell(h.ended, "%s is Completed", h.target.version)
 	s.planNodeUpdates(h, last)

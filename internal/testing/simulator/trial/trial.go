@@ -105,51 +105,70 @@ func Try(save *simulator.Save, dir string, check Checker) (Trial, error) {
 	return t, nil
 }
 
+// grade gives the worst grade that applies.
 func (t *Trial) grade(save *simulator.Save, r *result.Result) {
-	var failed []simulator.Case
-	var innocent, doubted []string
-	for _, c := range r.Cases {
-		name := simulator.Case{Rule: c.Rule, Operator: c.Operator}
-		if c.Blocking && c.Outcome == result.Inconclusive {
-			doubted = append(doubted, fmt.Sprintf("%s (%s)", name, c.Unseen))
-		}
-		if !c.Blocking || c.Outcome != result.Fail {
-			continue
-		}
-		failed = append(failed, name)
-		if !slices.ContainsFunc(save.Run.Violations, func(v simulator.Violation) bool { return v.Case == name }) {
-			innocent = append(innocent, name.String())
-		}
-	}
+	cases := sortCases(save, r)
 	var missed, unexplained []string
-	var limit simulator.Limit
+	var hiddenBy simulator.Limit
 	for _, v := range save.Run.Violations {
-		if save.Shows(v) && !slices.Contains(failed, v.Case) {
+		if save.Shows(v) && !slices.Contains(cases.guilty, v.Case) {
 			missed = append(missed, v.String())
 		}
-		limit = save.Hides(v)
-		if limit == "" {
+		hiddenBy = save.Hides(v)
+		if hiddenBy == "" {
 			unexplained = append(unexplained, v.String())
 		}
 	}
 	switch {
-	case len(innocent) > 0:
-		t.Grade, t.Why = FalseFailure, summary(innocent)
+	case len(cases.innocent) > 0:
+		t.Grade, t.Why = FalseFailure, summary(cases.innocent)
 	case t.Got == result.Pass && len(unexplained) > 0:
 		t.Grade, t.Why = FalsePass, summary(unexplained)
 	case len(missed) > 0:
 		t.Grade, t.Why = Missed, summary(missed)
-	case t.Whole && len(doubted) > 0 && save.Doubts() == "":
-		t.Grade, t.Why = Indecisive, summary(doubted)
+	case t.Whole && len(cases.doubted) > 0:
+		t.Grade, t.Why = Indecisive, summary(cases.doubted)
 	case t.Got == t.Expected:
 		t.Grade = Right
 	case t.Got == result.Pass:
-		t.Grade, t.Limit, t.Why = Limited, limit, string(limit)
+		t.Grade, t.Limit, t.Why = Limited, hiddenBy, string(hiddenBy)
 	case t.Whole:
-		t.Grade, t.Limit, t.Why = Limited, save.Doubts(), string(save.Doubts())
+		t.Grade, t.Limit, t.Why = Limited, cases.doubtedBy, string(cases.doubtedBy)
 	default:
-		t.Grade, t.Why = Undecided, summary(doubted)
+		t.Grade, t.Why = Undecided, summary(cases.doubted)
 	}
+}
+
+// sortedCases are the blocking cases that failed or were inconclusive.
+type sortedCases struct {
+	// guilty and innocent both failed.
+	guilty   []simulator.Case
+	innocent []string
+	// doubted leaves out those of a whole save that a limit explains, which is then doubtedBy.
+	doubted   []string
+	doubtedBy simulator.Limit
+}
+
+func sortCases(save *simulator.Save, r *result.Result) sortedCases {
+	var sorted sortedCases
+	for _, c := range r.Cases {
+		if !c.Blocking {
+			continue
+		}
+		name := simulator.Case{Rule: c.Rule, Operator: c.Operator}
+		planted := slices.ContainsFunc(save.Run.Violations, func(v simulator.Violation) bool { return v.Case == name })
+		switch {
+		case c.Outcome == result.Fail && planted:
+			sorted.guilty = append(sorted.guilty, name)
+		case c.Outcome == result.Fail:
+			sorted.innocent = append(sorted.innocent, name.String())
+		case c.Outcome == result.Inconclusive && save.Whole() && save.Doubts(name) != "":
+			sorted.doubtedBy = save.Doubts(name)
+		case c.Outcome == result.Inconclusive:
+			sorted.doubted = append(sorted.doubted, fmt.Sprintf("%s (%s)", name, c.Unseen))
+		}
+	}
+	return sorted
 }
 
 // summary names the first two, and counts the rest.
