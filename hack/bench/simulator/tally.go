@@ -51,7 +51,7 @@ func measure(first uint64, count, undecided int, check trial.Checker) error {
 		fmt.Printf("Limited by %s: %d\n", limit, limits[limit])
 	}
 	if wrong > 0 {
-		return fmt.Errorf("%d of %d are wrong, and the target is 0; look at one with -seed N -write DIR", wrong, len(trials))
+		return fmt.Errorf("%d are wrong, and the target is 0; look at one with -seed N -write DIR", wrong)
 	}
 	return nil
 }
@@ -69,7 +69,8 @@ func rowsOf(t trial.Trial) []string {
 
 func printRows(rows map[string]tally) error {
 	grades := []trial.Grade{
-		trial.Right, trial.Undecided, trial.Limited, trial.FalsePass, trial.FalseFailure, trial.Missed, trial.Indecisive,
+		trial.Right, trial.Undecided, trial.Limited,
+		trial.FalsePass, trial.FalseFailure, trial.Missed, trial.Indecisive,
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprint(table, "saves\tcount\tdecided rightly")

@@ -91,8 +91,9 @@ func (s *script) syncVersion() {
 	h := s.hops[len(v.history)-2]
 	w := s.waitsOf(h)
 	progressing, failing := v.progressing, v.failing
-	working := fmt.Sprintf("Working towards %s: %d of 900 done (%d%% complete)", h.target.version, 9*w.percent, w.percent)
-	unable := "Unable to apply " + h.target.version + ": "
+	target := h.target.version
+	working := fmt.Sprintf("Working towards %s: %d of 900 done (%d%% complete)", target, 9*w.percent, w.percent)
+	unable := "Unable to apply " + target + ": "
 	failing.set(now, isFalse, "", "")
 	switch {
 	case len(w.unavailable) > 0:

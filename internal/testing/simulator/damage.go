@@ -33,13 +33,13 @@ const (
 	GapOpen      Damage = "gap-open"
 )
 
-var streamDamage = []Damage{Restart, RestartWithError, Cut, Torn, LateKind, LateStart, KindLeftOut, StaleEvent, ClockOff}
+var streamDamage = []Damage{Restart, RestartWithError, Cut, Torn, LateKind, LateStart, KindLeftOut, StaleEvent}
 
 // damages has what can happen to each format.
 var damages = map[Format][]Damage{
-	Stream:    streamDamage,
-	Streams:   streamDamage,
-	Untimed:   streamDamage[:len(streamDamage)-1],
+	Stream:    append(slices.Clone(streamDamage), ClockOff),
+	Streams:   append(slices.Clone(streamDamage), ClockOff),
+	Untimed:   streamDamage,
 	Recording: {GapUnchanged, GapResumed, GapWalked, GapInferred, GapInferred, GapLost, GapOpen, Cut, Torn, LateStart},
 	BuildLog:  {Cut, Torn, LateStart},
 	Intervals: {Cut, Torn, LateStart},
@@ -92,14 +92,19 @@ func (s *Save) suffer(d Damage) {
 	case StaleEvent:
 		s.repeats = append(s.repeats, one[0])
 	case ClockOff:
-		skew := pick(s.dice, -1, time.Duration(1)) * pick(s.dice, 20*time.Second, 3*time.Minute, 40*time.Minute, 2*time.Hour)
+		isBehind := s.dice.IntN(2) == 0
+		skew := pick(s.dice, 20*time.Second, 3*time.Minute, 40*time.Minute, 2*time.Hour)
+		if isBehind {
+			skew = -skew
+		}
 		skewed := pick(s.dice, file, r.kinds(), r.kinds())
 		for _, k := range skewed {
 			s.skew[k] = skew
 		}
 		s.detail("the clock of %v is off by %s", skewed, skew)
 	default:
-		length := s.dice.between(time.Second, pick(s.dice, 10*time.Second, 2*time.Minute, 15*time.Minute, 45*time.Minute))
+		longest := pick(s.dice, 10*time.Second, 2*time.Minute, 15*time.Minute, 45*time.Minute)
+		length := s.dice.between(time.Second, longest)
 		s.miss(d, some, span{at, min(at+length, r.end-time.Second)})
 	}
 }

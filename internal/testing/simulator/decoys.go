@@ -27,7 +27,8 @@ func (s *script) plantDecoys() {
 		}
 		if t := h.turnOf(machineConfig); t != nil && h.updatesNodes && s.percent(50) {
 			from := s.between(t.start+time.Minute, h.finished-margin)
-			if a := s.flip(span{from, from + s.between(2*time.Second, 40*time.Second)}, "Reconciling", "dns", "network"); a != nil {
+			a := s.flip(span{from, from + s.between(2*time.Second, 40*time.Second)})
+			if a != nil {
 				s.tell(from, "decoy: %s goes Progressing while nodes reboot", a.name)
 			}
 		}

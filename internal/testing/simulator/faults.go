@@ -102,7 +102,8 @@ func (s *script) idleActor(during span) *actor {
 }
 
 func (s *script) tryOutage(during span, counts bool) {
-	if a := s.idleActor(during); a != nil {
+	a := s.idleActor(during)
+	if a != nil {
 		s.plantOutage(a, during, counts)
 	}
 }
@@ -190,15 +191,15 @@ func (s *script) isQuiet(a *actor, during span) bool {
 	return true
 }
 
-// flip has one of the named operators go Progressing outside its own rollout, and returns it; or nil.
-func (s *script) flip(during span, reason string, names ...string) *actor {
-	name := pick(s.dice, names...)
+// flip has a DaemonSet's operator go Progressing outside its own rollout, and returns it; or nil.
+func (s *script) flip(during span) *actor {
+	name := pick(s.dice, "dns", "network")
 	a := s.actors[slices.IndexFunc(s.actors, func(a *actor) bool { return a.name == name })]
 	if !s.isQuiet(a, during) {
 		return nil
 	}
 	a.flips = append(a.flips, during.padded())
-	s.progress(a, during, reason)
+	s.progress(a, during, "Reconciling")
 	return a
 }
 
@@ -221,14 +222,16 @@ func (s *script) plantFlip(j join) {
 		}
 		wanted = during.to+margin < stage && s.take(flipDuring)
 	case duringReboots:
-		if a := s.flip(during, "Reconciling", "dns", "network"); a != nil {
+		a := s.flip(during)
+		if a != nil {
 			s.tell(from, "decoy: %s goes Progressing for a new worker, in the reboot phase", a.name)
 		}
 	}
 	if !wanted {
 		return
 	}
-	if a := s.flip(during, "Reconciling", "dns", "network"); a != nil {
+	a := s.flip(during)
+	if a != nil {
 		s.violate(Case{"scale-up", a.name}, during)
 	}
 }

@@ -52,7 +52,7 @@ func (s *script) installMachines() {
 		config := s.newConfig(count.role)
 		for range count.nodes {
 			m := s.newMachine(count.role, installed)
-			m.ready.set(installed, isTrue, "KubeletReady", "kubelet is posting ready status")
+			m.becomeReady(installed)
 			m.settleOn(config)
 			s.store.at(installed, func() { s.store.put(added, m.node) })
 		}
@@ -70,6 +70,10 @@ func (s *script) newMachine(role string, created moment) *machine {
 
 func (s *script) machinesOf(role string) []*machine {
 	return slices.DeleteFunc(slices.Clone(s.nodes), func(m *machine) bool { return m.role != role })
+}
+
+func (n *node) becomeReady(now moment) {
+	n.ready.set(now, isTrue, "KubeletReady", "kubelet is posting ready status")
 }
 
 func (n *node) settleOn(config string) {
@@ -104,7 +108,7 @@ func (s *script) addWorker(at moment, p phase) span {
 		}
 		m.settleOn(config)
 	})
-	s.changeNode(m, m.joined, func() { m.ready.set(m.joined, isTrue, "KubeletReady", "kubelet is posting ready status") })
+	s.changeNode(m, m.joined, func() { m.becomeReady(m.joined) })
 	window := span{at, m.joined + scaleUpSettle}
 	s.joins = append(s.joins, join{window, p})
 	return window
@@ -202,7 +206,7 @@ func (s *script) updateNode(m *machine, during span, leaveCordoned bool) {
 	})
 	step(90, func() {
 		m.desiredDrain = "uncordon-" + m.desiredConfig
-		m.ready.set(s.store.now, isTrue, "KubeletReady", "kubelet is posting ready status")
+		m.becomeReady(s.store.now)
 	})
 	step(96, func() { m.cordoned, m.appliedDrain = false, m.desiredDrain })
 	if leaveCordoned {

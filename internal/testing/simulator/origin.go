@@ -11,6 +11,16 @@ import (
 	"time"
 )
 
+const listingLine = `time=%q level=info msg="operator status: processing event" event=%q operator=%s` + "\n"
+
+// sources names the part of the monitor that logs each key.
+var sources = map[string]string{
+	"clusteroperator": "ClusterOperatorMonitor",
+	"clusterversion":  "ClusterOperatorMonitor",
+	"node":            "NodeMonitor",
+	"namespace":       "KubeEvent",
+}
+
 // interval is one of openshift-tests' records of a change.
 type interval struct {
 	at moment
@@ -177,7 +187,7 @@ func (s *Save) writeBuildLog(intervals []interval, seen watch) {
 			if i.key != "clusteroperator" {
 				owner = ""
 			}
-			fmt.Fprintf(&file, "time=%q level=info msg=\"operator status: processing event\" event=%q operator=%s\n", printed, event, owner)
+			fmt.Fprintf(&file, listingLine, printed, event, owner)
 		}
 	}
 	if s.listingEnds != "" && file.Len() > 0 {
@@ -201,10 +211,7 @@ func (s *Save) writeIntervals(intervals []interval, seen watch) {
 	other.at = seen.to
 	var items [][]byte
 	for _, i := range append(intervals, other) {
-		w := wireInterval{Level: "Warning", Source: "ClusterOperatorMonitor", From: s.Run.stamp(i.at), To: s.Run.stamp(i.at)}
-		if source := map[string]string{"node": "NodeMonitor", "namespace": "KubeEvent"}[i.key]; source != "" {
-			w.Source = source
-		}
+		w := wireInterval{Level: "Warning", Source: sources[i.key], From: s.Run.stamp(i.at), To: s.Run.stamp(i.at)}
 		w.Locator.Keys = map[string]string{i.key: i.name}
 		w.Message.Reason, w.Message.HumanMessage, w.Message.Annotations = i.annotations["reason"], i.text, i.annotations
 		items = append(items, must(json.Marshal(w)))

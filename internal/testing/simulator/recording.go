@@ -50,12 +50,13 @@ func (s *Save) writeRecording() {
 		if !source.Present {
 			source.Why = "the cluster does not serve them"
 		}
-		entries = append(entries, entry{seen.from, recording.Event{Time: r.time(seen.from), Type: recording.SourceEvent, Source: source}})
+		said := recording.Event{Time: r.time(seen.from), Type: recording.SourceEvent, Source: source}
+		entries = append(entries, entry{seen.from, said})
 	}
 	for at := seen.from + recorderHeartbeat; at < end; at += recorderHeartbeat {
 		entries = append(entries, entry{at, recording.Event{Time: r.time(at), Type: recording.Heartbeat}})
 	}
-	last := entry{end, recording.Event{Time: r.time(end), Type: recording.EndEvent, End: &recording.End{Reason: "interrupted"}}}
+	last := recording.Event{Time: r.time(end), Type: recording.EndEvent, End: &recording.End{Reason: "interrupted"}}
 	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.at, b.at) })
 
 	header := recording.Header{Format: recording.FormatName, FormatVersion: 1, Fidelity: recording.Full}
@@ -64,7 +65,7 @@ func (s *Save) writeRecording() {
 		file = append(append(file, must(json.Marshal(entries[i].Event))...), '\n')
 	}
 	if !cut {
-		file = append(append(file, must(json.Marshal(last.Event))...), '\n')
+		file = append(append(file, must(json.Marshal(last))...), '\n')
 	}
 	if torn {
 		file = append(file, s.tear(must(json.Marshal(recording.Event{Time: last.Time, Type: recording.Heartbeat})))...)
@@ -117,7 +118,8 @@ func (f *recorder) noteGap(at moment, gap recording.Gap) {
 func (f *recorder) closeGap(gap span, cause Damage) {
 	r := f.Run
 	missed := r.writesOf(f.kind, gap)
-	closed := recording.Gap{From: r.time(gap.from), Closure: recording.Closure(strings.TrimPrefix(string(cause), "gap-"))}
+	closure := recording.Closure(strings.TrimPrefix(string(cause), "gap-"))
+	closed := recording.Gap{From: r.time(gap.from), Closure: closure}
 	// What was missed is dated to the second, by managedFields.
 	dated := func(w write) time.Time {
 		if r.stamp(w.at).Before(closed.From) {
@@ -139,7 +141,9 @@ func (f *recorder) closeGap(gap span, cause Damage) {
 		for i, w := range missed {
 			id := w.identity()
 			_, isKnown := f.known[id.name]
-			overtaken := slices.ContainsFunc(missed[i+1:], func(later write) bool { return later.identity().uid == id.uid })
+			overtaken := slices.ContainsFunc(missed[i+1:], func(next write) bool {
+				return next.identity().uid == id.uid
+			})
 			if overtaken || w.verb == deleted && !isKnown {
 				continue
 			}
@@ -176,10 +180,13 @@ func (o operator) recorded(r *Run) recording.Event {
 
 func (v clusterVersion) recorded(r *Run) recording.Event {
 	kept := &recording.ClusterVersion{
-		Meta: v.kept(r), Progressing: v.progressing.kept(r), Failing: v.failing.kept(r), ReleaseAccepted: v.accepted.kept(r),
+		Meta:        v.kept(r),
+		Progressing: v.progressing.kept(r), Failing: v.failing.kept(r), ReleaseAccepted: v.accepted.kept(r),
 	}
 	for _, h := range v.history {
-		e := recording.HistoryEntry{Version: h.version, Image: h.image, Completed: h.completed, Started: r.stamp(h.started)}
+		e := recording.HistoryEntry{
+			Version: h.version, Image: h.image, Completed: h.completed, Started: r.stamp(h.started),
+		}
 		if h.ended != 0 {
 			e.Ended = r.stamp(h.ended)
 		}

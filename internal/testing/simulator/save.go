@@ -61,7 +61,8 @@ type Save struct {
 // Save writes the run in a format, with the given damage. It gives the same files each time.
 func (r *Run) Save(format Format, damage ...Damage) *Save {
 	d := newDice(r.Seed, uint64(1+slices.Index(Formats, format)+len(Formats)*len(damage)))
-	s := &Save{Run: r, Format: format, Damage: damage, Files: map[string][]byte{}, dice: d, skew: map[kind]time.Duration{}}
+	s := &Save{Run: r, Format: format, Damage: damage, dice: d}
+	s.Files, s.skew = map[string][]byte{}, map[kind]time.Duration{}
 	// What strikes a watch does so after it has started.
 	for _, late := range []bool{true, false} {
 		for _, harm := range damage {
@@ -87,10 +88,11 @@ func (r *Run) Save(format Format, damage ...Damage) *Save {
 func (r *Run) Saves() []*Save {
 	d := newDice(r.Seed, 1000)
 	whole := pick(d, Stream, Stream, Streams, Streams, Recording, Recording, Untimed, BuildLog, Intervals, Snapshot)
-	format := pick(d, Stream, Stream, Stream, Streams, Streams, Streams, Streams, Streams, Recording, Recording, Recording,
-		Untimed, Untimed, BuildLog, Intervals)
+	format := pick(d, Stream, Stream, Stream, Streams, Streams, Streams, Streams, Streams,
+		Recording, Recording, Recording, Untimed, Untimed, BuildLog, Intervals)
 	damage := []Damage{pick(d, damages[format]...)}
-	if second := pick(d, damages[format]...); second != damage[0] && d.percent(25) {
+	second := pick(d, damages[format]...)
+	if second != damage[0] && d.percent(25) {
 		damage = append(damage, second)
 	}
 	return []*Save{r.Save(whole), r.Save(format, damage...)}

@@ -104,7 +104,8 @@ func (s *Save) repeatOne(sent []delivery) []delivery {
 	i := s.dice.IntN(len(changes) - 1)
 	stale := changes[i]
 	stale.at = changes[min(i+1+s.dice.IntN(12), len(changes)-1)].at
-	s.detail("%s's event of %s comes again at %s", stale.write.identity().name, s.Run.clock(stale.write.at), s.Run.clock(stale.at))
+	s.detail("%s's event of %s comes again at %s",
+		stale.write.identity().name, s.Run.clock(stale.write.at), s.Run.clock(stale.at))
 	return append(sent, stale)
 }
 

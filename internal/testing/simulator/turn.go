@@ -121,7 +121,8 @@ func (s *script) planTurn(h *hop, a *actor, stage moment, overruns, mayHold bool
 		}
 	})
 	s.planRollout(t)
-	if mayHold && !idle && !s.isStandIn(a) && s.percent(15) && s.take(holdingOutage) {
+	holds := mayHold && !idle && !s.isStandIn(a) && s.percent(15) && s.take(holdingOutage)
+	if holds {
 		t.released = t.done + s.between(5*time.Second, 4*time.Minute)
 		s.plantOutage(a, span{s.between(max(t.start, t.done-time.Minute), t.done), t.released}, true)
 	}

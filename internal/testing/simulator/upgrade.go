@@ -111,10 +111,12 @@ func (s *script) planHop(h *hop, last bool) {
 	actors := s.movedBy(h)
 	var stuck, late *actor
 	if h.superseded {
-		stuck = pick(s.dice, slices.DeleteFunc(slices.Clone(actors), func(a *actor) bool { return a.name == machineConfig })...)
+		beforeNodes := slices.DeleteFunc(slices.Clone(actors), func(a *actor) bool { return a.name == machineConfig })
+		stuck = pick(s.dice, beforeNodes...)
 		actors = slices.DeleteFunc(actors, func(a *actor) bool { return a.stage > stuck.stage })
 	}
-	if (last || s.percent(50)) && s.take(overrun) {
+	overruns := (last || s.percent(50)) && s.take(overrun)
+	if overruns {
 		late = pick(s.dice, actors...)
 	}
 	now := h.opened + s.between(time.Second, 20*time.Second)

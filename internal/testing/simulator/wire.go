@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	configAPI        = "config.openshift.io/v1"
-	daemonAnnotation = "machineconfiguration.openshift.io/"
+	configAPI         = "config.openshift.io/v1"
+	payloadAnnotation = "include.release.openshift.io/self-managed-high-availability"
+	daemonAnnotation  = "machineconfiguration.openshift.io/"
 )
 
 var apiVersions = map[kind]string{
@@ -118,9 +119,10 @@ func (r *Run) wire(w write, managedFields bool) wireObject {
 	o.Metadata.Name, o.Metadata.UID, o.Metadata.Created = m.name, m.uid, r.stamp(m.created)
 	o.Metadata.ResourceVersion = strconv.FormatUint(w.revision, 10)
 	if managedFields {
+		spec, status := json.RawMessage(`{"f:spec":{}}`), json.RawMessage(`{"f:status":{}}`)
 		o.Metadata.ManagedFields = []wireManager{
-			{o.APIVersion, "FieldsV1", json.RawMessage(`{"f:spec":{}}`), "creator", "Update", "", r.stamp(m.created)},
-			{o.APIVersion, "FieldsV1", json.RawMessage(`{"f:status":{}}`), "controller", "Update", "status", r.stamp(w.at)},
+			{o.APIVersion, "FieldsV1", spec, "creator", "Update", "", r.stamp(m.created)},
+			{o.APIVersion, "FieldsV1", status, "controller", "Update", "status", r.stamp(w.at)},
 		}
 	}
 	return o
@@ -129,8 +131,9 @@ func (r *Run) wire(w write, managedFields bool) wireObject {
 // with adds a condition, if it is reported.
 func (s wireStatus) with(r *Run, name string, c condition) wireStatus {
 	if c.status != "" {
-		sent := wireCondition{Since: r.stamp(c.since), Message: c.message, Reason: c.reason, Status: c.status, Type: name}
-		s.Conditions = append(s.Conditions, sent)
+		s.Conditions = append(s.Conditions, wireCondition{
+			Since: r.stamp(c.since), Message: c.message, Reason: c.reason, Status: c.status, Type: name,
+		})
 	}
 	return s
 }
@@ -138,7 +141,7 @@ func (s wireStatus) with(r *Run, name string, c condition) wireStatus {
 func (o operator) wire(r *Run) wireObject {
 	var w wireObject
 	if o.payload {
-		w.Metadata.Annotations = map[string]string{"include.release.openshift.io/self-managed-high-availability": "true"}
+		w.Metadata.Annotations = map[string]string{payloadAnnotation: "true"}
 	}
 	w.Status = wireStatus{Versions: o.versions}.
 		with(r, "Available", o.available).with(r, "Progressing", o.progressing).with(r, "Degraded", o.degraded)
@@ -163,7 +166,8 @@ func (v clusterVersion) wire(r *Run) wireObject {
 
 func (i infrastructure) wire(*Run) wireObject {
 	return wireObject{Status: wireStatus{
-		ControlPlaneTopology: i.topology, InfrastructureTopology: "HighlyAvailable", PlatformStatus: wirePlatform{"AWS"},
+		ControlPlaneTopology: i.topology, InfrastructureTopology: "HighlyAvailable",
+		PlatformStatus: wirePlatform{"AWS"},
 	}}
 }
 

@@ -57,7 +57,8 @@ type Trial struct {
 }
 
 func (t Trial) String() string {
-	return fmt.Sprintf("seed %d, %s, %s: %s: expected %s, got %s: %s", t.Seed, t.Format, t.Harm, t.Grade, t.Expected, t.Got, t.Why)
+	return fmt.Sprintf("seed %d, %s, %s: %s: expected %s, got %s: %s",
+		t.Seed, t.Format, t.Harm, t.Grade, t.Expected, t.Got, t.Why)
 }
 
 // Seed tries a seed's own saves.

@@ -90,6 +90,7 @@ var _ = Describe("grading", func() {
 
 	It("does not take the right verdict for the wrong operator", func() {
 		bad := firstRun(1).Save(simulator.Stream, simulator.Restart)
-		Expect(grade(bad, blames(simulator.Case{Rule: "available", Operator: "insights"}))).To(Equal(trial.FalseFailure))
+		innocent := simulator.Case{Rule: "available", Operator: "insights"}
+		Expect(grade(bad, blames(innocent))).To(Equal(trial.FalseFailure))
 	})
 })
