@@ -63,7 +63,8 @@ var _ = Describe("A log", func() {
 		log.Sync()
 		Expect(log.Err()).To(MatchError(recording.ErrReplaced))
 		Expect(contentOf(path)).To(Equal(theirs))
-		Expect(filepath.Glob(filepath.Join(dir, "recording-*.jsonl"))).To(ConsistOf(WithTransform(contentOf, Equal(ours))))
+		saved := filepath.Join(dir, "recording-*.jsonl")
+		Expect(filepath.Glob(saved)).To(ConsistOf(WithTransform(contentOf, Equal(ours))))
 	},
 		Entry("that was moved over it", func() error { return replaceWith("other\n") }),
 		Entry("that was copied over it", func() error { return os.WriteFile(path, []byte("other\n"), 0o600) }),

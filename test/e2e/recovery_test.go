@@ -29,18 +29,22 @@ func (m *monitor) resume(args ...string) *monitor {
 }
 
 var _ = Describe("With the watched API server restarting", func() {
-	// The monitor watches the cluster's first server, and act writes through another.
+	// The monitor watches a server of its own, and act writes through the shared one.
+	var watched *testcluster.APIServer
+
 	BeforeEach(func(ctx context.Context) {
-		ownCluster(ctx, testcluster.Options{})
-		other, err := cluster.AddAPIServer(ctx, testcluster.ServerOptions{})
-		Expect(err).NotTo(HaveOccurred())
-		act = other.Actor(failStep)
 		act.Install(testcluster.Installation{})
+		var err error
+		watched, err = cluster.AddAPIServer(ctx, testcluster.ServerOptions{})
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(watched.Kill)
 	})
 
 	upgrading := func() *monitor {
 		GinkgoHelper()
-		m := watch()
+		m := newMonitor()
+		Expect(cluster.WriteKubeconfig(m.kubeconfig, watched.URL, watcher)).To(Succeed())
+		m.watch()
 		act.StartUpgrade(next)
 		m.awaitRecorded(next)
 		return m
@@ -53,9 +57,9 @@ var _ = Describe("With the watched API server restarting", func() {
 		for i := range 20 {
 			switch i {
 			case 5:
-				cluster.API.Kill()
+				watched.Kill()
 			case 15:
-				Expect(cluster.API.Start(ctx)).To(Succeed())
+				Expect(watched.Start(ctx)).To(Succeed())
 			}
 			operator, reason := operators[i%3], fmt.Sprint("Outage", i)
 			act.Flip(operator, testcluster.Available, reason, "")
@@ -85,11 +89,11 @@ var _ = Describe("With the watched API server restarting", func() {
 
 	It("is inconclusive for one case alone when etcd was compacted in the gap (origin 26862)", func(ctx context.Context) {
 		m := upgrading()
-		cluster.API.Stop()
+		watched.Stop()
 		act.Blip("dns", testcluster.Available, "Hidden", "")
 		act.SetCondition("console", testcluster.Available, testcluster.True, "StillFine", "")
 		Expect(cluster.Etcd.Compact(ctx)).To(Succeed())
-		Expect(cluster.API.Start(ctx)).To(Succeed())
+		Expect(watched.Start(ctx)).To(Succeed())
 		m.awaitOutput("history was gone")
 		act.FinishUpgrade()
 
@@ -100,7 +104,7 @@ var _ = Describe("With the watched API server restarting", func() {
 
 	It("writes every report on SIGTERM while the server is frozen", func() {
 		m := upgrading()
-		cluster.API.Freeze()
+		watched.Freeze()
 		m.stop(syscall.SIGTERM)
 		m.expectTooLittleSeen(exitInconclusive)
 		Expect(m.result().Gaps).To(gapClosed("ClusterOperator", "open"))

@@ -1,7 +1,7 @@
 // Package e2e_test runs the real binary against a real API server.
 //
-// Specs share one cluster, which is empty when each begins. A spec that stops a
-// server, or needs other CRDs, takes its own from ownCluster.
+// Specs share one cluster, which is empty when each begins. A spec that stops its
+// first server, or needs other CRDs, takes its own from ownCluster.
 package e2e_test
 
 import (

@@ -169,7 +169,7 @@ var _ = Describe("Judging a live upgrade", func() {
 })
 
 var _ = Describe("Other shapes of cluster", func() {
-	It("finishes on a hosted cluster, which serves no pools, and says that workers were not followed", func(ctx context.Context) {
+	It("finishes on a hosted cluster, and says that workers were not followed", func(ctx context.Context) {
 		ownCluster(ctx, testcluster.Options{Flavor: testcluster.Hosted})
 		act.Install(testcluster.Installation{Topology: configv1.ExternalTopologyMode})
 		m := watch()
