@@ -84,6 +84,7 @@ var _ = Describe("check of a run's recording", func() {
 		act.Blip("console", testcluster.Available, "Down", `<"odd" & ünusual>`)
 		act.AddWorker("worker-2")
 		act.Blip("network", testcluster.Progressing, "NewNode", "")
+		act.SetReady("worker-2", true)
 		act.Flip("dns", testcluster.Degraded, "Stuck", "")
 		act.FinishUpgrade()
 		Expect(m.exitCode()).To(Equal(exitFailed))
