@@ -65,9 +65,7 @@ func (s *Save) Hides(v Violation) Limit {
 		return ""
 	case isLog && !s.logsNodes && v.Rule == "scale-up":
 		return LogWithoutNodes
-	case v.from > seen.to && r.isBetweenUpgrades(seen.to, upgradeSettle):
-		return ShorterRun
-	case v.from < seen.from && r.isBetweenUpgrades(seen.from, 0):
+	case v.from > seen.to && r.isBetweenUpgrades(seen.to), v.from < seen.from && r.isBetweenUpgrades(seen.from):
 		return ShorterRun
 	case v.from > seen.to && s.isUnfollowed(seen.to), v.from < seen.from && s.isUnfollowed(seen.from):
 		return WorkersNotFollowed
@@ -87,12 +85,10 @@ func (s *Save) Doubts(c Case) Limit {
 	return ""
 }
 
-// isBetweenUpgrades reports whether t is outside every window, each taken with the given time to settle.
-func (r *Run) isBetweenUpgrades(t moment, settle time.Duration) bool {
-	return !slices.ContainsFunc(r.windows, func(w span) bool {
-		superseded := slices.ContainsFunc(r.hops, func(h *hop) bool { return h.superseded && h.opened == w.from })
-		return w.holds(t) && superseded || span{w.from, w.to + settle - margin}.holds(t)
-	})
+// isBetweenUpgrades reports whether no upgrade is under way at t. An input need not last while a window
+// settles: coverage asks only that it sees the upgrade finish.
+func (r *Run) isBetweenUpgrades(t moment) bool {
+	return !slices.ContainsFunc(r.windows, func(w span) bool { return w.holds(t) })
 }
 
 // isUnfollowed reports whether t is in the hours after a Completed hop whose workers the files do not show.
