@@ -124,6 +124,9 @@ type Event struct {
 	End        *End `json:"end,omitempty"`
 	// Cursors, on a heartbeat, are where a resumed recorder takes up each kind.
 	Cursors []Cursor `json:"cursors,omitempty"`
+	// Keeps is set where a recorder starts or resumes. It names the fields that
+	// this event and the later ones keep.
+	Keeps Fields `json:"keeps,omitempty"`
 }
 
 // Cursor is how far a kind has been followed.
@@ -132,6 +135,14 @@ type Cursor struct {
 	Revision uint64 `json:"revision"`
 	// Time is the last moment at which the kind was known to be up to date.
 	Time time.Time `json:"time"`
+}
+
+// State returns an event with this one's object and nothing else.
+func (e *Event) State() Event {
+	return Event{
+		Operator: e.Operator, ClusterVersion: e.ClusterVersion, Infrastructure: e.Infrastructure,
+		Node: e.Node, Pool: e.Pool, Pod: e.Pod,
+	}
 }
 
 // SameState reports whether two events hold the same state of the same object.

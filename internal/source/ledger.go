@@ -34,13 +34,53 @@ type Ledger struct {
 	known map[string]*recording.Event
 	// revisions holds the last revision of each name, deleted or not.
 	revisions map[string]uint64
+	// inherited holds, for each state that was read from a recording and has not
+	// been seen since, the fields that its writer kept.
+	inherited map[string]recording.Fields
 	// inferred names the objects whose history was lost in the open gap.
 	inferred []string
 }
 
 // NewLedger returns a ledger that knows no object.
 func NewLedger(kind recording.Kind) *Ledger {
-	return &Ledger{Kind: kind, known: map[string]*recording.Event{}, revisions: map[string]uint64{}}
+	return &Ledger{
+		Kind: kind, known: map[string]*recording.Event{}, revisions: map[string]uint64{},
+		inherited: map[string]recording.Fields{},
+	}
+}
+
+// Inherit takes in an event of an earlier ledger of the kind, about an object or
+// a gap, whose writer kept the given fields.
+func (l *Ledger) Inherit(e *recording.Event, kept recording.Fields) {
+	if e.Gap != nil {
+		l.Gap = nil
+		if e.Gap.Closure == recording.Open {
+			l.Gap = e.Gap
+		}
+		if e.Gap.Closure == recording.Lost {
+			clear(l.revisions)
+		}
+		return
+	}
+	_, meta := e.Object()
+	l.revisions[meta.Name] = e.Revision
+	if e.Type == recording.Deleted {
+		delete(l.known, meta.Name)
+		return
+	}
+	l.known[meta.Name], l.inherited[meta.Name] = new(e.State()), kept
+}
+
+// Unchanged reports whether an object is as it is known. A field that the known
+// state's writer did not keep makes no difference.
+func (l *Ledger) Unchanged(object *Object) bool {
+	name := object.Meta().Name
+	known := l.known[name]
+	if known == nil {
+		return false
+	}
+	kept, inherited := l.inherited[name]
+	return known.SameState(&object.State) || inherited && known.SameIn(kept, &object.State)
 }
 
 // Known returns the state of an object, or nil if none of that name exists.
@@ -103,14 +143,19 @@ func (l *Ledger) apply(c Change, at time.Time) []recording.Event {
 	name := c.Meta().Name
 	known, last := l.known[name], l.revisions[name]
 	l.revisions[name] = max(last, c.Revision)
-	if c.Deleted && known == nil || !c.Deleted && known != nil && known.SameState(&c.State) {
-		return nil
-	}
+	unchanged := l.Unchanged(&c.Object)
+	delete(l.inherited, name)
 	e := c.State
 	e.Time, e.Type, e.Revision = at, recording.Changed, c.Revision
 	if !c.Deleted {
 		l.known[name] = new(c.State)
+		if unchanged {
+			return nil
+		}
 		return []recording.Event{e}
+	}
+	if known == nil {
+		return nil
 	}
 	delete(l.known, name)
 	e.Type = recording.Deleted

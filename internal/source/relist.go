@@ -15,46 +15,57 @@ const StampSlack = 3 * time.Second
 
 // Difference is how a list differs from what a ledger knows.
 type Difference struct {
-	// Newer holds the objects that were written since, or all of them after a restore.
+	// Newer holds the objects that were written since.
 	Newer []Object
 	// Gone names the known objects that the list lacks.
 	Gone []string
 	// Restored is set if the list contradicts what was seen, as after a restore of etcd.
 	Restored bool
+
+	listed []Object
 }
+
+// Empty reports whether no object was written or deleted.
+func (d *Difference) Empty() bool { return len(d.Newer)+len(d.Gone) == 0 }
 
 // Compare sorts out a list, whose own revision is 0 if it is not known.
 func (l *Ledger) Compare(objects []Object, revision uint64) Difference {
-	d := Difference{Restored: revision < l.Cursor}
+	d := Difference{Restored: revision < l.Cursor, listed: objects}
 	unlisted := maps.Clone(l.known)
 	for _, object := range objects {
 		name := object.Meta().Name
 		delete(unlisted, name)
 		if object.Revision == 0 || object.Revision > max(l.Cursor, l.revisions[name]) {
 			d.Newer = append(d.Newer, object)
-		} else if l.Contradicts(name, &object) {
+		} else if !l.confirm(object) {
 			d.Restored = true
 		}
-	}
-	if d.Restored {
-		d.Newer = objects
 	}
 	d.Gone = slices.Sorted(maps.Keys(unlisted))
 	return d
 }
 
-// Contradicts reports whether an object, as a server says it was at the last
-// revision that the ledger knows, is not as it was seen. nil means absent.
-func (l *Ledger) Contradicts(name string, object *Object) bool {
+// confirm reports whether an object that has not been written since is as it is
+// known. It fills in what an inherited state lacks, since that cannot be a change.
+func (l *Ledger) confirm(object Object) bool {
+	name := object.Meta().Name
 	known := l.known[name]
-	if known == nil || object == nil {
-		return known != nil || object != nil
+	if known == nil || object.Revision < l.revisions[name] {
+		return false
 	}
-	return object.Revision < l.revisions[name] || !known.SameState(&object.State)
+	if _, inherited := l.inherited[name]; inherited && known.SameIn(known.FilledFields(), &object.State) {
+		l.known[name] = &object.State
+		delete(l.inherited, name)
+		return true
+	}
+	return known.SameState(&object.State)
 }
 
 // Infer returns the changes that make up a difference where no history is to be had.
 func (l *Ledger) Infer(d Difference) []Change {
+	if d.Restored {
+		d.Newer = d.listed
+	}
 	var changes []Change
 	byRevision := func(a, b Object) int { return cmp.Compare(a.Revision, b.Revision) }
 	for _, object := range slices.SortedStableFunc(slices.Values(d.Newer), byRevision) {

@@ -1,10 +1,7 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -14,13 +11,6 @@ import (
 // replayPatience is how long a resumed watch may pause before it has delivered
 // everything that a list says is due.
 const replayPatience = time.Second
-
-// missed is a change that happened during a gap.
-type missed struct {
-	change
-	// inferred is set if revisions before it may be lost.
-	inferred bool
-}
 
 // catchUp lists the kind and records whatever was missed since the cursor, by
 // the best means that works: the resumed watch, if there is one; walking back
@@ -32,93 +22,72 @@ func (t *tracker) catchUp(ctx context.Context, resumed stream, cause string) err
 		return err
 	}
 	listedAt := t.now()
-	newer, gone, restored := t.compare(objects, revision)
+	d, err := t.compare(ctx, objects, revision)
+	if err != nil {
+		return err
+	}
+	from := t.Heard
+	if t.Gap != nil {
+		from = t.Gap.From
+	}
+	restores, restoredFrom := t.restores.share(d.Restored, t.restoresRecorded, from)
+	d.Restored = restores > t.restoresRecorded
+	changes, closure, err := t.missed(ctx, resumed, d, revision)
+	if err != nil {
+		return err
+	}
 
-	var changes []missed
-	closure := recording.Unchanged
-	switch {
-	case restored:
-		closure, changes = recording.Lost, t.inferAll(objects, gone)
-	case len(newer)+len(gone) == 0:
-	default:
-		var replayed bool
-		closure = recording.Resumed
-		if changes, replayed = t.replay(resumed, newer, gone, revision); !replayed {
-			closure = recording.Walked
-			if changes, err = t.walkBack(ctx, newer, gone, revision); err != nil {
-				return err
-			}
+	wasGap := t.Gap != nil || d.Restored
+	if d.Restored && t.Gap == nil && restoredFrom.Before(t.Heard) {
+		t.Heard = restoredFrom
+	}
+	t.OpenGap(cause, listedAt) // Only its closing is written.
+	lag, _ := t.lag.usual()
+	for i := range changes {
+		if c := &changes[i]; !c.Written.IsZero() {
+			c.Written = c.Written.Add(lag)
 		}
 	}
-
-	events, inferred := t.date(changes, listedAt)
-	gap := recording.Gap{Kind: t.kind, From: t.heard, Cause: cause, Closure: closure}
-	if t.gap != nil {
-		gap.From, gap.Cause = t.gap.From, t.gap.Cause
+	events := t.Recover(changes, listedAt)
+	closing := t.CloseGap(closure, listedAt)
+	if wasGap || len(events) > 0 {
+		events = append(events, closing)
 	}
-	if restored {
-		gap.Cause = "the cluster's state went back in time, as in a restore of etcd"
-	} else if len(inferred) > 0 {
-		gap.Closure, gap.Inferred = recording.PartlyInferred, inferred
-	}
-	wasGap := t.gap != nil || restored || len(events) > 0
-	if wasGap {
-		events = append(events, recording.Event{Time: listedAt, Type: recording.GapEvent, Gap: &gap})
-	}
-	t.cursor, t.heard, t.gap, t.walk = revision, listedAt, nil, nil
-	t.emit(t.position(), wasGap, events...)
+	t.Cursor, t.walk, t.restoresRecorded = revision, nil, restores
+	t.noteWritten(objects)
+	t.emit(t.position(), len(events) > 0, events...)
 	return nil
 }
 
-// compare sorts out a list: the objects written since the cursor, the names
-// that are gone, and whether it contradicts what was seen up to the cursor.
-func (t *tracker) compare(objects []source.Object, revision uint64) (newer []source.Object, gone []string, restored bool) {
-	restored = revision < t.cursor
-	unlisted := maps.Clone(t.known)
-	for _, object := range objects {
-		name := nameOf(&object.State)
-		delete(unlisted, name)
-		known := t.known[name]
-		switch {
-		case object.Revision > t.cursor:
-			newer = append(newer, object)
-		case known == nil || object.Revision < known.Revision || !known.SameState(&object.State):
-			restored = true
-		}
+// missed returns, in order, the changes that make up a difference, and how it got them.
+func (t *tracker) missed(ctx context.Context, resumed stream, d source.Difference, listed uint64) (
+	[]source.Change, recording.Closure, error,
+) {
+	if d.Restored {
+		return t.Infer(d), recording.Lost, nil
 	}
-	return newer, slices.Sorted(maps.Keys(unlisted)), restored
-}
-
-func (t *tracker) inferAll(objects []source.Object, gone []string) []missed {
-	var changes []missed
-	for _, name := range gone {
-		changes = append(changes, missed{t.deletion(name), true})
+	if d.Empty() {
+		return nil, recording.Unchanged, nil
 	}
-	for _, object := range objects {
-		changes = append(changes, missed{change{Object: object}, true})
+	if changes, complete := t.replay(resumed, d, listed); complete {
+		return changes, recording.Resumed, nil
 	}
-	return changes
-}
-
-// deletion is that of a known object, at an unknown revision.
-func (t *tracker) deletion(name string) change {
-	state := *t.known[name]
-	state.Origin, state.NotBefore = "", time.Time{}
-	return change{Object: source.Object{State: state}, deleted: true}
+	changes, err := t.walkBack(ctx, d, listed)
+	return changes, recording.Walked, err
 }
 
 // replay reads a watch that was resumed at the cursor, until it has brought
 // every difference that the list showed.
-func (t *tracker) replay(resumed stream, newer []source.Object, gone []string, listed uint64) (changes []missed, complete bool) {
+func (t *tracker) replay(resumed stream, d source.Difference, listed uint64) (changes []source.Change, complete bool) {
 	if resumed == nil {
 		return nil, false
 	}
 	// due holds the revision that each object has yet to reach, or 0 for its deletion.
 	due := map[string]uint64{}
-	for _, object := range newer {
-		due[nameOf(&object.State)] = object.Revision
+	for _, object := range d.Newer {
+		due[object.Meta().Name] = object.Revision
 	}
-	for _, name := range gone {
+	for _, name := range d.Gone {
 		due[name] = 0
 	}
 	patience := time.AfterFunc(replayPatience, resumed.close)
@@ -128,17 +97,15 @@ func (t *tracker) replay(resumed stream, newer []source.Object, gone []string, l
 		if err != nil || c.Revision > listed {
 			return nil, false
 		}
-		if c.bookmark || c.Revision <= t.cursor {
+		if c.bookmark || c.Revision <= t.Cursor {
 			continue
 		}
 		patience.Reset(replayPatience)
-		changes = append(changes, missed{change: c})
-		name := nameOf(&c.State)
-		if want, ok := due[name]; ok && (c.Revision == want || (c.deleted && want == 0)) {
+		changes = append(changes, c.Change)
+		name := c.Meta().Name
+		if want, ok := due[name]; ok && (c.Revision == want || (c.Deleted && want == 0)) {
 			delete(due, name)
 		}
 	}
 	return changes, true
 }
-
-func byRevision(a, b missed) int { return cmp.Compare(a.Revision, b.Revision) }

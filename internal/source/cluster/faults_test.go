@@ -145,7 +145,7 @@ var _ = Describe("A recorder whose server misbehaves", Ordered, ContinueOnFailur
 		r.act.Blip("dns", available, "Kept", "")
 		var walked atomic.Int32
 		r.proxy.Set(noResume(ctx, r, func(w http.ResponseWriter, request *http.Request, pass http.Handler) {
-			if walked.Add(1) > 2 {
+			if request.URL.Query().Get("fieldSelector") == "" || walked.Add(1) > 2 {
 				testcluster.Refuse(http.StatusGone)(w, request, pass)
 			} else {
 				pass.ServeHTTP(w, request)

@@ -96,30 +96,34 @@ func (s *store) stateAt(revision uint64) map[string]source.Object {
 	state := map[string]source.Object{}
 	for _, w := range s.writes {
 		if w.Revision <= revision {
-			state[nameOf(&w.State)] = w.Object
+			state[w.Meta().Name] = w.Object
 		}
 	}
 	return state
 }
 
-func (s *store) list(context.Context) (objects []source.Object, revision uint64, err error) {
-	state := s.stateAt(s.revision)
-	for _, name := range slices.Sorted(maps.Keys(state)) {
-		objects = append(objects, state[name])
-	}
-	return objects, s.revision, nil
+func (s *store) list(context.Context) ([]source.Object, uint64, error) {
+	return s.objectsAt("", s.revision), s.revision, nil
 }
 
-func (s *store) getAt(_ context.Context, name string, revision uint64) (*source.Object, error) {
-	switch object, exists := s.stateAt(revision)[name]; {
+func (s *store) objectsAt(only string, revision uint64) (objects []source.Object) {
+	state := s.stateAt(revision)
+	for _, name := range slices.Sorted(maps.Keys(state)) {
+		if only == "" || name == only {
+			objects = append(objects, state[name])
+		}
+	}
+	return objects
+}
+
+func (s *store) listAt(_ context.Context, name string, revision uint64) ([]source.Object, error) {
+	switch {
 	case s.flaky && s.random.IntN(3) == 0:
 		return nil, apierrors.NewTooManyRequests("busy", 0)
 	case revision < s.compacted:
 		return nil, apierrors.NewResourceExpired("compacted")
-	case exists:
-		return &object, nil
 	}
-	return nil, nil
+	return s.objectsAt(name, revision), nil
 }
 
 func (s *store) watch(_ context.Context, after uint64) (stream, error) {
@@ -148,7 +152,8 @@ func recordWithBreaks(history *recording.Recording, random *rand.Rand, chance fl
 	for _, k := range kinds {
 		stores[k.name] = &store{world: w}
 		trackers[k.name] = &tracker{
-			kind: k.name, server: stores[k.name], known: map[string]*recording.Event{}, now: func() time.Time { return w.now },
+			Ledger: source.NewLedger(k.name), server: stores[k.name], lag: &stampLag{}, restores: &restores{},
+			now: func() time.Time { return w.now },
 			emit: func(_ recording.Cursor, _ bool, events ...recording.Event) {
 				rec.Events = append(rec.Events, events...)
 			},
@@ -159,10 +164,10 @@ func recordWithBreaks(history *recording.Recording, random *rand.Rand, chance fl
 			w.compacted = max(w.compacted, w.revision-uint64(random.IntN(4)))
 		}
 		for _, k := range kinds {
-			for t := trackers[k.name]; t.gap != nil; {
+			for t := trackers[k.name]; t.Gap != nil; {
 				var resumed stream
-				if t.cursor >= w.compacted && random.IntN(3) == 0 {
-					resumed, _ = t.server.watch(context.Background(), t.cursor)
+				if t.Cursor >= w.compacted && random.IntN(3) == 0 {
+					resumed, _ = t.server.watch(context.Background(), t.Cursor)
 				}
 				_ = t.catchUp(context.Background(), resumed, "") // It is tried until the gap is closed.
 			}
@@ -190,14 +195,15 @@ func recordWithBreaks(history *recording.Recording, random *rand.Rand, chance fl
 		w.revision++
 		state := e
 		state.Time, state.Type = time.Time{}, ""
-		c := change{Object: source.Object{State: state, Revision: w.revision, Written: e.Time.Truncate(time.Second)}}
+		var c change
+		c.Object = source.Object{State: state, Revision: w.revision, Written: e.Time.Truncate(time.Second)}
 		stores[kind].writes = append(stores[kind].writes, c)
 		switch t := trackers[kind]; {
 		case e.Type == recording.Initial && history.Events[i+1].Type != recording.Initial:
 			for _, k := range kinds {
 				Expect(trackers[k.name].firstList(context.Background())).To(Succeed())
 			}
-		case e.Type != recording.Initial && t.gap == nil:
+		case e.Type != recording.Initial && t.Gap == nil:
 			t.observe(c)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/cluster/apiclient"
 )
 
@@ -72,13 +73,15 @@ func New(log *recording.Log, opts Options) *Recorder {
 	timing := opts.Timing.withDefaults()
 	r := &Recorder{log: log, client: apiclient.New(opts.Config, timing.Request), timing: timing, noPods: opts.NoPods}
 	r.pods = newPods(r)
+	lag, restores := &stampLag{}, &restores{announce: r.requestLists}
 	for _, k := range kinds {
 		t := &tracker{
-			kind:   k.name,
-			server: apiServer{r.client, k},
-			now:    r.Now,
-			emit:   r.emit,
-			known:  map[string]*recording.Event{},
+			Ledger:   source.NewLedger(k.name),
+			server:   apiServer{r.client, k},
+			now:      r.Now,
+			emit:     r.emit,
+			lag:      lag,
+			restores: restores,
 		}
 		r.watchers = append(r.watchers, &watcher{
 			tracker: t, client: r.client, timing: timing, wake: make(chan struct{}, 1), backoff: backoff{max: timing.MaxBackoff},
@@ -128,7 +131,7 @@ func (r *Recorder) beat(ctx context.Context) {
 		case <-ticker.C:
 		}
 		before := skew
-		if skew = r.client.Clock.Skew(); before-skew > lateAfter {
+		if skew = r.client.Clock.Skew(); before-skew > source.StampSlack {
 			r.client.Disconnect()
 		}
 		r.emit(recording.Cursor{}, true)
@@ -143,6 +146,13 @@ func (r *Recorder) CatchUp(ctx context.Context) error {
 		return err
 	}
 	return nil
+}
+
+// requestLists has every kind listed again, and does not wait.
+func (r *Recorder) requestLists() {
+	for _, w := range r.watchers {
+		w.requestList()
+	}
 }
 
 // listAgain returns the watchers that failed to list.

@@ -12,42 +12,40 @@ const notRunning = "the monitor was not running"
 func (r *Recorder) resume(events []recording.Event) {
 	trackers := map[recording.Kind]*tracker{}
 	for _, w := range r.watchers {
-		trackers[w.kind] = w.tracker
+		trackers[w.Kind] = w.tracker
 	}
+	kept := recording.FirstKeptFields()
 	for i := range events {
 		e := &events[i]
+		if e.Keeps != nil {
+			kept = e.Keeps
+		}
 		r.client.Clock.ContinueFrom(e.Time)
 		for _, cursor := range e.Cursors {
 			if t := trackers[cursor.Kind]; t != nil {
-				t.cursor, t.heard = cursor.Revision, cursor.Time
+				t.Cursor, t.Heard = cursor.Revision, cursor.Time
 			}
 		}
-		if e.Gap != nil && trackers[e.Gap.Kind] != nil {
-			t := trackers[e.Gap.Kind]
-			if t.gap = nil; e.Gap.Closure == recording.Open {
-				t.gap = e.Gap
-			}
+		kind, _ := e.Object()
+		if e.Gap != nil {
+			kind = e.Gap.Kind
 		}
-		if kind, _ := e.Object(); trackers[kind] != nil {
-			trackers[kind].restore(e)
+		if t := trackers[kind]; t != nil {
+			t.inherit(e, kept)
 		}
 	}
 	for _, w := range r.watchers {
 		r.advance(w.position())
 	}
 	r.pods.restore(events)
-	r.fresh = !slices.ContainsFunc(r.watchers, func(w *watcher) bool { return w.cursor != 0 })
+	r.fresh = !slices.ContainsFunc(r.watchers, func(w *watcher) bool { return w.Cursor != 0 })
 }
 
-func (t *tracker) restore(e *recording.Event) {
-	if e.Type == recording.Deleted {
-		delete(t.known, nameOf(e))
-	} else {
-		t.known[nameOf(e)] = e
-	}
+func (t *tracker) inherit(e *recording.Event, kept recording.Fields) {
+	t.Inherit(e, kept)
 	// A first list counts only once the heartbeat behind it shows it to be whole.
-	if t.cursor != 0 && e.Revision > t.cursor {
-		t.cursor, t.heard = e.Revision, latest(t.heard, e.Time)
+	if t.Cursor != 0 && e.Revision > t.Cursor {
+		t.Cursor, t.Heard = e.Revision, latest(t.Heard, e.Time)
 	}
 }
 

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 
 	"k8s.io/apimachinery/pkg/watch"
@@ -13,8 +14,8 @@ import (
 type server interface {
 	// list returns the newest state and its revision.
 	list(ctx context.Context) ([]source.Object, uint64, error)
-	// getAt returns an object as it was at a revision, or nil if it did not exist.
-	getAt(ctx context.Context, name string, revision uint64) (*source.Object, error)
+	// listAt returns the named object, or with no name all, as they were at a revision.
+	listAt(ctx context.Context, name string, revision uint64) ([]source.Object, error)
 	watch(ctx context.Context, after uint64) (stream, error)
 }
 
@@ -26,8 +27,8 @@ type stream interface {
 
 // change is a watch event. A bookmark's object has only its revision.
 type change struct {
-	source.Object
-	deleted, bookmark bool
+	source.Change
+	bookmark bool
 }
 
 type apiServer struct {
@@ -36,20 +37,17 @@ type apiServer struct {
 }
 
 func (s apiServer) list(ctx context.Context) ([]source.Object, uint64, error) {
-	return s.listAt(ctx, s.kind.resource, 0)
+	return s.read(ctx, s.kind.resource, 0)
 }
 
-func (s apiServer) getAt(ctx context.Context, name string, revision uint64) (*source.Object, error) {
-	one := s.kind.resource
-	one.Name = name
-	objects, _, err := s.listAt(ctx, one, revision)
-	if err != nil || len(objects) == 0 {
-		return nil, err
-	}
-	return &objects[0], nil
+func (s apiServer) listAt(ctx context.Context, name string, revision uint64) ([]source.Object, error) {
+	resource := s.kind.resource
+	resource.Name = cmp.Or(name, resource.Name)
+	objects, _, err := s.read(ctx, resource, revision)
+	return objects, err
 }
 
-func (s apiServer) listAt(ctx context.Context, r apiclient.Resource, at uint64) (objects []source.Object, revision uint64, err error) {
+func (s apiServer) read(ctx context.Context, r apiclient.Resource, at uint64) (objects []source.Object, revision uint64, err error) {
 	revision, err = s.client.List(ctx, r, at, func(raw apiclient.Raw) error {
 		object, err := s.kind.reduce(raw)
 		objects = append(objects, object)
@@ -77,7 +75,7 @@ func (s apiStream) next() (change, error) {
 		return change{}, err
 	}
 	object, err := s.kind.reduce(raw)
-	return change{object, eventType == watch.Deleted, eventType == watch.Bookmark}, err
+	return change{source.Change{Object: object, Deleted: eventType == watch.Deleted}, eventType == watch.Bookmark}, err
 }
 
 func (s apiStream) close() { s.watch.Close() }

@@ -63,7 +63,7 @@ func (r *Recorder) Start(ctx context.Context) error {
 	r.writeInitialState(contacts)
 	for i, w := range r.watchers {
 		open := contacts[i].open
-		if w.gap != nil { // It was resumed, so this watch starts too late.
+		if w.Gap != nil { // It was resumed, so this watch starts too late.
 			if open != nil {
 				open.close()
 			}
@@ -145,7 +145,7 @@ func (r *Recorder) checkIdentity(versions []source.Object) error {
 		return fmt.Errorf("%s is not an OpenShift cluster, or not yet: it has no ClusterVersion named \"version\"; "+
 			"check --kubeconfig and --context, or pass --wait-for-cluster", r.host())
 	}
-	if known := r.watchers[0].known["version"]; known != nil && uidOf(known) != uidOf(&versions[0].State) {
+	if known := r.watchers[0].Known("version"); known != nil && known.ClusterVersion.UID != versions[0].Meta().UID {
 		return ErrOtherCluster
 	}
 	return nil
@@ -158,18 +158,18 @@ func (r *Recorder) writeInitialState(contacts []contact) {
 	var events []recording.Event
 	for i, w := range r.watchers {
 		switch c := &contacts[i]; {
-		case w.cursor != 0:
+		case w.Cursor != 0:
 		case c.err != nil:
-			events = append(events, sourceEvent(r.Now(), w.kind, "the cluster does not serve them"))
+			events = append(events, sourceEvent(r.Now(), w.Kind, "the cluster does not serve them"))
 		default:
 			events = append(events, w.adopt(c.objects, c.revision)...)
 			if !r.fresh {
-				events = append(events, sourceEvent(r.Now(), w.kind, ""))
+				events = append(events, sourceEvent(r.Now(), w.Kind, ""))
 			}
 			r.advance(w.position())
 		}
 	}
-	if skew := r.client.Clock.Skew(); skew.Abs() > lateAfter {
+	if skew := r.client.Clock.Skew(); skew.Abs() > source.StampSlack {
 		direction := "behind"
 		if skew < 0 {
 			direction = "ahead of"
@@ -177,6 +177,8 @@ func (r *Recorder) writeInitialState(contacts []contact) {
 		events = append(events, recording.Event{Time: r.Now(), Type: recording.NoteEvent, Note: fmt.Sprintf(
 			"The monitor's own clock was %s %s the cluster's. All times are the cluster's.", text.Duration(skew.Abs()), direction)})
 	}
-	r.log.Append(append(events, r.heartbeat())...)
+	events = append(events, r.heartbeat())
+	events[0].Keeps = recording.KeptFields()
+	r.log.Append(events...)
 	r.pods.notice(events)
 }

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -28,6 +29,9 @@ var errHistoryGone = errors.New("the server no longer has that revision")
 type walker struct {
 	server  server
 	answers map[pastObject]*source.Object
+	// list is the kind at the cursor, once listed is set.
+	list   []source.Object
+	listed bool
 	// stuckSince is when the present series of failures began.
 	stuckSince time.Time
 }
@@ -37,11 +41,43 @@ type pastObject struct {
 	revision uint64
 }
 
+// walker returns the walker of the present gap.
+func (t *tracker) walker() *walker {
+	if t.walk == nil {
+		t.walk = &walker{server: t.server, answers: map[pastObject]*source.Object{}}
+	}
+	return t.walk
+}
+
 func (w *walker) getAt(ctx context.Context, name string, revision uint64) (*source.Object, error) {
 	if object, ok := w.answers[pastObject{name, revision}]; ok {
 		return object, nil
 	}
-	object, err := w.server.getAt(ctx, name, revision)
+	objects, err := w.read(ctx, name, revision)
+	if err != nil {
+		return nil, err
+	}
+	var object *source.Object
+	if len(objects) > 0 {
+		object = &objects[0]
+	}
+	w.answers[pastObject{name, revision}] = object
+	return object, nil
+}
+
+// listAt returns the kind at the cursor, which does not move during a gap.
+func (w *walker) listAt(ctx context.Context, cursor uint64) ([]source.Object, error) {
+	if w.listed {
+		return w.list, nil
+	}
+	objects, err := w.read(ctx, "", cursor)
+	w.list, w.listed = objects, err == nil
+	return objects, err
+}
+
+// read asks the server, and turns what shows that asking again is useless into errHistoryGone.
+func (w *walker) read(ctx context.Context, name string, revision uint64) ([]source.Object, error) {
+	objects, err := w.server.listAt(ctx, name, revision)
 	switch {
 	case isExpired(err), apierrors.IsBadRequest(err), apierrors.IsInvalid(err):
 		return nil, errHistoryGone
@@ -52,24 +88,21 @@ func (w *walker) getAt(ctx context.Context, name string, revision uint64) (*sour
 		return nil, errHistoryGone
 	case err != nil:
 		return nil, err
-	case object != nil && object.Revision > revision:
+	case slices.ContainsFunc(objects, func(o source.Object) bool { return o.Revision > revision }):
 		return nil, errHistoryGone // The server does not number revisions as etcd does.
 	}
-	w.answers[pastObject{name, revision}], w.stuckSince = object, time.Time{}
-	return object, nil
+	w.stuckSince = time.Time{}
+	return objects, nil
 }
 
 // walkBack returns, in order, the revisions since the cursor of the objects
 // that a list at revision listed showed to be newer or gone.
-func (t *tracker) walkBack(ctx context.Context, newer []source.Object, gone []string, listed uint64) ([]missed, error) {
-	if t.walk == nil {
-		t.walk = &walker{server: t.server, answers: map[pastObject]*source.Object{}}
-	}
-	var changes []missed
-	for _, object := range newer {
+func (t *tracker) walkBack(ctx context.Context, d source.Difference, listed uint64) ([]source.Change, error) {
+	var changes []source.Change
+	for _, object := range d.Newer {
 		// Nodes are rewritten every few minutes. One whose boot ID and Ready
 		// transition are what they were has done nothing that a rule could use.
-		if known := t.known[nameOf(&object.State)]; t.kind == recording.KindNode && known != nil && known.SameState(&object.State) {
+		if t.Kind == recording.KindNode && t.Unchanged(&object) {
 			continue
 		}
 		life, err := t.walkObject(ctx, object)
@@ -78,30 +111,30 @@ func (t *tracker) walkBack(ctx context.Context, newer []source.Object, gone []st
 		}
 		changes = append(changes, life...)
 	}
-	for _, name := range gone {
+	for _, name := range d.Gone {
 		life, err := t.walkDeleted(ctx, name, listed)
 		if err != nil {
 			return nil, err
 		}
 		changes = append(changes, life...)
 	}
-	slices.SortStableFunc(changes, byRevision)
+	slices.SortStableFunc(changes, func(a, b source.Change) int { return cmp.Compare(a.Revision, b.Revision) })
 	return changes, nil
 }
 
 // walkObject returns the object's revisions since the cursor, oldest first. The
 // state just before a revision is the state at that revision minus one.
-func (t *tracker) walkObject(ctx context.Context, object source.Object) ([]missed, error) {
-	name := nameOf(&object.State)
-	known := t.known[name]
-	var earlier []missed
-	life := []missed{{change: change{Object: object}}}
+func (t *tracker) walkObject(ctx context.Context, object source.Object) ([]source.Change, error) {
+	name := object.Meta().Name
+	known := t.Known(name)
+	var earlier []source.Change
+	life := []source.Change{{Object: object}}
 	for {
 		oldest := &life[len(life)-1]
-		previous, err := t.walk.getAt(ctx, name, oldest.Revision-1)
+		previous, err := t.walker().getAt(ctx, name, oldest.Revision-1)
 		switch {
 		case errors.Is(err, errHistoryGone) || len(life) > maxWalk:
-			oldest.inferred = true
+			oldest.Inferred = true
 		case err != nil:
 			return nil, err
 		case previous == nil && known != nil:
@@ -109,11 +142,11 @@ func (t *tracker) walkObject(ctx context.Context, object source.Object) ([]misse
 				return nil, err
 			}
 		case previous == nil:
-		case previous.Revision > t.cursor:
-			life = append(life, missed{change: change{Object: *previous}})
+		case previous.Revision > t.Cursor:
+			life = append(life, source.Change{Object: *previous})
 			continue
 		default:
-			oldest.inferred = known == nil || !known.SameState(&previous.State)
+			oldest.Inferred = !t.Unchanged(previous)
 		}
 		slices.Reverse(life)
 		return append(earlier, life...), nil
@@ -122,30 +155,30 @@ func (t *tracker) walkObject(ctx context.Context, object source.Object) ([]misse
 
 // walkDeleted returns the last revisions and the deletion of a known object
 // that no longer existed at revision absent. It finds the deletion by bisection.
-func (t *tracker) walkDeleted(ctx context.Context, name string, absent uint64) ([]missed, error) {
-	deletion := missed{change: t.deletion(name)}
+func (t *tracker) walkDeleted(ctx context.Context, name string, absent uint64) ([]source.Change, error) {
+	deletion := t.Deletion(name)
 	deletion.Revision = absent
-	if t.kind != recording.KindOperator {
-		return []missed{deletion}, nil // No rule asks what else became of it.
+	if t.Kind != recording.KindOperator {
+		return []source.Change{deletion}, nil // No rule asks what else became of it.
 	}
 	var last *source.Object
-	for alive := t.cursor; alive+1 < deletion.Revision; {
+	for alive := t.Cursor; alive+1 < deletion.Revision; {
 		middle := alive + (deletion.Revision-alive)/2
-		object, err := t.walk.getAt(ctx, name, middle)
+		object, err := t.walker().getAt(ctx, name, middle)
 		switch {
 		case errors.Is(err, errHistoryGone):
-			deletion.inferred = true
-			return []missed{deletion}, nil
+			deletion.Inferred = true
+			return []source.Change{deletion}, nil
 		case err != nil:
 			return nil, err
-		case object != nil && uidOf(&object.State) == uidOf(&deletion.State):
+		case object != nil && object.Meta().UID == deletion.Meta().UID:
 			alive, last = middle, object
 		default:
 			deletion.Revision = middle
 		}
 	}
-	if last == nil || last.Revision <= t.cursor {
-		return []missed{deletion}, nil
+	if last == nil || last.Revision <= t.Cursor {
+		return []source.Change{deletion}, nil
 	}
 	life, err := t.walkObject(ctx, *last)
 	return append(life, deletion), err

@@ -63,7 +63,7 @@ func (w *watcher) takeRequests() []chan<- error {
 // none, the loop begins by catching up.
 func (w *watcher) run(ctx context.Context, open stream) {
 	err := errAsked
-	if open != nil || w.cursor == 0 {
+	if open != nil || w.Cursor == 0 {
 		err = w.follow(ctx, open)
 	}
 	for ctx.Err() == nil {
@@ -85,7 +85,7 @@ func (w *watcher) run(ctx context.Context, open stream) {
 
 // relist brings the kind up to date, after a watch ended for the reason why.
 func (w *watcher) relist(ctx context.Context, why error, urgent bool) error {
-	if w.cursor == 0 {
+	if w.Cursor == 0 {
 		if err := w.firstList(ctx); !apierrors.IsNotFound(err) {
 			return err
 		}
@@ -94,12 +94,12 @@ func (w *watcher) relist(ctx context.Context, why error, urgent bool) error {
 	// A watch is the cheap way to ask whether the server is ready. One that is
 	// coming up refuses watches for a while, and is spared the lists meanwhile.
 	var resumed stream
-	if w.walk == nil {
+	if w.walk == nil || len(w.walk.answers) == 0 {
 		var err error
-		switch resumed, err = w.server.watch(ctx, w.cursor); {
+		switch resumed, err = w.server.watch(ctx, w.Cursor); {
 		case err == nil:
 			defer resumed.close()
-		case isTimeout(err) && w.gap == nil, !isExpired(err) && !urgent && time.Since(w.listed) < w.timing.Silence/5:
+		case isTimeout(err) && w.Gap == nil, !isExpired(err) && !urgent && time.Since(w.listed) < w.timing.Silence/5:
 			return err
 		}
 	}
@@ -123,7 +123,7 @@ func (w *watcher) follow(parent context.Context, open stream) error {
 	silence := time.AfterFunc(w.timing.Silence, func() { cancel(errSilent) })
 	defer silence.Stop()
 
-	if w.cursor == 0 { // The kind is not served, but an installation may yet bring it.
+	if w.Cursor == 0 { // The kind is not served, but an installation may yet bring it.
 		<-ctx.Done()
 		return context.Cause(ctx)
 	}
@@ -148,7 +148,7 @@ func (w *watcher) follow(parent context.Context, open stream) error {
 // drain reads one watch to its end.
 func (w *watcher) drain(ctx context.Context, open stream, alive func()) (err error) {
 	if open == nil {
-		if open, err = w.server.watch(ctx, w.cursor); err != nil {
+		if open, err = w.server.watch(ctx, w.Cursor); err != nil {
 			return err
 		}
 	}

@@ -36,6 +36,8 @@ type pod struct {
 	nonCritical bool
 	// deadline is when its grace period ends, if it is being deleted.
 	deadline time.Time
+	// forced is set once it is being deleted with no grace period.
+	forced bool
 	// plain are the troubles that its last state showed outright.
 	plain      []recording.Trouble
 	containers map[string]*container
@@ -50,13 +52,33 @@ func (t *Tracker) Observe(state *corev1.Pod, now time.Time) []recording.Event {
 	if p := t.pods[key]; p != nil && p.UID != string(state.UID) {
 		events = t.Delete(key, now, now)
 	}
+	known := t.pods[key] != nil
 	p := t.pod(recording.Meta{Name: state.Name, Namespace: state.Namespace, UID: string(state.UID)})
 	p.node, p.owner, p.plain = state.Spec.NodeName, ownerOf(&state.ObjectMeta), plainTroubles(state)
-	if state.DeletionTimestamp != nil {
-		p.deadline = state.DeletionTimestamp.UTC()
+	if state.DeletionTimestamp != nil && !p.forced {
+		p.setDeadline(state, known, now)
 	}
 	p.observeContainers(state, now)
 	return append(events, t.record(p, now, false)...)
+}
+
+// forcedGrace is how long a pod with no grace period has to go: Kubernetes' default.
+const forcedGrace = corev1.DefaultTerminationGracePeriodSeconds * time.Second
+
+// setDeadline is given a pod that is being deleted. With no grace period, the API
+// server writes a deletionTimestamp that has passed just before it removes the
+// pod. The kubelet ends every graceful deletion in the same way.
+func (p *pod) setDeadline(state *corev1.Pod, known bool, now time.Time) {
+	grace := state.DeletionGracePeriodSeconds
+	p.forced = grace != nil && *grace == 0
+	switch {
+	case !p.forced:
+		p.deadline = state.DeletionTimestamp.UTC()
+	case !known:
+		p.deadline = state.DeletionTimestamp.UTC().Add(forcedGrace)
+	case p.deadline.IsZero() || p.deadline.After(now):
+		p.deadline = now.Add(forcedGrace)
+	}
 }
 
 func (t *Tracker) pod(meta recording.Meta) *pod {

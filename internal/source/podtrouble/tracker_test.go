@@ -134,6 +134,15 @@ var _ = Describe("A tracker", func() {
 		Expect(troubles("9m")).To(ConsistOf(And(lasting("2m", "9m"), HaveField("Kind", recording.Terminating))))
 	})
 
+	It("gives a pod with no grace period half a minute to go", func() {
+		pod := newPod(corev1.PodStatus{})
+		observe(scenario.Start, pod)
+		pod.DeletionTimestamp, pod.DeletionGracePeriodSeconds = &metav1.Time{Time: scenario.Start}, new(int64(0))
+		observe(scenario.Time("1m"), pod)
+		Expect(events).To(BeEmpty())
+		Expect(troubles("9m")).To(ConsistOf(lasting("90s", "9m")))
+	})
+
 	DescribeTable("knows by its status alone", func(status corev1.PodStatus, reasons ...string) {
 		observe(scenario.Start, newPod(status))
 		var got []string

@@ -28,6 +28,7 @@ type Pod struct {
 		Namespace         string                  `json:"namespace"`
 		UID               types.UID               `json:"uid"`
 		DeletionTimestamp *time.Time              `json:"deletionTimestamp"`
+		GracePeriod       *int64                  `json:"deletionGracePeriodSeconds"`
 		OwnerReferences   []metav1.OwnerReference `json:"ownerReferences"`
 		Labels            struct {
 			TemplateHash string `json:"pod-template-hash"`
@@ -60,7 +61,8 @@ func (p *Pod) API() *corev1.Pod {
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
 			Name: m.Name, Namespace: m.Namespace, UID: m.UID, OwnerReferences: m.OwnerReferences,
-			Labels: map[string]string{"pod-template-hash": m.Labels.TemplateHash},
+			DeletionGracePeriodSeconds: m.GracePeriod,
+			Labels:                     map[string]string{"pod-template-hash": m.Labels.TemplateHash},
 		},
 		Spec:   corev1.PodSpec{NodeName: p.Spec.NodeName},
 		Status: p.Status,
