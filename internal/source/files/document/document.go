@@ -35,6 +35,9 @@ type Visitor struct {
 	Document func(document []byte, isList bool) error
 	// Skips, if set, names kinds whose YAML is not worth parsing.
 	Skips func(kind string) bool
+	// Unfinished, if set, tells whether the last document of a YAML file is cut
+	// off, which need not keep it from parsing. endsLine is whether a newline ends it.
+	Unfinished func(document []byte, endsLine bool) bool
 }
 
 // IsJSON reports whether a file that starts with head is read as JSON.

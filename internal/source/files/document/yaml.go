@@ -50,6 +50,14 @@ func readYAML(input io.Reader, v Visitor) (line int, err error) {
 	y := yamlReader{Visitor: v, keys: map[string]bool{}, inItems: true}
 	lines := bufio.NewScanner(input)
 	lines.Buffer(nil, maxPart)
+	endsLine := true
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		advance, line, err := bufio.ScanLines(data, atEOF)
+		if advance > 0 {
+			endsLine = data[advance-1] == '\n'
+		}
+		return advance, line, err
+	})
 	for lines.Scan() {
 		line++
 		if err := y.take(lines.Bytes(), line); err != nil {
@@ -66,6 +74,9 @@ func readYAML(input io.Reader, v Visitor) (line int, err error) {
 		return line, ErrCutOff
 	case err != nil:
 		return line, err
+	}
+	if len(y.keys) > 0 && v.Unfinished != nil && v.Unfinished(y.document.text, endsLine) {
+		return line, ErrCutOff
 	}
 	if err = y.endDocument(); errors.Is(err, ErrCutOff) {
 		return line, err

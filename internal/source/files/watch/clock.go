@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -39,10 +40,15 @@ func correctClocks(files []*File) (notes []string) {
 	chosen := map[*File]offset{}
 	for _, f := range timed {
 		chosen[f] = common
-		own := offsets[f]
-		differs := own.clocks > 0 && (own.ahead-common.ahead).Abs() > stampError
-		if differs && common.steady() && hasOwnClock(f, reference, own.ahead-common.ahead) {
-			chosen[f] = offset{own.ahead, common.clocks}
+	}
+	if common.steady() {
+		scale := newScale(reference, common.ahead)
+		for _, f := range timed {
+			candidates := []time.Duration{common.ahead, 0}
+			if own := offsets[f]; own.clocks > 0 {
+				candidates = slices.Insert(candidates, 0, own.ahead)
+			}
+			chosen[f] = offset{scale.choose(f, candidates), common.clocks}
 		}
 	}
 	for _, f := range timed {
@@ -133,37 +139,63 @@ func median(samples []time.Duration) time.Duration {
 	return samples[len(samples)/2]
 }
 
-// hasOwnClock tells a file that was saved by another clock than the reference
-// from one whose writers have a clock of their own. The right reading agrees
-// better with the order of resourceVersions. Where that does not tell, watches
-// that began at the same time by their files' clocks have the same clock.
-func hasOwnClock(f, reference *File, difference time.Duration) bool {
-	var writes []*entry
-	for i := range reference.entries {
-		if e := &reference.entries[i]; e.verb == modified && e.revision != 0 {
-			writes = append(writes, e)
-		}
-	}
-	slices.SortFunc(writes, byRevision)
-	same, own := disorder(f, writes, 0), disorder(f, writes, difference)
-	if same != own {
-		return own < same
-	}
-	return f.first.Sub(reference.first).Abs() > stampError
+// scale is a file whose offset is known, against which others are read.
+type scale struct {
+	// writes is sorted by revision.
+	writes []*entry
+	ahead  time.Duration
+	first  time.Time
 }
 
-// disorder counts the writes of a file that, once shifted, do not lie between
-// their neighbours among others, which are sorted by revision.
-func disorder(f *File, others []*entry, shift time.Duration) (count int) {
+func newScale(reference *File, ahead time.Duration) *scale {
+	s := &scale{ahead: ahead, first: reference.first}
+	for i := range reference.entries {
+		if e := &reference.entries[i]; e.verb == modified && e.revision != 0 {
+			s.writes = append(s.writes, e)
+		}
+	}
+	// Of a write that was saved twice, the first time counts.
+	slices.SortStableFunc(s.writes, byRevision)
+	s.writes = slices.CompactFunc(s.writes, func(a, b *entry) bool { return a.revision == b.revision })
+	return s
+}
+
+// choose returns a file's offset. It may have been saved by another clock, or have
+// writers with a clock of their own, or show no clock at all. The right offset
+// agrees best with the order of resourceVersions. Where that does not tell, it is
+// the one by which the watches began together, and else the first candidate.
+func (s *scale) choose(f *File, candidates []time.Duration) time.Duration {
+	together := s.first.Add(s.ahead).Sub(f.first).Round(time.Second)
+	apart := func(ahead time.Duration) int {
+		if (ahead - together).Abs() > deliveryDelay {
+			return 1
+		}
+		return 0
+	}
+	best := slices.MinFunc(candidates, func(a, b time.Duration) int {
+		return cmp.Or(s.disorder(f, a)-s.disorder(f, b), apart(a)-apart(b))
+	})
+	if s.disorder(f, together) == 0 && s.disorder(f, best) > 0 {
+		return together
+	}
+	if (best - s.ahead).Abs() <= stampError {
+		return s.ahead
+	}
+	return best
+}
+
+// disorder counts the writes of a file that, with the given offset, do not lie
+// between their neighbours on the scale.
+func (s *scale) disorder(f *File, ahead time.Duration) (count int) {
 	for i := range f.entries {
 		e := &f.entries[i]
 		if e.verb != modified || e.revision == 0 {
 			continue
 		}
-		at := e.at.Add(shift)
-		next, _ := slices.BinarySearchFunc(others, e, byRevision)
-		early := next > 0 && others[next-1].at.Sub(at) > stampError
-		late := next < len(others) && at.Sub(others[next].at) > stampError
+		at := e.at.Add(ahead - s.ahead)
+		next, _ := slices.BinarySearchFunc(s.writes, e, byRevision)
+		early := next > 0 && s.writes[next-1].at.Sub(at) > stampError
+		late := next < len(s.writes) && at.Sub(s.writes[next].at) > stampError
 		if early || late {
 			count++
 		}

@@ -89,6 +89,16 @@ var _ = Describe("A torn file", func() {
 		Expect(story(torn())).To(ContainElements("2m0s gap ClusterOperator from 2m0s open []", "2m0s gap Node from 2m0s open []"))
 	})
 
+	It("is known for one wherever its YAML is cut", func() {
+		event := func(verb string, o object) string { return "object: " + o.String() + "\ntype: " + verb + "\n" }
+		first := "type: ADDED\nobject: " + etcd.String() + "\n---\n"
+		last := event("MODIFIED", etcd.turned("False", "1m"))
+		for cut := 1; cut < len(last)-1; cut++ {
+			Expect(story(first + last[:cut])).To(ContainElement(ContainSubstring("gap ClusterOperator")), last[:cut])
+		}
+		Expect(story(first + strings.TrimSpace(last))).To(And(ContainElement("1m0s changed etcd"), HaveLen(3)))
+	})
+
 	It("leaves none in a kind that another file carries on", func() {
 		Expect(story(torn(), list("1m", worker)+bookmark("9m", worker))).NotTo(ContainElement(ContainSubstring("gap Node")))
 		Expect(story(torn(), list("5m", worker))).To(And(

@@ -84,12 +84,26 @@ func Read(name string, head []byte, content io.Reader) (*File, error) {
 	if !spread.Match(head) {
 		return r.File, r.readLines(content)
 	}
-	err := document.Read(name, head, content, document.Visitor{Item: r.take, Document: func(event []byte, _ bool) error { return r.take(event) }})
+	err := document.Read(name, head, content, document.Visitor{
+		Item:       r.take,
+		Document:   func(event []byte, _ bool) error { return r.take(event) },
+		Unfinished: unfinishedYAML,
+	})
 	if errors.Is(err, document.ErrCutOff) && r.events > 0 {
 		r.tear(fmt.Sprintf("The last event of %s is cut off and was left out.", name))
 		return r.File, nil
 	}
 	return r.File, err
+}
+
+var (
+	yamlType     = regexp.MustCompile(`(?m)^type: `)
+	yamlTypeLast = regexp.MustCompile(`\ntype: ` + verbs + `\s*$`)
+)
+
+// unfinishedYAML relies on oc's sorting the keys, which puts "type" last.
+func unfinishedYAML(event []byte, endsLine bool) bool {
+	return !yamlType.Match(event) || !endsLine && !yamlTypeLast.Match(event)
 }
 
 func (r *reader) readLines(content io.Reader) error {
