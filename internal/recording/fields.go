@@ -97,8 +97,8 @@ func paths(path string, t reflect.Type) Fields {
 		return Fields{path}
 	}
 	var fields Fields
-	for i := range t.NumField() {
-		fields = append(fields, paths(memberPath(path, t.Field(i)), t.Field(i).Type)...)
+	for member := range t.Fields() {
+		fields = append(fields, paths(memberPath(path, member), member.Type)...)
 	}
 	return fields
 }

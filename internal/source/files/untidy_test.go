@@ -54,6 +54,21 @@ var _ = Describe("A log that could pass for a clean one", func() {
 		Expect(unseen(judged(pipe(log.String() + `time="2026-03-02T12:00:00Z" msg="operator st`)))).To(ContainSubstring("whole operators"))
 	})
 
+	It("blames nobody if a build log ends between two lines of its first listing", func() {
+		var log strings.Builder
+		events := eventLog("0s "+begins, "21m "+completes, "2m etcd"+updated, "3m dns"+updated,
+			"4m dns condition/Available status/False", "4m1s dns condition/Available status/True")
+		for line := range strings.Lines(events) {
+			_, event, _ := strings.Cut(line, " ")
+			fmt.Fprintf(&log, "msg=\"operator status: processing event\" event=%q operator=x\n", strings.TrimSpace(event))
+		}
+		whole := log.String()
+		cut := whole[:strings.LastIndex(whole, "msg=")]
+		Expect(judged(pipe(cut)).Verdict).To(Equal(result.Inconclusive))
+		Expect(unseen(judged(pipe(cut)))).To(ContainSubstring("whole operators"))
+		Expect(judged(pipe(whole + cut)).Verdict).To(Equal(result.Fail))
+	})
+
 	DescribeTable("is inconclusive if its first Progressing=True is no beginning", func(lines ...string) {
 		Expect(unseen(judged(pipe(eventLog(append(lines, "20m dns"+updated, "21m "+completes)...))))).To(ContainSubstring("starts after"))
 	},

@@ -67,6 +67,7 @@ type lineReader struct {
 	// sinceQuoted counts the lines after the last one.
 	quoted      bool
 	sinceQuoted int
+	listing     listing
 	// stopped is the time of the monitor's last interval, which has a year.
 	stopped time.Time
 	// targets are the versions that were changed to.
@@ -114,7 +115,12 @@ func ReadLines(name string, saved time.Time, content io.Reader) (*Log, error) {
 			r.missing = append(r.missing, note)
 		}
 	}
-	if r.quoted && r.sinceQuoted <= remarksPerEvent && inMidField {
+	endsInListing := r.quoted && r.sinceQuoted <= remarksPerEvent
+	unfinished := endsInListing && r.stopped.IsZero() && r.listing.unfinished()
+	if unfinished {
+		r.listing.dropUnfinished(r.Log)
+	}
+	if unfinished || endsInListing && inMidField {
 		r.missing = append(r.missing, name+" is cut off while it lists its events by operator, so whole operators may be missing.")
 	}
 	r.calendar.stopped = r.stopped
@@ -159,6 +165,9 @@ func (r *lineReader) take(line []byte, torn bool) bool {
 	i.text = strings.ReplaceAll(i.text, `\n`, "\n")
 	if i.broken() || r.tornVersion(&i, torn) {
 		return false
+	}
+	if r.sinceQuoted == 0 && i.kind != recording.KindNode {
+		r.listing.add(i.subject, from)
 	}
 	r.calendar.noteMentioned(i.text)
 	r.add(&i)

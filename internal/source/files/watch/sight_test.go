@@ -94,7 +94,7 @@ var _ = Describe("A torn file", func() {
 		first := "type: ADDED\nobject: " + etcd.String() + "\n---\n"
 		last := event("MODIFIED", etcd.turned("False", "1m"))
 		for cut := 1; cut < len(last)-1; cut++ {
-			Expect(story(first + last[:cut])).To(ContainElement(ContainSubstring("gap ClusterOperator")), last[:cut])
+			Expect(story(first+last[:cut])).To(ContainElement(ContainSubstring("gap ClusterOperator")), last[:cut])
 		}
 		Expect(story(first + strings.TrimSpace(last))).To(And(ContainElement("1m0s changed etcd"), HaveLen(3)))
 	})
