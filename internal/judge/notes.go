@@ -37,6 +37,9 @@ func (j *Judge) notes(t *timeline.Timeline) []string {
 	if u := t.LastUpgrade(); u != nil && !u.Finished.IsZero() && u.Closes.After(t.To) && t.Fidelity == recording.Full {
 		add("The input ends after the upgrade finished, but %s before its window closes.", text.Duration(u.Closes.Sub(t.To)))
 	}
+	if slices.ContainsFunc(t.Upgrades, func(u *timeline.Upgrade) bool { return u.WorkersUnfollowed }) {
+		add("Workers were not followed: neither pools nor nodes show their update, so the upgrade counts as finished without them.")
+	}
 	if paused := t.PoolsWithWork(true); len(paused) > 0 && len(t.Upgrades) > 0 {
 		add("Paused with work pending, and so not part of this verdict: pool %s.", text.List(paused, 5))
 	}

@@ -2,8 +2,9 @@ package rules
 
 import (
 	"cmp"
+	"slices"
+	"time"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -14,7 +15,8 @@ var available = Rule{
 	Default:  Blocking,
 	Describe: func(*Policy) string {
 		return "Available is False or Unknown, however briefly, during an upgrade window. " +
-			"An operator created during the upgrade is exempt until it is first Available; never getting there is a finding."
+			"A new operator is exempt until it is first Available. Not getting there is a finding once it has had its time limit, " +
+			"or 5m if no upgrade is waiting for it. One that was deleted and made again is not new."
 	},
 	Remedy: "Available=False means that an admin must act now. If the operand was really down, fix its rollout " +
 		"(replicas, disruption budget, readiness). If it was not, let the operator ride out short failures before it reports one.",
@@ -22,25 +24,30 @@ var available = Rule{
 	check:      checkAvailable,
 }
 
-func checkAvailable(s subject, o *timeline.Operator) result.Case {
-	c := s.outages(o, &o.Available)
-	for _, birth := range s.births(o) {
-		if !birth.Available && s.OpenGap(recording.KindOperator) == nil {
-			c.Findings = append(c.Findings, s.neverAvailable(o, birth))
-		}
+func checkAvailable(p *Pass) {
+	track := &p.operator.Available
+	p.reportOutages(track)
+	// A recreated operator's outage is a finding already.
+	if birth, overdue := p.stillborn(); overdue && !p.reportedSince(birth.From) {
+		p.Report(p.neverAvailable(birth))
 	}
-	if !o.Available.Reported && len(c.Findings) == 0 && s.Fidelity == recording.Full && c.Unseen == "" && c.Outcome != result.Skip {
-		return skip("it never reported Available, which is status-contract's finding")
+	if p.neverReported(track) {
+		p.skipIfQuiet("it never reported Available, which is status-contract's finding")
 	}
-	return c
 }
 
-func (s subject) neverAvailable(o *timeline.Operator, birth timeline.Birth) result.Finding {
-	f := s.finding(birth.Span, "")
-	f.Condition, f.Open = "Available missing", o.Starting() && birth.To.Equal(s.To)
-	f.Context = "it was created during the upgrade and never became Available"
-	f.Evidence = s.evidence(o, birth.Span)
-	for _, run := range o.Available.Runs {
+func (p *Pass) reportedSince(moment time.Time) bool {
+	return slices.ContainsFunc(p.result.Findings, func(f result.Finding) bool { return !f.From.Before(moment) })
+}
+
+func (p *Pass) neverAvailable(birth timeline.Birth) result.Finding {
+	f := result.Finding{
+		From: birth.From, To: birth.To, Open: true,
+		Condition: "Available missing",
+		Context:   "it was created during the upgrade and never became Available",
+		Evidence:  p.evidence(birth.Span),
+	}
+	for _, run := range p.operator.Available.Runs {
 		if birth.Contains(run.From) {
 			f.Condition = "Available=" + string(run.Segments[0].Status)
 			addSegments(&f, run.Segments)

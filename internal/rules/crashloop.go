@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -23,74 +22,54 @@ var crashLoopReported = Rule{
 	},
 	Remedy: "Fix the crash, and have the operator go Degraded when an operand keeps crashing. If the cluster can do without " +
 		"that workload, annotate it networkoperator.openshift.io/non-critical.",
+	needs: needsChanges | needsPods | needsJudgedTime,
 	check: checkCrashLoopReported,
 }
 
-func checkCrashLoopReported(s subject, o *timeline.Operator) result.Case {
-	switch source := s.Sources[recording.KindPod]; {
-	case s.Fidelity == recording.Snapshot:
-		return skip(snapshotShowsNoChange)
-	case !source.Present:
-		return skip("pods were not watched: " + cmp.Or(source.Why, "the input has none"))
-	case len(s.Judged) == 0:
-		return skip(s.nothingJudged())
-	case len(o.Namespaces) == 0:
-		return skip("it names no namespace among its related objects")
+func checkCrashLoopReported(p *Pass) {
+	namespaces := p.operator.Namespaces
+	if len(namespaces) == 0 {
+		p.Skip("it names no namespace among its related objects")
+		return
 	}
-	var c result.Case
-	for i := range s.Pods {
-		if pod := &s.Pods[i]; pod.Kind == recording.CrashLoop && !pod.NonCritical && slices.Contains(o.Namespaces, pod.Namespace) {
-			c.Findings = append(c.Findings, s.unreportedLoops(o, pod)...)
+	unseen := p.unseenPods(p.policy.CrashLoop.After)
+	for i := range p.timeline.Pods {
+		pod := &p.timeline.Pods[i]
+		long := pod.Kind == recording.CrashLoop && pod.Duration() > p.policy.CrashLoop.After
+		if long && !pod.NonCritical && slices.Contains(namespaces, pod.Namespace) {
+			p.reportLoops(pod, unseen)
 		}
 	}
-	for _, namespace := range o.Namespaces {
-		if why := s.UnwatchedNamespaces[namespace]; why != "" && len(c.Findings) == 0 {
-			return skip("pods were not watched in " + namespace + ": " + why)
-		}
-	}
-	for _, gap := range s.Gaps {
-		if gap.Kind == recording.KindPod && gap.Duration() > s.policy.CrashLoop.After && slices.ContainsFunc(s.Judged, gap.Overlaps) {
-			c.Unseen = fmt.Sprintf("pods were not seen from %s to %s (%s)", text.Clock(gap.From), text.Clock(gap.To), gap.Cause)
-		}
-	}
-	return c
 }
 
-// unreportedLoops finds the long stretches of one crash loop that nothing excuses.
-func (s subject) unreportedLoops(o *timeline.Operator, pod *timeline.PodTrouble) []result.Finding {
-	if pod.Duration() <= s.policy.CrashLoop.After {
-		return nil
-	}
+// reportLoops finds the long stretches of one crash loop that nothing excuses.
+func (p *Pass) reportLoops(pod *timeline.PodTrouble, unseen []timeline.Span) {
+	t := p.timeline
 	saying := func(operator *timeline.Operator, degraded recording.Status) []timeline.Span {
-		return s.SpansWhere(operator, func(state *recording.Operator) bool {
+		return t.SpansWhere(operator, func(state *recording.Operator) bool {
 			return state.Degraded.Status == degraded && slices.Contains(state.Namespaces, pod.Namespace)
 		})
 	}
-	excused := append(s.Unsettled(pod.Node, s.policy.CrashLoop.NodeSettle), timeline.Span{To: s.Installed})
-	for _, other := range s.Operators {
-		if other != o && slices.Contains(other.Namespaces, pod.Namespace) {
+	installing := []timeline.Span{{To: t.Installed}}
+	excused := slices.Concat(unseen, installing, t.Unsettled(pod.Node, p.policy.CrashLoop.NodeSettle))
+	for _, other := range t.Operators {
+		if other != p.operator && slices.Contains(other.Namespaces, pod.Namespace) {
 			excused = append(excused, saying(other, recording.True)...)
 		}
 	}
-	for _, gap := range s.BlindGaps(recording.KindPod) {
-		excused = append(excused, gap.Span)
-	}
-	for _, doubt := range o.Degraded.Doubts {
-		excused = append(excused, doubt.Span)
-	}
-	var findings []result.Finding
-	for _, healthy := range saying(o, recording.False) {
+	for _, healthy := range saying(p.operator, recording.False) {
 		if !healthy.Overlaps(pod.Span) {
 			continue
 		}
 		for _, span := range healthy.Intersect(pod.Span).Minus(excused) {
-			if span.Duration() > s.policy.CrashLoop.After && slices.ContainsFunc(s.Judged, span.Overlaps) {
-				f := s.finding(span, fmt.Sprintf("pod %s/%s crash-looped while the operator said Degraded=False", pod.Namespace, pod.Pod))
-				f.Open = pod.Open && span.To.Equal(s.To)
-				f.Evidence = []result.Evidence{podEvidence(pod)}
-				findings = append(findings, f)
+			if span.Duration() <= p.policy.CrashLoop.After || !slices.ContainsFunc(t.Judged, span.Overlaps) {
+				continue
 			}
+			p.Report(result.Finding{
+				From: span.From, To: span.To, Open: pod.Open && span.To.Equal(t.To),
+				Message:  fmt.Sprintf("pod %s/%s crash-looped while the operator said Degraded=False", pod.Namespace, pod.Pod),
+				Evidence: []result.Evidence{podEvidence(pod)},
+			})
 		}
 	}
-	return findings
 }

@@ -36,32 +36,33 @@ func best(candidates []candidate) []result.Evidence {
 }
 
 // evidence lists what overlapped a finding of the operator's.
-func (s subject) evidence(o *timeline.Operator, during timeline.Span) []result.Evidence {
-	if o.Name != timeline.MachineConfig {
-		pods := best(s.troubledPods(o, during, nil))
-		return append(pods, best(s.absentNodes(during, pods))...)
+func (p *Pass) evidence(during timeline.Span) []result.Evidence {
+	if p.operator.Name != timeline.MachineConfig {
+		pods := best(p.troubledPods(during, nil))
+		return append(pods, best(p.absentNodes(during, pods))...)
 	}
-	drains := best(s.drainingNodes(during))
-	pods := best(s.troubledPods(o, during, drains))
-	nodes := slices.Concat(drains, best(s.absentNodes(during, pods)))
-	return slices.Concat(nodes[:min(len(nodes), evidencePerKind)], pods, best(s.busyPools(during)))
+	drains := best(p.drainingNodes(during))
+	pods := best(p.troubledPods(during, drains))
+	nodes := slices.Concat(drains, best(p.absentNodes(during, pods)))
+	return slices.Concat(nodes[:min(len(nodes), evidencePerKind)], pods, best(p.busyPools(during)))
 }
 
 // troubledPods are the operator's own, and any that holds up one of the drains.
-func (s subject) troubledPods(o *timeline.Operator, during timeline.Span, drains []result.Evidence) []candidate {
+func (p *Pass) troubledPods(during timeline.Span, drains []result.Evidence) []candidate {
 	// Failed pods lie about for days, so they say least.
 	order := []recording.TroubleKind{recording.CrashLoop, recording.ImagePull, recording.Unschedulable, recording.Terminating, recording.Failed}
 	var candidates []candidate
-	for i := range s.Pods {
-		pod := &s.Pods[i]
+	for i := range p.timeline.Pods {
+		pod := &p.timeline.Pods[i]
 		if !pod.Overlaps(during) {
 			continue
 		}
 		c := candidate{slices.Index(order, pod.Kind), pod.Intersect(during).Duration(), func() result.Evidence { return podEvidence(pod) }}
-		switch onDrain := slices.ContainsFunc(drains, func(node result.Evidence) bool { return node.Name == pod.Node }); {
+		onDrain := slices.ContainsFunc(drains, func(node result.Evidence) bool { return node.Name == pod.Node })
+		switch {
 		case onDrain && pod.Kind == recording.Terminating:
 			c.rank = -1
-		case !slices.Contains(o.Namespaces, pod.Namespace) && (!onDrain || pod.Kind != recording.Failed):
+		case !slices.Contains(p.operator.Namespaces, pod.Namespace) && (!onDrain || pod.Kind != recording.Failed):
 			continue
 		case pod.NonCritical:
 			c.rank += len(order)
@@ -79,7 +80,8 @@ func podEvidence(pod *timeline.PodTrouble) result.Evidence {
 	if pod.Container != "" {
 		summary += ", container " + pod.Container
 	}
-	if summary += ": " + pod.Reason; pod.Kind == recording.Terminating {
+	summary += ": " + pod.Reason
+	if pod.Kind == recording.Terminating {
 		summary += " past its grace period"
 	}
 	if pod.Restarts > 0 {
@@ -92,9 +94,9 @@ func podEvidence(pod *timeline.PodTrouble) result.Evidence {
 }
 
 // absentNodes puts first those that the pods were on, then the control plane.
-func (s subject) absentNodes(during timeline.Span, pods []result.Evidence) []candidate {
+func (p *Pass) absentNodes(during timeline.Span, pods []result.Evidence) []candidate {
 	var candidates []candidate
-	for _, node := range s.Nodes {
+	for _, node := range p.timeline.Nodes {
 		i := slices.IndexFunc(node.Outages, func(outage timeline.NodeOutage) bool { return outage.Overlaps(during) })
 		if i < 0 {
 			continue
@@ -119,9 +121,9 @@ func (s subject) absentNodes(during timeline.Span, pods []result.Evidence) []can
 }
 
 // drainingNodes puts first those that were still draining at the end.
-func (s subject) drainingNodes(during timeline.Span) []candidate {
+func (p *Pass) drainingNodes(during timeline.Span) []candidate {
 	var candidates []candidate
-	for _, node := range s.Nodes {
+	for _, node := range p.timeline.Nodes {
 		for _, drain := range node.Drains {
 			if !drain.Overlaps(during) {
 				continue
@@ -142,9 +144,9 @@ func nodeEvidence(node *timeline.Node, span timeline.Span, reason, words string)
 	return result.Evidence{Kind: "node", Name: node.Name, Reason: reason, From: span.From, To: span.To, Summary: "node " + node.Name + ": " + words}
 }
 
-func (s subject) busyPools(during timeline.Span) []candidate {
+func (p *Pass) busyPools(during timeline.Span) []candidate {
 	var candidates []candidate
-	for _, pool := range s.Pools {
+	for _, pool := range p.timeline.Pools {
 		state, held := pool.LastUnsettled(during)
 		if state == nil {
 			continue

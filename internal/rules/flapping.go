@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -21,26 +20,20 @@ var degradedFlapping = Rule{
 	Remedy: "Degraded is for lasting faults. Wait for a fault to persist before reporting it, and for a recovery to hold " +
 		"before clearing it. Check too that two controllers are not writing the condition in turn.",
 	HasReasons: true,
+	needs:      needsChanges | needsJudgedTime,
 	check:      checkDegradedFlapping,
 }
 
-func checkDegradedFlapping(s subject, o *timeline.Operator) result.Case {
-	if s.Fidelity == recording.Snapshot {
-		return skip(snapshotShowsNoChange)
-	}
-	if why := s.nothingJudged(); why != "" {
-		return skip(why)
-	}
-	onsets := slices.DeleteFunc(s.accountable(o, &o.Degraded), func(run timeline.Run) bool {
-		return run.Initial || !timeline.AnyContains(s.Judged, run.From)
+func checkDegradedFlapping(p *Pass) {
+	onsets := slices.DeleteFunc(p.judgedRuns(&p.operator.Degraded), func(run timeline.Run) bool {
+		return run.Initial || !timeline.AnyContains(p.timeline.Judged, run.From)
 	})
-	c := result.Case{Unseen: doubtIn(&o.Degraded, s.Judged)}
-	count, within := s.policy.DegradedFlapping.Count, s.policy.DegradedFlapping.Within
+	count, within := p.policy.DegradedFlapping.Count, p.policy.DegradedFlapping.Within
 	// The series so far is onsets[first:end]. Bursts that share an onset are one series.
 	first, end := 0, 0
 	finish := func() {
 		if end > first {
-			c.Findings = append(c.Findings, s.flaps(onsets[first:end]))
+			p.Report(flaps(onsets[first:end]))
 		}
 	}
 	for i := 0; i+count <= len(onsets); i++ {
@@ -54,13 +47,11 @@ func checkDegradedFlapping(s subject, o *timeline.Operator) result.Case {
 		end = i + count
 	}
 	finish()
-	return c
 }
 
-func (s subject) flaps(series []timeline.Run) result.Finding {
+func flaps(series []timeline.Run) result.Finding {
 	first, last := &series[0], &series[len(series)-1]
-	f := s.finding(timeline.Span{From: first.From, To: last.To}, "")
-	f.Condition = "Degraded=True"
+	f := result.Finding{From: first.From, To: last.To, Condition: "Degraded=True"}
 	f.Context = fmt.Sprintf("it went Degraded %d times in %s", len(series), text.Duration(last.From.Sub(first.From)))
 	var segments []timeline.Segment
 	for _, run := range series {

@@ -1,9 +1,7 @@
 package rules
 
 import (
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
-	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 var nodeReboot = Rule{
@@ -17,18 +15,22 @@ var nodeReboot = Rule{
 	Remedy: "Pods that move because a node is drained are not a rollout. Report Progressing only while the operand's " +
 		"generation or version is changing, not whenever fewer pods are available than wanted.",
 	HasReasons: true,
+	needs:      needsChanges,
 	check:      checkNodeReboot,
 }
 
-func checkNodeReboot(s subject, o *timeline.Operator) result.Case {
-	reboots, sure := s.Reboots()
-	switch {
-	case s.Fidelity == recording.Snapshot:
-		return skip(snapshotShowsNoChange)
-	case o.Name == timeline.MachineConfig:
-		return skip("rebooting the nodes is its own rollout")
-	case len(reboots) == 0:
-		return skip("no reboot phase was seen")
+func checkNodeReboot(p *Pass) {
+	if p.operator.Name == timeline.MachineConfig {
+		p.Skip("rebooting the nodes is its own rollout")
+		return
 	}
-	return s.flips(o, reboots, sure, func(*timeline.Run) string { return "in the reboot phase, outside its own rollout" })
+	reboots := p.timeline.Reboots()
+	if len(reboots.Sure) == 0 {
+		p.skipIfQuiet("no reboot phase was seen")
+	}
+	for _, flip := range p.flips(reboots) {
+		f := runFinding(&p.operator.Progressing, &flip)
+		f.Context = "in the reboot phase, outside its own rollout"
+		p.Report(f)
+	}
 }

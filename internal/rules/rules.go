@@ -4,6 +4,8 @@
 package rules
 
 import (
+	"time"
+
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -24,9 +26,9 @@ type Rule struct {
 	// WholeRun is set if it has one case, with no operator and no findings.
 	WholeRun bool
 
-	// check fills in a case's findings, or says why it can't. The outcome follows
-	// from that. The operator is nil for a WholeRun rule.
-	check func(subject, *timeline.Operator) result.Case
+	// needs is what the input must have for the rule to apply at all.
+	needs need
+	check func(*Pass)
 }
 
 // All lists the rules in the order that they are reported.
@@ -41,45 +43,43 @@ var All = []Rule{
 	degradedFlapping,
 	statusContract,
 	crashLoopReported,
-}
-
-// subject is what a rule is held against.
-type subject struct {
-	*timeline.Timeline
-	policy *Policy
+	rolloutTime,
 }
 
 // Check returns one case for each rule and operator. Their outcomes are
 // settled by result.Conclude.
 func Check(t *timeline.Timeline, policy *Policy) []result.Case {
-	s := subject{t, policy}
 	var cases []result.Case
 	for _, rule := range All {
 		if rule.WholeRun {
-			cases = append(cases, s.apply(rule, nil))
+			cases = append(cases, rule.apply(&Pass{timeline: t, policy: policy}))
 			continue
 		}
 		for _, operator := range t.Operators {
-			cases = append(cases, s.apply(rule, operator))
+			cases = append(cases, rule.apply(&Pass{timeline: t, policy: policy, operator: operator}))
 		}
 	}
 	return cases
 }
 
-func (s subject) apply(rule Rule, operator *timeline.Operator) result.Case {
-	level := s.policy.Level(rule)
-	c := skip("the policy turns this rule off")
-	if level != Off {
-		c = rule.check(s, operator)
+func (r *Rule) apply(p *Pass) result.Case {
+	level := p.policy.Level(*r)
+	why := lacking(p.timeline, r.needs)
+	if level == Off {
+		why = "the policy turns this rule off"
 	}
-	c.Rule, c.Blocking = rule.Name, level == Blocking
-	if operator != nil {
-		c.Operator = operator.Name
+	if why == "" {
+		r.check(p)
+	} else {
+		p.Skip(why)
+	}
+	c := p.finish()
+	c.Rule, c.Blocking = r.Name, level == Blocking
+	if p.operator != nil {
+		c.Operator = p.operator.Name
 	}
 	return c
 }
-
-func skip(why string) result.Case { return result.Case{Outcome: result.Skip, Detail: why} }
 
 // TimelineOptions returns the part of the policy that shapes a timeline.
 func (p *Policy) TimelineOptions() timeline.Options {
@@ -90,4 +90,17 @@ func (p *Policy) TimelineOptions() timeline.Options {
 		JoinSettle:    p.ScaleUp.Settle,
 		JoinMax:       p.ScaleUp.Max,
 	}
+}
+
+// startGrace is how long an operator that is created outside of its turn may take
+// to become Available.
+const startGrace = 5 * time.Minute
+
+// StartAllowance is how long an operator may take from its creation to Available.
+// While an upgrade waits for it, that is its time limit.
+func (p *Policy) StartAllowance(t *timeline.Timeline, o *timeline.Operator) time.Duration {
+	if u := t.LastUpgrade(); u != nil && u.Completed.IsZero() {
+		return p.Limit(o.Name)
+	}
+	return min(startGrace, p.Limit(o.Name))
 }

@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
-	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 var scaleUp = Rule{
@@ -22,31 +20,25 @@ var scaleUp = Rule{
 	Remedy: "Progressing is for rolling out new code or configuration. A DaemonSet growing onto a new node is neither: " +
 		"compare generations and updated pods, not the number of available pods.",
 	HasReasons: true,
+	needs:      needsChanges,
 	check:      checkScaleUp,
 }
 
-func checkScaleUp(s subject, o *timeline.Operator) result.Case {
-	if s.Fidelity == recording.Snapshot {
-		return skip(snapshotShowsNoChange)
+func checkScaleUp(p *Pass) {
+	t := p.timeline
+	for _, flip := range p.flips(t.JoinWindows().Minus(t.Reboots())) {
+		join := t.Joins[slices.IndexFunc(t.Joins, func(j timeline.Join) bool { return j.Contains(flip.From) })]
+		f := runFinding(&p.operator.Progressing, &flip)
+		f.Context = fmt.Sprintf("%s after node %s was added", text.Duration(flip.From.Sub(join.From)), join.Node)
+		p.Report(f)
 	}
-	var joins []timeline.Span
-	for _, join := range s.Joins {
-		joins = append(joins, join.Span)
-	}
-	maybeJoins := slices.Clone(joins)
-	for _, gap := range s.BlindGaps(recording.KindNode) {
-		maybeJoins = append(maybeJoins, gap.Span)
-	}
-	maybeReboots, reboots := s.Reboots()
-	c := s.flips(o, timeline.Without(maybeJoins, reboots), timeline.Without(joins, maybeReboots), func(run *timeline.Run) string {
-		join := s.Joins[slices.IndexFunc(s.Joins, func(j timeline.Join) bool { return j.Contains(run.From) })]
-		return fmt.Sprintf("%s after node %s was added", text.Duration(run.From.Sub(join.From)), join.Node)
-	})
+	joining := t.Joining()
 	switch {
-	case len(s.Joins) > 0 || c.Unseen != "":
-		return c
-	case len(s.Nodes) == 0:
-		return skip("the input has no nodes")
+	case joining != nil:
+		p.skipIfQuiet("the input ends while node " + joining.Node + " is still joining")
+	case len(t.Nodes) == 0:
+		p.skipIfQuiet("the input has no nodes")
+	case len(t.Joins) == 0:
+		p.skipIfQuiet("no worker node was added")
 	}
-	return skip("no worker node was added")
 }

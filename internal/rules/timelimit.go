@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -8,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -32,57 +32,46 @@ var timeLimit = Rule{
 	check: checkTimeLimit,
 }
 
-func checkTimeLimit(s subject, o *timeline.Operator) result.Case {
-	c := skip(s.whyNoTurn(o))
-	limit := s.policy.Limit(o.Name)
-	var shown *timeline.Turn
-	for _, turn := range o.Turns {
-		if why := s.whyNotTimed(turn, limit); why != "" {
-			if shown == nil {
-				c.Detail = why
-			}
-			continue
+func checkTimeLimit(p *Pass) {
+	limit := p.policy.Limit(p.operator.Name)
+	why := p.whyNoTurn()
+	var longest *timeline.Turn
+	for _, turn := range p.operator.Turns {
+		why = p.whyNotTimed(turn, limit)
+		if why == "" && p.tookOver(turn, limit) {
+			p.Report(p.overrun(turn, limit))
 		}
-		if len(c.Findings) == 0 {
-			shown = turn
-		}
-		switch {
-		case s.isOver(turn, limit):
-			c.Findings = append(c.Findings, s.overrun(o, turn, limit))
-		case s.Fidelity == recording.Snapshot:
-			c.Unseen = "a snapshot does not show how long a turn took, and the cluster-version operator does not call it overdue"
-		case turn.State == timeline.Unshown:
-			c.Unseen = "the log has none of its versions, so it does not show when it was done"
-		case turn.Upgrade.Undated && turn.Earliest.Equal(turn.Upgrade.Opened):
-			c.Unseen = "its turn may have begun at any time before the input does"
-		case turn.State == timeline.Running:
-			c.Unseen = fmt.Sprintf("not done when the input ended, after %s; the limit is %s", reading(turn), text.Duration(limit))
-		case turn.Longest > limit:
-			c.Unseen = fmt.Sprintf("it took %s, which may or may not be over the limit of %s", reading(turn), text.Duration(limit))
+		// A turn that was cut short is not judged, but it took its time all the same.
+		if whyNoLength(turn) == "" && (longest == nil || isLonger(turn, longest)) {
+			longest = turn
 		}
 	}
-	if shown == nil {
-		return c
+	if !slices.ContainsFunc(p.operator.Turns, func(turn *timeline.Turn) bool { return p.whyNotTimed(turn, limit) == "" }) {
+		p.Skip(why)
+		return
 	}
-	c.Outcome, c.Detail = result.Pass, ""
-	if s.Fidelity != recording.Snapshot || len(c.Findings) > 0 {
-		c.Elapsed = &result.Elapsed{
-			MinSeconds: int64(shown.Shortest.Seconds()),
-			MaxSeconds: int64(math.Ceil(shown.Longest.Seconds())),
-		}
+	if longest.Longest == 0 && longest.Unknown != "" {
+		return
 	}
-	if s.Fidelity != recording.Snapshot && len(c.Findings) == 0 {
-		c.Detail = clockStart(shown)
+	p.result.Elapsed = &result.Elapsed{
+		MinSeconds: int64(longest.Shortest.Seconds()),
+		MaxSeconds: int64(math.Ceil(longest.Longest.Seconds())),
 	}
-	return c
+	if len(p.result.Findings) == 0 {
+		p.result.Detail = clockStart(longest)
+	}
+}
+
+func isLonger(a, b *timeline.Turn) bool {
+	return cmp.Or(cmp.Compare(a.Shortest, b.Shortest), cmp.Compare(a.Longest, b.Longest)) >= 0
 }
 
 // whyNoTurn explains an operator that has no turn at all.
-func (s subject) whyNoTurn(o *timeline.Operator) string {
+func (p *Pass) whyNoTurn() string {
 	switch {
-	case len(s.Upgrades) == 0:
+	case len(p.timeline.Upgrades) == 0:
 		return "no upgrade was seen"
-	case !o.Payload:
+	case !p.operator.Payload:
 		return "it is not part of the release payload"
 	}
 	return "it took no part in the upgrade that was seen"
@@ -94,7 +83,7 @@ func whyNoLength(turn *timeline.Turn) string {
 	case timeline.Waiting:
 		return "its turn never came: " + turn.Behind + ", in an earlier stage, was not done and healthy"
 	case timeline.LeftBehind:
-		return "the upgrade completed without updating it, which is status-contract's finding"
+		return "an upgrade completed without updating it, which is status-contract's finding"
 	case timeline.Invisible:
 		return "its versions do not show this update, whose version is unchanged or unknown"
 	default:
@@ -102,38 +91,34 @@ func whyNoLength(turn *timeline.Turn) string {
 	}
 }
 
-func (s subject) whyNotTimed(turn *timeline.Turn, limit time.Duration) string {
-	if nodes, most := turn.Upgrade.PeakNodes, s.policy.TimeLimit.MaxNodes; nodes > most {
+func (p *Pass) whyNotTimed(turn *timeline.Turn, limit time.Duration) string {
+	if nodes, most := turn.Upgrade.PeakNodes, p.policy.TimeLimit.MaxNodes; nodes > most {
 		return fmt.Sprintf("the cluster had %d nodes, and the limit holds for up to %d", nodes, most)
 	}
-	if turn.State == timeline.CutShort && !s.isOver(turn, limit) && (!turn.Blurred || turn.Longest <= limit) {
+	if wasCutShort(turn, limit) {
 		return "its turn was cut short, by a new target or its own deletion"
 	}
 	return whyNoLength(turn)
 }
 
-func (s subject) isOver(turn *timeline.Turn, limit time.Duration) bool {
-	return turn.Shortest > limit && (s.Fidelity != recording.Snapshot || turn.Overdue > 0)
-}
-
-func (s subject) overrun(o *timeline.Operator, turn *timeline.Turn, limit time.Duration) result.Finding {
+func (p *Pass) overrun(turn *timeline.Turn, limit time.Duration) result.Finding {
 	verb := "took"
 	if turn.State != timeline.Done {
 		verb = "was not done after"
 	}
-	f := s.turnFinding(turn, fmt.Sprintf("the update to %s %s %s, over the limit of %s",
+	f := p.turnFinding(turn, fmt.Sprintf("the update to %s %s %s, over the limit of %s",
 		turn.Upgrade.ToVersion, verb, reading(turn), text.Duration(limit)))
 	f.Open = turn.State == timeline.Running
 	f.Context = clockStart(turn)
-	f.Evidence = s.evidence(o, timeline.Span{From: f.From, To: f.To})
+	f.Evidence = p.evidence(timeline.Span{From: f.From, To: f.To})
 	return f
 }
 
 // turnFinding spans the turn's shortest reading, and belongs to its hop alone.
-func (s subject) turnFinding(turn *timeline.Turn, message string) result.Finding {
-	f := s.finding(timeline.Span{From: turn.End.Add(-turn.Shortest), To: turn.End}, message)
-	f.Releases = s.ReleasesOf(turn.Upgrade)
-	return f
+func (p *Pass) turnFinding(turn *timeline.Turn, message string) result.Finding {
+	return result.Finding{
+		From: turn.End.Add(-turn.Shortest), To: turn.End, Message: message, Releases: p.timeline.ReleasesOf(turn.Upgrade),
+	}
 }
 
 func reading(turn *timeline.Turn) string {

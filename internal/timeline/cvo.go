@@ -22,7 +22,7 @@ var namesTarget = regexp.MustCompile(`^(?:Working towards|Unable to apply) (\d[^
 // left over from before it opened, or about another target, don't count.
 func (t *Timeline) mentions(u *Upgrade) map[string]mention {
 	mentions := map[string]mention{}
-	hear := func(at time.Time, message string) {
+	note := func(at time.Time, message string) {
 		for name, waited := range cvomessage.Operators(message) {
 			m, known := mentions[name]
 			if !known {
@@ -48,11 +48,11 @@ func (t *Timeline) mentions(u *Upgrade) map[string]mention {
 		}
 		if c := r.state.Progressing; c.Status == recording.True && c.Message != before.Progressing.Message {
 			if target := namesTarget.FindStringSubmatch(c.Message); target == nil || target[1] == u.ToVersion {
-				hear(r.at, c.Message)
+				note(r.at, c.Message)
 			}
 		}
 		if c := r.state.Failing; c.Reason == "SlowClusterOperator" && c.Message != before.Failing.Message {
-			hear(r.at, c.Message)
+			note(r.at, c.Message)
 		}
 	}
 	return mentions

@@ -18,6 +18,8 @@ type folded struct {
 	pools          map[string]history[recording.Pool]
 	pods           podFolder
 	gaps           []Gap
+	// listed is when each kind was first heard of.
+	listed         map[recording.Kind]time.Time
 	sources        map[recording.Kind]recording.Source
 	facts          recording.Facts
 	notes, missing []string
@@ -29,14 +31,21 @@ func fold(events []recording.Event, now time.Time) *folded {
 		operators: map[string]history[recording.Operator]{},
 		nodes:     map[string]history[recording.Node]{},
 		pools:     map[string]history[recording.Pool]{},
+		listed:    map[recording.Kind]time.Time{},
 		sources:   map[recording.Kind]recording.Source{},
 	}
-	for i, at := range causalTimes(events) {
-		if i == 0 {
-			f.span = Span{at, at}
+	times := causalTimes(events)
+	if len(times) > 0 {
+		f.span = Span{slices.MinFunc(times, time.Time.Compare), slices.MaxFunc(times, time.Time.Compare)}
+	}
+	for i, at := range times {
+		e := &events[i]
+		// The first lists of the kinds never arrive quite at once.
+		if e.Type == recording.Initial && at.Sub(f.span.From) <= raceWindow {
+			at = f.span.From
 		}
-		f.span = Span{earlier(f.span.From, at), later(f.span.To, at)}
-		f.add(&events[i], at)
+		f.noteListed(e, at)
+		f.add(e, at)
 	}
 	f.span.To = later(f.span.To, now)
 	for i := range f.gaps {
@@ -45,6 +54,18 @@ func fold(events []recording.Event, now time.Time) *folded {
 		}
 	}
 	return f
+}
+
+// noteListed takes a kind that opens with a creation to have had an empty list.
+func (f *folded) noteListed(e *recording.Event, at time.Time) {
+	kind, _ := e.Object()
+	if kind == "" || !f.listed[kind].IsZero() {
+		return
+	}
+	f.listed[kind] = f.span.From
+	if e.Type == recording.Initial {
+		f.listed[kind] = at
+	}
 }
 
 func (f *folded) add(e *recording.Event, at time.Time) {
@@ -72,7 +93,8 @@ func (f *folded) add(e *recording.Event, at time.Time) {
 	case e.End != nil:
 		f.end = e.End
 	case e.Note != "" && !slices.Contains(f.notes, e.Note):
-		if f.notes = append(f.notes, e.Note); e.Incomplete {
+		f.notes = append(f.notes, e.Note)
+		if e.Incomplete {
 			f.missing = append(f.missing, e.Note)
 		}
 	}
@@ -84,12 +106,8 @@ func extend[T any](h history[T], e *recording.Event, at time.Time, state *T) his
 		r.at = later(at, h[len(h)-1].at)
 	}
 	r.initial = e.Type == recording.Initial && len(h) == 0
-	switch {
-	case r.initial:
-	case e.NotBefore.IsZero():
-		r.notBefore = r.at
-	default:
-		r.notBefore = earlier(e.NotBefore.UTC(), r.at)
+	if !r.initial {
+		r.notBefore = earlier(cmp.Or(e.NotBefore, r.at).UTC(), r.at)
 	}
 	if e.Type == recording.Deleted {
 		r.state = nil

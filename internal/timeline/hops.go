@@ -19,9 +19,11 @@ type hop struct {
 	// replaced lists the older entries, back to the newest Completed one. It is
 	// empty for the installation.
 	replaced []recording.HistoryEntry
-	// late hops were already in the first ClusterVersion.
-	late              bool
+	// late hops began before the input, and over ones had completed by then.
+	late, over        bool
 	opened, completed time.Time
+	// published is when the entry appeared, if that was well after it opened.
+	published time.Time
 	// firstRevision is the index of the revision that brought the entry.
 	firstRevision int
 }
@@ -35,13 +37,14 @@ func (t *Timeline) hops() []*hop {
 			continue
 		}
 		entries := r.state.History
-		fresh := 1
+		fresh := t.entriesSinceStart(entries, r)
 		if i > 0 {
 			fresh = unknownEntries(hops, entries, r)
 		}
 		for k := fresh - 1; k >= 0; k-- {
-			h := &hop{depth: len(entries) - k, replaced: replaced(entries[k+1:]), late: i == 0, firstRevision: i}
-			h.opened = t.opening(i, entries[k].Started)
+			h := &hop{depth: len(entries) - k, replaced: replaced(entries[k+1:]), late: i == 0 && k == fresh-1, firstRevision: i}
+			h.over = h.late && entries[k].Completed && (!r.at.After(t.From) || !entries[k].Ended.After(t.From))
+			h.opened, h.published = t.opening(i, entries[k].Started)
 			if len(hops) > 0 {
 				h.opened = later(h.opened, hops[len(hops)-1].opened)
 			}
@@ -50,6 +53,16 @@ func (t *Timeline) hops() []*hop {
 		}
 	}
 	return hops
+}
+
+// entriesSinceStart counts the entry that was newest when the input began, and
+// those that were added before a late first list.
+func (t *Timeline) entriesSinceStart(entries []recording.HistoryEntry, listed *revision[recording.ClusterVersion]) int {
+	count := 1
+	for listed.at.After(t.From) && count < len(entries) && entries[count-1].Started.After(t.From) {
+		count++
+	}
+	return count
 }
 
 // unknownEntries counts the entries above the newest known one, and updates that one.
@@ -97,18 +110,20 @@ func replaced(older []recording.HistoryEntry) []recording.HistoryEntry {
 }
 
 // opening dates an entry that revision i brought. startedTime has whole seconds
-// and another clock, so having seen the entry appear is worth more, unless it
-// was plainly published a little late.
-func (t *Timeline) opening(i int, started time.Time) time.Time {
+// and another clock, so having seen the entry appear is worth more. If it appeared
+// a little late, either the clocks differ or it was published late: then the
+// upgrade opened at some time between the two.
+func (t *Timeline) opening(i int, started time.Time) (opened, published time.Time) {
 	r := &t.versions[i]
 	if started.IsZero() {
-		return r.at
+		return r.at, time.Time{}
 	}
 	if i == 0 {
-		return earlier(started, r.at)
+		return earlier(started, r.at), time.Time{}
 	}
-	if lag := r.at.Sub(started); !r.inferred && lag > raceWindow && lag <= maxStatusLag {
-		return later(started, t.versions[i-1].at)
+	lag := r.at.Sub(started)
+	if r.notBefore.Equal(r.at) && lag > raceWindow && lag <= maxStatusLag {
+		return later(started, t.versions[i-1].at), r.at
 	}
-	return r.date(started)
+	return r.date(started), time.Time{}
 }

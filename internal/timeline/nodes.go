@@ -14,7 +14,9 @@ type Node struct {
 	// Outages are the stretches in which it was not Ready or was rebooting.
 	Outages []NodeOutage
 	// Drains are the stretches in which it was being emptied for an update.
-	Drains       []Span
+	Drains []Span
+	// Updates are the changes of its configuration.
+	Updates      []NodeUpdate
 	ControlPlane bool
 
 	history history[recording.Node]
@@ -29,21 +31,64 @@ type NodeOutage struct {
 	Joining bool
 }
 
-// Join is the window that a new worker opens: from its creation until it has
-// been Ready for the settling time. It may end beyond the recording.
-type Join struct {
+// NodeUpdate runs from a node's being given a new configuration until it has it.
+type NodeUpdate struct {
 	Span
-	Node string
+	// Open updates had not finished at the end.
+	Open bool
+
+	fromConfig, toConfig string
 }
 
-// isNew reports whether revision i is a node's first under its UID.
-func isNew(h history[recording.Node], i int) bool {
-	before := h.before(i)
-	return h[i].state != nil && !h[i].initial && (before == nil || before.UID != h[i].state.UID)
+// isNew reports whether revision i is a node's first under its UID. One in a first
+// list that came late is new if it was created after the input began.
+func (t *Timeline) isNew(h history[recording.Node], i int) bool {
+	r, before := &h[i], h.before(i)
+	if r.initial {
+		return r.at.After(t.From) && r.state.Created.After(t.From)
+	}
+	return r.state != nil && (before == nil || before.UID != r.state.UID)
+}
+
+// joining reports whether the node is new, and was not yet Ready at the end.
+func (n *Node) joining() bool {
+	last := n.history.last()
+	return last != nil && last.Ready.Status != recording.True && len(n.Outages) > 0 && n.Outages[len(n.Outages)-1].Joining
+}
+
+func (t *Timeline) nodeUpdates(h history[recording.Node]) []NodeUpdate {
+	var updates []NodeUpdate
+	for i := range h {
+		r, before := &h[i], h.before(i)
+		updating := r.state != nil && r.state.CurrentConfig != "" && r.state.DesiredConfig != "" &&
+			(r.state.CurrentConfig != r.state.DesiredConfig || r.state.ConfigState == "Working")
+		open := len(updates) > 0 && updates[len(updates)-1].Open
+		// Across lost history, a whole update can lie between two states at rest.
+		skipped := r.state != nil && before != nil && before.UID == r.state.UID &&
+			before.CurrentConfig != "" && before.CurrentConfig != r.state.CurrentConfig
+		if !open && (updating || skipped) {
+			update := NodeUpdate{Span: Span{r.at, t.To}, Open: true, fromConfig: r.state.CurrentConfig}
+			if skipped {
+				update.From, update.fromConfig = r.notBefore, before.CurrentConfig
+			}
+			updates, open = append(updates, update), true
+		}
+		if !open {
+			continue
+		}
+		last := &updates[len(updates)-1]
+		if r.state != nil {
+			last.toConfig = r.state.DesiredConfig
+		}
+		if !updating {
+			last.To, last.Open = r.at, false
+		}
+	}
+	return updates
 }
 
 func (t *Timeline) newNode(name string, h history[recording.Node]) *Node {
-	n := &Node{Name: name, Drains: h.spansWhere(t.To, isDraining), history: h}
+	n := &Node{Name: name, Drains: h.spansWhere(t.To, isDraining), Updates: t.nodeUpdates(h), history: h}
 	away := false
 	for i := range h {
 		r, before := &h[i], h.before(i)
@@ -55,7 +100,7 @@ func (t *Timeline) newNode(name string, h history[recording.Node]) *Node {
 		rebooted := r.state != nil && before != nil && before.UID == r.state.UID &&
 			before.BootID != "" && r.state.BootID != "" && before.BootID != r.state.BootID
 		if !away && (!ready || rebooted) {
-			n.Outages, away = append(n.Outages, NodeOutage{Span: Span{at, t.To}, Joining: isNew(h, i)}), true
+			n.Outages, away = append(n.Outages, NodeOutage{Span: Span{at, t.To}, Joining: t.isNew(h, i)}), true
 		}
 		if away {
 			outage := &n.Outages[len(n.Outages)-1]
@@ -88,49 +133,12 @@ func (t *Timeline) Unsettled(name string, settle time.Duration) []Span {
 	}
 	for k := range n.history {
 		// It may be Ready already when it is first seen.
-		if r := &n.history[k]; isNew(n.history, k) || (r.initial && !r.state.Ready.Since.IsZero()) {
+		if r := &n.history[k]; t.isNew(n.history, k) || (r.initial && !r.state.Ready.Since.IsZero()) {
 			up := r.date(r.state.Ready.Since)
 			spans = append(spans, Span{up, up.Add(settle)})
 		}
 	}
 	return spans
-}
-
-func (t *Timeline) joins(opts Options) []Join {
-	var joins []Join
-	for _, n := range t.Nodes {
-		for i := range n.history {
-			if !isNew(n.history, i) {
-				continue
-			}
-			window, worker := joinWindow(n.history[i:], opts)
-			if worker && !t.Installed.IsZero() && !window.From.Before(t.Installed) {
-				joins = append(joins, Join{window, n.Name})
-			}
-		}
-	}
-	slices.SortStableFunc(joins, func(a, b Join) int { return a.From.Compare(b.From) })
-	return joins
-}
-
-// joinWindow follows the node that life begins with. A role label can come
-// after the node, so its whole life says whether it is a worker.
-func joinWindow(life history[recording.Node], opts Options) (window Span, worker bool) {
-	created := life[0].date(life[0].state.Created)
-	window = Span{created, created.Add(opts.JoinMax)}
-	settleFrom := func(at time.Time) { window.To = earlier(window.To, later(at, created).Add(opts.JoinSettle)) }
-	for i := range life {
-		switch r := &life[i]; {
-		case r.state == nil || r.state.UID != life[0].state.UID:
-			settleFrom(r.at)
-			return window, true
-		case r.state.ControlPlane:
-			return window, false
-		case r.state.Ready.Status == recording.True:
-			settleFrom(r.date(r.state.Ready.Since))
-		}
-	}
-	return window, true
 }
 
 // census is the number of nodes over time.
@@ -145,8 +153,9 @@ func (t *Timeline) census() census {
 	var c census
 	for _, n := range t.Nodes {
 		for i := range n.history {
-			switch r, existed := &n.history[i], n.history.before(i) != nil; {
-			case r.initial:
+			r, existed := &n.history[i], n.history.before(i) != nil
+			switch {
+			case r.initial && !t.isNew(n.history, i):
 				c = append(c, censusStep{delta: 1})
 			case r.state != nil && !existed:
 				c = append(c, censusStep{r.date(r.state.Created), 1})
@@ -155,7 +164,21 @@ func (t *Timeline) census() census {
 			}
 		}
 	}
+	if len(t.Nodes) == 0 {
+		c = t.poolCensus()
+	}
 	slices.SortFunc(c, func(a, b censusStep) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.delta, b.delta)) })
+	return c
+}
+
+// poolCensus counts the machines in the pools, where no node was seen.
+func (t *Timeline) poolCensus() census {
+	var c census
+	for _, p := range t.Pools {
+		for i, r := range p.history {
+			c = append(c, censusStep{r.notBefore, machines(r.state) - machines(p.history.before(i))})
+		}
+	}
 	return c
 }
 
@@ -166,7 +189,8 @@ func (c census) peak(s Span) int {
 			break
 		}
 		count += step.delta
-		if peak = max(peak, count); step.at.Before(s.From) {
+		peak = max(peak, count)
+		if step.at.Before(s.From) {
 			peak = count
 		}
 	}

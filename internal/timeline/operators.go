@@ -60,39 +60,6 @@ func (t *Timeline) newOperator(name string, h history[recording.Operator], relea
 	return o
 }
 
-// Birth runs from an operator's creation until it is first Available, is deleted,
-// or the recording ends.
-type Birth struct {
-	Span
-	// Available says whether it got there.
-	Available bool
-}
-
-func (t *Timeline) births(h history[recording.Operator]) []Birth {
-	var births []Birth
-	starting := false
-	for i := range h {
-		r, before := &h[i], h.before(i)
-		reborn := r.state != nil && !r.initial && (before == nil || before.UID != r.state.UID)
-		if starting && (r.state == nil || reborn) {
-			births[len(births)-1].To, starting = r.at, false
-		}
-		if reborn {
-			births, starting = append(births, Birth{Span: Span{r.date(r.state.Created), t.To}}), true
-		}
-		if starting && r.state.Available.Status == recording.True {
-			birth := &births[len(births)-1]
-			birth.To, birth.Available, starting = later(birth.From, r.date(r.state.Available.Since)), true, false
-		}
-	}
-	return births
-}
-
-// Starting reports whether the operator is new, and has yet to become Available.
-func (o *Operator) Starting() bool {
-	return o.Last != nil && len(o.Births) > 0 && !o.Births[len(o.Births)-1].Available
-}
-
 func stageOf(name string, stages [][]string) int {
 	stage := len(stages)
 	for i, names := range stages {
@@ -123,15 +90,16 @@ func (t *Timeline) releasesInHistory() map[string]bool {
 	return releases
 }
 
-// Rollouts returns the stretches of the operator's own rollouts. Where lost
-// history blurs their ends, these are the widest and sure the narrowest.
-func (o *Operator) Rollouts() (widest, sure []Span) {
+// Rollouts returns the stretches of the operator's own rollouts.
+func (o *Operator) Rollouts() Bounds {
+	var rollouts Bounds
 	for _, turn := range o.Turns {
-		if turn.State != Waiting {
-			widest, sure = append(widest, turn.Rollout), append(sure, turn.SureRollout)
+		if turn.State != Waiting && !turn.leftover {
+			rollouts.Widest = append(rollouts.Widest, turn.Rollout)
+			rollouts.Sure = append(rollouts.Sure, turn.SureRollout)
 		}
 	}
-	return widest, sure
+	return rollouts
 }
 
 // OwnVersion is the release that the operator last reported, or "".

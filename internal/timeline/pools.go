@@ -34,7 +34,9 @@ func newPool(name string, h history[recording.Pool]) *Pool {
 				start := later(r.notBefore, h[i-1].at)
 				p.history = append(p.history, revision[recording.Pool]{notBefore: start, at: start, state: &busy})
 			}
-			r.at = later(r.date(r.state.Updated.Since), h[i-1].at)
+			if r.state.Updated.Status == recording.True || before.Updated.Status == recording.True {
+				r.at = later(r.date(r.state.Updated.Since), h[i-1].at)
+			}
 		}
 		p.history = append(p.history, r)
 	}
@@ -57,9 +59,71 @@ func (p *Pool) LastUnsettled(s Span) (*recording.Pool, Span) {
 	return nil, Span{}
 }
 
-// hasWork reports whether the pool has machines that are not updated.
+// hasWork reports whether the pool has machines that are not updated. A cordoned
+// node keeps Updated=False for good, so the counts have the last word.
 func hasWork(p *recording.Pool) bool {
-	return p != nil && (p.Machines == nil || *p.Machines != 0) && p.Updated.Status != recording.True
+	if p == nil || p.Updated.Status == recording.True {
+		return false
+	}
+	return p.Machines == nil || p.UpdatedMachines < *p.Machines
+}
+
+func machines(p *recording.Pool) int {
+	if p == nil || p.Machines == nil {
+		return 0
+	}
+	return *p.Machines
+}
+
+// poolGrowth returns when the pools gained machines.
+func (t *Timeline) poolGrowth() []Span {
+	var growth []Span
+	for _, p := range t.Pools {
+		for i, r := range p.history {
+			if before := p.history.before(i); before != nil && machines(r.state) > machines(before) {
+				growth = append(growth, Span{r.notBefore, r.at})
+			}
+		}
+	}
+	return growth
+}
+
+// poolDoubts returns the stretches in which it is not known whether a pool was at
+// work. Updated's lastTransitionTime dates the end of work that nobody saw, unless
+// the pool was paused or unpaused meanwhile, or a new node may have moved it again.
+func (t *Timeline) poolDoubts() []Span {
+	unsure := spansOf(t.sight[recording.KindPool].blind)
+	for _, p := range t.Pools {
+		for i, r := range p.history {
+			before := p.history.before(i)
+			if r.state == nil || (!r.initial && (!r.inferred || before == nil)) {
+				continue
+			}
+			unseen := Span{later(r.notBefore, t.From), r.at}
+			if r.state.Updated.Status == recording.True {
+				unseen.To = r.date(r.state.Updated.Since)
+			}
+			if unseen.To.After(unseen.From) && (r.initial || t.hidesWork(before, r.state, unseen)) {
+				unsure = append(unsure, unseen)
+			}
+		}
+	}
+	return unsure
+}
+
+// hidesWork reports whether two states of a pool leave open when it had work between them.
+func (t *Timeline) hidesWork(before, after *recording.Pool, between Span) bool {
+	undated := hasWork(before) && !hasWork(after) && after.Updated.Status != recording.True
+	joined := machines(before) != machines(after) || slices.ContainsFunc(t.Joins, func(j Join) bool { return j.Overlaps(between) })
+	return before.Paused != after.Paused || undated || joined
+}
+
+// hadPoolWork reports whether a pool showed work at some time in s.
+func (t *Timeline) hadPoolWork(s Span) bool {
+	return slices.ContainsFunc(t.Pools, func(p *Pool) bool {
+		first, end := p.history.during(s)
+		return slices.ContainsFunc(p.history[first:max(first, end)], func(r revision[recording.Pool]) bool { return hasWork(r.state) })
+	})
 }
 
 // holdsUp reports whether the pool keeps an upgrade from being finished.

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,8 +21,10 @@ type progress struct {
 	// done brackets when it was first Done, and cleared when it first no longer
 	// held up later stages. They are zero if that never happened.
 	done, cleared Span
-	// stillRunning is the last moment at which it is known not to have been Done.
-	stillRunning time.Time
+	// versioned is when its own version became the target, or zero.
+	versioned time.Time
+	// reported is set if it was seen to be Done, which else follows from Completed.
+	reported bool
 	// deleted is set if it was gone at the end.
 	deleted time.Time
 	// invisible is set if its versions cannot show this upgrade.
@@ -49,18 +52,21 @@ func (t *Timeline) progressOf(o *Operator, u *Upgrade, during Span) (p progress,
 			continue
 		}
 		existed, p.deleted = true, time.Time{}
-		p.invisible = p.invisible && (r.state.Version(imageVersion) == "" || u.hop.entry.Image == "")
+		p.invisible = p.invisible && (u.ToVersion == "" || r.state.Version(imageVersion) == "")
+		if p.versioned.IsZero() && !u.returns() && r.state.Version(ownVersion) == u.ToVersion {
+			p.versioned = when.From
+		}
 		if p.done.To.IsZero() {
 			if sign := t.signOfTurn(o, u, i); sign != "" {
 				p.notice(when.To, sign)
 			}
 			if t.isDone(o, u, r.state) {
-				p.done = when
+				p.done, p.reported = when, true
 			}
 		}
 		// Across lost history, it may have been healthy for a moment that nobody saw.
 		healthy := !available.active(r.state.Available.Status) && !degraded.active(r.state.Degraded.Status)
-		if !p.done.To.IsZero() && (healthy || r.inferred) {
+		if !p.done.To.IsZero() && (healthy || r.inferred || (r.initial && r.at.After(u.Opened))) {
 			p.cleared = when
 			return p, true
 		}
@@ -81,8 +87,14 @@ func (t *Timeline) signOfTurn(o *Operator, u *Upgrade, i int) string {
 	if i == 0 && !inherited {
 		return "it was created"
 	}
+	if u.sameVersion() {
+		if o.hasNewImage(u, r.state) {
+			return "its image changed"
+		}
+		return ""
+	}
 	for _, v := range r.state.Versions {
-		if u.isTarget(v) && (inherited || before == nil || before.Version(v.Name) != v.Version) {
+		if isRelease(v.Version, u.ToVersion) && (inherited || before == nil || before.Version(v.Name) != v.Version) {
 			return "its " + v.Name + " version was the target"
 		}
 	}
@@ -95,16 +107,62 @@ func (t *Timeline) signOfTurn(o *Operator, u *Upgrade, i int) string {
 	return ""
 }
 
-func (u *Upgrade) isTarget(v recording.Version) bool {
-	if u.sameVersion() {
-		return v.Name == imageVersion && v.Version == u.hop.entry.Image
+// hasNewImage reports whether the operator's own image is no longer the one that it
+// had when the upgrade opened. That image is its component's, never the release's.
+func (o *Operator) hasNewImage(u *Upgrade, state *recording.Operator) bool {
+	old, image := o.history.at(u.Opened), state.Version(imageVersion)
+	return old != nil && image != "" && image != old.Version(imageVersion)
+}
+
+// boundByCompletion uses that Completed means that the operators finished, where
+// the operator itself was not seen to.
+func (t *Timeline) boundByCompletion(o *Operator, u *Upgrade, p *progress) {
+	if u.Completed.IsZero() || !p.deleted.IsZero() || p.invisible || t.hidesVersions(o, u) {
+		return
 	}
-	return isRelease(v.Version, u.ToVersion)
+	if p.done.To.IsZero() {
+		seen := t.lastSeenUnchanged(o, u.Completed)
+		if p.evidence.IsZero() && !seen.Before(u.Completed) {
+			return
+		}
+		// It never showed the whole target, so the most that was surely waited for is
+		// its own version.
+		from := later(earlier(seen, cmp.Or(p.versioned, p.evidence, seen)), u.Opened)
+		if seen.Before(u.Completed) {
+			from = later(seen, u.Opened)
+		}
+		p.done = Span{earlier(from, u.Completed), u.Completed}
+	}
+	if p.cleared.To.IsZero() {
+		p.cleared = Span{p.done.From, later(p.done.To, u.Completed)}
+	}
+	if p.done.From.Before(u.Completed) && u.Completed.Before(p.done.To) {
+		p.done.To, p.cleared.To = u.Completed, later(p.cleared.From, u.Completed)
+	}
+}
+
+// isLeftover reports whether the operator had left the release before this upgrade
+// could touch it: it is at a release that was not the running one, or it is still
+// at its old one though a later upgrade completed.
+func (t *Timeline) isLeftover(o *Operator, u *Upgrade, p *progress) bool {
+	state := o.history.at(u.Opened)
+	if !p.evidence.IsZero() || state == nil || u.FromVersion == "" || u.ToVersion == "" {
+		return false
+	}
+	version := state.Version(ownVersion)
+	if version == "" || version == u.ToVersion || version != o.OwnVersion() {
+		return false
+	}
+	if !slices.ContainsFunc(u.hop.replaced, func(e recording.HistoryEntry) bool { return e.Version == version }) {
+		return true
+	}
+	last := t.LastUpgrade()
+	return last != u && !last.Completed.IsZero() && last.ToVersion != version && t.UnseenAtEnd() == ""
 }
 
 func (t *Timeline) isDone(o *Operator, u *Upgrade, state *recording.Operator) bool {
 	if u.sameVersion() {
-		return slices.ContainsFunc(state.Versions, u.isTarget)
+		return o.hasNewImage(u, state)
 	}
 	if t.Fidelity == recording.Changes && len(o.Births) > 0 && len(state.Versions) == 0 {
 		// A log has changes of versions, but not a new operator's first ones.

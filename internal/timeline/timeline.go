@@ -43,8 +43,10 @@ type Timeline struct {
 	Installed time.Time
 	// Upgrades are the hops whose windows overlap the recording, in order.
 	Upgrades []*Upgrade
-	// Judged are the stretches in Scope, in order.
-	Judged []Span
+	// Judged are the stretches that are surely in Scope, in order, and
+	// PerhapsJudged those that may be.
+	Judged        []Span
+	PerhapsJudged []Doubt
 	// Operators, Nodes and Pools are sorted by name.
 	Operators []*Operator
 	Nodes     []*Node
@@ -59,28 +61,49 @@ type Timeline struct {
 	// Sources says which optional kinds the input has.
 	Sources map[recording.Kind]recording.Source
 	Notes   []string
-	// Missing are the notes that say that the input lacks some of its events.
-	Missing []string
 	// End is the last end record, or nil.
 	End *recording.End
 
+	opts     Options
 	versions history[recording.ClusterVersion]
+	sight    map[recording.Kind]*sight
+	// missing are the notes that say that the input lacks some of its events.
+	missing []string
+	// notPlaced are the stretches in which an upgrade may or may not have been under way.
+	notPlaced []Doubt
 }
 
 // Build folds the recording.
 func Build(rec *recording.Recording, opts Options) *Timeline {
 	f := fold(rec.Events, opts.Now)
+	t := build(f, rec.Header.Fidelity, opts)
+	// Only a timeline shows which silences were gaps, and those change the timeline.
+	if gaps := t.untrustedSilences(); len(gaps) > 0 {
+		f.gaps = append(f.gaps, gaps...)
+		t = build(f, rec.Header.Fidelity, opts)
+	}
+	return t
+}
+
+func build(f *folded, fidelity recording.Fidelity, opts Options) *Timeline {
 	t := &Timeline{
 		Span:     f.span,
-		Fidelity: rec.Header.Fidelity,
+		Fidelity: fidelity,
 		Scope:    opts.Scope,
 		Version:  f.versions.last(),
 		Gaps:     f.gaps,
 		Sources:  f.sources,
 		Notes:    f.notes,
-		Missing:  f.missing,
 		End:      f.end,
+		opts:     opts,
 		versions: f.versions,
+		missing:  f.missing,
+		sight:    map[recording.Kind]*sight{},
+	}
+	for _, kind := range []recording.Kind{
+		recording.KindOperator, recording.KindClusterVersion, recording.KindNode, recording.KindPool, recording.KindPod,
+	} {
+		t.sight[kind] = t.newSight(kind, f.listed[kind])
 	}
 	t.Pods, t.UnwatchedNamespaces = f.pods.finish(t.To), f.pods.unwatched
 	t.Installed = t.installed()
@@ -90,17 +113,17 @@ func Build(rec *recording.Recording, opts Options) *Timeline {
 	for _, name := range slices.Sorted(maps.Keys(f.nodes)) {
 		t.Nodes = append(t.Nodes, t.newNode(name, f.nodes[name]))
 	}
-	t.Joins = t.joins(opts)
-	t.Upgrades = t.upgrades(opts.UpgradeSettle)
+	t.Joins = t.joins()
+	t.Upgrades = t.upgrades()
 	t.Cluster = t.cluster(f, opts.Overrides)
 	releases := t.releasesInHistory()
 	for _, name := range slices.Sorted(maps.Keys(f.operators)) {
 		t.Operators = append(t.Operators, t.newOperator(name, f.operators[name], releases, opts.Stages))
 	}
 	for _, u := range t.Upgrades {
-		t.addTurns(u, opts.RolloutQuiet)
+		t.addTurns(u)
 	}
-	t.Judged = t.judged()
+	t.placeJudged()
 	return t
 }
 
@@ -123,20 +146,6 @@ func (t *Timeline) installed() time.Time {
 		return t.From // Nothing says that it is still installing.
 	}
 	return time.Time{}
-}
-
-func (t *Timeline) judged() []Span {
-	if t.Scope == recording.ScopeAll {
-		if t.Installed.IsZero() {
-			return nil
-		}
-		return []Span{{t.Installed, t.To}}
-	}
-	var spans []Span
-	for _, u := range t.Upgrades {
-		spans = append(spans, u.Windows...)
-	}
-	return spans
 }
 
 // LastUpgrade returns the newest hop, or nil.

@@ -40,12 +40,6 @@ type Segment struct {
 	recording.Condition
 }
 
-// Doubt is a stretch in which a condition is not known.
-type Doubt struct {
-	Span
-	Why string
-}
-
 // Touches reports whether the run was under way at some moment of s. One that
 // ended just as s began was not.
 func (r *Run) Touches(s Span) bool {
@@ -90,35 +84,87 @@ func (t *Timeline) track(h history[recording.Operator], spec conditionSpec) Trac
 		if current.Status != previous.Status {
 			at = r.date(current.Since)
 		}
-		switch {
-		case r.inferred && mayHaveFlipped(previous, current):
-			gap := Span{r.notBefore, r.at.Add(time.Second)} // The revision is dated in whole seconds.
-			if n := len(track.Runs); n > 0 && track.Runs[n-1].Open {
-				track.Runs[n-1].Inferred = true
-			}
-			track.Doubts = append(track.Doubts, Doubt{gap, fmt.Sprintf(
-				"%s changed between %s and %s, while it was not watched, and the server no longer had that history",
-				spec.name, text.Clock(gap.From), text.Clock(gap.To))})
-		case t.Fidelity == recording.Changes && h[0].initial && !r.initial && !track.Reported &&
-			current.Status != "" && !spec.active(current.Status):
-			track.Doubts = append(track.Doubts, Doubt{Span{t.From, at}, fmt.Sprintf(
-				"the log has %s returning to %s at %s, but not when or why it had left",
-				spec.name, current.Status, text.Clock(at))})
+		if doubt, ok := t.doubtBefore(&track, h, i, previous, current, spec); ok {
+			track.Doubts = append(track.Doubts, doubt)
+		}
+		if r.inferred && mayHaveFlipped(previous, current) {
+			track.interrupt(r, previous, current)
+			at = r.date(current.Since)
 		}
 		track.step(Segment{at, current}, r, spec.active(current.Status), t.To)
 		track.Reported = track.Reported || current.Status != ""
 		previous = current
 	}
-	for _, gap := range t.BlindGaps(recording.KindOperator) {
-		track.Doubts = append(track.Doubts, Doubt{gap.Span, fmt.Sprintf(
-			"operators were not seen from %s to %s (%s)", text.Clock(gap.From), text.Clock(gap.To), gap.Cause)})
+	track.Doubts = append(track.Doubts, t.sight[recording.KindOperator].blind...)
+	if t.Fidelity == recording.Snapshot {
+		always := Span{To: t.To.Add(time.Second)}
+		track.Doubts = []Doubt{{Span: always, Why: "a snapshot shows one moment, not what came before it"}}
 	}
-	if gap := t.OpenGap(recording.KindOperator); gap != nil && len(track.Runs) > 0 {
-		if run := &track.Runs[len(track.Runs)-1]; run.Open { // It is known to have lasted only until then.
-			run.To, run.Open, run.Inferred = later(run.From, gap.From), false, true
-		}
+	if gap, run := t.OpenGap(recording.KindOperator), track.openRun(); gap != nil && run != nil {
+		// It is known to have lasted only until then.
+		run.To, run.Open, run.Inferred = later(run.From, gap.From), false, true
 	}
 	return track
+}
+
+// doubtBefore returns the stretch before revision i in which the condition is not
+// known, if there is one. Its lastTransitionTime proves that it has not flipped since.
+func (t *Timeline) doubtBefore(
+	track *Track, h history[recording.Operator], i int, previous, current recording.Condition, spec conditionSpec,
+) (Doubt, bool) {
+	r := &h[i]
+	unseen := Span{r.notBefore, r.at.Add(time.Second)} // Timestamps have whole seconds.
+	if steady := current.Since.Add(time.Second); steady.After(r.notBefore) && !current.Since.IsZero() {
+		unseen.To = earlier(unseen.To, steady)
+	}
+	if t.Fidelity == recording.Changes && !r.inferred {
+		recovered := h[0].initial && !r.initial && !track.Reported && current.Status != "" && !spec.active(current.Status)
+		return Doubt{Span: Span{t.From, r.date(current.Since)}, Suspect: true, Why: fmt.Sprintf(
+			"the log has %s returning to %s at %s, but not when or why it had left",
+			spec.name, current.Status, text.Clock(r.at))}, recovered
+	}
+	if r.initial {
+		unseen.To = earlier(unseen.To, r.at)
+		if current.Since.IsZero() {
+			why := "it was first seen at " + text.Clock(r.at) + ", and does not say since when " + spec.name + " had been as it was"
+			return Doubt{Span: Span{To: r.at.Add(-listDelay)}, Why: why}, current.Status != ""
+		}
+		why := fmt.Sprintf("%s last changed at %s, before it was watched", spec.name, text.Clock(current.Since))
+		// A new operator's conditions all begin with it.
+		return Doubt{Span: unseen, Why: why, Suspect: !t.createdUnseen(r)}, true
+	}
+	if !r.inferred || !mayHaveFlipped(previous, current) {
+		return Doubt{}, false
+	}
+	return Doubt{Span: unseen, Suspect: previous.Status != "" && !current.Since.IsZero(), Why: fmt.Sprintf(
+		"%s changed between %s and %s, while it was not watched, and that history is lost",
+		spec.name, text.Clock(unseen.From), text.Clock(unseen.To))}, true
+}
+
+// interrupt marks a run that reaches into lost history. If it has the same status
+// on the other side, but since another time, those are two runs.
+func (k *Track) interrupt(r *revision[recording.Operator], previous, current recording.Condition) {
+	run := k.openRun()
+	if run == nil {
+		return
+	}
+	run.Inferred = true
+	if previous.Status == current.Status && !current.Since.IsZero() {
+		run.To, run.Open = later(run.From, r.notBefore), false
+	}
+}
+
+func (k *Track) openRun() *Run {
+	if n := len(k.Runs); n > 0 && k.Runs[n-1].Open {
+		return &k.Runs[n-1]
+	}
+	return nil
+}
+
+// recovering reports whether a run began under the watch and has yet to end.
+func (k *Track) recovering() bool {
+	run := k.openRun()
+	return run != nil && !run.Initial
 }
 
 // mayHaveFlipped compares a condition across lost history. Only the same status
@@ -157,12 +203,10 @@ func (k *Track) step(s Segment, r *revision[recording.Operator], active bool, en
 // counting from start: at the earliest, and if it was not at rest whenever that
 // is in doubt.
 func (k *Track) quietAfter(start Span, quiet time.Duration) Span {
-	var sure, maybe []Span
+	var sure []Span
+	maybe := spansOf(k.Doubts)
 	for _, run := range k.Runs {
 		sure = append(sure, run.Span)
-	}
-	for _, doubt := range k.Doubts {
-		maybe = append(maybe, doubt.Span)
 	}
 	end := func(at time.Time, busy []Span) time.Time {
 		slices.SortFunc(busy, func(a, b Span) int { return a.From.Compare(b.From) })

@@ -21,7 +21,7 @@ const (
 	Done
 	// CutShort turns ended with a retarget, or with the operator's deletion.
 	CutShort
-	// LeftBehind operators were never touched by an upgrade that completed.
+	// LeftBehind operators have left the release: an upgrade completed without them.
 	LeftBehind
 	// Invisible turns belong to an update that the operator's versions don't show.
 	Invisible
@@ -47,6 +47,8 @@ type Turn struct {
 	// Rollout is the operator's own rollout. It may end beyond the recording. Where
 	// lost history blurs its ends, it is the widest reading and SureRollout the narrowest.
 	Rollout, SureRollout Span
+	// Unknown says why Longest is no bound at all, or is "".
+	Unknown string
 	// Blurred is set if history was lost that could have narrowed the bracket.
 	Blurred bool
 	// Behind names an operator that a Waiting turn is queued behind.
@@ -54,6 +56,11 @@ type Turn struct {
 
 	// sureStart is when its turn had certainly come.
 	sureStart time.Time
+	// stillRunning is the last moment at which it is known not to have been done.
+	stillRunning time.Time
+	// reported is set if the operator itself said that it was done, and leftover if
+	// it had left the release before.
+	reported, leftover bool
 }
 
 const namedByCVO = "the cluster-version operator named it"
@@ -68,7 +75,7 @@ type gate struct {
 	stage int
 }
 
-func (t *Timeline) addTurns(u *Upgrade, quiet time.Duration) {
+func (t *Timeline) addTurns(u *Upgrade) {
 	if u.resumed {
 		u.placeReboots(nil)
 		return
@@ -94,9 +101,10 @@ func (t *Timeline) addTurns(u *Upgrade, quiet time.Duration) {
 			p.notice(m.first, namedByCVO)
 		}
 		turn := t.newTurn(o, u, &p, this, during)
-		turn.hear(m, &p)
+		turn.Unknown = t.whyUnknown(turn)
+		turn.takeOverdue(m)
 		turn.Blurred = t.lostHistory(Span{turn.Earliest, turn.End})
-		turn.placeRollout(o, &p, this, quiet)
+		turn.placeRollout(o, &p, this, t.opts.RolloutQuiet)
 		o.Turns = append(o.Turns, turn)
 		if o.Name == MachineConfig {
 			machineConfig = turn
@@ -109,7 +117,8 @@ func (t *Timeline) addTurns(u *Upgrade, quiet time.Duration) {
 }
 
 func (g *gate) pass(o *Operator, cleared Span) {
-	if g.stage = o.Stage; cleared.To.IsZero() {
+	g.stage = o.Stage
+	if cleared.To.IsZero() {
 		g.blocker = cmp.Or(g.blocker, o.Name)
 		return
 	}
@@ -128,48 +137,84 @@ func (g *gate) outOfOrder(p *progress) bool {
 	return !p.evidence.IsZero() && (g.blocker != "" || p.evidence.Before(opens))
 }
 
+// newTurn brackets a turn. Neither of its ends need have been seen:
+//
+//	earlier stages     first evidence      last seen not done     seen done
+//	were through       of its turn                |                   |
+//	     |------------------|=====================|-------------------|
+//	  Earliest            Latest             stillRunning            End
+//
+// Shortest is the doubled part, and Longest the whole.
 func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, during Span) *Turn {
-	turn := &Turn{Upgrade: u, State: Running, Earliest: g.From, EarliestSign: g.sign, End: during.To}
+	turn := &Turn{Upgrade: u, State: Running, Earliest: g.From, EarliestSign: g.sign, End: during.To, reported: p.reported}
 	// A log has no trace of an operator that stalls in silence, so the stages just
 	// before must have been seen, but for an optional one. machine-config does not go
 	// Progressing ahead of its turn.
 	if t.Fidelity == recording.Changes && g.blocker == "" && !p.invisible && (o.Stage-g.stage <= 2 || o.Name == MachineConfig) {
 		t.noticeLastingProgress(o, p, g.To, during.To)
 	}
+	turn.leftover = t.isLeftover(o, u, p)
+	if !turn.leftover {
+		t.boundByCompletion(o, u, p)
+	}
 	turn.Latest, turn.LatestSign = p.evidence, p.sign
-	switch {
-	case g.outOfOrder(p):
+	untouched := p.evidence.IsZero()
+	if g.outOfOrder(p) {
 		turn.Earliest, turn.EarliestSign = u.Opened, "the upgrade began"
-	case !p.evidence.IsZero():
+	} else if !untouched {
 		turn.Earliest = earlier(turn.Earliest, p.evidence)
 	}
-	stillRunning := t.lastSeenUnchanged(o, during.To)
-	switch untouched := p.evidence.IsZero(); {
-	case p.invisible:
+	// Without the ClusterVersion, the target itself may have changed.
+	turn.stillRunning = earlier(t.lastSeenUnchanged(o, during.To), t.sight[recording.KindClusterVersion].seenUntil(during.To))
+	switch {
+	case turn.leftover:
+		turn.State, turn.End = LeftBehind, turn.Earliest
+	case p.invisible, u.sameVersion() && untouched && p.done.To.IsZero() && !u.Completed.IsZero():
 		turn.State, turn.Earliest, turn.End = Invisible, u.Opened, cmp.Or(u.Completed, during.To)
 		return turn
 	case p.done.To.IsZero() && t.hidesVersions(o, u):
 		turn.State, turn.End = Unshown, later(cmp.Or(u.Completed, during.To), turn.Earliest)
 		turn.Longest = turn.End.Sub(turn.Earliest)
 		return turn
-	case untouched && g.blocker != "" && u.Completed.IsZero():
+	case !p.done.To.IsZero():
+		turn.State, turn.End, turn.stillRunning = Done, later(p.done.To, turn.Earliest), p.done.From
+	case untouched && g.blocker != "" && u.Completed.IsZero() && !t.mayHaveBegunUnseen(during):
 		turn.State, turn.Behind = Waiting, g.blocker
 		return turn
-	case !p.done.To.IsZero():
-		turn.State, turn.End, stillRunning = Done, later(p.done.To, turn.Earliest), p.done.From
 	case !p.deleted.IsZero():
-		turn.State, turn.End, stillRunning = CutShort, later(p.deleted, turn.Earliest), t.lastSeenUnchanged(o, p.deleted.Add(-1))
-	case untouched && !u.Completed.IsZero() && !stillRunning.Before(u.Completed):
+		turn.State, turn.End = CutShort, later(p.deleted, turn.Earliest)
+		turn.stillRunning = t.lastSeenUnchanged(o, p.deleted.Add(-1))
+	case !u.Completed.IsZero():
 		turn.State, turn.End = LeftBehind, later(u.Completed, turn.Earliest)
-	case u.Superseded && u.Completed.IsZero():
+	case u.Superseded:
 		turn.State = CutShort
 	}
-	p.stillRunning = stillRunning
+	if t.Fidelity == recording.Snapshot {
+		return turn
+	}
 	turn.Longest = max(turn.End.Sub(turn.Earliest), 0)
 	if !turn.Latest.IsZero() {
-		turn.Shortest = max(stillRunning.Sub(turn.Latest), 0)
+		turn.Shortest = max(turn.stillRunning.Sub(turn.Latest), 0)
 	}
 	return turn
+}
+
+// mayHaveBegunUnseen reports whether the stages may have moved on while the
+// operators were out of sight at the end of a hop.
+func (t *Timeline) mayHaveBegunUnseen(during Span) bool {
+	return slices.ContainsFunc(t.sight[recording.KindOperator].blurred, func(s Span) bool { return s.Contains(during.To) })
+}
+
+func (t *Timeline) whyUnknown(turn *Turn) string {
+	switch {
+	case t.Fidelity == recording.Snapshot:
+		return "a snapshot does not show how long a turn took, and the cluster-version operator does not call it overdue"
+	case turn.State == Unshown:
+		return "the log has none of its versions, so it does not show when it was done"
+	case turn.Upgrade.Undated && turn.Earliest.Equal(turn.Upgrade.Opened):
+		return "its turn may have begun at any time before the input does"
+	}
+	return ""
 }
 
 // hidesVersions reports whether the operator may be done without the log saying
@@ -203,36 +248,31 @@ func (t *Timeline) noticeLastingProgress(o *Operator, p *progress, gateOpened, e
 // lastSeenUnchanged returns the last moment up to limit at which the operator
 // is known to have been in its state of that time.
 func (t *Timeline) lastSeenUnchanged(o *Operator, limit time.Time) time.Time {
-	seen := limit
+	seen := t.sight[recording.KindOperator].seenUntil(limit)
 	if next := o.history.index(limit) + 1; next < len(o.history) {
 		seen = earlier(seen, o.history[next].notBefore)
-	}
-	for _, gap := range t.BlindGaps(recording.KindOperator) {
-		if gap.Contains(limit) {
-			seen = earlier(seen, gap.From)
-		}
 	}
 	return seen
 }
 
-// hear takes in the CVO's own word that the operator is overdue, which proves
-// slowness even where the start was not seen.
-func (turn *Turn) hear(m mention, p *progress) {
+// takeOverdue takes in the CVO's own word that the operator is overdue, which
+// proves slowness even where the start was not seen.
+func (turn *Turn) takeOverdue(m mention) {
 	// Its messages lag. They don't outweigh a turn that was seen to its end before.
 	if m.overdue == 0 || (turn.State == Done && m.overdueAt.After(turn.End) && !turn.Upgrade.Late) {
 		return
 	}
+	since := max(turn.stillRunning.Sub(m.overdueAt), time.Second)
 	if turn.State == Invisible || turn.State == Unshown {
-		turn.State = Running
+		turn.State, since = Running, time.Second
 	}
 	turn.Overdue = m.overdue
-	since := max(p.stillRunning.Sub(m.overdueAt), time.Second)
 	turn.Shortest = max(turn.Shortest, m.overdue+since)
 	turn.Longest = max(turn.Longest, turn.Shortest)
 }
 
 func (turn *Turn) placeRollout(o *Operator, p *progress, g gate, quiet time.Duration) {
-	if turn.State == Waiting {
+	if turn.State == Waiting || turn.leftover {
 		return
 	}
 	start, sureStart := turn.Earliest, later(turn.Earliest, g.To)
@@ -242,18 +282,22 @@ func (turn *Turn) placeRollout(o *Operator, p *progress, g gate, quiet time.Dura
 	case turn.State == Unshown:
 		sureStart = turn.End
 	case g.outOfOrder(p):
-		if sureStart = turn.Latest; !turn.Blurred {
+		sureStart = turn.Latest
+		if !turn.Blurred {
 			start = turn.Latest
 		}
 	case !turn.Latest.IsZero():
 		sureStart = earlier(sureStart, turn.Latest)
+	case g.blocker != "":
+		sureStart = turn.End.Add(quiet + 1) // It may never have begun.
 	}
 	end := Span{turn.End, turn.End}
 	if turn.State != Invisible {
-		end.From = Span{start, turn.End}.clamp(p.stillRunning)
+		end.From = Span{start, turn.End}.clamp(turn.stillRunning)
 	}
 	end = o.Progressing.quietAfter(end, quiet)
-	if turn.Rollout = (Span{start, end.To}); !sureStart.After(end.From) {
+	turn.Rollout = Span{start, end.To}
+	if !sureStart.After(end.From) {
 		turn.SureRollout = Span{sureStart, end.From}
 	}
 	turn.sureStart = sureStart

@@ -28,6 +28,9 @@ type Upgrade struct {
 	Windows []Span
 	// Reboots are the stretches of the reboot phase.
 	Reboots []Span
+	// WorkersUnfollowed is set if neither pools nor nodes show when the workers
+	// were updated. Finished then leaves them out.
+	WorkersUnfollowed bool
 	// PeakNodes is 0 if it is unknown.
 	PeakNodes int
 
@@ -43,7 +46,7 @@ type Upgrade struct {
 	follows bool
 }
 
-func (t *Timeline) upgrades(settle time.Duration) []*Upgrade {
+func (t *Timeline) upgrades() []*Upgrade {
 	var upgrades []*Upgrade
 	hops := t.hops()
 	for i, h := range hops {
@@ -65,7 +68,8 @@ func (t *Timeline) upgrades(settle time.Duration) []*Upgrade {
 		if hasNext {
 			u.end = hops[i+1].opened
 		}
-		if t.placeWindows(u, settle); len(u.Windows) > 0 {
+		t.placeWindows(u)
+		if len(u.Windows) > 0 {
 			u.Superseded = hasNext && u.Finished.IsZero()
 			upgrades = append(upgrades, u)
 		}
@@ -73,9 +77,33 @@ func (t *Timeline) upgrades(settle time.Duration) []*Upgrade {
 	return upgrades
 }
 
-// placeWindows finds when the upgrade was at work: until it finished, and again
-// whenever a pool was unpaused with work pending.
-func (t *Timeline) placeWindows(u *Upgrade, settle time.Duration) {
+// placeWindows finds when the upgrade was at work, and adds the settling time.
+func (t *Timeline) placeWindows(u *Upgrade) {
+	switch {
+	case u.Completed.IsZero():
+		u.work = []Span{{u.Opened, u.end}}
+	case len(t.Pools) == 0 && !u.hop.over:
+		t.followNodes(u)
+	default:
+		t.followPools(u)
+	}
+	settle := t.opts.UpgradeSettle
+	if !u.Finished.IsZero() {
+		u.Closes = u.Finished.Add(settle)
+	}
+	for _, stretch := range u.work {
+		window := Span{stretch.From, earlier(stretch.To.Add(settle), u.end)}
+		if n := len(u.Windows); n > 0 && u.Windows[n-1].Overlaps(window) {
+			u.Windows[n-1].To = window.To
+		} else {
+			u.Windows = append(u.Windows, window)
+		}
+	}
+}
+
+// followPools has a Completed upgrade at work until every pool is updated, and
+// again whenever one is unpaused with work pending.
+func (t *Timeline) followPools(u *Upgrade) {
 	work := func(from, searchFrom time.Time, pools []*Pool) {
 		u.Finished = firstAllUpdated(pools, Span{searchFrom, u.end})
 		stretch := Span{from, u.Finished}
@@ -85,38 +113,30 @@ func (t *Timeline) placeWindows(u *Upgrade, settle time.Duration) {
 		u.work = append(u.work, stretch)
 	}
 	pools := t.Pools
-	switch first := &t.versions[0]; {
-	case u.Completed.IsZero():
-		u.work = []Span{{u.Opened, u.end}}
-	case u.Late && first.state.History[0].Completed:
+	if u.hop.over {
 		// It completed before the recording: only its own leftovers keep it open.
 		pools = slices.DeleteFunc(slices.Clone(pools), func(p *Pool) bool { return !p.pendingSince(u.Completed) })
 		u.Finished = u.Completed
 		u.resumed = !slices.ContainsFunc(pools, func(p *Pool) bool { return holdsUp(p.history[0].state) })
 		if !u.resumed {
-			work(u.Opened, first.at, pools)
+			work(u.Opened, t.From, pools)
 		}
-	default:
+	} else {
 		work(u.Opened, u.Completed, pools)
+		// A file that ends with no sign of the upgrade may have been cut before it.
+		ends := t.Sources[recording.KindPool].FileEnds
+		u.WorkersUnfollowed = !ends.IsZero() && ends.Before(u.Completed) && !t.hadPoolWork(Span{u.Opened, u.end})
 	}
 	for !u.Finished.IsZero() {
 		reopened := firstUnpausedWithWork(pools, Span{u.Finished, u.end})
 		if len(u.work) > 0 {
-			reopened = cmp.Or(t.firstLateWork(pools, u.Opened, Span{u.Finished, earlier(u.Finished.Add(settle), u.end)}), reopened)
+			settling := Span{u.Finished, earlier(u.Finished.Add(t.opts.UpgradeSettle), u.end)}
+			reopened = cmp.Or(t.firstLateWork(pools, u.Opened, settling), reopened)
 		}
 		if reopened.IsZero() {
-			u.Closes = u.Finished.Add(settle)
 			break
 		}
 		work(reopened, reopened, pools)
-	}
-	for _, stretch := range u.work {
-		window := Span{stretch.From, earlier(stretch.To.Add(settle), u.end)}
-		if n := len(u.Windows); n > 0 && u.Windows[n-1].Overlaps(window) {
-			u.Windows[n-1].To = window.To
-		} else {
-			u.Windows = append(u.Windows, window)
-		}
 	}
 }
 
@@ -132,7 +152,8 @@ func (u *Upgrade) placeReboots(machineConfig *Turn) {
 
 func (u *Upgrade) workFrom(start time.Time) (spans []Span) {
 	for _, stretch := range u.work {
-		if stretch.From = later(stretch.From, start); !start.IsZero() && stretch.From.Before(stretch.To) {
+		stretch.From = later(stretch.From, start)
+		if !start.IsZero() && stretch.From.Before(stretch.To) {
 			spans = append(spans, stretch)
 		}
 	}
@@ -153,13 +174,4 @@ func (u *Upgrade) sameVersion() bool {
 // returns reports whether some operators may still be at the target, as in a rollback.
 func (u *Upgrade) returns() bool {
 	return slices.ContainsFunc(u.hop.replaced, func(e recording.HistoryEntry) bool { return e.Version == u.ToVersion })
-}
-
-// Reboots returns the stretches of every reboot phase. Where lost history blurs
-// their start, these are the widest and sure the narrowest.
-func (t *Timeline) Reboots() (widest, sure []Span) {
-	for _, u := range t.Upgrades {
-		widest, sure = append(widest, u.Reboots...), append(sure, u.sureReboots...)
-	}
-	return append(widest, t.Unplaced()...), Without(sure, t.Unplaced())
 }

@@ -1,0 +1,100 @@
+package timeline
+
+import (
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+)
+
+// Join is the window that a new worker opens: from its creation until it has
+// been Ready for the settling time. It may end beyond the recording.
+type Join struct {
+	Span
+	Node string
+
+	// sureUntil is before To if the node may have been Ready earlier than was seen.
+	sureUntil time.Time
+}
+
+func (t *Timeline) joins() []Join {
+	var joins []Join
+	for _, n := range t.Nodes {
+		for i := range n.history {
+			if !t.isNew(n.history, i) {
+				continue
+			}
+			join, worker := t.newJoin(n.Name, n.history[i:])
+			if worker && !t.Installed.IsZero() && !join.From.Before(t.Installed) {
+				joins = append(joins, join)
+			}
+		}
+	}
+	slices.SortStableFunc(joins, func(a, b Join) int { return a.From.Compare(b.From) })
+	return joins
+}
+
+// newJoin follows the node that life begins with. A role label can come after
+// the node, so its whole life says whether it is a worker.
+func (t *Timeline) newJoin(name string, life history[recording.Node]) (join Join, worker bool) {
+	created := life[0].date(life[0].state.Created)
+	join = Join{Span: Span{created, created.Add(t.opts.JoinMax)}, Node: name, sureUntil: created.Add(t.opts.JoinMax)}
+	settle := func(r *revision[recording.Node], at time.Time) {
+		join.To = earlier(join.To, later(at, created).Add(t.opts.JoinSettle))
+		if r.inferred || r.initial {
+			at = r.notBefore
+		}
+		join.sureUntil = earlier(join.sureUntil, later(at, created).Add(t.opts.JoinSettle))
+	}
+	for i := range life {
+		r := &life[i]
+		if r.state == nil || r.state.UID != life[0].state.UID {
+			settle(r, r.at)
+			return join, true
+		}
+		if r.state.ControlPlane {
+			return join, false
+		}
+		if r.state.Ready.Status == recording.True {
+			settle(r, r.date(r.state.Ready.Since))
+		}
+	}
+	if gap := t.OpenGap(recording.KindNode); gap != nil {
+		join.sureUntil = earlier(join.sureUntil, later(gap.From, created).Add(t.opts.JoinSettle))
+	}
+	return join, true
+}
+
+// JoinWindows returns the stretches in which a worker was joining. A log that has
+// no nodes never could have, so it is not taken to have missed them.
+func (t *Timeline) JoinWindows() Bounds {
+	var windows Bounds
+	for _, join := range t.Joins {
+		windows.Widest = append(windows.Widest, join.Span)
+		windows.Sure = append(windows.Sure, Span{join.From, join.sureUntil})
+	}
+	nodes := t.sight[recording.KindNode]
+	windows.Widest = append(windows.Widest, spansOf(nodes.blind)...)
+	if !nodes.listed.IsZero() || t.Fidelity != recording.Full {
+		return windows
+	}
+	// With no nodes to be seen, the pools' counts still say when none was added.
+	pools := t.sight[recording.KindPool]
+	if pools.listed.IsZero() {
+		windows.Widest = append(windows.Widest, t.Span)
+	}
+	for _, unsure := range slices.Concat(t.poolGrowth(), pools.blurred) {
+		windows.Widest = append(windows.Widest, Span{unsure.From.Add(-poolLag), unsure.To.Add(t.opts.JoinMax)})
+	}
+	return windows
+}
+
+// Joining returns a join that had not settled at the end, or nil.
+func (t *Timeline) Joining() *Join {
+	for i := range t.Joins {
+		if t.Joins[i].To.After(t.To) {
+			return &t.Joins[i]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,77 @@
+package timeline
+
+import (
+	"slices"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+)
+
+// unplaced returns the stretches in which it is not known whether an upgrade was
+// under way.
+func (t *Timeline) unplaced() []Doubt {
+	var doubts []Doubt
+	for _, u := range t.Upgrades {
+		doubts = append(doubts, t.workerDoubts(u)...)
+		if u.hop.published.After(u.Opened) {
+			doubts = append(doubts, Doubt{
+				Span: Span{u.Opened, u.hop.published},
+				Why:  "the upgrade had begun by its own timestamp, but had yet to appear",
+			})
+		}
+	}
+	gap := t.OpenGap(recording.KindClusterVersion)
+	if gap == nil {
+		return doubts
+	}
+	// An upgrade is not over while operators still work towards it.
+	from := gap.From
+	if t.versionBusy() {
+		from = later(from, t.lastDone(t.LastUpgrade())).Add(t.opts.UpgradeSettle)
+	} else if u := t.LastUpgrade(); u != nil {
+		from = later(from, u.Windows[len(u.Windows)-1].To)
+	}
+	if from.Before(t.To) {
+		doubts = append(doubts, Doubt{Span: Span{from, t.To.Add(1)}, Why: "it is not known whether an upgrade was under way"})
+	}
+	return doubts
+}
+
+// placeJudged sets what is in scope.
+func (t *Timeline) placeJudged() {
+	t.notPlaced = t.unplaced()
+	if t.Scope == recording.ScopeAll {
+		if !t.Installed.IsZero() {
+			t.Judged = []Span{{t.Installed, t.To}}
+		}
+		return
+	}
+	var windows []Span
+	for _, u := range t.Upgrades {
+		windows = append(windows, u.Windows...)
+	}
+	t.Judged, t.PerhapsJudged = Without(windows, spansOf(t.notPlaced)), t.notPlaced
+}
+
+// MayBeInUpgrade reports whether s touches an upgrade window under some reading.
+func (t *Timeline) MayBeInUpgrade(s Span) bool {
+	inWindow := func(u *Upgrade) bool { return slices.ContainsFunc(u.Windows, s.Overlaps) }
+	return slices.ContainsFunc(t.Upgrades, inWindow) || slices.ContainsFunc(spansOf(t.notPlaced), s.Overlaps)
+}
+
+// Reboots returns the stretches of every reboot phase.
+func (t *Timeline) Reboots() Bounds {
+	var reboots Bounds
+	for _, u := range t.Upgrades {
+		reboots.Widest = append(reboots.Widest, u.Reboots...)
+		reboots.Sure = append(reboots.Sure, u.sureReboots...)
+	}
+	// The reboot phase has no settling time, so its end is in doubt that much sooner.
+	var unsure []Span
+	for _, doubt := range t.notPlaced {
+		opening := func(u *Upgrade) bool { return u.Opened.Equal(doubt.From) }
+		if !slices.ContainsFunc(t.Upgrades, opening) {
+			unsure = append(unsure, Span{doubt.From.Add(-t.opts.UpgradeSettle), doubt.To})
+		}
+	}
+	return Bounds{Widest: append(reboots.Widest, unsure...), Sure: Without(reboots.Sure, unsure)}
+}
