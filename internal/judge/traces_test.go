@@ -52,6 +52,18 @@ var _ = Describe("traces of the real cluster-version operator", func() {
 		Entry(nil, "retarget"),
 		Entry(nil, "violations", "fail available console", "fail degraded etcd", "fail time-limit cloud-credential",
 			"fail scale-up dns", "fail scale-up node-tuning"),
+		Entry(nil, "rollout"),
+		Entry(nil, "cordoned"),
+		Entry(nil, "multi-arch"),
+	)
+
+	DescribeTable("are inconclusive where something else blocks the upgrade, and blame no operator",
+		func(name string) {
+			r := evaluate(rules.DefaultPolicy(), trace(name))
+			Expect(r.Verdict).To(Equal(result.Inconclusive))
+			Expect(r.Cases).NotTo(ContainElement(And(HaveField("Blocking", true), HaveField("Suspect", true))))
+		},
+		Entry(nil, "blocked-drain"), Entry(nil, "manifest-blocked"),
 	)
 
 	It("fail monitoring's 26 minutes under strict", func() {
@@ -70,8 +82,8 @@ var _ = Describe("traces of the real cluster-version operator", func() {
 			}
 			Expect(json.Unmarshal(data, &truth)).To(Succeed())
 			took := map[string]float64{}
-			for _, turn := range truth.Turns { // The last turn is the one reported.
-				took[turn.Operator] = turn.Finished.Sub(turn.Began).Seconds()
+			for _, turn := range truth.Turns { // The longest turn is the one reported.
+				took[turn.Operator] = max(took[turn.Operator], turn.Finished.Sub(turn.Began).Seconds())
 			}
 			Expect(took).To(HaveLen(31))
 			for _, c := range evaluate(rules.DefaultPolicy(), trace(name)).Cases {

@@ -84,17 +84,32 @@ var _ = Describe("available and degraded", func() {
 			Expect(v.finding("degraded olm")).To(lasting("3m", "4m"))
 			Expect(v.finding("available olm")).To(lasting("5m", "5m1s"))
 		})
-		It("includes one that is deleted and made anew", func() {
+		It("is inconclusive while it may still get there", func() {
+			v := judged(created().Flip("olm", available, "Deploying").At("31m"))
+			Expect(v.of("available olm")).To(And(HaveField("Outcome", result.Inconclusive), HaveField("Suspect", false)))
+			Expect(judged(created().At("33m")).of("available olm").Outcome).To(Equal(result.Fail))
+			Expect(judged(created().At("4m").FinishUpgrade().At("6m")).problems()).To(ConsistOf("available olm?", "coverage?"))
+		})
+		It("is no finding if it is deleted before it was ever Available", func() {
+			v := judged(created().Flip("olm", available, "A").At("3m").DeleteOperator("olm").At("9m").FinishUpgrade(), scopeAll)
+			Expect(v.problems()).To(BeEmpty())
+			Expect(v.informed()).To(BeEmpty())
+		})
+		It("is not one that is deleted and made anew", func() {
 			again := func() *scenario.Scenario {
 				return upgrading().At("2m").DeleteOperator("dns").At("3m").CreateOperator("dns")
 			}
 			Expect(judged(again().At("9m").FinishUpgrade()).problems()).To(ConsistOf("available dns"))
 			s := again().Flip("dns", available, "Deploying").At("3m22s").Healthy("dns", scenario.Installed)
-			Expect(judged(s.At("9m").FinishUpgrade()).problems()).To(BeEmpty())
+			Expect(judged(s.At("9m").FinishUpgrade()).finding("available dns")).To(lasting("3m", "3m22s"))
+
+			v := judged(again().At("3m1s").Healthy("dns", scenario.Installed).At("9m").FinishUpgrade())
+			Expect(v.problems()).To(BeEmpty())
+			Expect(v.finding("status-contract dns")).To(And(lasting("2m", "3m"), HaveField("Message", ContainSubstring("deleted"))))
 		})
-		It("is not new if it is in the first list", func() {
+		It("may or may not be new if it was created before the input starts", func() {
 			s := created().Flip("olm", available, "Deploying").At("4m").Healthy("olm", target).At("9m").FinishUpgrade()
-			Expect(judgedRecording(s.RecordingFrom("3m")).problems()).To(ConsistOf("available olm", "coverage?"))
+			Expect(judgedRecording(s.RecordingFrom("3m")).problems()).To(ConsistOf("available olm?", "coverage?"))
 		})
 	})
 

@@ -133,6 +133,7 @@ var _ = Describe("every rule", func() {
 			"degraded-flapping":  "should not flap Degraded",
 			"status-contract":    "should report its conditions and its version",
 			"crashloop-reported": "should report a crash-looping operand as Degraded",
+			"rollout-time":       "should finish rolling out within the time limit after reporting its version",
 		} {
 			Expect(sentences).To(HaveKeyWithValue(name, sentence))
 		}

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -35,14 +34,21 @@ var timeLimit = Rule{
 func checkTimeLimit(p *Pass) {
 	limit := p.policy.Limit(p.operator.Name)
 	why := p.whyNoTurn()
+	// The longest turn lasted at least as long as any is known to have, and at most as
+	// long as any may have.
 	var longest *timeline.Turn
+	var atMost time.Duration
 	for _, turn := range p.operator.Turns {
 		why = p.whyNotTimed(turn, limit)
 		if why == "" && p.tookOver(turn, limit) {
 			p.Report(p.overrun(turn, limit))
 		}
 		// A turn that was cut short is not judged, but it took its time all the same.
-		if whyNoLength(turn) == "" && (longest == nil || isLonger(turn, longest)) {
+		if whyNoLength(turn) != "" {
+			continue
+		}
+		atMost = max(atMost, turn.Longest)
+		if longest == nil || turn.Shortest >= longest.Shortest {
 			longest = turn
 		}
 	}
@@ -50,20 +56,16 @@ func checkTimeLimit(p *Pass) {
 		p.Skip(why)
 		return
 	}
-	if longest.Longest == 0 && longest.Unknown != "" {
+	if atMost == 0 && longest.Unknown != "" {
 		return
 	}
 	p.result.Elapsed = &result.Elapsed{
 		MinSeconds: int64(longest.Shortest.Seconds()),
-		MaxSeconds: int64(math.Ceil(longest.Longest.Seconds())),
+		MaxSeconds: int64(math.Ceil(atMost.Seconds())),
 	}
 	if len(p.result.Findings) == 0 {
 		p.result.Detail = clockStart(longest)
 	}
-}
-
-func isLonger(a, b *timeline.Turn) bool {
-	return cmp.Or(cmp.Compare(a.Shortest, b.Shortest), cmp.Compare(a.Longest, b.Longest)) >= 0
 }
 
 // whyNoTurn explains an operator that has no turn at all.

@@ -78,7 +78,8 @@ var _ = Describe("time-limit", func() {
 	It("is inconclusive where the bracket straddles the limit", func() {
 		s := promptly(upgrading(), "config-operator", "etcd", "kube-apiserver").At("5m").WaitOn("console").At("33m").FinishUpgrade()
 		v := judged(s)
-		Expect(v.problems()).To(ConsistOf("time-limit console?", "coverage?"))
+		Expect(v.problems()).To(ConsistOf("time-limit console?"))
+		Expect(v.of("time-limit console").Suspect).To(BeTrue())
 		Expect(v.of("time-limit console")).To(bracket(28*60, 32*60))
 	})
 
@@ -131,6 +132,7 @@ var _ = Describe("time-limit", func() {
 		}
 		Expect(retargeted("25m", "50m").problems()).To(BeEmpty())
 		Expect(retargeted("25m", "50m").of("time-limit kube-apiserver")).To(bracket(25*60, 25*60))
+		Expect(retargeted("30m", "32m").of("time-limit kube-apiserver")).To(bracket(29*60, 29*60))
 		Expect(retargeted("36m", "40m").problems()).To(ConsistOf("time-limit kube-apiserver"))
 		Expect(retargeted("36m", "40m").of("time-limit kube-apiserver")).To(bracket(35*60, 35*60))
 	})
@@ -159,7 +161,7 @@ var _ = Describe("time-limit", func() {
 
 	It("times only machine-config's image in an update to the same version", func() {
 		s := cluster().Version("machine-config", "operator-image", "old").At("1m").StartUpgrade(scenario.Installed)
-		s.At("5m").WaitOn("machine-config").At("100m").Version("machine-config", "operator-image", "release@100100").Complete()
+		s.At("5m").WaitOn("machine-config").At("100m").Version("machine-config", "operator-image", "new").Complete()
 		v := judged(s)
 		Expect(v.problems()).To(ConsistOf("time-limit machine-config"))
 		Expect(v.of("time-limit etcd")).To(skipped("do not show this update"))

@@ -1,0 +1,64 @@
+package cli_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"gopkg.in/yaml.v3"
+
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+const fieldCases = "../../testdata/field-cases"
+
+// fieldCase is a mistake that was really made, with its right answers.
+type fieldCase struct {
+	Name, About, Story string
+	// Flags is nil for a case that is judged with no exceptions.
+	Flags    *[]string
+	Exit     []int
+	Outcomes map[string][]result.Outcome
+	Says     []string
+}
+
+func (c *fieldCase) check(more ...string) invocation {
+	flags := []string{"--no-builtin-exceptions"}
+	if c.Flags != nil {
+		flags = *c.Flags
+	}
+	args := append([]string{"check", filepath.Join(fieldCases, c.Name)}, flags...)
+	return invoke(append(args, more...)...)
+}
+
+var _ = Describe("cases from the field", func() {
+	var cases []fieldCase
+	data, err := os.ReadFile(filepath.Join(fieldCases, "cases.yaml"))
+	Expect(err).NotTo(HaveOccurred())
+	Expect(yaml.Unmarshal(data, &cases)).To(Succeed())
+
+	for _, c := range cases {
+		if c.About != "verdict" {
+			continue
+		}
+		It(c.Name+": "+c.Story, func() {
+			summary := c.check()
+			Expect(summary.Code).To(BeElementOf(c.Exit), summary.Stdout+summary.Stderr)
+			for _, words := range c.Says {
+				Expect(summary.Stdout).To(ContainSubstring(words))
+			}
+
+			var r result.Result
+			Expect(json.Unmarshal([]byte(c.check("--output", "json").Stdout), &r)).To(Succeed())
+			for name, outcomes := range c.Outcomes {
+				rule, operator, _ := strings.Cut(name, "/")
+				Expect(r.Cases).To(ContainElement(And(
+					HaveField("Rule", rule), HaveField("Operator", operator), HaveField("Outcome", BeElementOf(outcomes)),
+				)), name)
+			}
+		})
+	}
+})
