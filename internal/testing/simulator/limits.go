@@ -77,6 +77,10 @@ func (s *Save) Hides(v Violation) Limit {
 
 // Doubts returns the limit that may leave a case of a whole save inconclusive, or "".
 func (s *Save) Doubts(c Case) Limit {
+	// A whole file that ends with an operator unwell looks like a cut one. That outage still fails the run.
+	if s.Format == Streams && !s.bookmarks && !s.Run.areOperatorsAtRest(s.Run.end) {
+		return TracelessCut
+	}
 	for _, decoy := range s.Run.decoys {
 		if (c == decoy.Case || c.Rule == "coverage") && s.isUnfollowed(decoy.from) {
 			return WorkersNotFollowed
@@ -133,7 +137,11 @@ func (s *Save) isTracelessCut(k kind, t moment) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(r.list(k, last.to), func(w write) bool {
+	return r.areOperatorsAtRest(last.to)
+}
+
+func (r *Run) areOperatorsAtRest(t moment) bool {
+	return !slices.ContainsFunc(r.list(kindOperator, t), func(w write) bool {
 		o := w.object.(operator)
 		return o.available.status != isTrue || o.degraded.status != isFalse || o.progressing.status != isFalse
 	})

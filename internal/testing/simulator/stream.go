@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -28,10 +28,10 @@ type delivery struct {
 	torn  bool
 }
 
-type watchEvent struct {
-	Time   time.Time       `json:"time,omitzero"`
-	Type   verb            `json:"type"`
-	Object json.RawMessage `json:"object"`
+type watchEvent[Object any] struct {
+	Time   time.Time `json:"time,omitzero"`
+	Type   verb      `json:"type"`
+	Object Object    `json:"object"`
 }
 
 func (s *Save) writeStreams() {
@@ -111,22 +111,27 @@ func (s *Save) repeatOne(sent []delivery) []delivery {
 
 func (s *Save) encode(d delivery, extension string) []byte {
 	r := s.Run
-	event := watchEvent{Type: d.verb}
+	at := r.time(d.at + s.skew[d.kind])
 	switch d.verb {
 	case expired:
-		event.Object = json.RawMessage(expiredStatus)
+		return watchEvent[json.RawMessage]{at, d.verb, json.RawMessage(expiredStatus)}.encode(extension)
 	case bookmark:
-		event.Object = fmt.Appendf(nil, `{"apiVersion":%q,"kind":%q,"metadata":{"resourceVersion":"%d"}}`,
-			apiVersions[d.kind], d.kind, r.revisionAt(d.at))
+		mark := wireObject{APIVersion: apiVersions[d.kind], Kind: d.kind}
+		mark.Metadata.ResourceVersion = strconv.FormatUint(r.revisionAt(d.at), 10)
+		return watchEvent[wireObject]{at, d.verb, mark}.encode(extension)
 	default:
-		event.Object = must(json.Marshal(r.wire(d.write, s.managedFields)))
+		return watchEvent[wireObject]{at, d.verb, r.wire(d.write, s.managedFields)}.encode(extension)
 	}
-	switch extension {
-	case ".yaml":
-		return append(must(yaml.Marshal(event)), "---\n"...)
-	case ".json":
-		return append(must(json.MarshalIndent(event, "", "    ")), '\n')
+}
+
+// encode writes a timed line, or else what oc prints, which has no time.
+func (e watchEvent[Object]) encode(extension string) []byte {
+	if extension == ".jsonl" {
+		return append(must(json.Marshal(e)), '\n')
 	}
-	event.Time = r.time(d.at + s.skew[d.kind])
-	return append(must(json.Marshal(event)), '\n')
+	e.Time = time.Time{}
+	if extension == ".yaml" {
+		return append(must(yaml.Marshal(e)), "---\n"...)
+	}
+	return append(must(json.MarshalIndent(e, "", "    ")), '\n')
 }
