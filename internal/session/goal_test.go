@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -13,6 +12,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/scenario"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 const known = `exceptions:
@@ -89,12 +89,12 @@ var _ = Describe("A run whose upgrade window closes at 12m", func() {
 		Expect(awaitedAt("72m")).To(BeEmpty())
 	})
 
-	It("waits for a new operator until its time limit", func() {
-		j.Policy.TimeLimit.Operators["olm"] = 20 * time.Minute
+	It("waits for a new operator until it has had its time, and has failed", func() {
 		s.At("11m").CreateOperator("olm")
 		Expect(awaitedAt("12m")).To(HavePrefix("new operator olm to become Available"))
-		Expect(awaitedAt("31m")).NotTo(BeEmpty())
-		Expect(awaitedAt("31m1s")).To(BeEmpty())
+		Expect(awaitedAt("16m")).NotTo(BeEmpty())
+		Expect(awaitedAt("16m1s")).To(BeEmpty())
+		Expect(j.Evaluate(s.Recording()).Verdict).To(Equal(result.Fail))
 	})
 
 	It("does not wait for an operator that was created after the window", func() {

@@ -18,7 +18,7 @@ const maxOvertime = time.Hour
 // a restless cluster cannot keep it going:
 //
 //	                    began
-//	new operator     |----+-------|      awaited until Available, or its time limit
+//	new operator     |----+-------|      awaited until Available, or overdue
 //	new node           |--+---|          awaited until its window closes
 //	excusable finding   |-+-|            awaited until it clears, or can't be excused
 //	excusable finding     |  |-----|     awaited: it began in that node's window

@@ -64,7 +64,7 @@ func (n *news) since(j *judge.Judgement) []item {
 		return items // Whether an outage goes on is not known until they are seen again.
 	}
 	for i := range j.Cases {
-		if c := &j.Cases[i]; len(c.Findings) > 0 && !stillStarting(j.Timeline, c) {
+		if c := &j.Cases[i]; len(c.Findings) > 0 && !provisional(c) {
 			items = append(items, n.ofCase(c)...)
 		}
 	}
@@ -81,13 +81,9 @@ func (n *news) ofWindow(t *timeline.Timeline) []item {
 	return []item{{result.Skip, "upgrade", "window closed at " + text.Clock(u.Closes)}}
 }
 
-// stillStarting spots findings that stand only if the run ends now: a new
-// operator may yet become Available and report the rest of its status.
-func stillStarting(t *timeline.Timeline, c *result.Case) bool {
-	return c.Rule == "status-contract" || (c.Rule == "available" && slices.ContainsFunc(t.Operators, func(o *timeline.Operator) bool {
-		return o.Name == c.Operator && o.Starting()
-	}))
-}
+// provisional spots findings that stand only if the run ends now: an operator may
+// yet report the rest of its status.
+func provisional(c *result.Case) bool { return c.Rule == "status-contract" }
 
 func (n *news) ofCase(c *result.Case) []item {
 	var items []item

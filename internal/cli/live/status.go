@@ -62,7 +62,7 @@ func statusOf(j *judge.Judgement) status {
 	slices.SortStableFunc(s.running, func(a, b runningTurn) int { return cmp.Compare(b.share(), a.share()) })
 	for i := range j.Cases {
 		switch c := &j.Cases[i]; {
-		case len(c.Findings) == 0 || stillStarting(t, c):
+		case len(c.Findings) == 0 || provisional(c):
 		case c.Outcome == result.Excused:
 			s.excused++
 		case c.Outcome == result.Fail && c.Blocking:

@@ -53,9 +53,10 @@ var _ = Describe("The view", func() {
 			"1 failing, 0 excused, 0 informing; connected\n"))
 	})
 
-	It("does not cry violation at a new operator that is starting", func() {
+	It("does not cry violation at a new operator until it is overdue", func() {
 		s.CreateOperator("olm")
 		Expect(show("2m")).NotTo(ContainSubstring("olm"))
+		Expect(show("32m")).To(ContainSubstring("violation olm [available]"))
 	})
 
 	Context("on a terminal", func() {
