@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 	"gopkg.in/yaml.v3"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/cli"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -34,6 +36,14 @@ func (c *fieldCase) check(more ...string) invocation {
 	return invoke(append(args, more...)...)
 }
 
+func (i invocation) exitCode() int {
+	code, reported := errors.AsType[cli.Exit](i.Err)
+	if i.Err != nil && !reported {
+		code = cli.ExitBadInput
+	}
+	return int(code)
+}
+
 var _ = Describe("cases from the field", func() {
 	var cases []fieldCase
 	data, err := os.ReadFile(filepath.Join(fieldCases, "cases.yaml"))
@@ -46,7 +56,7 @@ var _ = Describe("cases from the field", func() {
 		}
 		It(c.Name+": "+c.Story, func() {
 			summary := c.check()
-			Expect(summary.Code).To(BeElementOf(c.Exit), summary.Stdout+summary.Stderr)
+			Expect(summary.exitCode()).To(BeElementOf(c.Exit), summary.Stdout+summary.Stderr)
 			for _, words := range c.Says {
 				Expect(summary.Stdout).To(ContainSubstring(words))
 			}

@@ -134,12 +134,14 @@ func startingAt(run timeline.Run, start time.Time) timeline.Run {
 	return run
 }
 
-// births are the operator's creations in time that may be judged.
+// births are the operator's creations in time that may be judged, or so shortly
+// before that it could still be starting.
 func (p *Pass) births() []timeline.Birth {
 	var births []timeline.Birth
 	for _, birth := range p.operator.Births {
-		perhaps := slices.ContainsFunc(p.timeline.PerhapsJudged, func(d timeline.Doubt) bool { return d.Contains(birth.From) })
-		if perhaps || timeline.AnyContains(p.timeline.Judged, birth.From) {
+		starting := timeline.Span{From: birth.From, To: birth.From.Add(min(birth.Duration(), startGrace))}
+		perhaps := slices.ContainsFunc(p.timeline.PerhapsJudged, func(d timeline.Doubt) bool { return d.Overlaps(starting) })
+		if perhaps || slices.ContainsFunc(p.timeline.Judged, starting.Overlaps) {
 			births = append(births, birth)
 		}
 	}
@@ -158,7 +160,7 @@ func (p *Pass) stillborn() (birth timeline.Birth, overdue bool) {
 		return birth, false
 	}
 	allowed := p.policy.StartAllowance(p.timeline, p.operator)
-	if birth.Duration() > allowed && timeline.AnyContains(p.timeline.Judged, birth.From) {
+	if birth.Duration() > allowed && slices.ContainsFunc(p.timeline.Judged, birth.Overlaps) {
 		return birth, true
 	}
 	p.doubt(timeline.Doubt{Why: fmt.Sprintf("it was still starting when it was last seen, %s after it was created",

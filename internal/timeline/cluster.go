@@ -33,6 +33,14 @@ func overlay(base, over recording.Facts) recording.Facts {
 	}
 }
 
+func (f *folded) topology(overrides recording.Facts) string {
+	var stated string
+	if f.infrastructure != nil {
+		stated = f.infrastructure.ControlPlaneTopology
+	}
+	return cmp.Or(overrides.Topology, stated, f.facts.Topology)
+}
+
 func (t *Timeline) cluster(f *folded, overrides recording.Facts) Cluster {
 	census := t.census()
 	seen := recording.Facts{Nodes: census.peak(t.Span)}

@@ -73,6 +73,7 @@ func (t *Timeline) JoinWindows() Bounds {
 		windows.Widest = append(windows.Widest, join.Span)
 		windows.Sure = append(windows.Sure, Span{join.From, join.sureUntil})
 	}
+	windows.Widest = append(windows.Widest, t.earlierJoins()...)
 	nodes := t.sight[recording.KindNode]
 	windows.Widest = append(windows.Widest, spansOf(nodes.blind)...)
 	if !nodes.listed.IsZero() || t.Fidelity != recording.Full {
@@ -85,6 +86,26 @@ func (t *Timeline) JoinWindows() Bounds {
 	}
 	for _, unsure := range slices.Concat(t.poolGrowth(), pools.blurred) {
 		windows.Widest = append(windows.Widest, Span{unsure.From.Add(-poolLag), unsure.To.Add(t.opts.JoinMax)})
+	}
+	return windows
+}
+
+// earlierJoins returns what may be left of the windows of workers that were created
+// just before the input, and were seen to take their time to become Ready.
+func (t *Timeline) earlierJoins() []Span {
+	var windows []Span
+	for _, n := range t.Nodes {
+		first := &n.history[0]
+		if !first.initial || t.isNew(n.history, 0) || first.state.Created.IsZero() {
+			continue
+		}
+		ready := first.state.Ready
+		if ready.Status == recording.True && ready.Since.Sub(first.state.Created) <= listDelay {
+			continue
+		}
+		if join, worker := t.newJoin(n.Name, n.history); worker && join.To.After(t.From) {
+			windows = append(windows, Span{t.From, join.To})
+		}
 	}
 	return windows
 }

@@ -55,8 +55,10 @@ func (t *Timeline) newOperator(name string, h history[recording.Operator], relea
 		versioned = versioned || version != ""
 		o.Payload = o.Payload || r.state.Payload || releases[version]
 	}
-	// A log shows no annotations, and no version until it changes.
-	o.Payload = o.Payload || (t.Fidelity == recording.Changes && !versioned)
+	// A log shows no annotations, and no version until it changes. An operator that
+	// came and went is a test's.
+	passing := len(o.Births) > 0 && o.Last == nil && !o.history[0].initial
+	o.Payload = o.Payload || (t.Fidelity == recording.Changes && !versioned && !passing)
 	return o
 }
 

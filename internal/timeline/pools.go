@@ -96,14 +96,14 @@ func (t *Timeline) poolDoubts() []Span {
 	for _, p := range t.Pools {
 		for i, r := range p.history {
 			before := p.history.before(i)
-			if r.state == nil || (!r.initial && (!r.inferred || before == nil)) {
+			if r.state == nil || (!r.initial && before == nil) {
 				continue
 			}
 			unseen := Span{later(r.notBefore, t.From), r.at}
 			if r.state.Updated.Status == recording.True {
 				unseen.To = r.date(r.state.Updated.Since)
 			}
-			if unseen.To.After(unseen.From) && (r.initial || t.hidesWork(before, r.state, unseen)) {
+			if unseen.To.After(unseen.From) && (r.initial || t.hidesWork(before, &r, unseen)) {
 				unsure = append(unsure, unseen)
 			}
 		}
@@ -112,10 +112,15 @@ func (t *Timeline) poolDoubts() []Span {
 }
 
 // hidesWork reports whether two states of a pool leave open when it had work between them.
-func (t *Timeline) hidesWork(before, after *recording.Pool, between Span) bool {
-	undated := hasWork(before) && !hasWork(after) && after.Updated.Status != recording.True
-	joined := machines(before) != machines(after) || slices.ContainsFunc(t.Joins, func(j Join) bool { return j.Overlaps(between) })
-	return before.Paused != after.Paused || undated || joined
+func (t *Timeline) hidesWork(before *recording.Pool, r *revision[recording.Pool], between Span) bool {
+	after := r.state
+	undated := hasWork(before) != hasWork(after) && before.Updated.Status == after.Updated.Status
+	cordoned := hasWork(before) != hasWork(after) && !hasWork(after) && after.Updated.Status != recording.True
+	if before.Paused != after.Paused || undated || cordoned {
+		return true
+	}
+	joined := slices.ContainsFunc(t.Joins, func(j Join) bool { return j.Overlaps(between) })
+	return r.inferred && (joined || machines(before) != machines(after))
 }
 
 // hadPoolWork reports whether a pool showed work at some time in s.

@@ -72,7 +72,7 @@ func (t *Timeline) progressOf(o *Operator, u *Upgrade, during Span) (p progress,
 		}
 	}
 	if !p.deleted.IsZero() {
-		p.cleared = Span{p.deleted, p.deleted}
+		p.cleared = Span{u.Opened, p.deleted} // It need not have been waited for.
 	}
 	return p, existed
 }

@@ -24,6 +24,10 @@ type Doubt struct {
 	Why string
 	// Suspect is set if there is a sign that something did happen in it.
 	Suspect bool
+
+	// noReboots is set on a doubt about an upgrade's window if, whatever the answer,
+	// no node was being rebooted.
+	noReboots bool
 }
 
 // Touches reports whether the doubt covers a part of s. One that ends just as s

@@ -6,6 +6,7 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
 // A saved stream does not say when its watch died: a quiet kind and a dead watch
@@ -106,9 +107,18 @@ func (t *Timeline) operatorsBusy() bool {
 	if t.versionBusy() && len(t.owing(t.LastUpgrade())) > 0 {
 		return true
 	}
-	return slices.ContainsFunc(t.Operators, func(o *Operator) bool {
-		return o.Starting() || o.Available.recovering() || o.Degraded.recovering()
-	})
+	return slices.ContainsFunc(t.Operators, func(o *Operator) bool { return o.Starting() && o.Payload })
+}
+
+// cutOff returns where an operator's run of a condition stops being seen, if it is
+// still open when the operators' file ends. A condition can stay bad for good, so
+// that says nothing of the other operators.
+func (t *Timeline) cutOff(run *Run) (Doubt, bool) {
+	ends := t.Sources[recording.KindOperator].FileEnds
+	if run == nil || run.Initial || ends.IsZero() || t.To.Sub(ends) <= listDelay {
+		return Doubt{}, false
+	}
+	return Doubt{Span: Span{ends, t.To}, Why: "the operators' file ends at " + text.Clock(ends) + ", before it had recovered"}, true
 }
 
 func (t *Timeline) versionMoved(heard time.Time) string {

@@ -72,3 +72,17 @@ func later(a, b time.Time) time.Time {
 	}
 	return a
 }
+
+// union joins the spans that overlap, and sorts them.
+func union(spans []Span) []Span {
+	slices.SortFunc(spans, func(a, b Span) int { return a.From.Compare(b.From) })
+	var joined []Span
+	for _, span := range spans {
+		if n := len(joined); n > 0 && joined[n-1].Overlaps(span) {
+			joined[n-1].To = later(joined[n-1].To, span.To)
+		} else {
+			joined = append(joined, span)
+		}
+	}
+	return joined
+}

@@ -66,7 +66,9 @@ type Timeline struct {
 
 	opts     Options
 	versions history[recording.ClusterVersion]
-	sight    map[recording.Kind]*sight
+	// hosted is set if the control plane is updated apart from the nodes.
+	hosted bool
+	sight  map[recording.Kind]*sight
 	// missing are the notes that say that the input lacks some of its events.
 	missing []string
 	// notPlaced are the stretches in which an upgrade may or may not have been under way.
@@ -107,6 +109,7 @@ func build(f *folded, fidelity recording.Fidelity, opts Options) *Timeline {
 	}
 	t.Pods, t.UnwatchedNamespaces = f.pods.finish(t.To), f.pods.unwatched
 	t.Installed = t.installed()
+	t.hosted = f.topology(opts.Overrides) == "External"
 	for _, name := range slices.Sorted(maps.Keys(f.pools)) {
 		t.Pools = append(t.Pools, newPool(name, f.pools[name]))
 	}

@@ -104,6 +104,11 @@ func (t *Timeline) track(h history[recording.Operator], spec conditionSpec) Trac
 		// It is known to have lasted only until then.
 		run.To, run.Open, run.Inferred = later(run.From, gap.From), false, true
 	}
+	if doubt, ok := t.cutOff(track.openRun()); ok {
+		run := track.openRun()
+		run.To, run.Open, run.Inferred = later(run.From, doubt.From), false, true
+		track.Doubts = append(track.Doubts, doubt)
+	}
 	return track
 }
 
@@ -159,12 +164,6 @@ func (k *Track) openRun() *Run {
 		return &k.Runs[n-1]
 	}
 	return nil
-}
-
-// recovering reports whether a run began under the watch and has yet to end.
-func (k *Track) recovering() bool {
-	run := k.openRun()
-	return run != nil && !run.Initial
 }
 
 // mayHaveFlipped compares a condition across lost history. Only the same status

@@ -71,6 +71,8 @@ type gate struct {
 	sign string
 	// blocker names an operator that never cleared.
 	blocker string
+	// held is set if such an operator had begun. One that never did may have left the release.
+	held bool
 	// stage is the last in which an operator was seen, or -1.
 	stage int
 }
@@ -110,16 +112,18 @@ func (t *Timeline) addTurns(u *Upgrade) {
 			machineConfig = turn
 		}
 		if turn.State != LeftBehind && turn.State != Invisible && turn.State != Unshown {
-			next.pass(o, p.cleared)
+			next.pass(o, &p)
 		}
 	}
 	u.placeReboots(machineConfig)
 }
 
-func (g *gate) pass(o *Operator, cleared Span) {
+func (g *gate) pass(o *Operator, p *progress) {
+	cleared := p.cleared
 	g.stage = o.Stage
 	if cleared.To.IsZero() {
 		g.blocker = cmp.Or(g.blocker, o.Name)
+		g.held = g.held || !p.evidence.IsZero()
 		return
 	}
 	if cleared.From.After(g.From) {
@@ -134,7 +138,7 @@ func (g *gate) outOfOrder(p *progress) bool {
 	if p.sign == namedByCVO { // That comes by another watch, and may overtake its cause.
 		opens = opens.Add(-raceWindow)
 	}
-	return !p.evidence.IsZero() && (g.blocker != "" || p.evidence.Before(opens))
+	return !p.evidence.IsZero() && (g.held || p.evidence.Before(opens))
 }
 
 // newTurn brackets a turn. Neither of its ends need have been seen:
@@ -286,6 +290,8 @@ func (turn *Turn) placeRollout(o *Operator, p *progress, g gate, quiet time.Dura
 		if !turn.Blurred {
 			start = turn.Latest
 		}
+	case !turn.Latest.IsZero() && g.blocker != "":
+		sureStart = turn.Latest
 	case !turn.Latest.IsZero():
 		sureStart = earlier(sureStart, turn.Latest)
 	case g.blocker != "":

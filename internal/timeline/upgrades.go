@@ -123,9 +123,11 @@ func (t *Timeline) followPools(u *Upgrade) {
 		}
 	} else {
 		work(u.Opened, u.Completed, pools)
-		// A file that ends with no sign of the upgrade may have been cut before it.
+		// A file that ends with no sign of the upgrade may have been cut before it,
+		// unless the nodes are there to say so.
 		ends := t.Sources[recording.KindPool].FileEnds
-		u.WorkersUnfollowed = !ends.IsZero() && ends.Before(u.Completed) && !t.hadPoolWork(Span{u.Opened, u.end})
+		u.WorkersUnfollowed = !ends.IsZero() && ends.Before(u.Completed) &&
+			!t.hadPoolWork(Span{u.Opened, u.end}) && !t.nodesShowConfig()
 	}
 	for !u.Finished.IsZero() {
 		reopened := firstUnpausedWithWork(pools, Span{u.Finished, u.end})

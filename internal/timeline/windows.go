@@ -14,10 +14,15 @@ func (t *Timeline) unplaced() []Doubt {
 		doubts = append(doubts, t.workerDoubts(u)...)
 		if u.hop.published.After(u.Opened) {
 			doubts = append(doubts, Doubt{
-				Span: Span{u.Opened, u.hop.published},
-				Why:  "the upgrade had begun by its own timestamp, but had yet to appear",
+				Span:      Span{u.Opened, u.hop.published},
+				Why:       "the upgrade had begun by its own timestamp, but had yet to appear",
+				noReboots: true,
 			})
 		}
+	}
+	const why = "it is not known whether an upgrade was under way"
+	if len(t.versions) == 0 && t.showsUpgrade() {
+		return []Doubt{{Span: Span{t.From, t.To.Add(1)}, Why: why}}
 	}
 	gap := t.OpenGap(recording.KindClusterVersion)
 	if gap == nil {
@@ -31,9 +36,22 @@ func (t *Timeline) unplaced() []Doubt {
 		from = later(from, u.Windows[len(u.Windows)-1].To)
 	}
 	if from.Before(t.To) {
-		doubts = append(doubts, Doubt{Span: Span{from, t.To.Add(1)}, Why: "it is not known whether an upgrade was under way"})
+		doubts = append(doubts, Doubt{Span: Span{from, t.To.Add(1)}, Why: why})
 	}
 	return doubts
+}
+
+// showsUpgrade reports whether the operators or the machines behave as in an upgrade.
+func (t *Timeline) showsUpgrade() bool {
+	versions := map[string]bool{}
+	for _, o := range t.Operators {
+		for _, r := range o.history {
+			if r.state != nil && o.Payload && r.state.Version(ownVersion) != "" {
+				versions[r.state.Version(ownVersion)] = true
+			}
+		}
+	}
+	return len(versions) > 1 || t.nodesUpdatedIn(t.Span) || t.hadPoolWork(t.Span)
 }
 
 // placeJudged sets what is in scope.
@@ -65,11 +83,10 @@ func (t *Timeline) Reboots() Bounds {
 		reboots.Widest = append(reboots.Widest, u.Reboots...)
 		reboots.Sure = append(reboots.Sure, u.sureReboots...)
 	}
-	// The reboot phase has no settling time, so its end is in doubt that much sooner.
 	var unsure []Span
 	for _, doubt := range t.notPlaced {
-		opening := func(u *Upgrade) bool { return u.Opened.Equal(doubt.From) }
-		if !slices.ContainsFunc(t.Upgrades, opening) {
+		// The reboot phase has no settling time, so its end is in doubt that much sooner.
+		if !doubt.noReboots {
 			unsure = append(unsure, Span{doubt.From.Add(-t.opts.UpgradeSettle), doubt.To})
 		}
 	}

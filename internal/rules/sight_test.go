@@ -1,0 +1,121 @@
+package rules_test
+
+import (
+	"slices"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/scenario"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// until keeps a kind's events up to an offset, as a saved stream whose file ends there.
+func until(rec *recording.Recording, kind recording.Kind, offset string) *recording.Recording {
+	var heard time.Time
+	rec.Events = slices.DeleteFunc(rec.Events, func(e recording.Event) bool {
+		of, _ := e.Object()
+		if of == kind && !e.Time.After(scenario.Time(offset)) {
+			heard = e.Time
+		}
+		return of == kind && e.Time.After(scenario.Time(offset))
+	})
+	source := &recording.Source{Kind: kind, Present: true, Heard: heard, FileEnds: heard}
+	rec.Events = append(rec.Events, recording.Event{Time: heard, Type: recording.SourceEvent, Source: source})
+	return rec
+}
+
+func without(rec *recording.Recording, kinds ...recording.Kind) *recording.Recording {
+	rec.Events = slices.DeleteFunc(rec.Events, func(e recording.Event) bool {
+		kind, _ := e.Object()
+		return slices.Contains(kinds, kind)
+	})
+	return rec
+}
+
+var _ = Describe("sight", func() {
+	It("passes a condition that has not moved since before a late start, and suspects one that has", func() {
+		s := upgrading().At("2m").Blip("dns", available, "A", "10s").At("9m").FinishUpgrade()
+		v := judgedRecording(s.RecordingFrom("5m"))
+		Expect(v.problems()).To(ConsistOf("available dns?", "coverage?"))
+		Expect(v.of("available dns").Suspect).To(BeTrue())
+	})
+
+	It("stops the clock where the operators' file ends, and blames none of them", func() {
+		v := judgedRecording(until(slow(cluster(), "console", "35m").At("3h").Recording(), recording.KindOperator, "20m"))
+		Expect(v.Verdict).To(Equal(result.Inconclusive))
+		Expect(v.Cases).NotTo(ContainElement(HaveField("Suspect", true)))
+		Expect(v.of("coverage").Unseen).To(ContainSubstring("so they did finish"))
+	})
+
+	It("trusts a file that ends with its kind at rest", func() {
+		rec := until(slow(cluster(), "console", "35m").At("3h").Recording(), recording.KindOperator, "1h")
+		Expect(judgedRecording(rec).Verdict).To(Equal(result.Pass))
+	})
+
+	It("fails no outage that may lie after an upgrade whose end went unseen", func() {
+		s := slow(cluster(), "console", "35m").At("2h").Blip("dns", degraded, "A", "1s").At("3h")
+		Expect(judgedRecording(until(s.Recording(), recording.KindClusterVersion, "5m")).problems()).To(
+			ConsistOf("degraded dns?", "coverage?"))
+	})
+
+	It("can't place a flip without the nodes, unless the pools never grew", func() {
+		s := cluster().At("1m").Blip("dns", progressing, "A", "1s").At("9m")
+		Expect(judgedRecording(without(s.Recording(), recording.KindNode), scopeAll).problems()).To(BeEmpty())
+		Expect(judgedRecording(without(s.Recording(), recording.KindNode, recording.KindPool), scopeAll).problems()).To(
+			ConsistOf("scale-up dns?", "coverage?"))
+	})
+
+	It("skips scale-up while a node is still joining", func() {
+		Expect(judged(cluster().At("1m").AddNode("new").At("2m"), scopeAll).of("scale-up dns")).To(skipped("still joining"))
+	})
+})
+
+var _ = Describe("workers", func() {
+	workers := []string{"worker-0", "worker-1", "worker-2"}
+	noPools := func(s *scenario.Scenario) verdict { return judgedRecording(without(s.Recording(), recording.KindPool)) }
+	configured := func() *scenario.Scenario {
+		s := cluster().Topology("External", "HighlyAvailable", "AWS")
+		for _, name := range workers {
+			s.EditNode(name, func(n *recording.Node) { n.CurrentConfig, n.DesiredConfig = "old", "old" })
+		}
+		return s.At("1m").StartUpgrade(target).At("9m").FinishUpgrade()
+	}
+
+	It("are finished when every machine is updated, though a cordoned one keeps Updated=False", func() {
+		s := upgrading().PoolUpdated("worker", false).At("9m").FinishUpgrade().At("20m")
+		s.EditPool("worker", func(p *recording.Pool) { p.Machines, p.UpdatedMachines = new(3), 3 })
+		Expect(judged(s.At("1h")).Upgrades).To(HaveExactElements(HaveField("Finished", scenario.Time("20m"))))
+	})
+
+	It("are followed by their nodes where there is no pool", func() {
+		s := configured().At("20m").Blip("etcd", degraded, "Before", "1s").At("1h")
+		for _, name := range workers {
+			s.Drain(name).Reboot(name, "3m")
+		}
+		v := noPools(s.At("62m").Blip("dns", degraded, "During", "1s").At("2h").Blip("console", degraded, "After", "1s").At("3h"))
+		Expect(v.problems()).To(ConsistOf("degraded dns"))
+		Expect(v.Upgrades).To(HaveExactElements(HaveField("Finished", scenario.Time("63m"))))
+	})
+
+	It("leave an outage in the hours after Completed inconclusive where nothing shows their update", func() {
+		v := noPools(configured().At("2h").Blip("dns", degraded, "A", "1s").At("7h").Blip("etcd", degraded, "A", "1s").At("8h"))
+		Expect(v.problems()).To(ConsistOf("degraded dns?"))
+		Expect(v.Notes).To(ContainElement(ContainSubstring("Workers were not followed")))
+	})
+})
+
+var _ = Describe("rollout-time", func() {
+	progressingUntil := func(end string) verdict {
+		s := upgrading().WaitOn("config-operator").Done("config-operator").Flip("config-operator", progressing, "A")
+		return judged(s.At("9m").FinishUpgrade().At(end).Recover("config-operator", progressing))
+	}
+
+	It("informs of an operator that reports its version and stays Progressing past its limit", func() {
+		Expect(progressingUntil("31m").informed()).To(BeEmpty())
+		Expect(progressingUntil("31m1s").informed()).To(ConsistOf("rollout-time config-operator"))
+		Expect(progressingUntil("31m1s").Verdict).To(Equal(result.Pass))
+	})
+})
