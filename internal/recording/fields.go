@@ -68,7 +68,8 @@ func (e *Event) SameIn(fields Fields, o *Event) bool {
 func objects(e *Event) map[string]reflect.Value {
 	return map[string]reflect.Value{
 		"operator": reflect.ValueOf(e.Operator), "clusterVersion": reflect.ValueOf(e.ClusterVersion),
-		"infrastructure": reflect.ValueOf(e.Infrastructure), "node": reflect.ValueOf(e.Node), "pool": reflect.ValueOf(e.Pool),
+		"infrastructure": reflect.ValueOf(e.Infrastructure), "node": reflect.ValueOf(e.Node),
+		"pool": reflect.ValueOf(e.Pool),
 	}
 }
 

@@ -15,7 +15,8 @@ func Conditions(e *recording.Event) []recording.Condition {
 	case e.Operator != nil:
 		return []recording.Condition{e.Operator.Available, e.Operator.Progressing, e.Operator.Degraded}
 	case e.ClusterVersion != nil:
-		return []recording.Condition{e.ClusterVersion.Progressing, e.ClusterVersion.Failing, e.ClusterVersion.ReleaseAccepted}
+		v := e.ClusterVersion
+		return []recording.Condition{v.Progressing, v.Failing, v.ReleaseAccepted}
 	case e.Node != nil:
 		return []recording.Condition{e.Node.Ready}
 	case e.Pool != nil:

@@ -83,7 +83,7 @@ func (l *Ledger) Unchanged(object *Object) bool {
 	return known.SameState(&object.State) || inherited && known.SameIn(kept, &object.State)
 }
 
-// Known returns the state of an object, or nil if none of that name exists.
+// Known returns the state of an object until its next change, or nil if none of that name exists.
 func (l *Ledger) Known(name string) *recording.Event { return l.known[name] }
 
 // Seen reports whether an object of that name exists or has existed.
@@ -148,7 +148,11 @@ func (l *Ledger) apply(c Change, at time.Time) []recording.Event {
 	e := c.State
 	e.Time, e.Type, e.Revision = at, recording.Changed, c.Revision
 	if !c.Deleted {
-		l.known[name] = new(c.State)
+		if known == nil {
+			known = &recording.Event{}
+			l.known[name] = known
+		}
+		*known = c.State
 		if unchanged {
 			return nil
 		}

@@ -47,8 +47,9 @@ func (s apiServer) listAt(ctx context.Context, name string, revision uint64) ([]
 	return objects, err
 }
 
-func (s apiServer) read(ctx context.Context, r apiclient.Resource, at uint64) (objects []source.Object, revision uint64, err error) {
-	revision, err = s.client.List(ctx, r, at, func(raw apiclient.Raw) error {
+func (s apiServer) read(ctx context.Context, r apiclient.Resource, at uint64) ([]source.Object, uint64, error) {
+	var objects []source.Object
+	revision, err := s.client.List(ctx, r, at, func(raw apiclient.Raw) error {
 		object, err := s.kind.reduce(raw)
 		objects = append(objects, object)
 		return err

@@ -96,7 +96,11 @@ func measureOffset(files ...*File) offset {
 			if e.written.After(before.written) {
 				server = append(server, e.written.Sub(e.at))
 			}
-			if stamp := source.Transition(before.state, e.state); stamp.After(source.Transition(nil, before.state)) {
+			if e.state == before.state {
+				continue
+			}
+			stamp := source.Transition(before.state, e.state)
+			if !stamp.IsZero() && stamp.After(source.Transition(nil, before.state)) {
 				writers[writer] = append(writers[writer], stamp.Sub(e.at))
 			}
 		}

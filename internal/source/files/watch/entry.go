@@ -39,6 +39,8 @@ type entry struct {
 	id               string
 	stamp, notBefore time.Time
 
+	// repeatsState is set if state is that of the object's entry before it.
+	repeatsState bool
 	// burst is set on every ADDED.
 	burst *burst
 	// listed is set on an ADDED that is part of its kind's first list in the file.

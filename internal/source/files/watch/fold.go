@@ -17,10 +17,10 @@ type folder struct {
 	events []recording.Event
 	// began is when the kind was first heard of, and now the time of its last event.
 	began, now time.Time
-	// lastSeen is when each object was last shown to exist.
+	// lastSeen is when each object was last shown to exist, if there is a relist.
 	lastSeen map[identity]time.Time
-	// taken holds the writes that the ledger was given.
-	taken map[write]bool
+	// taken holds the revisions that the ledger was given, sorted, by name.
+	taken map[string][]uint64
 
 	// listed is set once there was a list.
 	listed bool
@@ -34,18 +34,11 @@ type identity struct{ name, uid string }
 
 func fold(kind recording.Kind, watches []*watch) *folder {
 	groups := overlapping(watches)
-	f := &folder{
-		ledger: source.NewLedger(kind), began: groups[0][0].began,
-		lastSeen: map[identity]time.Time{}, taken: map[write]bool{},
+	f := &folder{ledger: source.NewLedger(kind), began: groups[0][0].began, taken: map[string][]uint64{}}
+	if len(groups) > 1 {
+		f.lastSeen = lastSeen(watches)
 	}
-	for _, w := range watches {
-		for _, e := range slices.Concat(w.list, w.changes) {
-			if e.state != nil {
-				id := identity{e.meta().Name, e.meta().UID}
-				f.lastSeen[id] = later(f.lastSeen[id], e.at)
-			}
-		}
-	}
+	f.events = make([]recording.Event, 0, countStates(watches))
 	for i, group := range groups {
 		f.takeList(group[0])
 		for _, e := range merged(group) {
@@ -62,6 +55,32 @@ func fold(kind recording.Kind, watches []*watch) *folder {
 		}
 	}
 	return f
+}
+
+// countStates is about how many events the watches make.
+func countStates(watches []*watch) (count int) {
+	for _, w := range watches {
+		count += len(w.list) + 2
+		for _, e := range w.changes {
+			if !e.repeatsState {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+func lastSeen(watches []*watch) map[identity]time.Time {
+	seen := map[identity]time.Time{}
+	for _, w := range watches {
+		for _, e := range slices.Concat(w.list, w.changes) {
+			if e.state != nil {
+				id := identity{e.meta().Name, e.meta().UID}
+				seen[id] = later(seen[id], e.at)
+			}
+		}
+	}
+	return seen
 }
 
 func (f *folder) emit(events []recording.Event) {
@@ -90,8 +109,8 @@ func (f *folder) take(e *entry) {
 		return
 	}
 	c, name, at := e.change(), e.meta().Name, later(f.now, e.at)
-	repeated := f.taken[e.write()]
-	f.taken[e.write()], f.listed = true, f.listed || e.listed
+	f.listed = f.listed || e.listed
+	repeated := f.remember(name, e.revision)
 	if !f.ledger.Seen(name) && e.verb != added {
 		f.unlisted = append(f.unlisted, name)
 	}
@@ -104,9 +123,18 @@ func (f *folder) take(e *entry) {
 			events[i].NotBefore = e.notBefore
 		}
 		f.emit(events)
-	case !repeated && e.verb == modified && !sameState(f.ledger.Known(name), e.state):
+	case e.verb == modified && !sameState(f.ledger.Known(name), e.state) && !repeated:
 		f.disordered = append(f.disordered, name)
 	}
+}
+
+// remember adds a revision to those taken, and reports whether it was among them.
+func (f *folder) remember(name string, revision uint64) bool {
+	i, found := slices.BinarySearch(f.taken[name], revision)
+	if !found {
+		f.taken[name] = slices.Insert(f.taken[name], i, revision)
+	}
+	return found
 }
 
 // relist closes the gap before a watch with its list, unless that was cut short.
@@ -121,7 +149,8 @@ func (f *folder) relist(w *watch) {
 			f.unlisted = append(f.unlisted, meta.Name)
 			f.emit(f.ledger.Adopt(object, at))
 		}
-		objects, f.taken[e.write()] = append(objects, object), true
+		objects = append(objects, object)
+		f.remember(meta.Name, e.revision)
 	}
 	difference := f.ledger.Compare(objects, 0)
 	whole := !f.cutShort(w, difference.Gone)
@@ -185,7 +214,8 @@ func (f *folder) notes(at time.Time, installed bool) []recording.Event {
 		note("There is no first list of ClusterOperators, so those that never changed are missing.")
 	}
 	if len(f.disordered) > 0 {
-		note("Events of %s %s came after ones with a later resourceVersion, and were left out.", kind, names(f.disordered))
+		note("Events of %s %s came after ones with a later resourceVersion, and were left out.",
+			kind, names(f.disordered))
 	}
 	return notes
 }

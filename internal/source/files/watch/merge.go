@@ -41,19 +41,39 @@ func Events(files []*File) ([]recording.Event, error) {
 			watches[w.kind] = append(watches[w.kind], w)
 		}
 	}
-	var events, remarks []recording.Event
+	var parts [][]recording.Event
+	var remarks []recording.Event
 	for _, kind := range slices.Sorted(maps.Keys(watches)) {
 		folded := fold(kind, watches[kind])
-		events = append(events, folded.events...)
+		parts = append(parts, folded.events)
 		remarks = append(remarks, folded.notes(run.last, installed(watches))...)
 		remarks = append(remarks, sourceEvent(kind, watches[kind], run.last))
 	}
-	events = append(events, podEvents(files, run.last)...)
-	slices.SortStableFunc(events, func(a, b recording.Event) int { return a.Time.Compare(b.Time) })
+	var closing []recording.Event
 	for _, note := range notes {
-		events = append(events, recording.Event{Time: run.last, Type: recording.NoteEvent, Note: note})
+		closing = append(closing, recording.Event{Time: run.last, Type: recording.NoteEvent, Note: note})
 	}
-	return append(append(events, remarks...), recording.Event{Time: run.last, Type: recording.Heartbeat}), nil
+	closing = append(append(closing, remarks...), recording.Event{Time: run.last, Type: recording.Heartbeat})
+	return interleave(append(parts, podEvents(files, run.last), closing)), nil
+}
+
+// interleave merges lists of events by time, and keeps the order within each.
+func interleave(parts [][]recording.Event) []recording.Event {
+	total := 0
+	for _, part := range parts {
+		total += len(part)
+	}
+	events := make([]recording.Event, 0, total)
+	for range total {
+		first := -1
+		for i, part := range parts {
+			if len(part) > 0 && (first < 0 || part[0].Time.Before(parts[first][0].Time)) {
+				first = i
+			}
+		}
+		events, parts[first] = append(events, parts[first][0]), parts[first][1:]
+	}
+	return events
 }
 
 // arrange copies out the pods' entries, and puts a file with times in their order.

@@ -37,7 +37,6 @@ func podEvents(files []*File, end time.Time) []recording.Event {
 	present := sourceEvent(recording.KindPod, watches, end)
 	present.Time = ticked
 	events := []recording.Event{present}
-	events = append(events, slices.MaxFunc(watches, byReach).tear(source.NewLedger(recording.KindPod))...)
 	tracker := podtrouble.Tracker{Workloads: workloads.Find}
 	for i := range entries {
 		e := &entries[i]
@@ -50,5 +49,6 @@ func podEvents(files []*File, end time.Time) []recording.Event {
 			events = append(events, tracker.Observe(e.pod.API(), e.at)...)
 		}
 	}
+	events = append(events, slices.MaxFunc(watches, byReach).tear(source.NewLedger(recording.KindPod))...)
 	return append(events, tracker.Flush(end)...)
 }

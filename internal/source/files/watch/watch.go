@@ -176,7 +176,7 @@ func (r *reader) take(event []byte) error {
 			}
 			// Most writes change nothing that is kept, and need no copy.
 			if sameState(before.state, e.state) {
-				e.state = before.state
+				e.state, e.repeatsState = before.state, true
 			}
 		}
 		r.previous[e.key()] = e
