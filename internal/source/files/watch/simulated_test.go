@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -69,3 +71,44 @@ var _ = Describe("A simulated stream, whole or damaged", func() {
 		Expect(streams).To(BeNumerically(">", 50))
 	})
 })
+
+var _ = Describe("Random lines in random files", func() {
+	It("give events whose bounds are in order, and that never take an object back in time", func() {
+		for seed := range uint64(3000) {
+			random := rand.New(rand.NewPCG(seed, 0))
+			files := make([]string, 1+random.IntN(3))
+			for i := range files {
+				files[i] = randomStream(random)
+			}
+			last := map[string]time.Time{}
+			for _, e := range events(files...) {
+				_, meta := e.Object()
+				if e.NotBefore.After(e.Time) || e.Gap != nil && e.Gap.From.After(e.Time) || e.Time.Before(last[meta.UID]) {
+					Fail(fmt.Sprintf("seed %d: %+v", seed, e))
+				}
+				if meta.UID != "" {
+					last[meta.UID] = e.Time
+				}
+			}
+		}
+	})
+})
+
+func randomStream(random *rand.Rand) string {
+	var lines strings.Builder
+	untimed := random.IntN(3) == 0
+	var now time.Duration
+	for i := range 1 + random.IntN(12) {
+		now += []time.Duration{0, 0, time.Second, time.Minute}[random.IntN(4)]
+		o := []object{etcd, dns, operator("aro"), worker}[random.IntN(4)]
+		o = o.turned([]string{"True", "False"}[random.IntN(2)], now.String()).revised(random.IntN(9))
+		verbs := []string{"ADDED", "ADDED", "ADDED", "MODIFIED", "DELETED", "BOOKMARK", "ERROR"}
+		verb := verbs[random.IntN(min(len(verbs), 3+4*i))]
+		if untimed {
+			lines.WriteString(bare(verb, o))
+		} else {
+			lines.WriteString(event(now.String(), verb, o.String()))
+		}
+	}
+	return lines.String() + []string{"", "", tornLine}[random.IntN(3)]
+}
