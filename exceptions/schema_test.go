@@ -14,8 +14,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 // listWith has one valid entry, but for the given lines. A key alone is removed.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/exceptions"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 // entryFilter picks entries. An empty field picks all.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 func newRulesCommand() *cobra.Command {

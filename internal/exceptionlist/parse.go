@@ -8,10 +8,10 @@ import (
 	"regexp/syntax"
 	"strings"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 // maxText bounds a note, a bug's URL and a message's expression, in bytes.

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 // Options says what the drafts go with.

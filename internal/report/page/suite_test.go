@@ -16,9 +16,9 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/page"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/scenario"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 func TestPage(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 func seed(f *testing.F, names ...string) {

@@ -23,8 +23,8 @@ import (
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/blame"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 var errNothingJudged = errors.New("nothing was judged: there is no result, or it has no cases")

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 // exitBadInput is check's exit code for files that it refuses.

@@ -11,7 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 	"gopkg.in/yaml.v3"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 const frozenPolicy = "testdata/format-v1-policy.yaml"

@@ -8,7 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 	"gopkg.in/yaml.v3"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/rules"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 var _ = Describe("docs/policy.md", func() {
