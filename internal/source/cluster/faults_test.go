@@ -152,7 +152,7 @@ var _ = Describe("A recorder whose server misbehaves", Ordered, ContinueOnFailur
 			}
 		}))
 		Eventually(r.soFar).Should(haveGap(recording.KindOperator, recording.PartlyInferred))
-		Expect(problems(r.finish())).To(ConsistOf("fail available/dns Kept", "inconclusive degraded/dns", "inconclusive coverage/"))
+		Expect(problems(r.finish())).To(ConsistOf("fail available/dns Kept", "inconclusive degraded/dns"))
 	})
 
 	It("follows operators that were deleted, or made anew, in a gap", func(ctx context.Context) {
