@@ -78,6 +78,10 @@ const (
 	FactsEvent Type = "facts"
 	// NoteEvent carries a sentence for the report, such as an importer's assumption.
 	NoteEvent Type = "note"
+	// DrainEvent carries a Drain.
+	DrainEvent Type = "drain"
+	// BudgetEvent carries a Budget that can never allow an eviction, as a snapshot found it.
+	BudgetEvent Type = "budget"
 	// EndEvent is an orderly stop. A resumed recording goes on after it.
 	EndEvent Type = "end"
 )
@@ -115,6 +119,8 @@ type Event struct {
 	Pool           *Pool           `json:"pool,omitempty"`
 	Pod            *Pod            `json:"pod,omitempty"`
 
+	Drain  *Drain  `json:"drain,omitempty"`
+	Budget *Budget `json:"budget,omitempty"`
 	Gap    *Gap    `json:"gap,omitempty"`
 	Source *Source `json:"source,omitempty"`
 	Facts  *Facts  `json:"facts,omitempty"`
@@ -166,6 +172,8 @@ const (
 	KindNode           Kind = "Node"
 	KindPool           Kind = "MachineConfigPool"
 	KindPod            Kind = "Pod"
+	// KindBudget has no object events, but a Source may say why budgets were not read.
+	KindBudget Kind = "PodDisruptionBudget"
 )
 
 // Object identifies the event's object. The kind is empty if there is none.

@@ -1,6 +1,9 @@
 package recording
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Meta identifies an object.
 type Meta struct {
@@ -67,6 +70,11 @@ type ClusterVersion struct {
 	Progressing     Condition      `json:"progressing,omitzero"`
 	Failing         Condition      `json:"failing,omitzero"`
 	ReleaseAccepted Condition      `json:"releaseAccepted,omitzero"`
+	Upgradeable     Condition      `json:"upgradeable,omitzero"`
+	// Requested is the version in spec.desiredUpdate, or its image if it has none.
+	Requested string `json:"requested,omitempty"`
+	// MultiArch is set if the desired release is one for all architectures.
+	MultiArch bool `json:"multiArch,omitzero"`
 }
 
 // HistoryEntry is one release that the cluster was asked to run.
@@ -100,8 +108,26 @@ type Node struct {
 	ConfigState   string `json:"configState,omitempty"`
 	CurrentConfig string `json:"currentConfig,omitempty"`
 	DesiredConfig string `json:"desiredConfig,omitempty"`
+	// ConfigReason says why ConfigState is Degraded or Unreconcilable.
+	ConfigReason string `json:"configReason,omitempty"`
 	// Draining is set while a requested drain has not been carried out.
 	Draining bool `json:"draining,omitzero"`
+}
+
+// Pool returns the name of the node's pool, which is in that of its configuration:
+// rendered-POOL-HASH. It is "" for a node that machine-config does not manage.
+func (n *Node) Pool() string {
+	name, rendered := strings.CutPrefix(n.DesiredConfig, "rendered-")
+	hash := strings.LastIndexByte(name, '-')
+	switch {
+	case rendered && hash > 0:
+		return name[:hash]
+	case n.DesiredConfig == "":
+		return ""
+	case n.ControlPlane:
+		return "master"
+	}
+	return "worker"
 }
 
 // Pool is a MachineConfigPool.
@@ -115,6 +141,9 @@ type Pool struct {
 	Updating        Condition `json:"updating,omitzero"`
 	Degraded        Condition `json:"degraded,omitzero"`
 	NodeDegraded    Condition `json:"nodeDegraded,omitzero"`
+	RenderDegraded  Condition `json:"renderDegraded,omitzero"`
+	// MaxUnavailable is a number or a percentage. Empty means 1.
+	MaxUnavailable string `json:"maxUnavailable,omitempty"`
 }
 
 // Pod is a pod in an operator's namespace that is in trouble, or has just left
@@ -135,6 +164,8 @@ type Trouble struct {
 	// Reason is Kubernetes' own word, such as CrashLoopBackOff or Evicted.
 	Reason   string `json:"reason"`
 	Restarts int    `json:"restarts,omitzero"`
+	// LastTermination is why the container last ended, such as OOMKilled.
+	LastTermination string `json:"lastTermination,omitempty"`
 	// Since and Until date the trouble where the events' own times would not:
 	// it began before it could be told from normal behaviour, or, for Until, it
 	// turned out to have ended earlier. A Trouble with Until set is over.

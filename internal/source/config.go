@@ -1,9 +1,12 @@
 package source
 
 import (
+	"cmp"
+
 	configv1 "github.com/openshift/api/config/v1"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
 func clusterVersion(cv *configv1.ClusterVersion) Object {
@@ -12,6 +15,12 @@ func clusterVersion(cv *configv1.ClusterVersion) Object {
 		Progressing:     configCondition(cv.Status.Conditions, configv1.OperatorProgressing),
 		Failing:         configCondition(cv.Status.Conditions, "Failing"),
 		ReleaseAccepted: configCondition(cv.Status.Conditions, "ReleaseAccepted"),
+		Upgradeable:     configCondition(cv.Status.Conditions, configv1.OperatorUpgradeable),
+		MultiArch:       cv.Status.Desired.Architecture == configv1.ClusterVersionArchitectureMulti,
+	}
+	if update := cv.Spec.DesiredUpdate; update != nil {
+		v.Requested = text.Clean(cmp.Or(update.Version, update.Image), maxReason)
+		v.MultiArch = v.MultiArch || update.Architecture == configv1.ClusterVersionArchitectureMulti
 	}
 	for _, h := range cv.Status.History {
 		entry := recording.HistoryEntry{

@@ -6,8 +6,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
 const (
@@ -32,6 +34,7 @@ func Node(node *corev1.Node) Object {
 		ConfigState:   node.Annotations[daemonPrefix+"state"],
 		CurrentConfig: node.Annotations[daemonPrefix+"currentConfig"],
 		DesiredConfig: node.Annotations[daemonPrefix+"desiredConfig"],
+		ConfigReason:  text.Clean(node.Annotations[daemonPrefix+"reason"], maxMessage),
 		Draining:      strings.HasPrefix(drain, "drain-") && drain != node.Annotations[daemonPrefix+"lastAppliedDrain"],
 	}
 	for _, role := range []string{"master", "control-plane", "arbiter"} {
@@ -52,7 +55,8 @@ func Node(node *corev1.Node) Object {
 type machineConfigPool struct {
 	Metadata metav1.ObjectMeta `json:"metadata"`
 	Spec     struct {
-		Paused bool `json:"paused"`
+		Paused         bool                `json:"paused"`
+		MaxUnavailable *intstr.IntOrString `json:"maxUnavailable"`
 	} `json:"spec"`
 	Status struct {
 		MachineCount        *int               `json:"machineCount"`
@@ -68,6 +72,9 @@ func pool(mcp *machineConfigPool) Object {
 		Machines:        mcp.Status.MachineCount,
 		UpdatedMachines: mcp.Status.UpdatedMachineCount,
 	}
+	if limit := mcp.Spec.MaxUnavailable; limit != nil {
+		p.MaxUnavailable = text.Clean(limit.String(), maxReason)
+	}
 	for _, c := range mcp.Status.Conditions {
 		condition := Condition(string(c.Status), c.Reason, c.Message, c.LastTransitionTime.Time)
 		switch c.Type {
@@ -79,6 +86,8 @@ func pool(mcp *machineConfigPool) Object {
 			p.Degraded = condition
 		case "NodeDegraded":
 			p.NodeDegraded = condition
+		case "RenderDegraded":
+			p.RenderDegraded = condition
 		}
 	}
 	return object(&mcp.Metadata, recording.Event{Pool: p})

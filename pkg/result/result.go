@@ -19,7 +19,13 @@ type Result struct {
 	Scope    string    `json:"scope"`
 	Cluster  Cluster   `json:"cluster"`
 	Upgrades []Upgrade `json:"upgrades,omitempty"`
-	Gaps     []Gap     `json:"gaps,omitempty"`
+	// Obstacles has the open ones first, and among them cause before symptom.
+	Obstacles []Obstacle `json:"obstacles,omitempty"`
+	// Turns are in the order of hops, then of stages, then of names.
+	Turns []Turn `json:"turns,omitempty"`
+	// Nodes are in the order in which their updates began.
+	Nodes []NodeUpdate `json:"nodes,omitempty"`
+	Gaps  []Gap        `json:"gaps,omitempty"`
 	// Notes say what was assumed or left out.
 	Notes []string `json:"notes,omitempty"`
 	Rules []Rule   `json:"rules"`
@@ -43,15 +49,29 @@ type Cluster struct {
 
 // Upgrade is one hop from a release to another.
 type Upgrade struct {
-	FromVersion string    `json:"fromVersion"`
-	ToVersion   string    `json:"toVersion"`
-	Started     time.Time `json:"started"`
+	FromVersion string `json:"fromVersion"`
+	ToVersion   string `json:"toVersion"`
+	// Kind is empty for an ordinary update.
+	Kind    UpgradeKind `json:"kind,omitempty"`
+	Started time.Time   `json:"started"`
+	// Completed is when the control plane had the release, or zero if that was not seen.
+	Completed time.Time `json:"completed,omitzero"`
 	// Finished is when the release was Completed and every unpaused pool
 	// updated. It is zero if that was not seen.
 	Finished time.Time `json:"finished,omitzero"`
 	// Superseded is set if the next hop began before this one finished.
 	Superseded bool `json:"superseded,omitzero"`
 }
+
+// UpgradeKind marks a hop that is no ordinary update.
+type UpgradeKind string
+
+const (
+	// Rollback goes back to an earlier release.
+	Rollback UpgradeKind = "rollback"
+	// MultiArch keeps the version, and moves to its image for all architectures.
+	MultiArch UpgradeKind = "multi-arch"
+)
 
 // Gap is a stretch in which one kind of object was not watched.
 type Gap struct {

@@ -59,6 +59,8 @@ type container struct {
 	upSince time.Time
 	// finished is set if it is not going to run again.
 	finished bool
+	// lastTermination is the reason for which it last ended.
+	lastTermination string
 }
 
 func (p *pod) observeContainers(pod *corev1.Pod, now time.Time) {
@@ -79,6 +81,9 @@ func (c *container) observe(status *corev1.ContainerStatus, now time.Time) {
 	backingOff := status.State.Waiting != nil && status.State.Waiting.Reason == crashLoopBackOff
 	restarted := max(int(status.RestartCount)-c.restarts, 0)
 	c.restarts = int(status.RestartCount)
+	if ended := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated); ended != nil {
+		c.lastTermination = text.Clean(ended.Reason, 100)
+	}
 	if backingOff || restarted > 0 {
 		// Time spent down is no pause: a loop that is backing off is still a loop.
 		switch up := now.Sub(cmp.Or(c.upSince, now)); {
@@ -101,7 +106,10 @@ func (c *container) observe(status *corev1.ContainerStatus, now time.Time) {
 
 // loop returns the container's crash loop, with Until set if it is over.
 func (c *container) loop(name string, now time.Time, final bool) (recording.Trouble, bool) {
-	loop := recording.Trouble{Kind: recording.CrashLoop, Container: name, Reason: crashLoopBackOff, Restarts: c.restarts, Since: c.loopSince}
+	loop := recording.Trouble{
+		Kind: recording.CrashLoop, Container: name, Reason: crashLoopBackOff, Restarts: c.restarts,
+		LastTermination: c.lastTermination, Since: c.loopSince,
+	}
 	if !c.upSince.IsZero() && (final || c.finished || now.Sub(c.upSince) >= stable) {
 		loop.Until = c.upSince
 	}

@@ -1,0 +1,34 @@
+package result
+
+import "time"
+
+// ObstacleKind says what an Obstacle names.
+type ObstacleKind string
+
+// The kinds of obstacle.
+const (
+	// ObstacleRelease is named by its version.
+	ObstacleRelease ObstacleKind = "release"
+	// ObstacleManifest is named as the cluster-version operator names it.
+	ObstacleManifest ObstacleKind = "manifest"
+	ObstacleOperator ObstacleKind = "operator"
+	ObstaclePool     ObstacleKind = "pool"
+	ObstacleNode     ObstacleKind = "node"
+	// ObstaclePod and ObstacleBudget, a PodDisruptionBudget, are named namespace/name.
+	ObstaclePod    ObstacleKind = "pod"
+	ObstacleBudget ObstacleKind = "budget"
+)
+
+// Obstacle is something that stood in an upgrade's way. It has no part in the verdict.
+type Obstacle struct {
+	Kind ObstacleKind `json:"kind"`
+	Name string       `json:"name"`
+	// Reason is one word: the cluster's own where it gives one.
+	Reason string `json:"reason"`
+	// Message says what is wrong, and reads on from the kind and the name.
+	Message string    `json:"message"`
+	From    time.Time `json:"from"`
+	To      time.Time `json:"to"`
+	// Open is set if it was still there at To, when the input ends.
+	Open bool `json:"open"`
+}
