@@ -116,6 +116,10 @@ func (e *Event) validate() error {
 		complete = e.Source != nil
 	case FactsEvent:
 		complete = e.Facts != nil
+	case DrainEvent:
+		complete = e.Drain != nil
+	case BudgetEvent:
+		complete = e.Budget != nil
 	case EndEvent:
 		complete = e.End != nil
 	case Heartbeat, NoteEvent:
