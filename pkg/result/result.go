@@ -12,6 +12,7 @@ type Result struct {
 	SchemaVersion int `json:"schemaVersion"`
 	// Verdict is Pass, Fail or Inconclusive.
 	Verdict Outcome `json:"verdict"`
+	Run     Run     `json:"run,omitzero"`
 	// From and To bound what was observed.
 	From time.Time `json:"from,omitzero"`
 	To   time.Time `json:"to,omitzero"`
