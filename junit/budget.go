@@ -7,8 +7,8 @@ import (
 
 // Sizes in the file, in bytes.
 const (
-	// maxCases leaves room under 1,000,000 for the overview and the outer elements.
-	maxCases    = 960_000
+	// maxCases leaves room under 1,000,000 for the overview, the properties and the outer elements.
+	maxCases    = 955_000
 	maxOverview = 24_000
 	// maxBare bounds the tests less their text, so that some is left for failures.
 	maxBare = 800_000

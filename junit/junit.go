@@ -48,7 +48,7 @@ func Write(w io.Writer, r *result.Result, opts Options) error {
 		return fmt.Errorf("writing JUnit: %w", err)
 	}
 
-	s := suite{Name: name, Output: &content{XML: overview(r, len(all)-len(tests))}}
+	s := suite{Name: name, Properties: propertiesOf(r.Run), Output: &content{XML: overview(r, len(all)-len(tests))}}
 	if !r.From.IsZero() && !r.To.Before(r.From) {
 		s.Timestamp = r.From.UTC().Format("2006-01-02T15:04:05")
 		s.Seconds = int64(r.To.Sub(r.From) / time.Second)

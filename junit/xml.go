@@ -18,12 +18,13 @@ type suite struct {
 	Tests    int    `xml:"tests,attr"`
 	Failures int    `xml:"failures,attr"`
 	// Errors is always 0: the schema requires it, and Sippy reads an error as a pass.
-	Errors    int        `xml:"errors,attr"`
-	Skipped   int        `xml:"skipped,attr"`
-	Seconds   int64      `xml:"time,attr"`
-	Timestamp string     `xml:"timestamp,attr,omitempty"`
-	Cases     []testCase `xml:"testcase"`
-	Output    *content   `xml:"system-out"`
+	Errors     int         `xml:"errors,attr"`
+	Skipped    int         `xml:"skipped,attr"`
+	Seconds    int64       `xml:"time,attr"`
+	Timestamp  string      `xml:"timestamp,attr,omitempty"`
+	Properties *properties `xml:"properties"`
+	Cases      []testCase  `xml:"testcase"`
+	Output     *content    `xml:"system-out"`
 }
 
 func (s *suite) add(cases ...testCase) {

@@ -9,6 +9,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/ci"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
@@ -57,6 +58,7 @@ func needsInput(cmd *cobra.Command, args []string) error {
 func newCheckCommand() *cobra.Command {
 	var flags checkFlags
 	var reports reportFlags
+	var job recording.Job
 	cmd := &cobra.Command{
 		Use:   "check INPUT...",
 		Short: "Judge one run from files or folders",
@@ -73,6 +75,7 @@ The format is recognised from the content, gzipped or not.`,
 			if err != nil {
 				return err
 			}
+			ci.Label(rec, job)
 			dir := reports.artifactDir()
 			if dir != "" {
 				if err := report.PrepareDir(dir); err != nil {
@@ -89,5 +92,6 @@ The format is recognised from the content, gzipped or not.`,
 	flags.register(cmd)
 	reports.register(cmd, "only print")
 	reports.registerOutput(cmd)
+	jobFlags(cmd, &job)
 	return cmd
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/exceptions"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
 
 func newExceptionsCommand() *cobra.Command {
@@ -41,7 +42,8 @@ func loadApart(cmd *cobra.Command, flags checkFlags) (*judge.Judge, exceptionlis
 // ignoreReportFlags lets a command take check's command line as it stands.
 func ignoreReportFlags(cmd *cobra.Command) {
 	new(reportFlags).register(cmd, "")
-	for _, name := range []string{"artifact-dir", "junit-excused", "suite-name"} {
+	jobFlags(cmd, new(recording.Job))
+	for _, name := range []string{"artifact-dir", "junit-excused", "suite-name", "run-name", "run-url"} {
 		cmd.Flags().Lookup(name).Usage = "accepted as for check, and ignored: no file is written"
 	}
 }

@@ -60,6 +60,7 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 		Dir:      dir,
 		Reports:  report.Paths(dir),
 		Resume:   f.resume,
+		Job:      f.job,
 	})
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/session"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 )
@@ -17,6 +18,7 @@ type runFlags struct {
 	reports             reportFlags
 	kubeconfig, context string
 	until               string
+	job                 recording.Job
 	readyFile           string
 	resume, noPods      bool
 
@@ -52,6 +54,7 @@ which still judges what was seen and writes every report.`,
 	f.register(cmd)
 	f.reports.register(cmd, "a new timestamped folder")
 	f.reports.registerOutput(cmd)
+	jobFlags(cmd, &f.job)
 	flags := cmd.Flags()
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` (default: as kubectl, in-cluster too)")
 	flags.StringVar(&f.context, "context", "", "the kubeconfig's `CONTEXT`")

@@ -4,6 +4,7 @@ package judge
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -17,6 +18,8 @@ import (
 // Judge holds what a recording is judged by.
 type Judge struct {
 	Policy rules.Policy
+	// PolicyName is what reports call the policy.
+	PolicyName string
 	// Exceptions may be nil.
 	Exceptions *exceptions.List
 	// Scope defaults to the recording's own, and then to ScopeUpgrade.
@@ -26,7 +29,7 @@ type Judge struct {
 
 // Load returns a judge with a named policy or policy file, and these exceptions.
 func Load(policy string, opts exceptions.Options, scope recording.Scope) (*Judge, error) {
-	j := &Judge{Scope: scope}
+	j := &Judge{PolicyName: filepath.Base(cmp.Or(policy, "default")), Scope: scope}
 	var err error
 	if j.Policy, err = rules.LoadPolicy(policy); err != nil {
 		return nil, err
@@ -45,7 +48,11 @@ type Judgement struct {
 }
 
 // Evaluate judges the recording.
-func (j *Judge) Evaluate(rec *recording.Recording) *Judgement { return j.EvaluateAt(rec, time.Time{}) }
+func (j *Judge) Evaluate(rec *recording.Recording) *Judgement {
+	judgement := j.EvaluateAt(rec, time.Time{})
+	judgement.Run = j.identity(rec)
+	return judgement
+}
 
 // EvaluateAt judges a recording that is still being written, as if it ended now.
 func (j *Judge) EvaluateAt(rec *recording.Recording, now time.Time) *Judgement {

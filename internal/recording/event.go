@@ -33,6 +33,7 @@ type Header struct {
 	Scope Scope `json:"scope,omitempty"`
 	// Tool is the version of the program that began the recording.
 	Tool string `json:"tool,omitempty"`
+	Job  Job    `json:"job,omitzero"`
 }
 
 // Fidelity says how much an input shows, which bounds what rules conclude.

@@ -41,7 +41,8 @@ func OpenLog(path string, scope Scope, tool string, resume bool) (*Log, error) {
 		return nil, err
 	}
 	l := &Log{path: path, file: file, failed: make(chan struct{})}
-	if err := l.begin(Header{FormatName, FormatVersion, Full, scope, tool}, resume); err != nil {
+	header := Header{Format: FormatName, FormatVersion: FormatVersion, Fidelity: Full, Scope: scope, Tool: tool}
+	if err := l.begin(header, resume); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil

@@ -65,6 +65,7 @@ func (o *Operator) Version(name string) string {
 // ClusterVersion is the cluster-version operator's status.
 type ClusterVersion struct {
 	Meta
+	ClusterID string `json:"clusterID,omitempty"`
 	// History has the newest entry first.
 	History         []HistoryEntry `json:"history,omitempty"`
 	Progressing     Condition      `json:"progressing,omitzero"`

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -26,6 +27,9 @@ func Markdown(w io.Writer, r *result.Result) error {
 	}
 	for _, fact := range o.facts {
 		add("- " + code(fact) + "\n")
+	}
+	if link := describe.Link(r.Run.URL); link != "" {
+		add("- [The job's page](" + link + ")\n")
 	}
 	for _, s := range o.sections {
 		add("\n### " + s.title + "\n\n")

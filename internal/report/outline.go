@@ -42,6 +42,7 @@ type entry struct {
 
 func newOutline(r *result.Result) outline {
 	o := outline{verdict: r.Verdict, headline: describe.Verdict(r), facts: describe.Run(r), counts: describe.Counts(r)}
+	o.facts = append(o.facts, describe.Identity(r.Run)...)
 	add := func(title string, outcome result.Outcome, entries []entry) {
 		if len(entries) > 0 {
 			o.sections = append(o.sections, section{title, outcome, entries})

@@ -51,6 +51,7 @@ var _ = Describe("The summary", func() {
 		Expect(written(report.Terminal, s)).To(HavePrefix(`FAIL: 1 blocking case failed
 Upgrade 4.20.8 to 4.21.1, began 2026-03-02 10:01:00Z, finished after 8m
 Observed from 2026-03-02 10:00:00Z for 9m, HighlyAvailable, AWS, amd64, 6 nodes
+Run 3192a17faf000c6f, upgrade-monitor devel
 
 Failed
   dns [degraded] Degraded=True (A, B) at 10:05:00Z for 3s

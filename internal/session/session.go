@@ -11,6 +11,7 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/ci"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/cluster"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/version"
 )
@@ -25,6 +26,8 @@ type Options struct {
 	// removed once this run records anything.
 	Reports []string
 	Resume  bool
+	// Job overrides what the environment says of the CI job.
+	Job recording.Job
 }
 
 // Session is an open recording.
@@ -41,6 +44,7 @@ func Open(opts Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	log.SetJob(ci.Current(opts.Job))
 	log.Outdates(opts.Reports...)
 	return &Session{log, cluster.New(log, opts.Recorder), opts.Judge}, nil
 }

@@ -12,6 +12,7 @@ import (
 func clusterVersion(cv *configv1.ClusterVersion) Object {
 	v := &recording.ClusterVersion{
 		Meta:            meta(&cv.ObjectMeta),
+		ClusterID:       string(cv.Spec.ClusterID),
 		Progressing:     configCondition(cv.Status.Conditions, configv1.OperatorProgressing),
 		Failing:         configCondition(cv.Status.Conditions, "Failing"),
 		ReleaseAccepted: configCondition(cv.Status.Conditions, "ReleaseAccepted"),

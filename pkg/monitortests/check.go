@@ -3,6 +3,8 @@ package monitortests
 import (
 	"os"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/ci"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -18,6 +20,7 @@ func Check(opts Options, inputs ...string) (*result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	ci.Label(rec, recording.Job{})
 	judgement := j.Evaluate(rec)
 	return judgement.Result, opts.writeReports(judgement)
 }

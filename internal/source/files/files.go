@@ -7,6 +7,7 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"io"
 
@@ -25,5 +26,10 @@ func Load(inputs []string, stdin io.Reader) (*recording.Recording, error) {
 			return nil, err
 		}
 	}
-	return r.recording()
+	rec, err := r.recording()
+	if err != nil {
+		return nil, err
+	}
+	rec.Header.Job = cmp.Or(rec.Header.Job, r.job)
+	return rec, nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/ci"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/origin"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/snapshot"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/watch"
@@ -64,6 +65,7 @@ type run struct {
 	hint error
 	// prowJob is the path of the prowjob.json, of which a job has one.
 	prowJob string
+	job     recording.Job
 	files   int
 }
 
@@ -92,6 +94,10 @@ func (r *run) add(f file, c *content, err error) error {
 			return fmt.Errorf("%s and %s are from different jobs; check one job at a time", r.prowJob, f.name)
 		}
 		r.prowJob = f.name
+		if c != nil {
+			r.job = ci.ReadProwJob(c.document())
+			return nil
+		}
 	}
 	var s *input
 	meant := meantAs(f.name)
