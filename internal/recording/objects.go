@@ -40,10 +40,39 @@ type Operator struct {
 	Available   Condition `json:"available,omitzero"`
 	Progressing Condition `json:"progressing,omitzero"`
 	Degraded    Condition `json:"degraded,omitzero"`
+	// Conditions are all those of other types, such as Upgradeable, sorted by type.
+	Conditions []TypedCondition `json:"conditions,omitempty"`
+	// AllConditions is set if a condition that is not here was not reported. Logs and
+	// the first recordings have only the three above, and a writer keeps only so many.
+	AllConditions bool `json:"allConditions,omitzero"`
 	// Versions is sorted by name.
 	Versions []Version `json:"versions,omitempty"`
 	// Namespaces, sorted, come from relatedObjects.
 	Namespaces []string `json:"namespaces,omitempty"`
+}
+
+// TypedCondition is a condition with its type.
+type TypedCondition struct {
+	Type string `json:"type"`
+	Condition
+}
+
+// Condition returns the condition of a type, or the zero Condition.
+func (o *Operator) Condition(conditionType string) Condition {
+	switch conditionType {
+	case "Available":
+		return o.Available
+	case "Progressing":
+		return o.Progressing
+	case "Degraded":
+		return o.Degraded
+	}
+	for _, c := range o.Conditions {
+		if c.Type == conditionType {
+			return c.Condition
+		}
+	}
+	return Condition{}
 }
 
 // Version is an entry of a ClusterOperator's status.versions.

@@ -38,8 +38,11 @@ func read(r io.Reader, name string) (rec *Recording, intact int64, err error) {
 			err = parseHeader(line, &rec.Header)
 		default:
 			var e Event
-			if err = parseEvent(line, &e); err == nil {
+			err = parseEvent(line, &e)
+			if err == nil {
 				rec.Events = append(rec.Events, e)
+			} else if fromLaterRelease(line) {
+				err = nil
 			} else if torn(line) {
 				return rec, intact, nil
 			}
@@ -99,6 +102,26 @@ func parseEvent(line []byte, e *Event) error {
 		return fmt.Errorf("broken event (%w); restore the line from the original file, or remove it and accept the loss", err)
 	}
 	return nil
+}
+
+// fromLaterRelease reports whether a line that this build cannot use is a whole
+// event of a type, or about a kind, that it does not know. One that holds an object
+// of a known kind is not: passing over that would lose a change.
+func fromLaterRelease(line []byte) bool {
+	var e struct {
+		Event
+		Unknown jsontext.Value `json:",unknown"`
+	}
+	if json.Unmarshal(line, &e) != nil || e.Time.IsZero() || e.Type == "" {
+		return false
+	}
+	if kind, _ := e.Object(); kind != "" || e.Gap != nil {
+		return false
+	}
+	if slices.Contains([]Type{Initial, Changed, Deleted}, e.Type) {
+		return len(e.Unknown) > 0
+	}
+	return !slices.Contains([]Type{GapEvent, SourceEvent, FactsEvent, EndEvent}, e.Type)
 }
 
 func (e *Event) validate() error {

@@ -97,8 +97,18 @@ var _ = Describe("A recording", func() {
 		Entry(nil, `"type":"note"`, `"type":"gap"`, `:11: broken event (a "gap" event without its content`),
 		Entry(nil, `"time":"2026-03-02T10:06:00Z",`, ``, `:20: broken event (no "time"`),
 		Entry(nil, `"closure":"open"`, `"closure":"opn"`, `:14: broken event (unknown closure "opn"`),
+		Entry(nil, `"type":"initial"`, `"type":"first"`, `:2: broken event (unknown type "first"`),
 		Entry(nil, `"scope":"upgrade"`, `"scope":"some"`, `:1: unknown scope "some"`),
 	)
+
+	It("is read past the kinds, types and keys of a later release", func() {
+		later := `{"time":"2026-03-02T10:06:00Z","type":"changed","machine":{"name":"a"}}` + "\n" +
+			`{"time":"2026-03-02T10:06:00Z","type":"alert","alert":{"name":"a"}}` + "\n"
+		content := strings.Replace(whole, `"note":"A note."`, `"note":"A note.","colour":"red"`, 1) + later
+		want, err := parse(whole)
+		Expect(err).NotTo(HaveOccurred())
+		Expect(parse(content)).To(Equal(want))
+	})
 
 	It("is removed if nothing was ever written to it", func() {
 		write(false)

@@ -11,6 +11,7 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
 // clusterOperator is the part of openshift/api's type that is used. Most events
@@ -52,20 +53,7 @@ func operator(data []byte) (Object, error) {
 	}
 	m := &co.Metadata
 	o := &recording.Operator{Meta: recording.Meta{Name: m.Name, UID: m.UID, Created: m.Created.UTC()}, Payload: co.inPayload()}
-	for _, c := range slices.Backward(co.Status.Conditions) { // Of two with one type, the first counts.
-		var kept *recording.Condition
-		switch c.Type {
-		case configv1.OperatorAvailable:
-			kept = &o.Available
-		case configv1.OperatorProgressing:
-			kept = &o.Progressing
-		case configv1.OperatorDegraded:
-			kept = &o.Degraded
-		default:
-			continue
-		}
-		*kept = Condition(c.Status, c.Reason, c.Message, c.Since)
-	}
+	co.keepConditions(o)
 	o.Versions = append(o.Versions, co.Status.Versions...)
 	slices.SortStableFunc(o.Versions, func(a, b recording.Version) int { return cmp.Compare(a.Name, b.Name) })
 	for _, related := range co.Status.RelatedObjects {
@@ -84,6 +72,35 @@ func operator(data []byte) (Object, error) {
 		}
 	}
 	return object, nil
+}
+
+// maxConditions bounds the conditions that are kept besides Available, Progressing,
+// Degraded and Upgradeable. Real operators have a handful.
+const maxConditions = 64
+
+// keepConditions keeps the first condition of each type.
+func (co *clusterOperator) keepConditions(o *recording.Operator) {
+	o.AllConditions = true
+	for _, c := range co.Status.Conditions {
+		name := text.Clean(string(c.Type), maxType)
+		if name == "" || o.Condition(name).Status != "" {
+			continue
+		}
+		condition := Condition(c.Status, c.Reason, c.Message, c.Since)
+		switch {
+		case c.Type == configv1.OperatorAvailable:
+			o.Available = condition
+		case c.Type == configv1.OperatorProgressing:
+			o.Progressing = condition
+		case c.Type == configv1.OperatorDegraded:
+			o.Degraded = condition
+		case c.Type == configv1.OperatorUpgradeable || len(o.Conditions) < maxConditions:
+			o.Conditions = append(o.Conditions, recording.TypedCondition{Type: name, Condition: condition})
+		default:
+			o.AllConditions = false
+		}
+	}
+	slices.SortFunc(o.Conditions, func(a, b recording.TypedCondition) int { return cmp.Compare(a.Type, b.Type) })
 }
 
 func (co *clusterOperator) inPayload() bool {

@@ -19,6 +19,7 @@ import (
 // Bounds on what is kept of a condition, in bytes.
 const (
 	maxMessage = 16 << 10
+	maxType    = 316 // The API's own limit.
 	maxReason  = 4 << 10
 )
 

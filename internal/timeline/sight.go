@@ -140,7 +140,7 @@ func (t *Timeline) Missed() []string {
 		missed = append(missed, u.missed()...)
 	}
 	for _, gap := range t.Gaps {
-		decides := gap.Kind != recording.KindPod && gap.Kind != recording.KindInfrastructure
+		decides := t.sight[gap.Kind] != nil && gap.Kind != recording.KindPod
 		if decides && gap.Blind() && t.mayMatter(&gap) {
 			missed = append(missed, gap.words())
 		}

@@ -51,7 +51,10 @@ func (s *Scenario) EditOperator(name string, change func(*recording.Operator)) *
 // CreateOperator creates a payload operator with no status, in the namespace openshift-NAME.
 func (s *Scenario) CreateOperator(name string) *Scenario {
 	s.names = append(s.names, name)
-	s.operators[name] = recording.Operator{Meta: recording.Meta{Name: name, Created: s.now}, Payload: true, Namespaces: []string{"openshift-" + name}}
+	s.operators[name] = recording.Operator{
+		Meta:    recording.Meta{Name: name, Created: s.now},
+		Payload: true, AllConditions: true, Namespaces: []string{"openshift-" + name},
+	}
 	return s.EditOperator(name, func(*recording.Operator) {})
 }
 
@@ -74,6 +77,19 @@ func (s *Scenario) Healthy(name, version string) *Scenario {
 // Set sets a condition.
 func (s *Scenario) Set(name string, c Condition, status recording.Status, reason, message string) *Scenario {
 	return s.EditOperator(name, func(o *recording.Operator) { s.set(c.of(o), status, reason, message) })
+}
+
+// SetType sets a condition of any type.
+func (s *Scenario) SetType(name, conditionType string, status recording.Status, reason, message string) *Scenario {
+	if c := slices.Index([]string{"Available", "Degraded", "Progressing"}, conditionType); c >= 0 {
+		return s.Set(name, Condition(c), status, reason, message)
+	}
+	return s.EditOperator(name, func(o *recording.Operator) {
+		c := recording.TypedCondition{Type: conditionType, Condition: o.Condition(conditionType)}
+		s.set(&c.Condition, status, reason, message)
+		others := slices.DeleteFunc(slices.Clone(o.Conditions), func(old recording.TypedCondition) bool { return old.Type == c.Type })
+		o.Conditions = slices.Concat(others, []recording.TypedCondition{c})
+	})
 }
 
 // Flip takes a condition from rest: Available to False, the others to True.
