@@ -26,9 +26,7 @@ func printJSON[T any](w io.Writer, value T) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	// JSON lets some control characters through. Printable's escapes for those
-	// are valid JSON, but for that of DEL.
-	_, err := io.WriteString(w, text.Printable(strings.ReplaceAll(b.String(), "\x7f", `\u007f`)))
+	_, err := io.WriteString(w, text.PrintableJSON(b.String()))
 	return err
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"gopkg.in/yaml.v3"
@@ -12,6 +13,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist/suggest"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
 func newSuggestCommand() *cobra.Command {
@@ -64,17 +66,34 @@ func runSuggest(cmd *cobra.Command, flags *checkFlags, inputs []string, bug stri
 		return err
 	}
 	for _, remark := range suggest.Remarks(r, drafts) {
-		cmd.PrintErrln(remark)
+		cmd.PrintErrln(text.Printable(remark))
 	}
 	return nil
 }
 
 func printDrafts(w io.Writer, drafts exceptionlist.Document) error {
-	// As a document of their own, they can be appended to any list file.
-	if _, err := io.WriteString(w, "---\n"); err != nil {
+	var document yaml.Node
+	if err := document.Encode(drafts); err != nil {
 		return err
 	}
-	encoder := yaml.NewEncoder(w)
+	quoteUnprintable(&document)
+	var b strings.Builder
+	b.WriteString("---\n") // As a document of their own, they can be appended to any list file.
+	encoder := yaml.NewEncoder(&b)
 	encoder.SetIndent(2)
-	return errors.Join(encoder.Encode(drafts), encoder.Close())
+	if err := errors.Join(encoder.Encode(&document), encoder.Close()); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, text.Printable(b.String()))
+	return err
+}
+
+// quoteUnprintable asks for double quotes, within which YAML reads Printable's escapes back.
+func quoteUnprintable(node *yaml.Node) {
+	if text.Printable(node.Value) != node.Value {
+		node.Style = yaml.DoubleQuotedStyle
+	}
+	for _, child := range node.Content {
+		quoteUnprintable(child)
+	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
@@ -26,7 +27,7 @@ func newRulesCommand() *cobra.Command {
 			if output != outputText {
 				write = rulesAsMarkdown
 			}
-			_, err = io.WriteString(cmd.OutOrStdout(), write(&policy))
+			_, err = io.WriteString(cmd.OutOrStdout(), text.Printable(write(&policy)))
 			return err
 		},
 	}

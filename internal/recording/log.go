@@ -11,6 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
 // FileName is what a recording is called in an artifact folder.
@@ -152,9 +154,11 @@ func encode(buf *bytes.Buffer, header *Header, events []Event) error {
 }
 
 func writeLine[T Header | Event](buf *bytes.Buffer, line *T) error {
-	if err := json.MarshalWrite(buf, line, jsontext.AllowInvalidUTF8(true)); err != nil {
+	encoded, err := json.Marshal(line, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
 		return err
 	}
+	buf.WriteString(text.PrintableJSON(string(encoded)))
 	return buf.WriteByte('\n')
 }
 

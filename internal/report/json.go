@@ -25,6 +25,7 @@ func JSON(w io.Writer, r *result.Result) error {
 	for i := range bounded.Cases {
 		bounded.Cases[i].Findings = withinBudget(r.Cases[i].Findings)
 	}
+	w = &text.JSONWriter{To: w}
 	if err := json.MarshalWrite(w, &bounded, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)); err != nil {
 		return err
 	}

@@ -2,54 +2,101 @@ package text
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
-const (
-	secretKeys = `token|passw(?:or)?d|client[-_]?secret|(?:api|access|account|secret)[-_]?key|signature|\bsig`
-	bareValue  = `[^\s&"'\\,;\[\]]`
-)
+const redacted = "[redacted]"
 
-var keyHints = []string{"token", "passw", "secret", "key", "sig", "auth"}
-
-// secrets are the shapes in which operators' messages and client errors quote
-// credentials. The first group is kept. Hints spare most text the expression.
-var secrets = []struct {
+// shapes are the credentials that their own form gives away, with no key to mark
+// them. The first group is the secret. Hints spare most text the expression.
+var shapes = []struct {
 	hints   []string
 	pattern *regexp.Regexp
-	replace string
 }{
-	{[]string{"@"}, regexp.MustCompile(`(://)(?:[^/\s"']+|[^/\s"':@]+:[^\d\s"'][^\s"']*)@`), "${1}[redacted]@"},
-	{[]string{"bearer", "basic"}, regexp.MustCompile(`(?i)(\b(?:bearer|authorization: *basic) +)(?:[\w.~+/=-]{16,}|[a-z]*[\d.~+/=_-][\w.~+/=-]{3,})`), "${1}[redacted]"},
-	{[]string{"sha256~"}, regexp.MustCompile(`(sha256~)[\w-]{8,}`), "${1}[redacted]"},
-	{[]string{"eyj"}, regexp.MustCompile(`\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`), "[redacted]"},
-	{[]string{"private key"}, regexp.MustCompile(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----).*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)`), "${1}[redacted]"},
-	{keyHints, regexp.MustCompile(`(?i)((?:` + secretKeys + `|"auth)\\?"? *[:=] *\\?")[^"\\]+`), "${1}[redacted]"},
-	{keyHints, regexp.MustCompile(`(?i)((?:` + secretKeys + `) *[:=] *')[^']+`), "${1}[redacted]"},
-	{keyHints, regexp.MustCompile(`(?i)((?:` + secretKeys + `|secret) *= *|--(?:token|password) +|passw(?:or)?d: *)` + bareValue + `+`), "${1}[redacted]"},
-	// After a colon, prose is likelier than a secret: "failed to get token: timeout".
-	{keyHints, regexp.MustCompile(`(?i)((?:` + secretKeys + `): *)(?:[\w+/=-]*\d[\w+/=-]*[a-z]|[\w+/=-]*[a-z][\w+/=-]*\d|[\w+/=-]{16})` + bareValue + `*`), "${1}[redacted]"},
+	{[]string{"@"}, regexp.MustCompile(`://([^/\s"']+|[^/\s"':@]+:[^\d\s"'][^\s"']*)@`)},
+	{[]string{"-u ", "-user"}, regexp.MustCompile(`(?:curl .*?-u|--user|--proxy-user)[ =]['"]?[^\s:]+:([^\s"']+)`)},
+	{[]string{"bearer"}, regexp.MustCompile(`(?i)\bbearer +([\w.~+/=-]{16,}|[a-z]*[\d~+/=_-][\w.~+/=-]{3,})`)},
+	{[]string{"sha256~"}, regexp.MustCompile(`sha256~([\w-]{8,})`)},
+	{[]string{"eyj"}, regexp.MustCompile(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)},
+	{[]string{"private key"}, regexp.MustCompile(
+		`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.+?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$))`)},
 }
 
-// Redact removes what looks like a credential.
+var (
+	// login is user:password@host with no scheme before it.
+	login = regexp.MustCompile(`([\w.%+-]+):([^\s"'/][^\s"']*)@([\w\[][\w.-]*)`)
+	// notLogin is what only looks like one: an image with a tag and a digest, an
+	// address, or a principal of Kubernetes or Google Cloud.
+	notLogin = regexp.MustCompile(`(?i)@sha\d+$|^(?:mailto|system|serviceaccount|group):`)
+)
+
+// extent is a part of a text, in bytes.
+type extent struct{ from, to int }
+
+// Redact removes credentials: whatever a key such as "password" marks as one, in
+// any notation (see markedSecrets), and whatever has the shape of one.
 func Redact(s string) string {
-	// Every shape has one of these, but for a bearer token and a JWT.
-	lower := strings.ToLower(s)
-	if !strings.ContainsAny(s, ":=~-") && !strings.Contains(lower, "bearer") && !strings.Contains(s, "eyJ") {
-		return s
-	}
-	for _, secret := range secrets {
-		for _, hint := range secret.hints {
-			if strings.Contains(lower, hint) {
-				s = secret.pattern.ReplaceAllString(s, secret.replace)
-				break
+	lower := lowerASCII(s)
+	secrets := markedSecrets(s, lower)
+	for _, shape := range shapes {
+		if containsAny(lower, shape.hints) {
+			for _, match := range shape.pattern.FindAllStringSubmatchIndex(s, -1) {
+				secrets = append(secrets, extent{match[2], match[3]})
 			}
 		}
 	}
-	return s
+	if strings.Contains(s, "@") {
+		for _, match := range login.FindAllStringSubmatchIndex(s, -1) {
+			if !notLogin.MatchString(s[match[0]:match[1]]) {
+				secrets = append(secrets, extent{match[4], match[5]})
+			}
+		}
+	}
+	return blankOut(s, secrets)
+}
+
+// blankOut replaces the secrets, which may overlap.
+func blankOut(s string, secrets []extent) string {
+	if len(secrets) == 0 {
+		return s
+	}
+	slices.SortFunc(secrets, func(a, b extent) int { return a.from - b.from })
+	var b strings.Builder
+	done := 0
+	for i, secret := range secrets {
+		if i == 0 || secret.from > done {
+			b.WriteString(s[done:secret.from])
+			b.WriteString(redacted)
+		}
+		done = max(done, secret.to)
+	}
+	b.WriteString(s[done:])
+	return b.String()
+}
+
+// lowerASCII keeps every byte in its place, which strings.ToLower does not.
+func lowerASCII(s string) string {
+	lower := []byte(s)
+	for i, c := range lower {
+		if 'A' <= c && c <= 'Z' {
+			lower[i] = c + 'a' - 'A'
+		}
+	}
+	return string(lower)
+}
+
+func containsAny(s string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
 
 // Clean prepares outside text for storing: valid UTF-8, redacted and bounded.
 func Clean(s string, limit int) string {
-	return Cut(Redact(strings.ToValidUTF8(s, "\uFFFD")), limit)
+	// Redaction shortens a text, so more than the limit is looked at, but not all of a huge one.
+	head := s[:min(len(s), 4*limit+1024)]
+	clean := Redact(strings.ToValidUTF8(head, "\uFFFD"))
+	if len(head) < len(s) && len(clean) <= limit {
+		limit = len(clean) - 1 // It must say that it was cut.
+	}
+	return cut(clean, len(s)-len(head), limit)
 }

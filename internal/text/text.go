@@ -24,27 +24,6 @@ func cut(s string, beyond, limit int) string {
 	return fmt.Sprintf("%s [cut: %d more bytes]", s[:keep], len(s)-keep+beyond)
 }
 
-// Printable spells out, as Go escapes, whatever could steer a terminal or break
-// XML: control and direction characters and invalid bytes. Newlines and tabs stay.
-func Printable(s string) string {
-	var b strings.Builder
-	for i := 0; i < len(s); {
-		r, size := utf8.DecodeRuneInString(s[i:])
-		switch {
-		case r == '\n' || r == '\t':
-			b.WriteRune(r)
-		case size == 1 && (r == utf8.RuneError || unicode.IsControl(r)):
-			fmt.Fprintf(&b, `\x%02x`, s[i])
-		case unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == 0xFFFE || r == 0xFFFF:
-			fmt.Fprintf(&b, `\u%04x`, r)
-		default:
-			b.WriteRune(r)
-		}
-		i += size
-	}
-	return b.String()
-}
-
 // Line is s as one printable line of at most limit bytes.
 func Line(s string, limit int) string {
 	var b strings.Builder

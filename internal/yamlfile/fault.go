@@ -29,7 +29,7 @@ type Fault struct {
 	Message  string
 }
 
-func (f Fault) String() string { return f.Position.String() + ": " + f.Message }
+func (f Fault) String() string { return f.Position.String() + ": " + text.Printable(f.Message) }
 
 // Unreadable is the fault of a file or folder that could not be read.
 func Unreadable(name string, err error) Fault {
