@@ -49,17 +49,25 @@ func pathCause(err error) error {
 
 // WriteArtifacts writes every report that it can, and returns the first failure.
 func WriteArtifacts(dir string, j *judge.Judgement, opts junit.Options) error {
-	var first error
-	for _, artifact := range []struct {
-		name  string
-		write func(io.Writer) error
-	}{
+	return WriteAll(dir, []Artifact{
 		{JUnitFile, func(w io.Writer) error { return junit.Write(w, j.Result, opts) }},
 		{ResultFile, func(w io.Writer) error { return JSON(w, j.Result) }},
 		{PageFile, func(w io.Writer) error { return page.Write(w, j) }},
-	} {
-		path := filepath.Join(dir, artifact.name)
-		if err := writeWhole(path, artifact.write); err != nil && first == nil {
+	})
+}
+
+// Artifact is a file of an artifact folder.
+type Artifact struct {
+	Name  string
+	Write func(io.Writer) error
+}
+
+// WriteAll writes every artifact that it can, and returns the first failure.
+func WriteAll(dir string, artifacts []Artifact) error {
+	var first error
+	for _, artifact := range artifacts {
+		path := filepath.Join(dir, artifact.Name)
+		if err := writeWhole(path, artifact.Write); err != nil && first == nil {
 			first = fmt.Errorf("cannot write %s: %w; make room, or choose another --artifact-dir", path, pathCause(err))
 		}
 	}

@@ -26,7 +26,7 @@ func Markdown(w io.Writer, r *result.Result) error {
 		}
 	}
 	for _, fact := range o.facts {
-		add("- " + code(fact) + "\n")
+		add("- " + Code(fact) + "\n")
 	}
 	if link := describe.Link(r.Run.URL); link != "" {
 		add("- [The job's page](" + link + ")\n")
@@ -36,11 +36,11 @@ func Markdown(w io.Writer, r *result.Result) error {
 		for _, e := range s.entries {
 			line := "- "
 			if e.subject != "" {
-				line += "**" + code(e.subject) + "** "
+				line += "**" + Code(e.subject) + "** "
 			}
-			add(line + code(e.text) + "\n")
+			add(line + Code(e.text) + "\n")
 			for _, detail := range e.details {
-				add("  - " + code(detail) + "\n")
+				add("  - " + Code(detail) + "\n")
 			}
 		}
 	}
@@ -51,9 +51,9 @@ func Markdown(w io.Writer, r *result.Result) error {
 	return err
 }
 
-// code puts one line in a code span. Escaping would not do: GitHub makes links,
+// Code puts one line in a code span. Escaping would not do: GitHub makes links,
 // mentions and issue references of escaped text too.
-func code(line string) string {
+func Code(line string) string {
 	longest, run := 0, 0
 	for _, r := range line {
 		if run++; r != '`' {

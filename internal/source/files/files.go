@@ -17,10 +17,14 @@ import (
 // Load reads one run from files, folders and archives; "-" is stdin. A recording
 // is returned exactly as it was written, so that a replay agrees with its run.
 func Load(inputs []string, stdin io.Reader) (*recording.Recording, error) {
+	return new(run).load(inputs, stdin)
+}
+
+func (r *run) load(inputs []string, stdin io.Reader) (*recording.Recording, error) {
 	if len(inputs) == 0 {
 		return nil, errors.New(`no input; name a file or a folder, or "-" for standard input`)
 	}
-	r := run{inputs: distinct(inputs)}
+	r.inputs = distinct(inputs)
 	for _, input := range r.inputs {
 		if err := walk(input, stdin, r.add); err != nil {
 			return nil, err

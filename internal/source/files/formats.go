@@ -23,8 +23,12 @@ const accepted = `These are accepted, gzipped or not, on their own or in a folde
   - openshift-tests' build-log.txt, event lines, e2e-events_*.json or e2e-timelines_*.json, and cluster-data_*.json beside them
   - "oc get clusteroperators,clusterversion -o yaml" or "-o json", and a must-gather`
 
-// unusable is an error that goes on to say what would have been accepted.
-func unusable(name, why string) error { return fmt.Errorf("%s: %s. %s", name, why, accepted) }
+// UnusableError is for an input with nothing to judge. It goes on to say what would have been accepted.
+type UnusableError struct{ Name, Why string }
+
+func (e *UnusableError) Error() string { return fmt.Sprintf("%s: %s. %s", e.Name, e.Why, accepted) }
+
+func unusable(name, why string) error { return &UnusableError{name, why} }
 
 var (
 	// logName picks the files of a folder that are searched to their end for event lines.

@@ -67,6 +67,9 @@ type run struct {
 	prowJob string
 	job     recording.Job
 	files   int
+	// results are read only if takesResults is set.
+	takesResults bool
+	results      []savedResult
 }
 
 // telling names say what a file was meant to be, however broken it is.
@@ -98,6 +101,9 @@ func (r *run) add(f file, c *content, err error) error {
 			r.job = ci.ReadProwJob(c.document())
 			return nil
 		}
+	}
+	if c != nil && isResult(c.head) {
+		return r.addResult(f, c)
 	}
 	var s *input
 	meant := meantAs(f.name)
