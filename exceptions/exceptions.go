@@ -25,6 +25,9 @@ type Options struct {
 	Paths []string
 	// NoBuiltin leaves out the built-in list.
 	NoBuiltin bool
+	// Rules names rules besides the built-in ones that entries may excuse. The
+	// monitor adds those that it applies.
+	Rules []string
 }
 
 // List is a set of exceptions. Its zero value excuses nothing. It never changes,
@@ -41,9 +44,9 @@ func load(opts Options, builtin fs.FS) (*List, error) {
 	var list List
 	var err error
 	if opts.NoBuiltin {
-		list.entries, err = exceptionlist.Load(opts.Paths...)
+		list.entries, err = exceptionlist.LoadFor(opts.Rules, opts.Paths...)
 	} else {
-		list.entries, err = exceptionlist.LoadWithBuiltin(builtin, opts.Paths...)
+		list.entries, err = exceptionlist.LoadWithBuiltin(builtin, opts.Rules, opts.Paths...)
 	}
 	if err != nil {
 		return nil, err

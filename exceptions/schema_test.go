@@ -15,7 +15,6 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
-	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 // listWith has one valid entry, but for the given lines. A key alone is removed.
@@ -72,7 +71,7 @@ var _ = Describe("the schema for editors", func() {
 		Expect(schemaAt("/definitions/platform").Enum.Values).To(ConsistOf(vocabulary.Platforms))
 		Expect(schemaAt("/definitions/architecture").Enum.Values).To(ConsistOf(vocabulary.Architectures))
 		var excusable []string
-		for _, rule := range rules.All {
+		for _, rule := range vocabulary.Rules {
 			if !rule.WholeRun {
 				excusable = append(excusable, rule.Name)
 			}
@@ -81,7 +80,7 @@ var _ = Describe("the schema for editors", func() {
 	})
 
 	It("knows which rules have reasons", func() {
-		for _, rule := range rules.All {
+		for _, rule := range vocabulary.Rules {
 			agree(rule.HasReasons, listWith("rule: "+rule.Name))
 			agree(!rule.HasReasons && !rule.WholeRun, listWith("rule: "+rule.Name, "reasons"))
 			agree(!rule.WholeRun, listWith("rule: "+rule.Name, `reasons: ["*"]`))

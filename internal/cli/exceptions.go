@@ -7,6 +7,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 func newExceptionsCommand() *cobra.Command {
@@ -21,9 +22,18 @@ func newExceptionsCommand() *cobra.Command {
 
 func loadEntries(opts exceptions.Options) (exceptionlist.List, error) {
 	if opts.NoBuiltin {
-		return exceptionlist.Load(opts.Paths...)
+		return exceptionlist.LoadFor(opts.Rules, opts.Paths...)
 	}
-	return exceptionlist.LoadWithBuiltin(exceptions.Builtin(), opts.Paths...)
+	return exceptionlist.LoadWithBuiltin(exceptions.Builtin(), opts.Rules, opts.Paths...)
+}
+
+// addedRuleNames names the rules that entries may excuse besides the built-in ones.
+func addedRuleNames(cmd *cobra.Command, policyName string) ([]string, error) {
+	policy, err := rules.LoadPolicy(policyName, addedRules(cmd)...)
+	if err != nil {
+		return nil, err
+	}
+	return judge.AddedRules(&policy), nil
 }
 
 // loadApart returns check's judge with no exceptions, and their entries for the
@@ -35,6 +45,7 @@ func loadApart(cmd *cobra.Command, flags checkFlags) (*judge.Judge, exceptionlis
 	if err != nil {
 		return nil, nil, err
 	}
+	opts.Rules = judge.AddedRules(&j.Policy)
 	entries, err := loadEntries(opts)
 	return j, entries, err
 }

@@ -15,7 +15,8 @@ import (
 )
 
 func newLintCommand() *cobra.Command {
-	return &cobra.Command{
+	var policy string
+	cmd := &cobra.Command{
 		Use:   "lint [PATH...]",
 		Short: "Report every fault in files or folders of exceptions",
 		Long: `Report every fault in files or folders of exceptions, or with no PATH in the built-in list.
@@ -23,7 +24,11 @@ Faults exit with 2. Warnings exit with 0: they are of entries that have expired,
 or that excuse an outage of any reason and length.`,
 		Example: "  upgrade-monitor exceptions lint exceptions",
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			entries, err := loadEntries(exceptions.Options{Paths: paths, NoBuiltin: len(paths) > 0})
+			added, err := addedRuleNames(cmd, policy)
+			if err != nil {
+				return err
+			}
+			entries, err := loadEntries(exceptions.Options{Paths: paths, NoBuiltin: len(paths) > 0, Rules: added})
 			if faults, ok := errors.AsType[yamlfile.Faults](err); ok {
 				cmd.PrintErrf("%v\n%s\n", faults, text.Count(len(faults), "fault"))
 				return ExitBadInput
@@ -40,4 +45,6 @@ or that excuse an outage of any reason and length.`,
 			return err
 		},
 	}
+	policyFlag(cmd, &policy)
+	return cmd
 }

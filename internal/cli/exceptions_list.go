@@ -12,20 +12,16 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
-	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 // entryFilter picks entries. An empty field picks all.
 type entryFilter struct{ operator, rule, release string }
 
 func (f *entryFilter) register(cmd *cobra.Command) {
-	var ruleNames []string
-	for _, rule := range rules.All {
-		ruleNames = append(ruleNames, rule.Name)
-	}
-	parseRule := func(s string) (string, error) { return vocabulary.OneOf("rule", s, ruleNames) }
+	// The name is checked later, when the policy's own rules are known.
+	anyRule := func(s string) (string, error) { return s, nil }
 	choice{value: &f.operator, parse: vocabulary.Operator}.register(cmd, "operator", "only the entries for this `OPERATOR`")
-	choice{&f.rule, ruleNames, parseRule}.register(cmd, "rule", "only the entries for this `RULE`")
+	choice{&f.rule, vocabulary.RuleNames(), anyRule}.register(cmd, "rule", "only the entries for this `RULE`")
 	choice{value: &f.release, parse: parseRelease}.register(cmd, "release", "only the entries that apply to this `RELEASE`, such as 4.21")
 }
 
@@ -39,6 +35,7 @@ func newListCommand() *cobra.Command {
 	var (
 		opts   exceptions.Options
 		filter entryFilter
+		policy string
 	)
 	cmd := &cobra.Command{
 		Use:     "list",
@@ -47,9 +44,18 @@ func newListCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	exceptionFlags(cmd, &opts)
+	policyFlag(cmd, &policy)
 	filter.register(cmd)
 	wantsJSON := tableOrJSON(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		var err error
+		opts.Rules, err = addedRuleNames(cmd, policy)
+		if err == nil && filter.rule != "" {
+			filter.rule, err = vocabulary.OneOf("rule", filter.rule, vocabulary.RuleNames(opts.Rules...))
+		}
+		if err != nil {
+			return err
+		}
 		entries, err := loadEntries(opts)
 		if err != nil {
 			return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -46,6 +47,7 @@ func choiceFlag(cmd *cobra.Command, value *string, name, usage string, allowed .
 
 // judgeFlags say what a recording is judged by.
 type judgeFlags struct {
+	cmd        *cobra.Command
 	policy     string
 	exceptions exceptions.Options
 	scope      string
@@ -61,6 +63,7 @@ func exceptionFlags(cmd *cobra.Command, opts *exceptions.Options) {
 }
 
 func (f *judgeFlags) register(cmd *cobra.Command) {
+	f.cmd = cmd
 	policyFlag(cmd, &f.policy)
 	exceptionFlags(cmd, &f.exceptions)
 	choiceFlag(cmd, &f.scope, "scope", "judge the upgrade windows, or everything after installation (default: the recording's own, else upgrade)",
@@ -68,7 +71,7 @@ func (f *judgeFlags) register(cmd *cobra.Command) {
 }
 
 func (f *judgeFlags) load() (*judge.Judge, error) {
-	return judge.Load(f.policy, f.exceptions, recording.Scope(f.scope))
+	return judge.Load(f.policy, f.exceptions, recording.Scope(f.scope), addedRules(f.cmd)...)
 }
 
 const outputText = "text"
@@ -116,5 +119,5 @@ func (f *reportFlags) publish(cmd *cobra.Command, dir string, j *judge.Judgement
 	if dir != "" && failed == nil {
 		cmd.PrintErrln("Artifacts are in", dir)
 	}
-	return failed
+	return errors.Join(j.Err, failed)
 }

@@ -2,12 +2,17 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/version"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 // Exit is an exit code, as an error whose cause has been reported already.
@@ -35,8 +40,31 @@ func exitFor(verdict result.Outcome, commandFailed bool) error {
 	return nil
 }
 
-// New returns the root command.
-func New() *cobra.Command {
+// Main runs the command that os.Args names, and returns its exit code.
+func Main(added ...rules.Rule) int {
+	err := New(added...).Execute()
+	if err == nil {
+		return 0
+	}
+	code, reported := errors.AsType[Exit](err)
+	if !reported {
+		code = ExitBadInput
+		fmt.Fprintln(os.Stderr, "error:", text.Printable(text.Redact(err.Error())))
+	}
+	return int(code)
+}
+
+// addedKey is the key of the added rules in the root command's context.
+type addedKey struct{}
+
+// addedRules returns the rules that this binary has besides the built-in ones.
+func addedRules(cmd *cobra.Command) []rules.Rule {
+	added, _ := cmd.Root().Context().Value(addedKey{}).([]rules.Rule)
+	return added
+}
+
+// New returns the root command, which applies the added rules besides the built-in ones.
+func New(added ...rules.Rule) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "upgrade-monitor",
 		Short: "Hold OpenShift's ClusterOperators to the documented upgrade policy",
@@ -53,6 +81,7 @@ Exit codes, the first that applies:
 		SilenceUsage:  true,
 		RunE:          needsSubcommand,
 	}
+	root.SetContext(context.WithValue(context.Background(), addedKey{}, added))
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})

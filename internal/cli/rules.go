@@ -19,7 +19,7 @@ func newRulesCommand() *cobra.Command {
 		Short: "List the rules, their limits and remedies",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			policy, err := rules.LoadPolicy(policyName)
+			policy, err := rules.LoadPolicy(policyName, addedRules(cmd)...)
 			if err != nil {
 				return err
 			}
@@ -42,24 +42,36 @@ func rulesAsMarkdown(policy *rules.Policy) string {
 	b.WriteString("<!-- Written by `upgrade-monitor rules --output markdown`. Run `make docs` to update it. -->\n\n# Rules\n\n" +
 		"There is one case for each rule and operator. Only blocking rules decide the verdict.\n" +
 		"[Definitions](definitions.md) explains the terms, and a [policy](policy.md) changes the levels and limits.\n")
-	for _, rule := range rules.All {
-		fmt.Fprintf(&b, "\n## %s\n\nLevel: %s. Test name: *%s*.\n\n%s\n\n**Remedy.** %s\n",
-			rule.Name, policy.Level(rule), rule.Sentence, rule.Describe(policy), rule.Remedy)
+	for _, rule := range policy.Applied() {
+		fmt.Fprintf(&b, "\n## %s\n\nLevel: %s. Test name: *%s*.\n\n%s\n", rule.Name, rule.Level, rule.Sentence, rule.Description)
+		if rule.Remedy != "" {
+			fmt.Fprintf(&b, "\n**Remedy.** %s\n", rule.Remedy)
+		}
 	}
 	return b.String()
 }
 
 func rulesAsText(policy *rules.Policy) string {
 	var entries []string
-	for _, rule := range rules.All {
-		entries = append(entries, fmt.Sprintf("%s (%s): %s\n%s%s", rule.Name, policy.Level(rule), rule.Sentence,
-			wrap(rule.Describe(policy)), wrap("Remedy: "+rule.Remedy)))
+	for _, rule := range policy.Applied() {
+		entries = append(entries, fmt.Sprintf("%s (%s): %s\n%s%s", rule.Name, rule.Level, rule.Sentence,
+			wrap(rule.Description), wrap(remedy(&rule))))
 	}
 	return strings.Join(entries, "\n")
 }
 
-// wrap makes an indented paragraph.
+func remedy(rule *rules.Rule) string {
+	if rule.Remedy == "" {
+		return ""
+	}
+	return "Remedy: " + rule.Remedy
+}
+
+// wrap makes an indented paragraph, or nothing of no words.
 func wrap(paragraph string) string {
+	if paragraph == "" {
+		return ""
+	}
 	const indent, width = "   ", 100
 	var b strings.Builder
 	line := indent

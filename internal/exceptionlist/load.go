@@ -14,8 +14,12 @@ import (
 
 // Load reads files, and the YAML files in and below folders, as one list. Its
 // error is a yamlfile.Faults with every fault.
-func Load(paths ...string) (List, error) {
+func Load(paths ...string) (List, error) { return LoadFor(nil, paths...) }
+
+// LoadFor is Load for entries that may also name the added rules.
+func LoadFor(addedRules []string, paths ...string) (List, error) {
 	p := newParser()
+	p.addedRules = addedRules
 	var seen []fs.FileInfo
 	// A file may be named twice, or also lie in a folder that is named.
 	read := func(name string, info fs.FileInfo) {
@@ -76,10 +80,10 @@ func (p *parser) walk(files fs.FS, root string, visit func(file string, info fs.
 	})
 }
 
-// LoadWithBuiltin is Load, followed by the built-in entries whose ids the paths
+// LoadWithBuiltin is LoadFor, followed by the built-in entries whose ids the paths
 // do not reuse.
-func LoadWithBuiltin(builtin fs.FS, paths ...string) (List, error) {
-	entries, err := Load(paths...)
+func LoadWithBuiltin(builtin fs.FS, addedRules []string, paths ...string) (List, error) {
+	entries, err := LoadFor(addedRules, paths...)
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
-	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 // maxText bounds a note, a bug's URL and a message's expression, in bytes.
@@ -19,9 +18,11 @@ const maxText = 2000
 
 // parser gathers the entries of several files, whose ids must all differ.
 type parser struct {
-	list   List
-	ids    map[string]yamlfile.Position
-	faults yamlfile.Faults
+	// addedRules may be named, besides the built-in rules.
+	addedRules []string
+	list       List
+	ids        map[string]yamlfile.Position
+	faults     yamlfile.Faults
 }
 
 func newParser() *parser { return &parser{ids: map[string]yamlfile.Position{}} }
@@ -55,11 +56,11 @@ func (p *parser) entry(v yamlfile.Value) {
 	}
 	var (
 		e    Entry
-		rule rules.Rule
+		rule vocabulary.Rule
 	)
 	given := yamlfile.Fields{
 		"id":            func(id yamlfile.Value) { e.ID, e.Position = p.id(id, v), id.Position() },
-		"rule":          yamlfile.Into(&rule, parseRule),
+		"rule":          yamlfile.Into(&rule, p.parseRule),
 		"operator":      yamlfile.Into(&e.Operator, vocabulary.Operator),
 		"reasons":       someOf(&e.Reasons, parseGlob),
 		"bug":           yamlfile.Into(&e.Bug, ParseBug),
@@ -90,7 +91,7 @@ func (p *parser) entry(v yamlfile.Value) {
 }
 
 // problems lists what is wrong with the entry as a whole.
-func (e *Entry) problems(rule rules.Rule, given map[string]bool) []string {
+func (e *Entry) problems(rule vocabulary.Rule, given map[string]bool) []string {
 	var problems []string
 	for _, required := range []struct{ key, fix string }{
 		{"id", "a unique name, such as ingress-unavailable"},
@@ -109,10 +110,9 @@ func (e *Entry) problems(rule rules.Rule, given map[string]bool) []string {
 		problems = append(problems, "has both bug and byDesign: remove one")
 	}
 	switch {
-	case rule.Name == "":
 	case rule.HasReasons && !given["reasons"]:
 		problems = append(problems, `has no reasons: list those that it excuses, or write reasons: ["*"] for any`)
-	case !rule.HasReasons && len(e.Reasons) > 0 && !e.coversReason(""):
+	case rule.NoReasons && len(e.Reasons) > 0 && !e.coversReason(""):
 		problems = append(problems, fmt.Sprintf("has reasons, but findings of %s have none: remove them, or use message", rule.Name))
 	}
 	return problems
@@ -156,10 +156,14 @@ func parseID(s string) (string, error) {
 	return id, nil
 }
 
-func parseRule(s string) (rules.Rule, error) {
-	rule, err := rules.Named(s)
-	if err == nil && rule.WholeRun {
-		return rules.Rule{}, fmt.Errorf("%q is about the whole run and cannot be excused: remove the entry, and set the rule's level in a policy file", rule.Name)
+func (p *parser) parseRule(s string) (vocabulary.Rule, error) {
+	name, err := vocabulary.OneOf("rule", s, vocabulary.RuleNames(p.addedRules...))
+	if err != nil {
+		return vocabulary.Rule{}, fmt.Errorf("%w (for a rule of a policy file's, pass --policy)", err)
+	}
+	rule := vocabulary.RuleNamed(name)
+	if rule.WholeRun {
+		return vocabulary.Rule{}, fmt.Errorf("%q is about the whole run and cannot be excused: remove the entry, and set the rule's level in a policy file", rule.Name)
 	}
 	return rule, err
 }

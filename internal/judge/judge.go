@@ -4,7 +4,6 @@ package judge
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -27,17 +26,30 @@ type Judge struct {
 	Overrides recording.Facts
 }
 
-// Load returns a judge with a named policy or policy file, and these exceptions.
-func Load(policy string, opts exceptions.Options, scope recording.Scope) (*Judge, error) {
-	j := &Judge{PolicyName: filepath.Base(cmp.Or(policy, "default")), Scope: scope}
+// Load returns a judge with a named policy or policy file, these exceptions, and
+// rules besides the built-in ones.
+func Load(policy string, opts exceptions.Options, scope recording.Scope, added ...rules.Rule) (*Judge, error) {
+	j := &Judge{Scope: scope}
 	var err error
-	if j.Policy, err = rules.LoadPolicy(policy); err != nil {
+	j.Policy, err = rules.LoadPolicy(policy, added...)
+	if err != nil {
 		return nil, err
 	}
-	if j.Exceptions, err = exceptions.Load(opts); err != nil {
+	opts.Rules = slices.Concat(opts.Rules, AddedRules(&j.Policy))
+	j.Exceptions, err = exceptions.Load(opts)
+	if err != nil {
 		return nil, err
 	}
 	return j, nil
+}
+
+// AddedRules names a policy's rules that are not built in.
+func AddedRules(policy *rules.Policy) []string {
+	var names []string
+	for _, rule := range policy.Applied()[len(rules.Builtin()):] {
+		names = append(names, rule.Name)
+	}
+	return names
 }
 
 // Judgement is a result, with what the richer reports draw from.
@@ -45,6 +57,8 @@ type Judgement struct {
 	*result.Result
 	Timeline *timeline.Timeline
 	Policy   *rules.Policy
+	// Err is set if a rule panicked. Its cases are then inconclusive.
+	Err error
 }
 
 // Evaluate judges the recording.
@@ -56,18 +70,25 @@ func (j *Judge) Evaluate(rec *recording.Recording) *Judgement {
 
 // EvaluateAt judges a recording that is still being written, as if it ended now.
 func (j *Judge) EvaluateAt(rec *recording.Recording, now time.Time) *Judgement {
-	opts := j.Policy.TimelineOptions()
-	opts.Scope = cmp.Or(j.Scope, rec.Header.Scope, recording.ScopeUpgrade)
-	opts.Overrides, opts.Now = j.Overrides, now
-	t := timeline.Build(rec, opts)
+	t := timeline.Build(rec, timeline.Options{
+		Scope:         cmp.Or(j.Scope, rec.Header.Scope, recording.ScopeUpgrade),
+		Stages:        j.Policy.Stages,
+		UpgradeSettle: j.Policy.Upgrade.Settle,
+		RolloutQuiet:  j.Policy.Upgrade.RolloutQuiet,
+		JoinSettle:    j.Policy.ScaleUp.Settle,
+		JoinMax:       j.Policy.ScaleUp.Max,
+		Overrides:     j.Overrides,
+		Now:           now,
+	})
+	cases, err := j.Policy.Check(t.Ref())
 	r := &result.Result{
 		SchemaVersion: result.SchemaVersion,
 		From:          t.From,
 		To:            t.To,
 		Scope:         string(t.Scope),
-		Cluster:       cluster(t),
+		Cluster:       t.Summary(),
 		Notes:         j.notes(t),
-		Cases:         rules.Check(t, &j.Policy),
+		Cases:         cases,
 	}
 	for _, u := range t.Upgrades {
 		r.Upgrades = append(r.Upgrades, result.Upgrade{
@@ -79,26 +100,12 @@ func (j *Judge) EvaluateAt(rec *recording.Recording, now time.Time) *Judgement {
 			Kind: string(g.Kind), From: g.From, To: g.To, Cause: g.Cause, Closure: string(g.Closure), Inferred: g.Inferred,
 		})
 	}
-	for _, rule := range rules.All {
+	for _, rule := range j.Policy.Applied() {
 		r.Rules = append(r.Rules, result.Rule{Name: rule.Name, Sentence: rule.Sentence, Remedy: rule.Remedy})
 	}
 	if j.Exceptions != nil {
 		j.Exceptions.Apply(r)
 	}
 	r.Conclude()
-	return &Judgement{r, t, &j.Policy}
-}
-
-func cluster(t *timeline.Timeline) result.Cluster {
-	c := result.Cluster{
-		Topology:      t.Cluster.Topology,
-		Platform:      t.Cluster.Platform,
-		Architectures: t.Cluster.Architectures,
-		Releases:      t.Releases(t.Span),
-		Nodes:         t.Cluster.Nodes,
-	}
-	if t.Scope == recording.ScopeAll {
-		c.Releases = slices.Compact(append(t.Releases(timeline.Span{From: t.From, To: t.From}), c.Releases...))
-	}
-	return c
+	return &Judgement{Result: r, Timeline: t, Policy: &j.Policy, Err: err}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
-	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 // notes says what the verdict rests on besides the events themselves.
@@ -19,7 +18,7 @@ func (j *Judge) notes(t *timeline.Timeline) []string {
 
 	c := &t.Cluster
 	if c.Topology == "" {
-		add("The input gives no topology, so it is judged as %s (--topology overrides that).", rules.Topology(c))
+		add("The input gives no topology, so it is judged as %s (--topology overrides that).", c.AssumedTopology())
 	}
 	if c.Nodes == 0 && len(t.Upgrades) > 0 {
 		add("The input gives no node count, so at most %d nodes are assumed (--nodes overrides that).", j.Policy.TimeLimit.MaxNodes)

@@ -108,10 +108,7 @@ func parseEvent(line []byte, e *Event) error {
 // event of a type, or about a kind, that it does not know. One that holds an object
 // of a known kind is not: passing over that would lose a change.
 func fromLaterRelease(line []byte) bool {
-	var e struct {
-		Event
-		Unknown jsontext.Value `json:",unknown"`
-	}
+	var e Event
 	if json.Unmarshal(line, &e) != nil || e.Time.IsZero() || e.Type == "" {
 		return false
 	}
@@ -119,7 +116,7 @@ func fromLaterRelease(line []byte) bool {
 		return false
 	}
 	if slices.Contains([]Type{Initial, Changed, Deleted}, e.Type) {
-		return len(e.Unknown) > 0
+		return json.Unmarshal(line, &e, json.RejectUnknownMembers(true)) != nil
 	}
 	return !slices.Contains([]Type{GapEvent, SourceEvent, FactsEvent, EndEvent}, e.Type)
 }

@@ -79,7 +79,7 @@ func startingOperators(j *judge.Judgement, createdBy time.Time) []string {
 		}
 		created := o.Births[len(o.Births)-1].From
 		judged := slices.ContainsFunc(t.Judged, func(s timeline.Span) bool { return !s.To.Before(created) })
-		overdue := t.To.Sub(created) > j.Policy.StartAllowance(t, o)
+		overdue := t.To.Sub(created) > t.StartAllowance(j.Policy.Limit(o.Name))
 		if judged && !overdue && !created.After(createdBy) {
 			ends = append(ends, "new operator "+o.Name+" to become Available")
 		}

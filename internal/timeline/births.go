@@ -75,6 +75,18 @@ func (o *Operator) Starting() bool {
 	return o.Last != nil && len(o.Births) > 0 && !o.Births[len(o.Births)-1].Available
 }
 
+// StartGrace is how long an operator that no upgrade waits for may take to become Available.
+const StartGrace = 5 * time.Minute
+
+// StartAllowance is how long an operator with this time limit may take from its
+// creation to Available.
+func (t *Timeline) StartAllowance(limit time.Duration) time.Duration {
+	if t.versionBusy() {
+		return limit
+	}
+	return min(StartGrace, limit)
+}
+
 // Absences returns the stretches in which the operator was deleted after it had been there.
 func (t *Timeline) Absences(o *Operator) []Span {
 	var absences []Span

@@ -5,7 +5,10 @@ import (
 	"regexp"
 	"slices"
 
+	configv1 "github.com/openshift/api/config/v1"
+
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 // Cluster is what is known of the cluster. An empty field is unknown.
@@ -110,4 +113,31 @@ func known(release string) []string {
 		return nil
 	}
 	return []string{release}
+}
+
+// AssumedTopology is the control-plane topology that the rules go by: the known
+// one, else an assumption from the number of nodes.
+func (c *Cluster) AssumedTopology() string {
+	switch {
+	case c.Topology != "":
+		return c.Topology
+	case c.Nodes == 1:
+		return string(configv1.SingleReplicaTopologyMode)
+	}
+	return string(configv1.HighlyAvailableTopologyMode)
+}
+
+// Summary returns what a result says of the cluster.
+func (t *Timeline) Summary() result.Cluster {
+	c := result.Cluster{
+		Topology:      t.Cluster.Topology,
+		Platform:      t.Cluster.Platform,
+		Architectures: slices.Clone(t.Cluster.Architectures),
+		Releases:      t.Releases(t.Span),
+		Nodes:         t.Cluster.Nodes,
+	}
+	if t.Scope == recording.ScopeAll {
+		c.Releases = slices.Compact(append(t.Releases(Span{t.From, t.From}), c.Releases...))
+	}
+	return c
 }

@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"slices"
+	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
@@ -127,4 +128,27 @@ func (o *Operator) TurnIn(u *Upgrade) *Turn {
 		return o.Turns[i]
 	}
 	return nil
+}
+
+// VersionChange is an entry of status.versions taking a value.
+type VersionChange struct {
+	recording.Version
+	At time.Time
+}
+
+// VersionChanges returns the operator's first versions and every change, in order.
+func (o *Operator) VersionChanges() []VersionChange {
+	var changes []VersionChange
+	for i, r := range o.history {
+		if r.state == nil {
+			continue
+		}
+		before := o.history.before(i)
+		for _, v := range r.state.Versions {
+			if before == nil || before.Version(v.Name) != v.Version {
+				changes = append(changes, VersionChange{v, r.at})
+			}
+		}
+	}
+	return changes
 }

@@ -172,6 +172,26 @@ func (u *Upgrade) missed() []string {
 	return append(missed, fmt.Sprintf("the input ends before every pool was updated to %s", u.ToVersion))
 }
 
+// UnseenOf says why objects of a kind may have changed unseen in judged time, or "".
+func (t *Timeline) UnseenOf(kind recording.Kind) string {
+	s := t.sight[kind]
+	if t.Fidelity == recording.Snapshot {
+		return "a snapshot shows one moment, not what came before it"
+	}
+	if s.listed.IsZero() {
+		return fmt.Sprintf("%ss were not watched", kind)
+	}
+	if len(t.Judged) > 0 && t.Judged[0].From.Before(t.From) {
+		return "the input starts after the upgrade began"
+	}
+	for _, span := range s.blurred {
+		if slices.ContainsFunc(t.Judged, span.Overlaps) {
+			return fmt.Sprintf("%ss were not seen from %s to %s", kind, text.Clock(span.From), text.Clock(span.To))
+		}
+	}
+	return ""
+}
+
 // UnseenAtEnd says why the operators' final state is not known, or "".
 func (t *Timeline) UnseenAtEnd() string {
 	if gap := t.OpenGap(recording.KindOperator); gap != nil {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	configv1 "github.com/openshift/api/config/v1"
+
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
 
@@ -75,6 +77,16 @@ type Timeline struct {
 	notPlaced []Doubt
 }
 
+// Ref carries a timeline through a public package without making it part of that
+// package's API.
+type Ref struct{ timeline *Timeline }
+
+// Ref returns a reference to the timeline.
+func (t *Timeline) Ref() Ref { return Ref{t} }
+
+// Of returns the timeline that is referred to.
+func Of(ref Ref) *Timeline { return ref.timeline }
+
 // Build folds the recording.
 func Build(rec *recording.Recording, opts Options) *Timeline {
 	f := fold(rec.Events, opts.Now)
@@ -109,7 +121,7 @@ func build(f *folded, fidelity recording.Fidelity, opts Options) *Timeline {
 	}
 	t.Pods, t.UnwatchedNamespaces = f.pods.finish(t.To), f.pods.unwatched
 	t.Installed = t.installed()
-	t.hosted = f.topology(opts.Overrides) == "External"
+	t.hosted = f.topology(opts.Overrides) == string(configv1.ExternalTopologyMode)
 	for _, name := range slices.Sorted(maps.Keys(f.pools)) {
 		t.Pools = append(t.Pools, newPool(name, f.pools[name]))
 	}

@@ -71,6 +71,33 @@ var (
 	}
 )
 
+// Track follows any condition of an operator. Its runs are the stretches with one of the statuses.
+func (t *Timeline) Track(o *Operator, condition string, statuses ...recording.Status) *Track {
+	switch {
+	case condition == available.name && slices.Equal(statuses, []recording.Status{recording.False, recording.Unknown}):
+		return &o.Available
+	case condition == degraded.name && slices.Equal(statuses, []recording.Status{recording.True}):
+		return &o.Degraded
+	}
+	track := t.track(o.history, conditionSpec{
+		name:   condition,
+		get:    func(state *recording.Operator) recording.Condition { return state.Condition(condition) },
+		active: func(status recording.Status) bool { return slices.Contains(statuses, status) },
+	})
+	// A log has only changes, so it can't show how long a usual status had held.
+	always := slices.Contains([]string{available.name, degraded.name, progressing.name}, condition)
+	resting := slices.Contains(statuses, recording.True) == (condition == available.name)
+	lacks := func(state *recording.Operator) bool {
+		unkept := !state.AllConditions && (!always || (resting && t.Fidelity == recording.Changes))
+		return unkept && state.Condition(condition).Status == ""
+	}
+	for _, span := range t.SpansWhere(o, lacks) {
+		span.To = span.To.Add(1)
+		track.Doubts = append(track.Doubts, Doubt{Span: span, Why: "the input does not hold its " + condition + " condition"})
+	}
+	return &track
+}
+
 func (t *Timeline) track(h history[recording.Operator], spec conditionSpec) Track {
 	track := Track{Type: spec.name}
 	var previous recording.Condition

@@ -10,7 +10,7 @@ import (
 )
 
 // Check judges one run from files or folders, as `upgrade-monitor check` does.
-// If only the reports could not be written, it returns the result with the error.
+// If a rule panicked or the reports could not be written, it returns the result with the error.
 func Check(opts Options, inputs ...string) (*result.Result, error) {
 	j, err := opts.judge()
 	if err != nil {

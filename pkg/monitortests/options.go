@@ -10,12 +10,15 @@
 package monitortests
 
 import (
+	"errors"
+
 	"github.com/upgrade-conformance/upgrade-monitor/exceptions"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/junit"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 // Options mirror the command line's flags. The zero value judges the upgrade
@@ -23,6 +26,8 @@ import (
 type Options struct {
 	// Policy is "default", "strict" or the path of a policy file.
 	Policy string
+	// Rules are applied besides the built-in ones.
+	Rules []rules.Rule
 	// Exceptions adds to the built-in list, or drops it.
 	Exceptions exceptions.Options
 	// Scope is "upgrade", or "all" to judge everything after installation. The
@@ -42,15 +47,15 @@ func (o *Options) judge() (*judge.Judge, error) {
 			return nil, err
 		}
 	}
-	return judge.Load(o.Policy, o.Exceptions, recording.Scope(scope))
+	return judge.Load(o.Policy, o.Exceptions, recording.Scope(scope), o.Rules...)
 }
 
 func (o *Options) writeReports(j *judge.Judgement) error {
 	if o.ArtifactDir == "" {
-		return nil
+		return j.Err
 	}
 	if err := report.PrepareDir(o.ArtifactDir); err != nil {
 		return err
 	}
-	return report.WriteArtifacts(o.ArtifactDir, j, o.JUnit)
+	return errors.Join(j.Err, report.WriteArtifacts(o.ArtifactDir, j, o.JUnit))
 }

@@ -12,26 +12,22 @@ import (
 var available = Rule{
 	Name:     "available",
 	Sentence: "should stay Available throughout an upgrade",
-	Default:  Blocking,
-	Describe: func(*Policy) string {
-		return "Available is False or Unknown, however briefly, during an upgrade window. " +
-			"A new operator is exempt until it is first Available. Not getting there is a finding once it has had its time limit, " +
-			"or 5m if no upgrade is waiting for it. One that was deleted and made again is not new."
-	},
+	Level:    Blocking,
+	Description: "Available is False or Unknown, however briefly, during an upgrade window. " +
+		"A new operator is exempt until it is first Available. Not getting there is a finding once it has had its time limit, " +
+		"or 5m if no upgrade is waiting for it. One that was deleted and made again is not new.",
 	Remedy: "Available=False means that an admin must act now. If the operand was really down, fix its rollout " +
 		"(replicas, disruption budget, readiness). If it was not, let the operator ride out short failures before it reports one.",
-	HasReasons: true,
-	check:      checkAvailable,
+	Check: checkAvailable,
 }
 
 func checkAvailable(p *Pass) {
-	track := &p.operator.Available
-	p.reportOutages(track)
+	p.reportOutages("Available", "False", "Unknown")
 	// A recreated operator's outage is a finding already.
 	if birth, overdue := p.stillborn(); overdue && !p.reportedSince(birth.From) {
 		p.Report(p.neverAvailable(birth))
 	}
-	if p.neverReported(track) {
+	if p.neverReported(&p.operator.Available) {
 		p.skipIfQuiet("it never reported Available, which is status-contract's finding")
 	}
 }

@@ -13,8 +13,8 @@ import (
 var crashLoopReported = Rule{
 	Name:     "crashloop-reported",
 	Sentence: "should report a crash-looping operand as Degraded",
-	Default:  Informing,
-	Describe: func(p *Policy) string {
+	Level:    Informing,
+	describe: func(p *Policy) string {
 		return fmt.Sprintf("A pod in one of the operator's namespaces crash-loops for over %s, in an upgrade window, while the "+
 			"operator says Degraded=False. It does not count while its node is draining or has been up for less than %s, while "+
 			"another operator that claims the namespace is Degraded, or if its workload is marked non-critical.",
@@ -23,7 +23,7 @@ var crashLoopReported = Rule{
 	Remedy: "Fix the crash, and have the operator go Degraded when an operand keeps crashing. If the cluster can do without " +
 		"that workload, annotate it networkoperator.openshift.io/non-critical.",
 	needs: needsChanges | needsPods | needsJudgedTime,
-	check: checkCrashLoopReported,
+	Check: checkCrashLoopReported,
 }
 
 func checkCrashLoopReported(p *Pass) {

@@ -3,13 +3,10 @@ package rules
 var degraded = Rule{
 	Name:     "degraded",
 	Sentence: "should not be Degraded during an upgrade",
-	Default:  Blocking,
-	Describe: func(*Policy) string {
-		return "Degraded is True, however briefly, during an upgrade window. " +
-			"A new operator is exempt until it is first Available."
-	},
+	Level:    Blocking,
+	Description: "Degraded is True, however briefly, during an upgrade window. " +
+		"A new operator is exempt until it is first Available.",
 	Remedy: "Degraded=True means a lasting loss of quality of service. Rolling pods and rebooting nodes are part of an upgrade: " +
 		"wait them out before reporting Degraded, or fix the fault that the reason names.",
-	HasReasons: true,
-	check:      func(p *Pass) { p.reportOutages(&p.operator.Degraded) },
+	Check: func(p *Pass) { p.reportOutages("Degraded", "True") },
 }

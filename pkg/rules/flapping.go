@@ -12,16 +12,15 @@ import (
 var degradedFlapping = Rule{
 	Name:     "degraded-flapping",
 	Sentence: "should not flap Degraded",
-	Default:  Informing,
-	Describe: func(p *Policy) string {
+	Level:    Informing,
+	describe: func(p *Policy) string {
 		return fmt.Sprintf("Degraded goes True %d times within %s, in an upgrade window. One series of flaps is one finding.",
 			p.DegradedFlapping.Count, text.Duration(p.DegradedFlapping.Within))
 	},
 	Remedy: "Degraded is for lasting faults. Wait for a fault to persist before reporting it, and for a recovery to hold " +
 		"before clearing it. Check too that two controllers are not writing the condition in turn.",
-	HasReasons: true,
-	needs:      needsChanges | needsJudgedTime,
-	check:      checkDegradedFlapping,
+	needs: needsChanges | needsJudgedTime,
+	Check: checkDegradedFlapping,
 }
 
 func checkDegradedFlapping(p *Pass) {

@@ -7,16 +7,13 @@ import (
 var nodeReboot = Rule{
 	Name:     "node-reboot",
 	Sentence: "should not go Progressing when nodes reboot",
-	Default:  Informing,
-	Describe: func(*Policy) string {
-		return "Progressing turns True in the reboot phase, which runs from machine-config's turn until every pool is updated, " +
-			"and outside the operator's own rollout. machine-config is exempt."
-	},
+	Level:    Informing,
+	Description: "Progressing turns True in the reboot phase, which runs from machine-config's turn until every pool is updated, " +
+		"and outside the operator's own rollout. machine-config is exempt.",
 	Remedy: "Pods that move because a node is drained are not a rollout. Report Progressing only while the operand's " +
 		"generation or version is changing, not whenever fewer pods are available than wanted.",
-	HasReasons: true,
-	needs:      needsChanges,
-	check:      checkNodeReboot,
+	needs: needsChanges,
+	Check: checkNodeReboot,
 }
 
 func checkNodeReboot(p *Pass) {

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"cmp"
+
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -19,8 +21,12 @@ type Pass struct {
 	inapplicable string
 }
 
-// Report adds a finding.
+// Report adds a finding. It needs a Message, unless it has a Condition. One with no
+// times is dated at the end of the input. Only exceptions can excuse it.
 func (p *Pass) Report(f result.Finding) {
+	f.From = cmp.Or(f.From, f.To, p.timeline.To)
+	f.To = cmp.Or(f.To, f.From)
+	f.Exception, f.ExcusedBy, f.Excusable = "", nil, false
 	span := timeline.Span{From: f.From, To: f.To}
 	if f.Reasons == nil {
 		f.Reasons = []string{}

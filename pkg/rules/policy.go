@@ -1,6 +1,10 @@
 package rules
 
-import "time"
+import (
+	"maps"
+	"slices"
+	"time"
+)
 
 // Level is how much a rule counts.
 type Level string
@@ -51,6 +55,11 @@ type Policy struct {
 	Topologies []string `yaml:"topologies"`
 	// Rules overrides the rules' own levels.
 	Rules map[string]Level `yaml:"rules"`
+
+	// added are the rules besides the built-in ones.
+	added []Rule
+	// named are the operators that those of a policy file are confined to.
+	named []string
 }
 
 // DefaultPolicy is the documented policy.
@@ -102,10 +111,7 @@ func (p *Policy) Limit(operator string) time.Duration {
 	return p.TimeLimit.Default
 }
 
-// Level is how much the rule counts under this policy.
-func (p *Policy) Level(rule Rule) Level {
-	if level, ok := p.Rules[rule.Name]; ok {
-		return level
-	}
-	return rule.Default
+// Operators returns the operators that have a limit or a rule of their own, sorted.
+func (p *Policy) Operators() []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(p.named), maps.Keys(p.TimeLimit.Operators)))))
 }

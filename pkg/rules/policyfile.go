@@ -13,14 +13,20 @@ import (
 )
 
 // LoadPolicy returns the policy called "default" (or "") or "strict", or else
-// the default policy with what the file at that path overrides. The error for a
-// faulty file lists every fault, one a line.
-func LoadPolicy(nameOrPath string) (Policy, error) {
-	switch nameOrPath {
-	case "", "default":
-		return DefaultPolicy(), nil
-	case "strict":
-		return StrictPolicy(), nil
+// the default policy with what the file at that path overrides. It applies the
+// added rules too. The error for a faulty file lists every fault, one a line.
+func LoadPolicy(nameOrPath string, added ...Rule) (Policy, error) {
+	p := DefaultPolicy()
+	if nameOrPath == "strict" {
+		p = StrictPolicy()
+	}
+	for _, rule := range added {
+		if err := p.add(rule); err != nil {
+			return Policy{}, err
+		}
+	}
+	if slices.Contains([]string{"", "default", "strict"}, nameOrPath) {
+		return p, nil
 	}
 	if _, err := os.Stat(nameOrPath); errors.Is(err, fs.ErrNotExist) {
 		fix := `give a policy file, "default" or "strict"`
@@ -29,10 +35,16 @@ func LoadPolicy(nameOrPath string) (Policy, error) {
 		}
 		return Policy{}, fmt.Errorf("%s: no such file or built-in policy: %s", yamlfile.Position{File: nameOrPath}, fix)
 	}
-	p := DefaultPolicy()
 	file := yamlfile.Read(nameOrPath)
+	// Levels come last, since they may name a rule that is defined further down.
+	var levels []yamlfile.Value
+	keys := p.fileKeys()
+	keys["rules"] = func(v yamlfile.Value) { levels = append(levels, v) }
 	for _, document := range file.Documents {
-		p.fileKeys().Read(document)
+		keys.Read(document)
+	}
+	for _, v := range levels {
+		p.readLevels(v)
 	}
 	if faults := file.Faults(); len(faults) > 0 {
 		return Policy{}, faults
@@ -70,9 +82,9 @@ func (p *Policy) fileKeys() yamlfile.Fields {
 			"after":      yamlfile.Into(&p.CrashLoop.After, yamlfile.Duration),
 			"nodeSettle": yamlfile.Into(&p.CrashLoop.NodeSettle, yamlfile.Duration),
 		}),
-		"stages":     p.readStages,
-		"topologies": p.readTopologies,
-		"rules":      p.readLevels,
+		"stages":         p.readStages,
+		"topologies":     p.readTopologies,
+		"conditionRules": p.readConditionRules,
 	}
 }
 
@@ -84,9 +96,13 @@ func (p *Policy) readLimits(v yamlfile.Value) {
 }
 
 func (p *Policy) readLevels(v yamlfile.Value) {
+	var names []string
+	for _, rule := range slices.Concat(Builtin(), p.added) {
+		names = append(names, rule.Name)
+	}
 	for _, pair := range v.Pairs() {
-		rule, _ := yamlfile.As(pair.Key, Named)
-		p.Rules[rule.Name], _ = yamlfile.As(pair.Value, parseLevel)
+		name, _ := yamlfile.As(pair.Key, func(s string) (string, error) { return vocabulary.OneOf("rule", s, names) })
+		p.Rules[name], _ = yamlfile.As(pair.Value, parseLevel)
 	}
 }
 
@@ -139,18 +155,4 @@ func parseLevel(s string) (Level, error) {
 	}
 	level, err := vocabulary.OneOf("level", s, []string{string(Blocking), string(Informing), string(Off)})
 	return Level(level), err
-}
-
-// Named returns the rule that a person meant by name, or an error that offers
-// the nearest.
-func Named(name string) (Rule, error) {
-	names := make([]string, len(All))
-	for i := range All {
-		names[i] = All[i].Name
-	}
-	name, err := vocabulary.OneOf("rule", name, names)
-	if err != nil {
-		return Rule{}, err
-	}
-	return All[slices.Index(names, name)], nil
 }

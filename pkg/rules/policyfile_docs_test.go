@@ -24,8 +24,8 @@ var _ = Describe("docs/policy.md", func() {
 	// It is read into an empty policy, so a key that the page lacks stays zero.
 	It("gives every key with its default", func() {
 		want := rules.DefaultPolicy()
-		for _, rule := range rules.All {
-			want.Rules[rule.Name] = rule.Default
+		for _, rule := range rules.Builtin() {
+			want.Rules[rule.Name] = rule.Level
 		}
 		var documented rules.Policy
 		Expect(yaml.Unmarshal(under("Keys and defaults"), &documented)).To(Succeed())

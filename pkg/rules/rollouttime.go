@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
@@ -11,16 +10,13 @@ import (
 var rolloutTime = Rule{
 	Name:     "rollout-time",
 	Sentence: "should finish rolling out within the time limit after reporting its version",
-	Default:  Informing,
-	Describe: func(*Policy) string {
-		return "An operator reports the new version within its time limit, and then stays Progressing until the limit is past. " +
-			"time-limit cannot see that, since the version is what ends a turn."
-	},
+	Level:    Informing,
+	Description: "An operator reports the new version within its time limit, and then stays Progressing until the limit is past. " +
+		"time-limit cannot see that, since the version is what ends a turn.",
 	Remedy: "Report the new version only once the operands have it, so that the next stage waits for them. " +
 		"If Progressing is about something else, end it when the rollout ends.",
-	HasReasons: true,
-	needs:      needsChanges,
-	check:      checkRolloutTime,
+	needs: needsChanges,
+	Check: checkRolloutTime,
 }
 
 func checkRolloutTime(p *Pass) {
@@ -33,23 +29,16 @@ func checkRolloutTime(p *Pass) {
 		p.skipIfQuiet("")
 		deadline := turn.End.Add(limit - turn.Shortest)
 		begun := timeline.Span{From: turn.End, To: turn.End.Add(p.policy.Upgrade.RolloutQuiet)}
+		p.lookAtRollout(turn, limit)
 		for _, run := range track.Runs {
-			if run.Touches(begun) {
-				p.reportLateRollout(turn, &run, deadline, limit)
+			if !run.Touches(begun) || !run.To.After(deadline) {
+				continue
 			}
+			f := runFinding(track, &run)
+			f.Releases = p.timeline.ReleasesOf(turn.Upgrade)
+			f.Context = fmt.Sprintf("it reported %s at %s, and was still Progressing past its limit of %s",
+				turn.Upgrade.ToVersion, text.Clock(turn.End), text.Duration(limit))
+			p.Report(f)
 		}
 	}
-}
-
-func (p *Pass) reportLateRollout(turn *timeline.Turn, run *timeline.Run, deadline time.Time, limit time.Duration) {
-	track := &p.operator.Progressing
-	if !run.To.After(deadline) {
-		p.lookAtReasons(track, run)
-		return
-	}
-	f := runFinding(track, run)
-	f.Releases = p.timeline.ReleasesOf(turn.Upgrade)
-	f.Context = fmt.Sprintf("it reported %s at %s, and was still Progressing past its limit of %s",
-		turn.Upgrade.ToVersion, text.Clock(turn.End), text.Duration(limit))
-	p.Report(f)
 }

@@ -1,106 +1,112 @@
-// Package rules holds the rules and the policy that tunes them. A rule is a
-// value and a pure function of the timeline: it knows no file format, no
-// exception and no report.
+// Package rules holds the built-in rules, the policy that tunes them, and what it
+// takes to write another. A rule is a value:
+//
+//	upgradeable := rules.Rule{
+//		Name: "upgradeable", Sentence: "should stay Upgradeable", Level: rules.Blocking,
+//		Check: func(p *rules.Pass) {
+//			for _, i := range p.Intervals("Upgradeable", "False") {
+//				p.Report(i.Finding())
+//			}
+//		},
+//	}
+//
+// It knows no file format, no exception and no report, and needs no code for input
+// that shows too little: [Pass] notes what it looked at. Give it to
+// monitortests.Options or to rulesmain.Main, and test it with rulestest.
 package rules
 
 import (
-	"time"
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
-	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
-// Rule is one check.
+// Rule is one check, which is held against each operator in turn.
 type Rule struct {
+	// Name is what policies and exceptions call it: lower-case words joined by hyphens.
 	Name string
-	// Sentence ends the rule's test names. CI systems key their history on it,
-	// so it holds no limit and never changes.
+	// Sentence ends the rule's test names, as in "should stay Upgradeable". CI
+	// systems key their history on it, so it should hold no limit and never change.
 	Sentence string
-	Default  Level
-	// Describe says what a finding is, with the policy's limits.
-	Describe func(*Policy) string
-	// Remedy says what to do about a failure.
-	Remedy string
-	// HasReasons is set if its findings carry a condition's reasons.
-	HasReasons bool
-	// WholeRun is set if it has one case, with no operator and no findings.
-	WholeRun bool
+	// Level is how much it counts, unless the policy says otherwise.
+	Level Level
+	// Description says what a finding is, and Remedy what to do about one. Both are optional.
+	Description, Remedy string
+	// Check reports what is wrong with one operator. It is called again and again
+	// while a run is live, so it must depend on nothing but its Pass.
+	Check func(*Pass)
 
+	// describe stands in for a Description that depends on the policy.
+	describe func(*Policy) string
+	// wholeRun is set if it has one case, with no operator.
+	wholeRun bool
 	// needs is what the input must have for the rule to apply at all.
 	needs need
-	check func(*Pass)
 }
 
-// All lists the rules in the order that they are reported.
-var All = []Rule{
-	available,
-	degraded,
-	timeLimit,
-	scaleUp,
-	coverage,
-	nodeReboot,
-	announcesUpgrade,
-	degradedFlapping,
-	statusContract,
-	crashLoopReported,
-	rolloutTime,
+// Builtin returns the built-in rules, in the order in which they are reported.
+func Builtin() []Rule {
+	return []Rule{
+		available,
+		degraded,
+		timeLimit,
+		scaleUp,
+		coverage,
+		nodeReboot,
+		announcesUpgrade,
+		degradedFlapping,
+		statusContract,
+		crashLoopReported,
+		rolloutTime,
+	}
 }
 
-// Check returns one case for each rule and operator. Their outcomes are
-// settled by result.Conclude.
-func Check(t *timeline.Timeline, policy *Policy) []result.Case {
-	var cases []result.Case
-	for _, rule := range All {
-		if rule.WholeRun {
-			cases = append(cases, rule.apply(&Pass{timeline: t, policy: policy}))
-			continue
+// Applied returns the built-in rules, those given to [LoadPolicy] and the policy
+// file's own, each with its level and description under this policy.
+func (p *Policy) Applied() []Rule {
+	applied := slices.Concat(Builtin(), p.added)
+	for i := range applied {
+		rule := &applied[i]
+		rule.Level = cmp.Or(p.Rules[rule.Name], rule.Level)
+		if rule.describe != nil {
+			rule.Description = rule.describe(p)
 		}
-		for _, operator := range t.Operators {
-			cases = append(cases, rule.apply(&Pass{timeline: t, policy: policy, operator: operator}))
+	}
+	return applied
+}
+
+var ruleName = regexp.MustCompile(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`)
+
+const (
+	maxName     = 63
+	maxSentence = 200
+)
+
+// add makes a rule part of the policy, or says what is wrong with it.
+func (p *Policy) add(rule Rule) error {
+	name := text.Line(rule.Name, maxName)
+	switch {
+	case !ruleName.MatchString(rule.Name) || len(rule.Name) > maxName:
+		return fmt.Errorf("%q is no name for a rule: use up to %d lower-case letters, digits and hyphens", name, maxName)
+	case strings.TrimSpace(rule.Sentence) == "" || rule.Sentence != text.Line(rule.Sentence, maxSentence):
+		return fmt.Errorf(`rule %q needs a sentence of one short line, such as "should stay Upgradeable"`, name)
+	case !slices.Contains([]Level{Blocking, Informing, Off}, rule.Level):
+		return fmt.Errorf("rule %q needs a level: blocking, informing or off", name)
+	case rule.Check == nil:
+		return fmt.Errorf("rule %q has no Check function", name)
+	}
+	for _, other := range slices.Concat(Builtin(), p.added) {
+		if other.Name == rule.Name {
+			return fmt.Errorf("there is already a rule named %q: give this one another name", name)
+		}
+		if other.Sentence == rule.Sentence {
+			return fmt.Errorf("rule %q has the sentence of rule %q, so their tests would have one name: give it another", name, other.Name)
 		}
 	}
-	return cases
-}
-
-func (r *Rule) apply(p *Pass) result.Case {
-	level := p.policy.Level(*r)
-	why := lacking(p.timeline, r.needs)
-	if level == Off {
-		why = "the policy turns this rule off"
-	}
-	if why == "" {
-		r.check(p)
-	} else {
-		p.Skip(why)
-	}
-	c := p.finish()
-	c.Rule, c.Blocking = r.Name, level == Blocking
-	if p.operator != nil {
-		c.Operator = p.operator.Name
-	}
-	return c
-}
-
-// TimelineOptions returns the part of the policy that shapes a timeline.
-func (p *Policy) TimelineOptions() timeline.Options {
-	return timeline.Options{
-		Stages:        p.Stages,
-		UpgradeSettle: p.Upgrade.Settle,
-		RolloutQuiet:  p.Upgrade.RolloutQuiet,
-		JoinSettle:    p.ScaleUp.Settle,
-		JoinMax:       p.ScaleUp.Max,
-	}
-}
-
-// startGrace is how long an operator that is created outside of its turn may take
-// to become Available.
-const startGrace = 5 * time.Minute
-
-// StartAllowance is how long an operator may take from its creation to Available.
-// While an upgrade waits for it, that is its time limit.
-func (p *Policy) StartAllowance(t *timeline.Timeline, o *timeline.Operator) time.Duration {
-	if u := t.LastUpgrade(); u != nil && u.Completed.IsZero() {
-		return p.Limit(o.Name)
-	}
-	return min(startGrace, p.Limit(o.Name))
+	p.added = append(p.added, rule)
+	return nil
 }

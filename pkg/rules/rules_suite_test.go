@@ -11,6 +11,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/scenario"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
@@ -108,18 +109,26 @@ func bracket(minSeconds, maxSeconds int64) OmegaMatcher {
 var _ = Describe("every rule", func() {
 	It("has a sentence of its own, a description and a remedy", func() {
 		policy, sentences := rules.DefaultPolicy(), map[string]bool{}
-		for _, rule := range rules.All {
-			Expect(rule.Describe(&policy)).NotTo(BeEmpty(), rule.Name)
+		for _, rule := range policy.Applied() {
+			Expect(rule.Description).NotTo(BeEmpty(), rule.Name)
 			Expect(rule.Remedy).NotTo(BeEmpty(), rule.Name)
 			Expect(rule.Sentence).NotTo(MatchRegexp(`^$|\d`), "a test name must hold no limit")
 			sentences[rule.Sentence] = true
 		}
-		Expect(sentences).To(HaveLen(len(rules.All)))
+		Expect(sentences).To(HaveLen(len(rules.Builtin())))
+	})
+
+	It("is known to lists of exceptions", func() {
+		var names []string
+		for _, rule := range rules.Builtin() {
+			names = append(names, rule.Name)
+		}
+		Expect(vocabulary.RuleNames()).To(Equal(names))
 	})
 
 	It("keeps its name and its sentence, on which CI systems key their history", func() {
 		sentences := map[string]string{}
-		for _, rule := range rules.All {
+		for _, rule := range rules.Builtin() {
 			sentences[rule.Name] = rule.Sentence
 		}
 		for name, sentence := range map[string]string{

@@ -54,6 +54,57 @@ func (p *Pass) lookAtRun() {
 	p.doubt(timeline.Doubt{Why: why})
 }
 
+// lookAtWindows notes where it is not known what is judged.
+func (p *Pass) lookAtWindows() {
+	p.doubt(timeline.Doubt{Why: p.timeline.NothingJudged()})
+	p.doubt(timeline.Doubt{Why: p.timeline.UnseenOf(recording.KindClusterVersion)})
+}
+
+// lookAtKind notes where objects of a kind may have changed unseen in judged time.
+func (p *Pass) lookAtKind(kind recording.Kind) {
+	p.doubt(timeline.Doubt{Why: p.timeline.NothingJudged()})
+	p.doubt(timeline.Doubt{Why: p.timeline.UnseenOf(kind)})
+}
+
+func (p *Pass) lookAtReboots() {
+	p.lookAtKind(recording.KindNode)
+	if p.timeline.Fidelity == recording.Changes {
+		p.doubt(timeline.Doubt{Why: "a log of changes does not show reboots"})
+	}
+}
+
+// seenTurns returns the turns that have a length, and notes where that is not known.
+func (p *Pass) seenTurns() []*timeline.Turn {
+	p.doubt(timeline.Doubt{Why: p.timeline.NothingJudged()})
+	if p.timeline.Fidelity == recording.Snapshot {
+		p.lookAtKind(recording.KindOperator)
+	}
+	var turns []*timeline.Turn
+	for _, turn := range p.operator.Turns {
+		if whyNoLength(turn) != "" {
+			continue
+		}
+		turns = append(turns, turn)
+		p.doubt(timeline.Doubt{Why: turn.Unknown})
+		if turn.Blurred {
+			p.doubt(timeline.Doubt{Why: "history was lost during its turn, which took " + reading(turn)})
+		}
+	}
+	return turns
+}
+
+// lastedOver reports whether a run is known to have been longer than limit.
+func (p *Pass) lastedOver(track *timeline.Track, run *timeline.Run, limit time.Duration) bool {
+	if run.Duration() > limit {
+		return true
+	}
+	if run.Open {
+		p.doubt(timeline.Doubt{Why: fmt.Sprintf("it had %s=%s for %s when the input ended, and is allowed %s",
+			track.Type, run.Segments[0].Status, text.Duration(run.Duration()), text.Duration(limit))})
+	}
+	return false
+}
+
 // lookAt notes where the condition is not known throughout the spans.
 func (p *Pass) lookAt(track *timeline.Track, spans []timeline.Span) {
 	for _, doubt := range track.Doubts {
@@ -139,7 +190,7 @@ func startingAt(run timeline.Run, start time.Time) timeline.Run {
 func (p *Pass) births() []timeline.Birth {
 	var births []timeline.Birth
 	for _, birth := range p.operator.Births {
-		starting := timeline.Span{From: birth.From, To: birth.From.Add(min(birth.Duration(), startGrace))}
+		starting := timeline.Span{From: birth.From, To: birth.From.Add(min(birth.Duration(), timeline.StartGrace))}
 		perhaps := slices.ContainsFunc(p.timeline.PerhapsJudged, func(d timeline.Doubt) bool { return d.Overlaps(starting) })
 		if perhaps || slices.ContainsFunc(p.timeline.Judged, starting.Overlaps) {
 			births = append(births, birth)
@@ -159,7 +210,7 @@ func (p *Pass) stillborn() (birth timeline.Birth, overdue bool) {
 	if birth.Available || birth.Deleted {
 		return birth, false
 	}
-	allowed := p.policy.StartAllowance(p.timeline, p.operator)
+	allowed := p.timeline.StartAllowance(p.policy.Limit(p.operator.Name))
 	if birth.Duration() > allowed && slices.ContainsFunc(p.timeline.Judged, birth.Overlaps) {
 		return birth, true
 	}
@@ -261,6 +312,18 @@ func (p *Pass) silentOver(turn *timeline.Turn, limit time.Duration) bool {
 		return false
 	}
 	return true
+}
+
+// lookAtRollout notes where lost history may hide that the operator was still
+// Progressing at its limit.
+func (p *Pass) lookAtRollout(turn *timeline.Turn, limit time.Duration) {
+	if turn.Rollout.To.Sub(turn.Earliest) <= limit {
+		return
+	}
+	p.lookAtFlips(&p.operator.Progressing, timeline.Bounds{Widest: []timeline.Span{turn.Rollout}})
+	if turn.Blurred {
+		p.doubt(timeline.Doubt{Why: "history was lost during its turn, which took " + reading(turn)})
+	}
 }
 
 // finalState returns the operator's state at the end, or nil if that is not known

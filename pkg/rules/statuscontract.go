@@ -11,15 +11,13 @@ import (
 var statusContract = Rule{
 	Name:     "status-contract",
 	Sentence: "should report its conditions and its version",
-	Default:  Informing,
-	Describe: func(*Policy) string {
-		return "At the end, a payload operator lacks Available, Progressing, Degraded or its `operator` version, " +
-			"or a Completed upgrade has left it at another release. Or its ClusterOperator was deleted."
-	},
+	Level:    Informing,
+	Description: "At the end, a payload operator lacks Available, Progressing, Degraded or its `operator` version, " +
+		"or a Completed upgrade has left it at another release. Or its ClusterOperator was deleted.",
 	Remedy: "Always write all three conditions, and the `operator` entry of status.versions. If the operator has left " +
 		"the release, have the release delete its ClusterOperator; nothing else should.",
 	needs: needsWholeStatus,
-	check: checkStatusContract,
+	Check: checkStatusContract,
 }
 
 func checkStatusContract(p *Pass) {

@@ -16,8 +16,8 @@ import (
 var timeLimit = Rule{
 	Name:     "time-limit",
 	Sentence: "should finish its update within the time limit",
-	Default:  Blocking,
-	Describe: func(p *Policy) string {
+	Level:    Blocking,
+	describe: func(p *Policy) string {
 		limits := []string{text.Duration(p.TimeLimit.Default)}
 		for _, name := range slices.Sorted(maps.Keys(p.TimeLimit.Operators)) {
 			limits = append(limits, fmt.Sprintf("(%s: %s)", name, text.Duration(p.TimeLimit.Operators[name])))
@@ -28,7 +28,7 @@ var timeLimit = Rule{
 	},
 	Remedy: "Find what the operator waited for, from its Progressing messages and its pods. Make that rollout faster or more " +
 		"parallel, and report the new versions as soon as it is through.",
-	check: checkTimeLimit,
+	Check: checkTimeLimit,
 }
 
 func checkTimeLimit(p *Pass) {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
-	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 // Options says what the drafts go with.
@@ -104,7 +104,8 @@ func (g *group) entry(c *result.Case) exceptionlist.Written {
 	if exceptionlist.AboutOutages(c.Rule) && !g.outsideUpgrade {
 		entry.During = exceptionlist.DuringUpgrade
 	}
-	if slices.ContainsFunc(rules.All, func(rule rules.Rule) bool { return rule.Name == c.Rule && rule.HasReasons }) {
+	rule := vocabulary.RuleNamed(c.Rule)
+	if rule.HasReasons || (!rule.NoReasons && slices.ContainsFunc(g.reasons, func(reason exceptionlist.Glob) bool { return reason != "" })) {
 		entry.Reasons = slices.Compact(slices.Sorted(slices.Values(g.reasons)))
 	} else if g.longest == 0 {
 		// With neither reason nor length, only the message tells findings apart.

@@ -148,6 +148,6 @@ var _ = Describe("A suite in another module", Ordered, ContinueOnFailure, func()
 	},
 		Entry("without a saved result", "no result", "nothing was judged"),
 		Entry("without a live result", "no run", "nothing was judged"),
-		Entry("on a rule that it has no spec for", "newer", `no spec for the rule "future"`),
+		Entry("on a finding of a rule that is not built in", "added", "[upgradeable]"),
 	)
 })

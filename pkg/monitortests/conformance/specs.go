@@ -17,12 +17,12 @@ package conformance
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/blame"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
@@ -47,7 +47,8 @@ func DescribeResult(text string, r *result.Result) bool {
 // DescribeRun adds an Ordered container that calls run once, in a BeforeAll, and
 // then has a spec for each rule and each operator named. One more spec for each
 // rule covers every other operator, so the list may be short or empty. The specs
-// of a named operator that was never seen fail.
+// of a named operator that was never seen fail. Rules that are not built in share
+// one last spec; DescribeResult gives each of their cases its own.
 //
 // The container goes on after a failure, which Ginkgo does not allow inside
 // another Ordered container. For labels or Serial, put it in a plain Describe.
@@ -58,12 +59,15 @@ func DescribeRun(text string, run func(context.Context) *result.Result, operator
 		var r *result.Result
 		ginkgo.BeforeAll(func(ctx ginkgo.SpecContext) {
 			r = run(ctx)
-			requireSpecsFor(r)
+			if r == nil || len(r.Cases) == 0 {
+				ginkgo.Fail(errNothingJudged.Error())
+			}
 			r = blame.Assign(r)
 		})
-		for _, rule := range rules.All {
+		for _, rule := range rules.Builtin() {
+			wholeRun := vocabulary.RuleNamed(rule.Name).WholeRun
 			named := operators
-			if rule.WholeRun {
+			if wholeRun {
 				named = []string{""}
 			}
 			for _, operator := range named {
@@ -75,7 +79,7 @@ func DescribeRun(text string, run func(context.Context) *result.Result, operator
 					conclude(r, selected)
 				})
 			}
-			if !rule.WholeRun {
+			if !wholeRun {
 				ginkgo.It(specName(rule.Name, everyOther(operators), rule.Sentence), func() {
 					conclude(r, cases(r.Cases).where(func(c result.Case) bool {
 						return c.Rule == rule.Name && !slices.Contains(operators, c.Operator)
@@ -83,21 +87,11 @@ func DescribeRun(text string, run func(context.Context) *result.Result, operator
 				})
 			}
 		}
+		// Specs are made before the run, so rules that are added to it share one.
+		ginkgo.It("[added rules] every operator should keep to the rules that are not built in", func() {
+			conclude(r, cases(r.Cases).where(func(c result.Case) bool { return !slices.Contains(vocabulary.RuleNames(), c.Rule) }))
+		})
 	})
-}
-
-// requireSpecsFor keeps a case from going unreported, as one from a newer
-// build's result.json would.
-func requireSpecsFor(r *result.Result) {
-	if r == nil || len(r.Cases) == 0 {
-		ginkgo.Fail(errNothingJudged.Error())
-		return
-	}
-	for _, c := range r.Cases {
-		if !slices.ContainsFunc(rules.All, func(rule rules.Rule) bool { return rule.Name == c.Rule && rule.WholeRun == (c.Operator == "") }) {
-			ginkgo.Fail(fmt.Sprintf("This version has no spec for the rule %q; use DescribeResult.", c.Rule))
-		}
-	}
 }
 
 func specName(rule, subject, sentence string) string { return "[" + rule + "] " + subject + sentence }
@@ -128,7 +122,7 @@ func conclude(r *result.Result, all cases) {
 	case len(unseen) > 0:
 		ginkgo.Skip(unseen.describe())
 	case len(all) == 0:
-		ginkgo.Skip("No other operator was seen.")
+		ginkgo.Skip("Nothing else was judged.")
 	case len(all.with(result.Skip)) == len(all):
 		ginkgo.Skip(all.whySkipped())
 	}

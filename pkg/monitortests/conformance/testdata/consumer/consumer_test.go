@@ -54,7 +54,9 @@ var _ = conformance.DescribeResult("outcomes", concluded(
 var (
 	_ = conformance.DescribeResult("no result", nil)
 	_ = conformance.DescribeRun("no run", func(context.Context) *result.Result { return nil })
-	_ = conformance.DescribeRun("newer", func(context.Context) *result.Result { return concluded(result.Case{Rule: "future"}) })
+	_ = conformance.DescribeRun("added", func(context.Context) *result.Result {
+		return concluded(result.Case{Rule: "upgradeable", Operator: "etcd", Blocking: true, Findings: []result.Finding{{Message: "A"}}})
+	})
 )
 
 func concluded(cases ...result.Case) *result.Result {
