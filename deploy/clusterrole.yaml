@@ -22,7 +22,12 @@ rules:
     resources: [nodes]
     verbs: [list, watch]
 
-  # The rest is for crashloop-reported and for evidence. With --no-pods, delete it.
+  # Optional: to name the budget that blocks a drain, or that would.
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list]
+
+  # The rest is for crashloop-reported, evidence and stalled drains. With --no-pods, delete it.
   # Operators name their namespaces at run time, so no Role could list them.
   - apiGroups: [""]
     resources: [pods]

@@ -32,8 +32,12 @@ const (
 // podFields leave out the whole spec but for nodeName, so that no environment
 // value is even decoded.
 var podFields = fields{
-	// name, namespace, uid, resourceVersion, deletionTimestamp and its grace period, labels, ownerReferences
-	1: {Within: fields{1: whole, 3: whole, 5: whole, 6: whole, 9: whole, 10: whole, 11: whole, 13: whole}},
+	1: {Within: fields{ // metadata
+		1: whole, 3: whole, 5: whole, 6: whole, // name, namespace, uid, resourceVersion
+		9: whole, 10: whole, // deletionTimestamp and its grace period
+		11: whole, 13: whole, 14: whole, // labels, ownerReferences, finalizers
+		12: {Keys: []string{corev1.MirrorPodAnnotationKey}},
+	}},
 	2: {Within: fields{10: whole}},
 	// phase, conditions, reason, containerStatuses, initContainerStatuses
 	3: {Within: fields{1: whole, 2: whole, 4: whole, 8: whole, 10: whole}},

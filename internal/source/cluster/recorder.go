@@ -37,6 +37,8 @@ type Timing struct {
 	Heartbeat  time.Duration
 	// LastList bounds the list before the end. CI allows 15 s after SIGTERM.
 	LastList time.Duration
+	// StalledDrain is how long a drain lasts before its node's pods are read.
+	StalledDrain time.Duration
 }
 
 func (t Timing) withDefaults() Timing {
@@ -46,6 +48,8 @@ func (t Timing) withDefaults() Timing {
 		MaxBackoff: cmp.Or(t.MaxBackoff, 8*time.Second),
 		Heartbeat:  cmp.Or(t.Heartbeat, 5*time.Second),
 		LastList:   cmp.Or(t.LastList, 5*time.Second),
+
+		StalledDrain: cmp.Or(t.StalledDrain, source.StalledDrain),
 	}
 }
 
@@ -56,6 +60,7 @@ type Recorder struct {
 	timing   Timing
 	watchers []*watcher
 	pods     *pods
+	drains   *drains
 	noPods   bool
 	// fresh is set if the log was empty, rather than resumed.
 	fresh bool
@@ -72,7 +77,7 @@ type Recorder struct {
 func New(log *recording.Log, opts Options) *Recorder {
 	timing := opts.Timing.withDefaults()
 	r := &Recorder{log: log, client: apiclient.New(opts.Config, timing.Request), timing: timing, noPods: opts.NoPods}
-	r.pods = newPods(r)
+	r.pods, r.drains = newPods(r), newDrains(r)
 	lag, restores := &stampLag{}, &restores{announce: r.requestLists}
 	for _, k := range kinds {
 		t := &tracker{
@@ -105,6 +110,7 @@ func (r *Recorder) emit(position recording.Cursor, checkpoint bool, events ...re
 	}
 	r.log.Append(events...)
 	r.pods.notice(events)
+	r.drains.notice(events)
 }
 
 func (r *Recorder) advance(position recording.Cursor) {

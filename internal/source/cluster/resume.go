@@ -38,6 +38,7 @@ func (r *Recorder) resume(events []recording.Event) {
 		r.advance(w.position())
 	}
 	r.pods.restore(events)
+	r.drains.notice(events)
 	r.fresh = !slices.ContainsFunc(r.watchers, func(w *watcher) bool { return w.Cursor != 0 })
 }
 

@@ -79,6 +79,7 @@ func (r *Recorder) Start(ctx context.Context) error {
 		r.log.Append(sourceEvent(r.Now(), recording.KindPod, "they were turned off (--no-pods)"))
 	} else {
 		r.pods.start(running, ctx)
+		r.running.Go(func() { r.drains.run(running) })
 	}
 	r.log.Sync()
 	return nil
@@ -181,4 +182,5 @@ func (r *Recorder) writeInitialState(contacts []contact) {
 	events[0].Keeps = recording.KeptFields()
 	r.log.Append(events...)
 	r.pods.notice(events)
+	r.drains.notice(events)
 }

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	policyv1client "k8s.io/client-go/kubernetes/typed/policy/v1"
 	"k8s.io/client-go/rest"
 )
 
@@ -31,6 +32,7 @@ type APIServer struct {
 	Address, URL string
 
 	Core     corev1client.CoreV1Interface
+	Policy   policyv1client.PolicyV1Interface
 	Config   configv1client.ConfigV1Interface
 	Machines mcfgv1client.MachineconfigurationV1Interface
 	Dynamic  dynamic.Interface
@@ -94,6 +96,9 @@ func (s *APIServer) connect() error {
 		return err
 	}
 	if s.Core, err = corev1client.NewForConfigAndClient(config, client); err != nil {
+		return err
+	}
+	if s.Policy, err = policyv1client.NewForConfigAndClient(config, client); err != nil {
 		return err
 	}
 	if s.Config, err = configv1client.NewForConfigAndClient(config, client); err != nil {

@@ -49,7 +49,9 @@ type Cluster struct {
 
 	mu      sync.Mutex
 	servers []*APIServer
-	applied []objectRef
+	// controllers are the kube-controller-managers.
+	controllers []*process
+	applied     []objectRef
 }
 
 // Start returns a cluster that is ready for requests and holds no objects. The
@@ -93,6 +95,9 @@ func (c *Cluster) start(ctx context.Context, opts Options) (err error) {
 func (c *Cluster) Stop() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	for _, controller := range c.controllers {
+		controller.Kill()
+	}
 	for _, server := range c.servers {
 		server.Kill()
 	}

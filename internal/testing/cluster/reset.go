@@ -14,8 +14,8 @@ import (
 var deleteNow = metav1.DeleteOptions{GracePeriodSeconds: new(int64(0)), PropagationPolicy: new(metav1.DeletePropagationBackground)}
 
 // Reset empties the cluster, so that tests can share one. It deletes OpenShift's
-// objects, nodes, pods, workloads, and all that Grant and Apply made. Namespaces
-// stay, empty.
+// objects, nodes, pods, workloads, budgets, and all that Grant and Apply made.
+// Namespaces stay, empty.
 func (s *APIServer) Reset(ctx context.Context) error {
 	resources := []schema.GroupVersionResource{
 		{Version: "v1", Resource: "nodes"},
@@ -25,6 +25,7 @@ func (s *APIServer) Reset(ctx context.Context) error {
 		{Group: "apps", Version: "v1", Resource: "replicasets"},
 		{Group: "apps", Version: "v1", Resource: "statefulsets"},
 		{Group: "batch", Version: "v1", Resource: "jobs"},
+		budgets,
 	}
 	for _, crd := range s.cluster.flavor.crds() {
 		resources = append(resources, crd.resource)

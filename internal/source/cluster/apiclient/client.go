@@ -32,6 +32,11 @@ type Resource struct {
 	Namespace     string
 	// Name, if set, narrows the collection to one object.
 	Name string
+	// Node, if set, narrows pods to those on one node.
+	Node string
+	// Cached is set for a list that may lag a little. The server then answers from
+	// memory and in one piece, and does not go through etcd.
+	Cached bool
 	// Protobuf is set for built-in kinds, which are cheaper to read that way.
 	Protobuf bool
 	// Batched is set for a busy kind, whose watch may deliver up to batchPause late.
@@ -157,6 +162,9 @@ func (c *Client) get(ctx context.Context, r Resource, batched bool, params ...st
 	}
 	if r.Name != "" {
 		request.Param("fieldSelector", "metadata.name="+r.Name)
+	}
+	if r.Node != "" {
+		request.Param("fieldSelector", "spec.nodeName="+r.Node)
 	}
 	for i := 0; i < len(params); i += 2 {
 		if params[i+1] != "" {

@@ -22,6 +22,9 @@ var ErrNotAPI = errors.New("the answer is not a Kubernetes API server's")
 // reads the newest state, or with at set, the state at exactly that revision.
 func (c *Client) List(ctx context.Context, r Resource, at uint64, each func(Raw) error) (uint64, error) {
 	params := []string{"limit", pageSize}
+	if r.Cached {
+		params = []string{"resourceVersion", "0"}
+	}
 	if at != 0 {
 		params = append(params, "resourceVersion", strconv.FormatUint(at, 10), "resourceVersionMatch", "Exact")
 	}
