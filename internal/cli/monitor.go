@@ -21,7 +21,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/session"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/source/cluster"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
@@ -54,8 +53,10 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 	if err := report.PrepareDir(dir); err != nil {
 		return err
 	}
+	recorder := f.connection.options()
+	recorder.NoPods = f.noPods
 	s, err := session.Open(session.Options{
-		Recorder: cluster.Options{Config: session.Kubeconfig(f.kubeconfig, f.context), NoPods: f.noPods},
+		Recorder: recorder,
 		Judge:    j,
 		Dir:      dir,
 		Reports:  report.Paths(dir),

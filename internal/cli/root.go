@@ -86,6 +86,8 @@ Exit codes, the first that applies:
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(newRunCommand(), newCheckCommand(), newExceptionsCommand(), newRulesCommand())
+	root.AddCommand(newVersionCommand())
+	nameAsPlugin(root, os.Args[0])
 	return root
 }
 

@@ -13,14 +13,18 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 )
 
+// defaultStartTimeout leaves room for `rosa upgrade cluster`, which schedules the
+// upgrade for ten minutes later, and for the release to be loaded after that.
+const defaultStartTimeout = 30 * time.Minute
+
 type runFlags struct {
 	judgeFlags
-	reports             reportFlags
-	kubeconfig, context string
-	until               string
-	job                 recording.Job
-	readyFile           string
-	resume, noPods      bool
+	reports        reportFlags
+	connection     connectionFlags
+	until          string
+	job            recording.Job
+	readyFile      string
+	resume, noPods bool
 
 	waitForCluster, timeout, startTimeout time.Duration
 }
@@ -55,15 +59,15 @@ which still judges what was seen and writes every report.`,
 	f.reports.register(cmd, "a new timestamped folder")
 	f.reports.registerOutput(cmd)
 	jobFlags(cmd, &f.job)
+	f.connection.register(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` (default: as kubectl, in-cluster too)")
-	flags.StringVar(&f.context, "context", "", "the kubeconfig's `CONTEXT`")
 	flags.DurationVar(&f.waitForCluster, "wait-for-cluster", 0, "wait this long for the kubeconfig and the cluster to appear")
 	choice{&f.until, []string{session.UntilUpgrade, session.UntilSignal}, parseUntil}.register(cmd, "until",
 		"`upgrade|signal|VERSION`: stop when the current or next upgrade window closes (the default), "+
 			"on a signal (the default with --scope all), or once every pool is at VERSION")
 	flags.DurationVar(&f.timeout, "timeout", 0, "stop and judge after this long")
-	flags.DurationVar(&f.startTimeout, "start-timeout", 10*time.Minute, "how long to wait for an upgrade once COMMAND has succeeded")
+	flags.DurationVar(&f.startTimeout, "start-timeout", defaultStartTimeout,
+		"how long to wait for an upgrade once COMMAND has succeeded")
 	flags.StringVar(&f.readyFile, "ready-file", "", "touch `PATH` once the initial state is on disk")
 	flags.BoolVar(&f.resume, "resume", false, "continue the recording in the artifact folder, if there is one")
 	flags.BoolVar(&f.noPods, "no-pods", false, "do not watch the pods in the operators' namespaces")
