@@ -77,6 +77,7 @@ func (j *Judge) EvaluateAt(rec *recording.Recording, now time.Time) *Judgement {
 		RolloutQuiet:  j.Policy.Upgrade.RolloutQuiet,
 		JoinSettle:    j.Policy.ScaleUp.Settle,
 		JoinMax:       j.Policy.ScaleUp.Max,
+		TurnLimit:     j.Policy.Limit,
 		Overrides:     j.Overrides,
 		Now:           now,
 	})
@@ -87,13 +88,12 @@ func (j *Judge) EvaluateAt(rec *recording.Recording, now time.Time) *Judgement {
 		To:            t.To,
 		Scope:         string(t.Scope),
 		Cluster:       t.Summary(),
+		Upgrades:      upgrades(t),
+		Obstacles:     t.Obstacles(),
+		Turns:         j.turns(t),
+		Nodes:         t.NodeTimes(),
 		Notes:         j.notes(t),
 		Cases:         cases,
-	}
-	for _, u := range t.Upgrades {
-		r.Upgrades = append(r.Upgrades, result.Upgrade{
-			FromVersion: u.FromVersion, ToVersion: u.ToVersion, Started: u.Opened, Finished: u.Finished, Superseded: u.Superseded,
-		})
 	}
 	for _, g := range t.Gaps {
 		r.Gaps = append(r.Gaps, result.Gap{

@@ -17,6 +17,8 @@ type folded struct {
 	nodes          map[string]history[recording.Node]
 	pools          map[string]history[recording.Pool]
 	pods           podFolder
+	drains         map[string]history[recording.Drain]
+	budgets        []recording.Budget
 	gaps           []Gap
 	// listed is when each kind was first heard of.
 	listed         map[recording.Kind]time.Time
@@ -31,6 +33,7 @@ func fold(events []recording.Event, now time.Time) *folded {
 		operators: map[string]history[recording.Operator]{},
 		nodes:     map[string]history[recording.Node]{},
 		pools:     map[string]history[recording.Pool]{},
+		drains:    map[string]history[recording.Drain]{},
 		listed:    map[recording.Kind]time.Time{},
 		sources:   map[recording.Kind]recording.Source{},
 	}
@@ -80,6 +83,10 @@ func (f *folded) add(e *recording.Event, at time.Time) {
 		f.pools[e.Pool.Name] = extend(f.pools[e.Pool.Name], e, at, e.Pool)
 	case e.Pod != nil:
 		f.pods.add(e, at)
+	case e.Drain != nil:
+		f.drains[e.Drain.Node] = extend(f.drains[e.Drain.Node], e, at, e.Drain)
+	case e.Budget != nil:
+		f.budgets = append(f.budgets, *e.Budget)
 	case e.Infrastructure != nil && e.Type != recording.Deleted:
 		f.infrastructure = e.Infrastructure
 	case e.Gap != nil:

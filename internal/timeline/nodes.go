@@ -36,6 +36,7 @@ type NodeUpdate struct {
 	Span
 	// Open updates had not finished at the end.
 	Open bool
+	Pool string
 
 	fromConfig, toConfig string
 }
@@ -78,7 +79,7 @@ func (t *Timeline) nodeUpdates(h history[recording.Node]) []NodeUpdate {
 		}
 		last := &updates[len(updates)-1]
 		if r.state != nil {
-			last.toConfig = r.state.DesiredConfig
+			last.toConfig, last.Pool = r.state.DesiredConfig, r.state.Pool()
 		}
 		if !updating {
 			last.To, last.Open = r.at, false
@@ -115,8 +116,7 @@ func (t *Timeline) newNode(name string, h history[recording.Node]) *Node {
 
 // isDraining falls back on the cordon where the daemon's drain annotations are absent.
 func isDraining(n *recording.Node) bool {
-	updating := n.CurrentConfig != n.DesiredConfig || n.ConfigState == "Working"
-	return n.Draining || (n.Cordoned && updating && n.Ready.Status == recording.True)
+	return n.Draining || (n.Cordoned && isUpdating(n) && n.Ready.Status == recording.True)
 }
 
 // Unsettled returns the stretches in which the named node was away or draining,

@@ -15,8 +15,10 @@ type PodTrouble struct {
 	Kind                            recording.TroubleKind
 	Reason                          string
 	// Restarts is the last count that was recorded.
-	Restarts    int
-	NonCritical bool
+	Restarts int
+	// LastTermination is why the container last ended, or "".
+	LastTermination string
+	NonCritical     bool
 	// Open troubles last until the end of the timeline.
 	Open bool
 
@@ -67,7 +69,7 @@ func (f *podFolder) add(e *recording.Event, at time.Time) {
 		}
 		troubles[i] = PodTrouble{
 			Span: Span{span.From, later(span.From, span.To)}, Namespace: pod.Namespace, Pod: pod.Name, Node: pod.Node,
-			Container: now.Container, Kind: now.Kind, Reason: now.Reason, Restarts: now.Restarts,
+			Container: now.Container, Kind: now.Kind, Reason: now.Reason, Restarts: now.Restarts, LastTermination: now.LastTermination,
 			NonCritical: pod.NonCritical, Open: now.Until.IsZero() && e.Type != recording.Deleted, uid: pod.UID,
 		}
 	}

@@ -60,6 +60,9 @@ func (t *Timeline) progressOf(o *Operator, u *Upgrade, during Span) (p progress,
 			if sign := t.signOfTurn(o, u, i); sign != "" {
 				p.notice(when.To, sign)
 			}
+			if since := t.workingSince(o, u, r.state); !since.IsZero() {
+				p.notice(since, towardsTarget)
+			}
 			if t.isDone(o, u, r.state) {
 				p.done, p.reported = when, true
 			}
@@ -98,13 +101,31 @@ func (t *Timeline) signOfTurn(o *Operator, u *Upgrade, i int) string {
 			return "its " + v.Name + " version was the target"
 		}
 	}
-	// A log lacks the CVO's messages. machine-config reports no version until it
-	// is done, but it names the target only once it has been given it.
-	if c := r.state.Progressing; t.Fidelity == recording.Changes && o.Name == MachineConfig &&
-		c.Status == recording.True && !u.returns() && namesVersion(c.Message, u.ToVersion) {
-		return "it said it was progressing towards the target"
+	// A log lacks the CVO's messages.
+	if t.Fidelity == recording.Changes && o.worksTowards(u, r.state) {
+		return towardsTarget
 	}
 	return ""
+}
+
+const towardsTarget = "it said it was progressing towards the target"
+
+// worksTowards reports whether this is machine-config at work on the upgrade. It reports
+// no version until it is done, but it names the target only once it has been given it.
+func (o *Operator) worksTowards(u *Upgrade, state *recording.Operator) bool {
+	c := state.Progressing
+	return o.Name == MachineConfig && c.Status == recording.True && !u.returns() && namesVersion(c.Message, u.ToVersion)
+}
+
+// workingSince dates the turn in a snapshot, or returns zero. Only machine-config's
+// Progressing will do, since others set theirs long before their turn. One that is
+// older than the upgrade began for another target.
+func (t *Timeline) workingSince(o *Operator, u *Upgrade, state *recording.Operator) time.Time {
+	since := state.Progressing.Since
+	if t.Fidelity != recording.Snapshot || !o.worksTowards(u, state) || !(Span{u.Opened, t.To}).Contains(since) {
+		return time.Time{}
+	}
+	return since
 }
 
 // hasNewImage reports whether the operator's own image is no longer the one that it

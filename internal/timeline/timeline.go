@@ -25,6 +25,8 @@ type Options struct {
 	RolloutQuiet  time.Duration
 	JoinSettle    time.Duration
 	JoinMax       time.Duration
+	// TurnLimit is how long an operator's turn may take before it is an obstacle. It may be nil.
+	TurnLimit func(operator string) time.Duration
 	// Overrides take the place of what the input says.
 	Overrides recording.Facts
 	// Now, if set, extends a recording that is still being written.
@@ -68,6 +70,9 @@ type Timeline struct {
 
 	opts     Options
 	versions history[recording.ClusterVersion]
+	// drains has the looks at each node's drains, and budgets those that never allow an eviction.
+	drains  map[string]history[recording.Drain]
+	budgets []recording.Budget
 	// hosted is set if the control plane is updated apart from the nodes.
 	hosted bool
 	sight  map[recording.Kind]*sight
@@ -111,6 +116,8 @@ func build(f *folded, fidelity recording.Fidelity, opts Options) *Timeline {
 		End:      f.end,
 		opts:     opts,
 		versions: f.versions,
+		drains:   f.drains,
+		budgets:  f.budgets,
 		missing:  f.missing,
 		sight:    map[recording.Kind]*sight{},
 	}

@@ -193,7 +193,7 @@ func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, during 
 	case u.Superseded:
 		turn.State = CutShort
 	}
-	if t.Fidelity == recording.Snapshot {
+	if t.Fidelity == recording.Snapshot && (turn.State != Running || p.sign != towardsTarget) {
 		return turn
 	}
 	turn.Longest = max(turn.End.Sub(turn.Earliest), 0)

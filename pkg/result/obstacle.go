@@ -19,6 +19,9 @@ const (
 	ObstacleBudget ObstacleKind = "budget"
 )
 
+// Awaited is the Reason of work that an unfinished upgrade was waiting for, with nothing seen to be wrong with it.
+const Awaited = "Awaited"
+
 // Obstacle is something that stood in an upgrade's way. It has no part in the verdict.
 type Obstacle struct {
 	Kind ObstacleKind `json:"kind"`

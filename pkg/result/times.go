@@ -52,7 +52,7 @@ type NodeUpdate struct {
 	Pool string `json:"pool"`
 	// DrainSeconds runs from the request for a drain until it was carried out.
 	DrainSeconds float64 `json:"drainSeconds"`
-	// DownSeconds runs from the end of the drain until the node was Ready after its reboot.
+	// DownSeconds is how long it was not Ready, or for a reboot too quick for that to show, the time since the drain.
 	DownSeconds float64 `json:"downSeconds"`
 	// TotalSeconds runs From the new configuration's being asked for To its being in place.
 	TotalSeconds float64   `json:"totalSeconds"`
@@ -61,6 +61,8 @@ type NodeUpdate struct {
 	// DrainFrom and DownFrom are when those phases began, or zero if they were not seen.
 	DrainFrom time.Time `json:"drainFrom,omitzero"`
 	DownFrom  time.Time `json:"downFrom,omitzero"`
+	// Partial is set if some of it went unseen. TotalSeconds then counts the rest.
+	Partial bool `json:"partial,omitzero"`
 	// Open is set if it was still under way at To.
 	Open bool `json:"open,omitzero"`
 }

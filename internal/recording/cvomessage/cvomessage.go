@@ -32,3 +32,42 @@ func Operators(message string) map[string]time.Duration {
 	}
 	return named
 }
+
+// Manifest is one that the cluster-version operator could not apply.
+type Manifest struct {
+	// Name is namespace/name for a namespaced kind.
+	Kind, Name string
+	// Error is all that is said of it.
+	Error string
+}
+
+// A log spells a message's line breaks as \n, and may escape its quotes.
+var namesManifest = regexp.MustCompile(`Could not update (\S+) \\?"([^"\\\s]+)\\?"[^\n]*?(?:\\n|\n|$)`)
+
+// Manifests returns those that a Failing message names.
+func Manifests(message string) []Manifest {
+	var manifests []Manifest
+	for _, match := range namesManifest.FindAllStringSubmatch(message, -1) {
+		said := strings.TrimSpace(strings.TrimSuffix(match[0], `\n`))
+		manifests = append(manifests, Manifest{Kind: match[1], Name: match[2], Error: said})
+	}
+	return manifests
+}
+
+var (
+	namesRelease      = regexp.MustCompile(`\bversion="([^"]+)"`)
+	namesArchitecture = regexp.MustCompile(`\barchitecture="([^"]+)"`)
+)
+
+// Release returns the version that a ReleaseAccepted message is about, or "".
+func Release(message string) string { return firstGroup(namesRelease, message) }
+
+// Architecture returns that of the release in a ReleaseAccepted message, or "".
+func Architecture(message string) string { return firstGroup(namesArchitecture, message) }
+
+func firstGroup(pattern *regexp.Regexp, message string) string {
+	if match := pattern.FindStringSubmatch(message); match != nil {
+		return match[1]
+	}
+	return ""
+}

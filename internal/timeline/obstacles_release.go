@@ -1,0 +1,127 @@
+package timeline
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// retryPause is how long the cluster-version operator may say nothing of a manifest
+// between two attempts at it.
+const retryPause = time.Minute
+
+type clusterVersion = recording.ClusterVersion
+
+func failing(v *clusterVersion) recording.Condition  { return v.Failing }
+func accepted(v *clusterVersion) recording.Condition { return v.ReleaseAccepted }
+
+func (t *Timeline) releaseStates() []badState {
+	return slices.Concat(t.refusedReleases(), t.rejectedManifests(), t.failingReleases(), t.partialReleases())
+}
+
+func (t *Timeline) versionStretches(holds func(*clusterVersion) bool, same func(a, b *clusterVersion) bool) []stretch[clusterVersion] {
+	return stretchesWhere(t.versions, t.lastSeen(recording.KindClusterVersion), holds, same)
+}
+
+// target names the release that the cluster is at, or is working towards.
+func target(v *clusterVersion) string {
+	if len(v.History) == 0 {
+		return "unknown"
+	}
+	return cmp.Or(v.History[0].Version, v.History[0].Image, "unknown")
+}
+
+func (t *Timeline) refusedReleases() []badState {
+	requested := func(v *clusterVersion) string {
+		return cmp.Or(cvomessage.Release(v.ReleaseAccepted.Message), v.Requested, "unknown")
+	}
+	refused := func(v *clusterVersion) bool { return v.ReleaseAccepted.Status == recording.False }
+	var states []badState
+	for _, s := range t.versionStretches(refused, func(a, b *clusterVersion) bool { return requested(a) == requested(b) }) {
+		c := s.last.ReleaseAccepted
+		states = append(states, badState{
+			Span: s.since(accepted).Span, open: s.open, apart: true, rank: rankRefusedRelease,
+			kind: result.ObstacleRelease, name: requested(s.last),
+			reason: cmp.Or(c.Reason, "NotAccepted"), message: saying("is not accepted", c.Message),
+		})
+	}
+	return states
+}
+
+func isFailing(v *clusterVersion) bool { return v.Failing.Status == recording.True }
+
+func (t *Timeline) rejectedManifests() []badState {
+	var states []badState
+	latest := map[string]int{}
+	sameWords := func(a, b *clusterVersion) bool { return a.Failing.Message == b.Failing.Message }
+	for _, s := range t.versionStretches(isFailing, sameWords) {
+		for _, manifest := range cvomessage.Manifests(s.last.Failing.Message) {
+			state := badState{
+				Span: s.since(failing).Span, open: s.open, rank: rankManifest,
+				kind: result.ObstacleManifest, name: manifest.Name,
+				reason:  cmp.Or(s.last.Failing.Reason, "UpdatePayloadFailed"),
+				message: saying("cannot be applied", manifest.Error),
+			}
+			key := manifest.Kind + " " + manifest.Name
+			i, known := latest[key]
+			if known && state.From.Sub(states[i].To) <= retryPause {
+				state.From = states[i].From
+				states[i] = state
+				continue
+			}
+			latest[key] = len(states)
+			states = append(states, state)
+		}
+	}
+	return states
+}
+
+// failingReleases leaves out the failures that are a manifest's, which has its own name.
+func (t *Timeline) failingReleases() []badState {
+	otherwise := func(v *clusterVersion) bool { return isFailing(v) && len(cvomessage.Manifests(v.Failing.Message)) == 0 }
+	var states []badState
+	for _, s := range t.versionStretches(otherwise, func(a, b *clusterVersion) bool { return target(a) == target(b) }) {
+		c := s.last.Failing
+		states = append(states, badState{
+			Span: s.since(failing).Span, open: s.open, rank: rankReleaseFailing,
+			kind: result.ObstacleRelease, name: target(s.last),
+			reason: cmp.Or(c.Reason, "Failing"), message: saying("is Failing", c.Message),
+		})
+	}
+	return states
+}
+
+// partialReleases returns the installation, or else the earlier updates, that the
+// cluster has yet to get over.
+func (t *Timeline) partialReleases() []badState {
+	if t.Version == nil || len(t.Version.History) == 0 || t.Version.History[0].Completed {
+		return nil
+	}
+	history := t.Version.History
+	partial := func(entry recording.HistoryEntry, r rank, reason, message string) badState {
+		return badState{
+			Span: Span{earlier(cmp.Or(entry.Started, t.From), t.To), t.To}, open: true, rank: r,
+			kind: result.ObstacleRelease, name: cmp.Or(entry.Version, "unknown"), reason: reason, message: message,
+		}
+	}
+	whole := slices.IndexFunc(history, func(entry recording.HistoryEntry) bool { return entry.Completed })
+	if whole < 0 {
+		message := "has not finished installing"
+		if len(history) > 1 {
+			message = "never finished installing, and the update to " + target(t.Version) + " began on top of it"
+		}
+		return []badState{partial(history[len(history)-1], rankRefusedRelease, "InstallIncomplete", message)}
+	}
+	var states []badState
+	for _, entry := range history[1:whole] {
+		message := fmt.Sprintf("never completed before the update to %s began; the last that did was %s",
+			target(t.Version), history[whole].Version)
+		states = append(states, partial(entry, rankEarlierRelease, "UpdateIncomplete", message))
+	}
+	return states
+}
