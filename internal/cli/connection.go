@@ -46,10 +46,10 @@ func (f *connectionFlags) options() cluster.Options {
 	return cluster.Options{Config: f.connection.Loader(), Timing: cluster.Timing{Request: f.requestTimeout}}
 }
 
-// HideCredentials takes the values of --token and --password out of an error's
+// hideCredentials takes the values of --token and --password out of an error's
 // message. After a slip such as `--as --token X`, a usage error quotes X as a
 // stray argument, with nothing beside it that marks it as a secret.
-func HideCredentials(message string, args []string) string {
+func hideCredentials(message string, args []string) string {
 	for i := 1; i < len(args); i++ {
 		flag := strings.TrimSuffix(strings.TrimLeft(args[i-1], "-"), "=")
 		if strings.HasPrefix(args[i-1], "-") && (flag == clientcmd.FlagBearerToken || flag == clientcmd.FlagPassword) {

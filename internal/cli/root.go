@@ -49,7 +49,7 @@ func Main(added ...rules.Rule) int {
 	code, reported := errors.AsType[Exit](err)
 	if !reported {
 		code = ExitBadInput
-		fmt.Fprintln(os.Stderr, "error:", text.Printable(text.Redact(err.Error())))
+		fmt.Fprintln(os.Stderr, "error:", text.Printable(text.Redact(hideCredentials(err.Error(), os.Args))))
 	}
 	return int(code)
 }
