@@ -67,7 +67,7 @@ func date(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05Z") }
 
 // Counts tallies the cases by outcome.
 func Counts(r *result.Result) string {
-	const undecided = "inconclusive but not blocking"
+	const undecided, known = "inconclusive but not blocking", "excused but not blocking"
 	counts := map[string]int{}
 	for i := range r.Cases {
 		switch c := &r.Cases[i]; {
@@ -75,12 +75,14 @@ func Counts(r *result.Result) string {
 			counts["informing"]++
 		case !c.Blocking && c.Outcome == result.Inconclusive:
 			counts[undecided]++
+		case !c.Blocking && c.Outcome == result.Excused:
+			counts[known]++
 		default:
 			counts[string(c.Outcome)]++
 		}
 	}
 	var parts []string
-	for _, outcome := range []string{"fail", "inconclusive", "informing", "excused", "pass", "skip", undecided} {
+	for _, outcome := range []string{"fail", "inconclusive", "informing", "excused", "pass", "skip", known, undecided} {
 		if counts[outcome] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[outcome], outcome))
 		}
