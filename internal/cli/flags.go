@@ -110,6 +110,7 @@ func (f *reportFlags) artifactDir() string {
 func (f *reportFlags) publish(cmd *cobra.Command, dir string, j *judge.Judgement) error {
 	var failed error
 	if dir != "" {
+		j.Replay = replayCommand(cmd)
 		failed = report.WriteArtifacts(dir, j, junit.Options{SuiteName: f.suite, ExcusedAsFlake: f.excused == "flake"})
 	}
 	summary := map[string]func(io.Writer, *result.Result) error{outputText: report.Terminal, "json": report.JSON, "markdown": report.Markdown}

@@ -59,6 +59,8 @@ type Judgement struct {
 	Policy   *rules.Policy
 	// Err is set if a rule panicked. Its cases are then inconclusive.
 	Err error
+	// Replay is a shell command that gives this judgement again, if the caller knows one.
+	Replay string
 }
 
 // Evaluate judges the recording.
