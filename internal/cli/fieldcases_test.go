@@ -15,8 +15,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-const fieldCases = "../../testdata/field-cases"
-
 // fieldCase is a mistake that was really made, with its right answers.
 type fieldCase struct {
 	Name, About, Story string
@@ -25,6 +23,8 @@ type fieldCase struct {
 	Exit     []int
 	Outcomes map[string][]result.Outcome
 	Says     []string
+
+	folder string
 }
 
 func (c *fieldCase) check(more ...string) invocation {
@@ -32,7 +32,7 @@ func (c *fieldCase) check(more ...string) invocation {
 	if c.Flags != nil {
 		flags = *c.Flags
 	}
-	args := append([]string{"check", filepath.Join(fieldCases, c.Name)}, flags...)
+	args := append([]string{"check", filepath.Join(c.folder, c.Name)}, flags...)
 	return invoke(append(args, more...)...)
 }
 
@@ -44,12 +44,19 @@ func (i invocation) exitCode() int {
 	return int(code)
 }
 
-var _ = Describe("cases from the field", func() {
+func casesIn(folder string) []fieldCase {
 	var cases []fieldCase
-	data, err := os.ReadFile(filepath.Join(fieldCases, "cases.yaml"))
+	data, err := os.ReadFile(filepath.Join(folder, "cases.yaml"))
 	Expect(err).NotTo(HaveOccurred())
 	Expect(yaml.Unmarshal(data, &cases)).To(Succeed())
+	for i := range cases {
+		cases[i].folder = folder
+	}
+	return cases
+}
 
+var _ = Describe("cases from the field", func() {
+	cases := append(casesIn("../../testdata/field-cases"), casesIn("../../testdata/damaged")...)
 	for _, c := range cases {
 		if c.About != "verdict" {
 			continue

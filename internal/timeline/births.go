@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -43,7 +44,8 @@ func (t *Timeline) births(h history[recording.Operator]) []Birth {
 		if created || t.createdUnseen(r) {
 			birth := Birth{Newness: New}
 			birth.From = r.date(r.state.Created)
-			birth.To = later(birth.From, t.sight[recording.KindOperator].seenUntil(t.To))
+			fileEnds := cmp.Or(t.Sources[recording.KindOperator].FileEnds, t.To)
+			birth.To = later(birth.From, t.sight[recording.KindOperator].seenUntil(fileEnds))
 			if established {
 				birth.Newness = Recreated
 			} else if r.initial {

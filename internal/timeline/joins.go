@@ -77,6 +77,7 @@ func (t *Timeline) JoinWindows() Bounds {
 	nodes := t.sight[recording.KindNode]
 	windows.Widest = append(windows.Widest, spansOf(nodes.blind)...)
 	if !nodes.listed.IsZero() || t.Fidelity != recording.Full {
+		windows.Widest = append(windows.Widest, t.unseenJoins()...)
 		return windows
 	}
 	// With no nodes to be seen, the pools' counts still say when none was added.
@@ -86,6 +87,30 @@ func (t *Timeline) JoinWindows() Bounds {
 	}
 	for _, unsure := range slices.Concat(t.poolGrowth(), pools.blurred) {
 		windows.Widest = append(windows.Widest, Span{unsure.From.Add(-poolLag), unsure.To.Add(t.opts.JoinMax)})
+	}
+	return windows
+}
+
+// unseenJoins returns where a node may have come and gone while nodes were not
+// watched, which only its pool's count shows.
+func (t *Timeline) unseenJoins() []Span {
+	breaks := []Span{{t.From, t.sight[recording.KindNode].listed}}
+	for _, gap := range t.Gaps {
+		if gap.Kind == recording.KindNode && gap.Closure != recording.Resumed {
+			breaks = append(breaks, gap.Span)
+		}
+	}
+	var windows []Span
+	for _, grew := range t.poolGrowth() {
+		created := Span{grew.From.Add(-poolLag), grew.To}
+		if slices.ContainsFunc(t.Joins, func(j Join) bool { return created.Contains(j.From) }) {
+			continue
+		}
+		for _, unseen := range breaks {
+			if unseen.Duration() > 0 && unseen.Overlaps(created) {
+				windows = append(windows, Span{created.From, earlier(unseen.To.Add(t.opts.JoinSettle), grew.To.Add(t.opts.JoinMax))})
+			}
+		}
 	}
 	return windows
 }

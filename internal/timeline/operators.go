@@ -152,3 +152,9 @@ func (o *Operator) VersionChanges() []VersionChange {
 	}
 	return changes
 }
+
+// changedRelease reports whether a payload operator went from one release to another.
+func (o *Operator) changedRelease() bool {
+	first := o.history[0].state
+	return o.Payload && first != nil && first.Version(ownVersion) != "" && o.OwnVersion() != "" && first.Version(ownVersion) != o.OwnVersion()
+}

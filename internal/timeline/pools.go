@@ -30,7 +30,7 @@ func newPool(name string, h history[recording.Pool]) *Pool {
 		if before := h.before(i); before != nil && r.state != nil && mayHaveFlipped(before.Updated, r.state.Updated) {
 			if r.inferred && !hasWork(before) && !hasWork(r.state) {
 				busy := *before
-				busy.Updated = recording.Condition{Status: recording.False}
+				busy.Updated, busy.UpdatedMachines = recording.Condition{Status: recording.False}, 0
 				start := later(r.notBefore, h[i-1].at)
 				p.history = append(p.history, revision[recording.Pool]{notBefore: start, at: start, state: &busy})
 			}
@@ -134,11 +134,20 @@ func (t *Timeline) hadPoolWork(s Span) bool {
 // holdsUp reports whether the pool keeps an upgrade from being finished.
 func holdsUp(p *recording.Pool) bool { return hasWork(p) && !p.Paused }
 
-// pendingSince reports whether the pool began the recording with work left by
-// an upgrade that completed then, rather than by some later change.
-func (p *Pool) pendingSince(completed time.Time) bool {
+// pendingSince reports whether the pool began the recording with work left by an
+// upgrade that completed then, rather than by some later change or by new nodes.
+func (t *Timeline) pendingSince(p *Pool, completed time.Time) bool {
 	first := &p.history[0]
-	return first.initial && hasWork(first.state) && !first.state.Updated.Since.After(completed.Add(leftoverSlack))
+	if !first.initial || !hasWork(first.state) || first.state.Updated.Since.After(completed.Add(leftoverSlack)) {
+		return false
+	}
+	added := 0
+	for _, n := range t.Nodes {
+		if r := &n.history[0]; r.initial && r.state.Created.After(completed) && r.state.Ready.Status != recording.True {
+			added++
+		}
+	}
+	return added == 0 || machines(first.state)-first.state.UpdatedMachines > added
 }
 
 // firstAllUpdated returns the first moment of s at which no pool holds the

@@ -25,6 +25,8 @@ type progress struct {
 	versioned time.Time
 	// reported is set if it was seen to be Done, which else follows from Completed.
 	reported bool
+	// unfinished is set if it was awaited and in sight, and still short of the target at Completed.
+	unfinished bool
 	// deleted is set if it was gone at the end.
 	deleted time.Time
 	// invisible is set if its versions cannot show this upgrade.
@@ -152,6 +154,7 @@ func (t *Timeline) boundByCompletion(o *Operator, u *Upgrade, p *progress) {
 		if seen.Before(u.Completed) {
 			from = later(seen, u.Opened)
 		}
+		p.unfinished = !seen.Before(u.Completed) && p.versioned.IsZero() && !u.sameVersion()
 		p.done = Span{earlier(from, u.Completed), u.Completed}
 	}
 	if p.cleared.To.IsZero() {
@@ -175,7 +178,8 @@ func (t *Timeline) isLeftover(o *Operator, u *Upgrade, p *progress) bool {
 		return false
 	}
 	if !slices.ContainsFunc(u.hop.replaced, func(e recording.HistoryEntry) bool { return e.Version == version }) {
-		return true
+		// A late list can show it at a later hop's target.
+		return !slices.ContainsFunc(t.Upgrades, func(hop *Upgrade) bool { return hop.Opened.After(u.Opened) && hop.ToVersion == version })
 	}
 	last := t.LastUpgrade()
 	return last != u && !last.Completed.IsZero() && last.ToVersion != version && t.UnseenAtEnd() == ""

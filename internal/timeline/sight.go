@@ -133,6 +133,9 @@ func (t *Timeline) Missed() []string {
 	if len(t.Operators) == 0 {
 		missed = append(missed, "no ClusterOperator was seen")
 	}
+	if len(t.versions) == 0 && slices.ContainsFunc(t.Operators, (*Operator).changedRelease) {
+		missed = append(missed, "operators changed release, and the ClusterVersion was not watched")
+	}
 	if t.Duration() == 0 {
 		missed = append(missed, "no time passes in the input")
 	}
@@ -155,7 +158,8 @@ func (t *Timeline) mayMatter(gap *Gap) bool {
 		return true
 	}
 	inWindow := func(u *Upgrade) bool { return slices.ContainsFunc(u.Windows, gap.Overlaps) }
-	return slices.ContainsFunc(t.Judged, gap.Overlaps) || slices.ContainsFunc(t.Upgrades, inWindow)
+	return slices.ContainsFunc(t.Judged, gap.Overlaps) || slices.ContainsFunc(t.Upgrades, inWindow) ||
+		(gap.Kind == recording.KindOperator && slices.ContainsFunc(spansOf(t.notPlaced), gap.Overlaps))
 }
 
 func (u *Upgrade) missed() []string {

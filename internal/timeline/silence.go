@@ -59,7 +59,7 @@ func (t *Timeline) untrustedSilences() []Gap {
 func (t *Timeline) owing(u *Upgrade) []*Operator {
 	reached := -1
 	for _, o := range t.Operators {
-		if turn := o.TurnIn(u); turn != nil && turn.reported {
+		if turn := o.TurnIn(u); turn != nil && turn.reported && !turn.Latest.IsZero() {
 			reached = max(reached, o.Stage)
 		}
 	}
@@ -82,32 +82,65 @@ func (t *Timeline) operatorsMoved(heard time.Time) string {
 			return "the upgrade completed, so they did finish"
 		}
 	}
-	u := t.LastUpgrade()
-	if u == nil || !u.Completed.IsZero() || t.Version == nil || !t.versions[len(t.versions)-1].at.After(heard) {
-		return ""
-	}
-	awaited := cvomessage.Operators(t.Version.Progressing.Message)
-	for _, o := range t.owing(u) {
-		_, named := awaited[o.Name]
-		if !named && t.awaitsLaterStage(awaited, o.Stage) {
-			return "the upgrade went on to a later stage"
+	for _, u := range t.Upgrades {
+		if u.Completed.IsZero() && t.wentOnWithout(u, t.owing(u), heard) {
+			return "the cluster-version operator stopped waiting for one that had not finished"
 		}
 	}
 	return ""
 }
 
-func (t *Timeline) awaitsLaterStage(awaited map[string]time.Duration, stage int) bool {
-	return slices.ContainsFunc(t.Operators, func(o *Operator) bool {
-		_, named := awaited[o.Name]
-		return named && o.Stage > stage
-	})
+// wentOnWithout reports whether, after a moment, the cluster-version operator listed
+// those that it was waiting on without an operator that should have been among them.
+func (t *Timeline) wentOnWithout(u *Upgrade, owing []*Operator, after time.Time) bool {
+	first, end := t.versions.during(Span{later(after, u.Opened), u.end})
+	for _, r := range t.versions[first:max(first, end)] {
+		if r.state == nil || !r.notBefore.After(after) || !r.notBefore.After(u.Opened) || !r.at.Before(u.end) {
+			continue
+		}
+		awaited := cvomessage.Awaited(r.state.Progressing.Message)
+		for _, o := range owing {
+			begun := o.TurnIn(u).Latest
+			stage := t.lastStageOf(awaited)
+			passed := stage > o.Stage || (stage == o.Stage && !begun.IsZero() && begun.Before(r.notBefore))
+			if passed && !slices.Contains(awaited, o.Name) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (t *Timeline) lastStageOf(names []string) int {
+	stage := -1
+	for _, name := range names {
+		stage = max(stage, stageOf(name, t.opts.Stages))
+	}
+	return stage
 }
 
 func (t *Timeline) operatorsBusy() bool {
-	if t.versionBusy() && len(t.owing(t.LastUpgrade())) > 0 {
-		return true
+	heard := t.Sources[recording.KindOperator].Heard
+	for _, u := range t.Upgrades {
+		if u.Completed.IsZero() && u.end.After(heard) && len(t.owing(u)) > 0 && !t.vouchesForStall(u) {
+			return true
+		}
 	}
-	return slices.ContainsFunc(t.Operators, func(o *Operator) bool { return o.Starting() && o.Payload })
+	return false
+}
+
+// vouchesForStall reports whether the ClusterVersion, in a file that goes on, says at
+// the end that it is waiting on an operator that had not finished. A stalled
+// operator writes nothing, so its file ends early.
+func (t *Timeline) vouchesForStall(u *Upgrade) bool {
+	ends := t.Sources[recording.KindClusterVersion].FileEnds
+	cut := t.OpenGap(recording.KindClusterVersion) != nil || (!ends.IsZero() && t.To.Sub(ends) > listDelay)
+	if u != t.LastUpgrade() || t.Version == nil || cut {
+		return false
+	}
+	message := t.Version.Progressing.Message
+	awaited, overdue := cvomessage.Awaited(message), cvomessage.Operators(message)
+	return slices.ContainsFunc(t.owing(u), func(o *Operator) bool { return slices.Contains(awaited, o.Name) || overdue[o.Name] > 0 })
 }
 
 // cutOff returns where an operator's run of a condition stops being seen, if it is
@@ -134,13 +167,21 @@ func (t *Timeline) versionMoved(heard time.Time) string {
 	return ""
 }
 
-// showsUnknownRelease reports whether, after a moment, an operator went from a
-// release in the history to one that is not.
+// showsUnknownRelease reports whether, after a moment, an operator went to a release
+// that the history lacks, or left the one that it has as Completed.
 func (t *Timeline) showsUnknownRelease(after time.Time) bool {
 	releases := t.releasesInHistory()
+	var running string
+	if t.Version != nil && len(t.Version.History) > 0 && t.Version.History[0].Completed {
+		running = t.Version.History[0].Version
+	}
 	for _, o := range t.Operators {
 		before, now := o.history.at(after), o.OwnVersion()
-		if before != nil && releases[before.Version(ownVersion)] && MajorMinor(now) != "" && !releases[now] {
+		if before == nil || !releases[before.Version(ownVersion)] || MajorMinor(now) == "" {
+			continue
+		}
+		wasRunning := before.Version(ownVersion) == running
+		if !releases[now] || (wasRunning && (now != running || before.Version(imageVersion) != o.Last.Version(imageVersion))) {
 			return true
 		}
 	}

@@ -181,7 +181,9 @@ func (k *Track) interrupt(r *revision[recording.Operator], previous, current rec
 		return
 	}
 	run.Inferred = true
-	if previous.Status == current.Status && !current.Since.IsZero() {
+	// Of an object that was deleted meanwhile, nothing says when it recovered.
+	replaced := r.state == nil || r.state.Created.After(r.notBefore)
+	if replaced || (previous.Status == current.Status && !current.Since.IsZero()) {
 		run.To, run.Open = later(run.From, r.notBefore), false
 	}
 }

@@ -71,8 +71,6 @@ type gate struct {
 	sign string
 	// blocker names an operator that never cleared.
 	blocker string
-	// held is set if such an operator had begun. One that never did may have left the release.
-	held bool
 	// stage is the last in which an operator was seen, or -1.
 	stage int
 }
@@ -87,32 +85,47 @@ func (t *Timeline) addTurns(u *Upgrade) {
 	operators := slices.Clone(t.Operators)
 	slices.SortStableFunc(operators, func(a, b *Operator) int { return cmp.Compare(a.Stage, b.Stage) })
 
-	var machineConfig *Turn
-	this := gate{Span: Span{u.Opened, u.Opened}, sign: "the upgrade began", stage: -1}
-	next, stage := this, -1
+	// begun is the last stage that is known to have begun.
+	begun := -1
+	progresses := map[*Operator]*progress{}
 	for _, o := range operators {
 		p, existed := t.progressOf(o, u, during)
 		if !o.Payload || !existed {
 			continue
 		}
+		if m, named := mentions[o.Name]; named {
+			p.notice(m.first, namedByCVO)
+		}
+		progresses[o] = &p
+		if !p.evidence.IsZero() {
+			begun = o.Stage
+		}
+	}
+
+	var machineConfig *Turn
+	this := gate{Span: Span{u.Opened, u.Opened}, sign: "the upgrade began", stage: -1}
+	next, stage := this, -1
+	for _, o := range operators {
+		p := progresses[o]
+		if p == nil {
+			continue
+		}
 		if o.Stage != stage {
 			this, stage = next, o.Stage
 		}
-		m, named := mentions[o.Name]
-		if named {
-			p.notice(m.first, namedByCVO)
-		}
-		turn := t.newTurn(o, u, &p, this, during)
-		turn.Unknown = t.whyUnknown(turn)
-		turn.takeOverdue(m)
+		turn := t.newTurn(o, u, p, this, during)
+		turn.Unknown = t.whyUnknown(turn, p)
+		turn.takeOverdue(mentions[o.Name])
 		turn.Blurred = t.lostHistory(Span{turn.Earliest, turn.End})
-		turn.placeRollout(o, &p, this, t.opts.RolloutQuiet)
+		turn.placeRollout(o, p, this, t.opts.RolloutQuiet)
 		o.Turns = append(o.Turns, turn)
 		if o.Name == MachineConfig {
 			machineConfig = turn
 		}
-		if turn.State != LeftBehind && turn.State != Invisible && turn.State != Unshown {
-			next.pass(o, &p)
+		// One that was overtaken before it ever began holds up nobody: it may have left the release.
+		overtaken := p.evidence.IsZero() && p.cleared.To.IsZero() && o.Stage < begun
+		if turn.State != LeftBehind && turn.State != Invisible && turn.State != Unshown && !overtaken {
+			next.pass(o, p)
 		}
 	}
 	u.placeReboots(machineConfig)
@@ -123,7 +136,6 @@ func (g *gate) pass(o *Operator, p *progress) {
 	g.stage = o.Stage
 	if cleared.To.IsZero() {
 		g.blocker = cmp.Or(g.blocker, o.Name)
-		g.held = g.held || !p.evidence.IsZero()
 		return
 	}
 	if cleared.From.After(g.From) {
@@ -138,7 +150,7 @@ func (g *gate) outOfOrder(p *progress) bool {
 	if p.sign == namedByCVO { // That comes by another watch, and may overtake its cause.
 		opens = opens.Add(-raceWindow)
 	}
-	return !p.evidence.IsZero() && (g.held || p.evidence.Before(opens))
+	return !p.evidence.IsZero() && (g.blocker != "" || p.evidence.Before(opens))
 }
 
 // newTurn brackets a turn. Neither of its ends need have been seen:
@@ -197,7 +209,7 @@ func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, during 
 		return turn
 	}
 	turn.Longest = max(turn.End.Sub(turn.Earliest), 0)
-	if !turn.Latest.IsZero() {
+	if !turn.Latest.IsZero() && turn.stillRunning.After(turn.Latest) {
 		turn.Shortest = max(turn.stillRunning.Sub(turn.Latest), 0)
 	}
 	return turn
@@ -209,12 +221,14 @@ func (t *Timeline) mayHaveBegunUnseen(during Span) bool {
 	return slices.ContainsFunc(t.sight[recording.KindOperator].blurred, func(s Span) bool { return s.Contains(during.To) })
 }
 
-func (t *Timeline) whyUnknown(turn *Turn) string {
+func (t *Timeline) whyUnknown(turn *Turn, p *progress) string {
 	switch {
 	case t.Fidelity == recording.Snapshot:
 		return "a snapshot does not show how long a turn took, and the cluster-version operator does not call it overdue"
 	case turn.State == Unshown:
 		return "the log has none of its versions, so it does not show when it was done"
+	case p.unfinished:
+		return "the upgrade completed, yet it was never seen to reach the target, so some of its events are missing"
 	case turn.Upgrade.Undated && turn.Earliest.Equal(turn.Upgrade.Opened):
 		return "its turn may have begun at any time before the input does"
 	}
@@ -250,9 +264,16 @@ func (t *Timeline) noticeLastingProgress(o *Operator, p *progress, gateOpened, e
 }
 
 // lastSeenUnchanged returns the last moment up to limit at which the operator
-// is known to have been in its state of that time.
+// is known to have been in its state of that time, or zero.
 func (t *Timeline) lastSeenUnchanged(o *Operator, limit time.Time) time.Time {
 	seen := t.sight[recording.KindOperator].seenUntil(limit)
+	if first := &o.history[0]; first.initial && first.at.After(limit) {
+		return time.Time{}
+	}
+	// Where events of unknown times are missing, a state is known only when it was written.
+	if i := o.history.index(limit); len(t.missing) > 0 && i >= 0 && i == len(o.history)-1 {
+		seen = earlier(seen, o.history[i].at)
+	}
 	if next := o.history.index(limit) + 1; next < len(o.history) {
 		seen = earlier(seen, o.history[next].notBefore)
 	}
@@ -290,8 +311,6 @@ func (turn *Turn) placeRollout(o *Operator, p *progress, g gate, quiet time.Dura
 		if !turn.Blurred {
 			start = turn.Latest
 		}
-	case !turn.Latest.IsZero() && g.blocker != "":
-		sureStart = turn.Latest
 	case !turn.Latest.IsZero():
 		sureStart = earlier(sureStart, turn.Latest)
 	case g.blocker != "":

@@ -115,7 +115,7 @@ func (t *Timeline) followPools(u *Upgrade) {
 	pools := t.Pools
 	if u.hop.over {
 		// It completed before the recording: only its own leftovers keep it open.
-		pools = slices.DeleteFunc(slices.Clone(pools), func(p *Pool) bool { return !p.pendingSince(u.Completed) })
+		pools = slices.DeleteFunc(slices.Clone(pools), func(p *Pool) bool { return !t.pendingSince(p, u.Completed) })
 		u.Finished = u.Completed
 		u.resumed = !slices.ContainsFunc(pools, func(p *Pool) bool { return holdsUp(p.history[0].state) })
 		if !u.resumed {

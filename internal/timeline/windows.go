@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"slices"
+	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
@@ -24,12 +25,15 @@ func (t *Timeline) unplaced() []Doubt {
 	if len(t.versions) == 0 && t.showsUpgrade() {
 		return []Doubt{{Span: Span{t.From, t.To.Add(1)}, Why: why}}
 	}
-	gap := t.OpenGap(recording.KindClusterVersion)
-	if gap == nil {
+	var from time.Time
+	if gap := t.OpenGap(recording.KindClusterVersion); gap != nil {
+		from = gap.From
+	} else if len(t.missing) > 0 && t.Fidelity == recording.Changes && t.versionBusy() {
+		from = t.versions[len(t.versions)-1].at // The log's lost events may hold its end.
+	} else {
 		return doubts
 	}
 	// An upgrade is not over while operators still work towards it.
-	from := gap.From
 	if t.versionBusy() {
 		from = later(from, t.lastDone(t.LastUpgrade())).Add(t.opts.UpgradeSettle)
 	} else if u := t.LastUpgrade(); u != nil {

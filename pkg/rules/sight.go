@@ -75,10 +75,7 @@ func (p *Pass) lookAtReboots() {
 
 // seenTurns returns the turns that have a length, and notes where that is not known.
 func (p *Pass) seenTurns() []*timeline.Turn {
-	p.doubt(timeline.Doubt{Why: p.timeline.NothingJudged()})
-	if p.timeline.Fidelity == recording.Snapshot {
-		p.lookAtKind(recording.KindOperator)
-	}
+	p.lookAtKind(recording.KindOperator)
 	var turns []*timeline.Turn
 	for _, turn := range p.operator.Turns {
 		if whyNoLength(turn) != "" {
@@ -122,7 +119,8 @@ func (p *Pass) judgedRuns(track *timeline.Track) []timeline.Run {
 	p.lookAt(track, t.Judged)
 	for _, unplaced := range t.PerhapsJudged {
 		for _, doubt := range track.Doubts {
-			if doubt.Suspect && doubt.Touches(unplaced.Span) {
+			if doubt.Touches(unplaced.Span) {
+				doubt.Suspect = false
 				p.doubt(doubt)
 			}
 		}
@@ -137,7 +135,6 @@ func (p *Pass) judgedRuns(track *timeline.Track) []timeline.Run {
 		for _, unplaced := range t.PerhapsJudged {
 			if run.Touches(unplaced.Span) {
 				unplaced.Why = fmt.Sprintf("it had %s=%s at %s, when %s", track.Type, run.Segments[0].Status, text.Clock(run.From), unplaced.Why)
-				unplaced.Suspect = true
 				p.doubt(unplaced)
 			}
 		}

@@ -102,7 +102,7 @@ var _ = Describe("workers", func() {
 
 	It("leave an outage in the hours after Completed inconclusive where nothing shows their update", func() {
 		v := noPools(configured().At("2h").Blip("dns", degraded, "A", "1s").At("7h").Blip("etcd", degraded, "A", "1s").At("8h"))
-		Expect(v.problems()).To(ConsistOf("degraded dns?"))
+		Expect(v.problems()).To(ConsistOf("degraded dns?", "coverage?"))
 		Expect(v.Notes).To(ContainElement(ContainSubstring("Workers were not followed")))
 	})
 })

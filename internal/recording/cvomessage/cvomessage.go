@@ -12,6 +12,7 @@ const operatorList = `([a-z0-9][a-z0-9.-]*(?:, [a-z0-9][a-z0-9.-]*)*)`
 
 var (
 	namesOperators = regexp.MustCompile(`(?:waiting on|minutes on|minutes and|these operators:|the cluster operator) ` + operatorList)
+	listsAwaited   = regexp.MustCompile(`waiting on ` + operatorList + `$`)
 	saysOverdue    = regexp.MustCompile(`(?:waiting on|and) ` + operatorList + ` over (\d{1,5}) minutes`)
 )
 
@@ -70,4 +71,14 @@ func firstGroup(pattern *regexp.Regexp, message string) string {
 		return match[1]
 	}
 	return ""
+}
+
+// Awaited returns the operators of a message that lists all those which have yet
+// to finish. The forms about overdue or Degraded operators leave the others out.
+func Awaited(message string) []string {
+	match := listsAwaited.FindStringSubmatch(message)
+	if match == nil {
+		return nil
+	}
+	return strings.Split(match[1], ", ")
 }

@@ -54,12 +54,25 @@ func (r *Run) isRecreated(v Violation) bool {
 	})
 }
 
+// ShowsStuck reports whether the files may end with a new operator past its time limit
+// and not yet Available, which fails that case too.
+func (s *Save) ShowsStuck(c Case) bool {
+	return c.Rule == "available" && !s.Whole() && slices.ContainsFunc(s.Run.Violations, func(v Violation) bool {
+		return v.Rule == "time-limit" && v.Operator == c.Operator && s.Run.isRecreated(v)
+	})
+}
+
 // Hides returns the limit that lets a violation go unnoticed, or "".
 func (s *Save) Hides(v Violation) Limit {
 	r, seen := s.Run, s.seen()
 	isLog := s.Format == BuildLog || s.Format == Intervals
+	// A log that starts before any operator has finished is that of an upgrade which opened a little later.
+	holdsHop := func(h *hop) bool {
+		missedTurn := slices.ContainsFunc(h.turns, func(t *turn) bool { return t.done < seen.from })
+		return seen.holds(h.ended) && (seen.holds(h.opened) || isLog && !missedTurn)
+	}
 	switch {
-	case !slices.ContainsFunc(r.hops, func(h *hop) bool { return seen.holds(h.opened) && seen.holds(h.ended) }),
+	case !slices.ContainsFunc(r.hops, holdsHop),
 		s.Format == Snapshot:
 		// No limit lets files pass that hold no upgrade from end to end.
 		return ""

@@ -22,6 +22,9 @@ type folder struct {
 	// taken holds the revisions that the ledger was given, sorted, by name.
 	taken map[string][]uint64
 
+	// seams are the stretches between one part of a split file and the next.
+	seams [][2]time.Time
+
 	// listed is set once there was a list.
 	listed bool
 	// unlisted names the objects that existed before the streams show them.
@@ -32,7 +35,7 @@ type folder struct {
 
 type identity struct{ name, uid string }
 
-func fold(kind recording.Kind, watches []*watch) *folder {
+func fold(kind recording.Kind, watches []*watch, runEnd time.Time) *folder {
 	groups := overlapping(watches)
 	f := &folder{ledger: source.NewLedger(kind), began: groups[0][0].began, taken: map[string][]uint64{}}
 	if len(groups) > 1 {
@@ -40,6 +43,9 @@ func fold(kind recording.Kind, watches []*watch) *folder {
 	}
 	f.events = make([]recording.Event, 0, countStates(watches))
 	for i, group := range groups {
+		if i > 0 && len(group[0].list) == 0 {
+			f.seams = append(f.seams, [2]time.Time{f.ledger.Heard, group[0].began})
+		}
 		f.takeList(group[0])
 		for _, e := range merged(group) {
 			f.take(e)
@@ -53,6 +59,9 @@ func fold(kind recording.Kind, watches []*watch) *folder {
 		} else if i == len(groups)-1 || len(groups[i+1][0].list) == 0 {
 			f.emit(last.tear(f.ledger))
 		}
+	}
+	if end := groups[len(groups)-1]; !slices.ContainsFunc(end, func(w *watch) bool { return !w.lostBookmarks(runEnd) }) {
+		f.emit(f.ledger.OpenGap("their bookmarks stop there, so their watch had died", later(f.now, f.ledger.Heard)))
 	}
 	return f
 }
@@ -118,14 +127,36 @@ func (f *folder) take(e *entry) {
 	case !f.ledger.Seen(name) && (e.listed || e.verb == modified):
 		f.emit(f.ledger.Adopt(c.Object, at))
 	case !f.ledger.Stale(c):
+		lostSince := f.lostInSeam(e)
 		events := f.ledger.Observe(c, at)
 		for i := range events {
 			events[i].NotBefore = e.notBefore
+			if !lostSince.IsZero() {
+				events[i].Origin, events[i].NotBefore = recording.Inferred, lostSince
+			}
 		}
 		f.emit(events)
 	case e.verb == modified && !sameState(f.ledger.Known(name), e.state) && !repeated:
 		f.disordered = append(f.disordered, name)
 	}
+}
+
+// lostInSeam returns the start of the seam in which, by its lastTransitionTime, a
+// condition of the object changed with no event, or zero. A part is missing there.
+func (f *folder) lostInSeam(e *entry) time.Time {
+	if len(f.seams) == 0 {
+		return time.Time{}
+	}
+	now := source.Conditions(e.state)
+	for i, before := range source.Conditions(f.ledger.Known(e.meta().Name)) {
+		since := now[i].Since
+		for _, seam := range f.seams {
+			if !since.Equal(before.Since) && since.After(seam[0]) && seam[1].Sub(since) > stampError {
+				return seam[0]
+			}
+		}
+	}
+	return time.Time{}
 }
 
 // remember adds a revision to those taken, and reports whether it was among them.

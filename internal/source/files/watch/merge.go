@@ -44,7 +44,7 @@ func Events(files []*File) ([]recording.Event, error) {
 	var parts [][]recording.Event
 	var remarks []recording.Event
 	for _, kind := range slices.Sorted(maps.Keys(watches)) {
-		folded := fold(kind, watches[kind])
+		folded := fold(kind, watches[kind], run.last)
 		parts = append(parts, folded.events)
 		remarks = append(remarks, folded.notes(run.last, installed(watches))...)
 		remarks = append(remarks, sourceEvent(kind, watches[kind], run.last))

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
@@ -138,6 +139,9 @@ func commonSpan(sittings []*sitting) (start, end time.Time) {
 func (s *sitting) date(start, end time.Time) {
 	for _, e := range s.list {
 		e.at = start
+		if e.written.IsZero() && end.After(start) {
+			e.forgetAwaited()
+		}
 	}
 	now := start
 	for _, e := range s.changes {
@@ -149,15 +153,27 @@ func (s *sitting) date(start, end time.Time) {
 	}
 	next := end
 	for _, e := range slices.Backward(s.changes) {
-		if !e.stamp.IsZero() {
+		// A list's timestamps say only that it was made after them.
+		if !e.stamp.IsZero() && !e.relists() {
 			next = e.at
 			continue
 		}
-		if next.After(e.at) {
+		if next.After(e.at) && !e.relists() {
 			e.notBefore = e.at
 		}
 		e.at = next
 	}
+}
+
+// forgetAwaited drops a listed ClusterVersion's message about whom it is waiting on.
+// That moves no timestamp, so it may be far younger than the list's date.
+func (e *entry) forgetAwaited() {
+	if e.state == nil || e.state.ClusterVersion == nil || cvomessage.Awaited(e.state.ClusterVersion.Progressing.Message) == nil {
+		return
+	}
+	version := *e.state.ClusterVersion
+	version.Progressing.Message = ""
+	e.state = &recording.Event{ClusterVersion: &version}
 }
 
 // narrowBounds bounds each undated write by the dated ones of any file that are

@@ -79,6 +79,20 @@ func (w *watch) listed() time.Time {
 
 func (w *watch) broken() bool { return !w.final || w.file.torn }
 
+// lostBookmarks reports whether the watch had a bookmark every so often, and then
+// was silent for much longer than that while the run went on.
+func (w *watch) lostBookmarks(runEnd time.Time) bool {
+	const fewest, shortest = 3, 2 * time.Minute
+	bookmarks, previous, longest := 0, w.began, time.Duration(0)
+	for _, e := range w.changes {
+		if e.verb == bookmark {
+			bookmarks++
+		}
+		longest, previous = max(longest, e.at.Sub(previous)), e.at
+	}
+	return bookmarks >= fewest && !w.file.untimed && runEnd.Sub(w.heard) > max(2*longest, shortest)
+}
+
 // byReach orders watches by how far they may have run. Of two that end
 // together, one that is not known to have broken counts as the further.
 func byReach(a, b *watch) int {

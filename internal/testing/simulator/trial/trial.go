@@ -159,7 +159,7 @@ func sortCases(save *simulator.Save, r *result.Result) sortedCases {
 		name := simulator.Case{Rule: c.Rule, Operator: c.Operator}
 		planted := slices.ContainsFunc(save.Run.Violations, func(v simulator.Violation) bool { return v.Case == name })
 		switch {
-		case c.Outcome == result.Fail && planted:
+		case c.Outcome == result.Fail && (planted || save.ShowsStuck(name)):
 			sorted.guilty = append(sorted.guilty, name)
 		case c.Outcome == result.Fail:
 			sorted.innocent = append(sorted.innocent, name.String())
