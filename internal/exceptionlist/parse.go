@@ -16,6 +16,9 @@ import (
 // maxText bounds a note, a bug's URL and a message's expression, in bytes.
 const maxText = 2000
 
+// maxFaults is how many faults are listed before each further file gets only its first.
+const maxFaults = 5000
+
 // parser gathers the entries of several files, whose ids must all differ.
 type parser struct {
 	// addedRules may be named, besides the built-in rules.
@@ -46,7 +49,11 @@ func (p *parser) file(file *yamlfile.File) {
 			}
 		}}.Read(document)
 	}
-	p.faults = append(p.faults, file.Faults()...)
+	faults := file.Faults()
+	if len(p.faults) >= maxFaults {
+		faults = faults[:min(len(faults), 1)]
+	}
+	p.faults = append(p.faults, faults...)
 }
 
 func (p *parser) entry(v yamlfile.Value) {

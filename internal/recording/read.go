@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
 // MaxLine is the longest line that is read, far above any that is written.
@@ -22,29 +24,70 @@ func Read(r io.Reader, name string) (*Recording, error) {
 	return rec, err
 }
 
+// ReadToJudge is Read for a recording that will not be continued. Of a run of
+// heartbeats it keeps the first and the last, which show all that the rest do,
+// and it redacts what the recording's writer may have missed.
+func ReadToJudge(r io.Reader, name string, weight *Weight) (*Recording, error) {
+	rec, _, err := readWith(r, name, func(events []Event, e *Event, line []byte) []Event {
+		if n := len(events); n >= 2 && liesBetween(&events[n-2], &events[n-1], e) {
+			weight.Pass()
+			events[n-1] = *e
+			return events
+		}
+		weight.keepLine(line)
+		e.eachCondition(func(c *Condition) { c.Reason, c.Message = text.Redact(c.Reason), text.Redact(c.Message) })
+		return append(events, *e)
+	})
+	return rec, err
+}
+
+// liesBetween reports whether b is a heartbeat that adds nothing to those around it.
+func liesBetween(a, b, c *Event) bool {
+	kind, _ := b.Object()
+	return a.Type == Heartbeat && b.Type == Heartbeat && c.Type == Heartbeat && kind == "" && b.Keeps == nil &&
+		!b.Time.Before(a.Time) && !b.Time.After(c.Time)
+}
+
 // read also returns the length of the lines that parsed.
 func read(r io.Reader, name string) (rec *Recording, intact int64, err error) {
+	return readWith(r, name, func(events []Event, e *Event, _ []byte) []Event { return append(events, *e) })
+}
+
+// adder adds an event, which was read from line, to those before it.
+type adder func(events []Event, e *Event, line []byte) []Event
+
+func readWith(r io.Reader, name string, add adder) (rec *Recording, intact int64, err error) {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(make([]byte, 64<<10), MaxLine)
 	lines.Split(linesWithEnds)
 	number := 0
+	var e Event
 	for lines.Scan() {
 		number++
 		line := lines.Bytes()
-		switch {
-		case len(bytes.TrimSpace(line)) == 0:
-		case rec == nil:
+		if len(bytes.TrimSpace(line)) == 0 {
+			intact += int64(len(line))
+			continue
+		}
+		if err := CheckMembers(line); err != nil {
+			return nil, 0, fmt.Errorf("%s:%d: %w", name, number, err)
+		}
+		if rec == nil {
 			rec = &Recording{}
 			err = parseHeader(line, &rec.Header)
-		default:
-			var e Event
+		} else {
+			e = Event{}
 			err = parseEvent(line, &e)
 			if err == nil {
-				rec.Events = append(rec.Events, e)
+				rec.Events = add(rec.Events, &e, line)
 			} else if fromLaterRelease(line) {
 				err = nil
 			} else if torn(line) {
-				return rec, intact, nil
+				// A file may end in mid-line, but so does one that was refused or could not be read.
+				err = lines.Err()
+				if err == nil || errors.Is(err, io.ErrUnexpectedEOF) {
+					return rec, intact, nil
+				}
 			}
 		}
 		if err != nil {
@@ -78,10 +121,16 @@ func torn(line []byte) bool {
 }
 
 func parseHeader(line []byte, h *Header) error {
-	if err := json.Unmarshal(line, h); err != nil || h.Format != FormatName {
+	if !isHeader(line) {
 		return errors.New(`not a recording: its first line must be the header with "format" and "formatVersion"`)
 	}
-	if h.FormatVersion < 1 || h.FormatVersion > FormatVersion {
+	if err := json.Unmarshal(line, h); err != nil {
+		return fmt.Errorf("broken header (%s); restore the line from the original file", plainly(err))
+	}
+	if h.FormatVersion < 1 {
+		return fmt.Errorf(`the header has no "formatVersion" that is a number from 1 up; restore the line, or write %d`, FormatVersion)
+	}
+	if h.FormatVersion > FormatVersion {
 		return fmt.Errorf("the recording has format version %d and this build reads up to %d; use a newer upgrade-monitor", h.FormatVersion, FormatVersion)
 	}
 	if h.Fidelity != Full && h.Fidelity != Changes && h.Fidelity != Snapshot {
@@ -98,10 +147,21 @@ func parseEvent(line []byte, e *Event) error {
 	if err == nil {
 		err = e.validate()
 	}
-	if err != nil {
-		return fmt.Errorf("broken event (%w); restore the line from the original file, or remove it and accept the loss", err)
+	if err == nil {
+		return nil
 	}
-	return nil
+	// A recording that was torn has the next one's header on its last line.
+	if isHeader(line) || bytes.Contains(line, []byte(`{"format":"`+FormatName+`"`)) {
+		return errors.New("a second recording begins here; split the file, and check one run at a time")
+	}
+	return fmt.Errorf("broken event (%s); restore the line from the original file, or remove it and accept the loss", plainly(err))
+}
+
+func isHeader(line []byte) bool {
+	var h struct {
+		Format string `json:"format"`
+	}
+	return json.Unmarshal(line, &h) == nil && h.Format == FormatName
 }
 
 // fromLaterRelease reports whether a line that this build cannot use is a whole

@@ -98,6 +98,14 @@ var _ = Describe("A recording", func() {
 		Entry(nil, `"time":"2026-03-02T10:06:00Z",`, ``, `:20: broken event (no "time"`),
 		Entry(nil, `"closure":"open"`, `"closure":"opn"`, `:14: broken event (unknown closure "opn"`),
 		Entry(nil, `"type":"initial"`, `"type":"first"`, `:2: broken event (unknown type "first"`),
+		Entry(nil, `"formatVersion":1`, `"formatVersion":null`, `:1: the header has no "formatVersion" that is a number`),
+		Entry(nil, `"formatVersion":1`, `"formatVersion":"1"`, `:1: broken header ("formatVersion" must be a whole number)`),
+		Entry(nil, `"time":"2026-03-02T10:06:00Z"`, `"time":"2026-02-30 10:06"`,
+			`:20: broken event ("time" is "2026-02-30 10:06", but must be a date and time with its zone`),
+		Entry(nil, `"time":"2026-03-02T10:06:00Z"`, `"time":17`, `:20: broken event ("time" must be a date and time`),
+		Entry(nil, `"incomplete":true}`, `"incomplete":true}`+"\n"+`{"format":"upgrade-monitor-recording","formatVersion":1}`,
+			`:12: a second recording begins here`),
+		Entry(nil, `"incomplete":true}`, `"inc{"format":"upgrade-monitor-recording"}`, `:11: a second recording begins here`),
 		Entry(nil, `"scope":"upgrade"`, `"scope":"some"`, `:1: unknown scope "some"`),
 	)
 

@@ -57,6 +57,10 @@ func Parse(name string, r io.Reader) *File {
 		f.faults = Faults{Unreadable(name, err)}
 		return f
 	}
+	if CountNodes(data) > maxNodes {
+		f.fault(0, "is over the limit of 1.6 million keys and values: check that it is the right file, or split it")
+		return f
+	}
 	roots, err := decode(data)
 	if err != nil {
 		f.fault(diagnose(data, err))
@@ -94,16 +98,19 @@ func decode(data []byte) ([]*yaml.Node, error) {
 func (f *File) Faults() Faults {
 	faults := slices.Clone(f.faults)
 	slices.SortStableFunc(faults, func(a, b Fault) int { return cmp.Compare(a.Position.Line, b.Position.Line) })
-	if len(faults) == maxFaults {
+	if f.full() {
 		faults = append(faults, Fault{Position{File: f.name}, fmt.Sprintf("stopped after %d faults", maxFaults)})
 	}
 	return faults
 }
 
+// full reports whether no more faults are kept, so that reading on is of no use.
+func (f *File) full() bool { return len(f.faults) == maxFaults }
+
 func (f *File) fault(line int, message string) {
 	fault := Fault{Position{f.name, line}, message}
 	// An anchored value is read once for each of its aliases.
-	if len(f.faults) < maxFaults && !slices.Contains(f.faults, fault) {
+	if !f.full() && !slices.Contains(f.faults, fault) {
 		f.faults = append(f.faults, fault)
 	}
 }

@@ -16,7 +16,7 @@ type Pair struct{ Key, Value Value }
 // Pairs returns the pairs of a mapping, then those that it merges in with "<<"
 // and does not override. No value is an empty mapping.
 func (v Value) Pairs() []Pair {
-	if v.Blank() {
+	if v.Blank() || v.Hopeless() {
 		return nil
 	}
 	if v.node.Kind != yaml.MappingNode {
@@ -26,6 +26,9 @@ func (v Value) Pairs() []Pair {
 	var pairs, merged []Pair
 	lines := map[string]int{}
 	for nodes := range slices.Chunk(v.node.Content, 2) {
+		if v.Hopeless() {
+			return nil
+		}
 		key := v.file.value(v.key, nodes[0])
 		if key.node.Tag == "!!merge" {
 			for _, source := range v.file.value(v.key, nodes[1]).List() {
@@ -66,8 +69,11 @@ type Fields map[string]func(Value)
 // Read hands each value of a mapping to its key's reader, and faults other keys.
 // It returns the keys given. A misspelt key counts as the one that was meant,
 // so that one slip is not also reported as a missing key. If v is no mapping,
-// the result is nil.
+// or its file is Hopeless, the result is nil.
 func (f Fields) Read(v Value) (given map[string]bool) {
+	if v.Hopeless() {
+		return nil
+	}
 	keys := slices.Sorted(maps.Keys(f))
 	if !v.Blank() && v.node.Kind != yaml.MappingNode {
 		v.Faultf(`found %s: write "key: value" pairs here, with a space after the colon; the keys are %s`,
@@ -76,6 +82,9 @@ func (f Fields) Read(v Value) (given map[string]bool) {
 	}
 	given = map[string]bool{}
 	for _, pair := range v.Pairs() {
+		if v.Hopeless() {
+			return nil
+		}
 		key := pair.Key.node.Value
 		if read, known := f[key]; known {
 			given[key] = true

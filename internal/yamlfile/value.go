@@ -28,6 +28,9 @@ func (v Value) Position() Position { return Position{v.file.name, v.node.Line} }
 
 // Faultf records a fault in the value. Pass what the file said through Quote.
 func (v Value) Faultf(format string, args ...any) {
+	if v.file.full() {
+		return
+	}
 	message := fmt.Sprintf(format, args...)
 	if v.key != "" {
 		message = v.key + ": " + message
@@ -35,10 +38,13 @@ func (v Value) Faultf(format string, args ...any) {
 	v.file.fault(v.node.Line, message)
 }
 
+// Hopeless reports whether the file has as many faults as are listed.
+func (v Value) Hopeless() bool { return v.file.full() }
+
 // List returns the items of a list. Any other value is a list of one, and no
 // value is an empty list.
 func (v Value) List() []Value {
-	if v.Blank() {
+	if v.Blank() || v.Hopeless() {
 		return nil
 	}
 	nodes := v.node.Content

@@ -162,6 +162,11 @@ var _ = Describe("a faulty file", func() {
 		Expect(faults[500].String()).To(Equal("f.yaml: stopped after 500 faults"))
 	})
 
+	It("refuses millions of values before the library holds them", func() {
+		file := yamlfile.Parse("f.yaml", strings.NewReader("["+strings.Repeat("a,", 2_000_000)+"]"))
+		Expect(file.Faults()).To(MatchError(ContainSubstring("over the limit of 1.6 million keys and values")))
+	})
+
 	It("is named once if it cannot be read", func() {
 		Expect(yamlfile.Read("absent.yaml").Faults()).To(MatchError("absent.yaml: cannot be read: no such file or directory"))
 	})

@@ -37,14 +37,17 @@ const (
 		`"status":{"history":[{"state":"Partial","startedTime":%[1]q,"version":"4.21.1"},{"state":"Completed","version":"4.20.8"}]}}}` + "\n"
 
 	conditionFields = `{".":{},"f:lastTransitionTime":{},"f:message":{},"f:reason":{},"f:status":{},"f:type":{}}`
-	// operatorEvent has the size and shape of an API server's, managedFields and all.
-	operatorEvent = `{"time":%[1]q,"type":%[2]q,"object":{"apiVersion":"config.openshift.io/v1","kind":"ClusterOperator","metadata":{` +
-		`"annotations":{"include.release.openshift.io/self-managed-high-availability":"true"},"creationTimestamp":"2026-01-05T08:00:00Z","generation":1,` +
-		`"managedFields":[{"apiVersion":"config.openshift.io/v1","fieldsType":"FieldsV1","fieldsV1":{"f:spec":{}},"manager":"cluster-version-operator",` +
+	// operatorEvent has the size and shape of an API server's, and plainEvent lacks managedFields, as oc's does.
+	operatorEvent = eventStart + managedFields + eventEnd
+	plainEvent    = eventStart + eventEnd
+
+	eventStart = `{"time":%[1]q,"type":%[2]q,"object":{"apiVersion":"config.openshift.io/v1","kind":"ClusterOperator","metadata":{` +
+		`"annotations":{"include.release.openshift.io/self-managed-high-availability":"true"},"creationTimestamp":"2026-01-05T08:00:00Z","generation":1,`
+	managedFields = `"managedFields":[{"apiVersion":"config.openshift.io/v1","fieldsType":"FieldsV1","fieldsV1":{"f:spec":{}},"manager":"cluster-version-operator",` +
 		`"operation":"Update","time":"2026-01-05T08:00:00Z"},{"apiVersion":"config.openshift.io/v1","fieldsType":"FieldsV1","fieldsV1":{"f:status":{".":{},` +
 		`"f:conditions":{".":{},"k:{\"type\":\"Available\"}":` + conditionFields + `,"k:{\"type\":\"Degraded\"}":` + conditionFields +
-		`,"k:{\"type\":\"Progressing\"}":` + conditionFields + `},"f:versions":{}}},"manager":"operator","operation":"Update","subresource":"status","time":%[1]q}],` +
-		`"name":"operator-%[3]d","resourceVersion":"%[4]d","uid":"85fec879-8c93-47cb-a019-%012[3]d"},"spec":{},"status":{"conditions":[` +
+		`,"k:{\"type\":\"Progressing\"}":` + conditionFields + `},"f:versions":{}}},"manager":"operator","operation":"Update","subresource":"status","time":%[1]q}],`
+	eventEnd = `"name":"operator-%[3]d","resourceVersion":"%[4]d","uid":"85fec879-8c93-47cb-a019-%012[3]d"},"spec":{},"status":{"conditions":[` +
 		`{"lastTransitionTime":"2026-01-05T08:10:00Z","message":"All is well","reason":"AsExpected","status":%[5]q,"type":"Available"},` +
 		`{"lastTransitionTime":%[7]q,"message":"Working on revision %[4]d","reason":"Rollout","status":%[6]q,"type":"Progressing"},` +
 		`{"lastTransitionTime":"2026-01-05T08:10:00Z","message":"All is well","reason":"AsExpected","status":"False","type":"Degraded"}],` +
@@ -53,7 +56,7 @@ const (
 
 // writeStream writes an upgrade in which every event changes a kept field, and
 // every tenth of an operator's flips Progressing.
-func writeStream(path string, events int) error {
+func writeStream(path, shape string, events int) error {
 	return write(path, func(w io.Writer) {
 		fmt.Fprintf(w, versionEvent, stamp(epoch))
 		for i := range events - 1 {
@@ -62,7 +65,7 @@ func writeStream(path string, events int) error {
 				verb, at = "MODIFIED", epoch.Add(time.Duration(i)*time.Second)
 			}
 			flipped := epoch.Add(time.Duration(flips*10*operators+i%operators) * time.Second)
-			fmt.Fprintf(w, operatorEvent, stamp(at), verb, i%operators, i+1, status(i < events-2), status(flips%2 == 1), stamp(flipped))
+			fmt.Fprintf(w, shape, stamp(at), verb, i%operators, i+1, status(i < events-2), status(flips%2 == 1), stamp(flipped))
 		}
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/tidy"
 )
 
@@ -31,6 +32,8 @@ type content struct {
 	// stop in mid-line.
 	start, head []byte
 	layout      tidy.Layout
+	// weight is that of all that was read from the outermost file.
+	weight recording.Weight
 }
 
 func (c *content) reset(raw io.Reader) {

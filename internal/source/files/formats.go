@@ -48,17 +48,17 @@ func read(f file, c *content) (*input, error) {
 	switch isLog := origin.HasEventLine(c.start) || strings.HasPrefix(filepath.Base(name), "build-log"); {
 	case isRecording(c.head):
 		s.richness, s.matters = recorded, true
-		s.recording, err = recording.Read(c.document(), name)
+		s.recording, err = recording.ReadToJudge(c.document(), name, &c.weight)
 	case origin.MatchesIntervals(c.head):
-		s.log, err = origin.ReadIntervals(name, c.head, c.document())
+		s.log, err = origin.ReadIntervals(name, c.head, c.document(), &c.weight)
 		s.rankLog()
 	case !isLog && watch.Matches(c.head):
 		s.richness = watched
-		s.stream, err = watch.Read(name, c.head, c.document())
+		s.stream, err = watch.Read(name, c.head, c.document(), &c.weight)
 		s.matters = apiobject.Leads(c.head) || s.stream.Judgeable()
 	case !isLog && snapshot.Matches(c.head):
 		s.richness = snapshotted
-		s.objects, err = snapshot.Read(name, c.head, c.document())
+		s.objects, err = snapshot.Read(name, c.head, c.document(), &c.weight)
 		s.matters = apiobject.Leads(c.head) || s.objects.Judgeable()
 	case origin.MatchesClusterData(c.head):
 		s.richness = logged
@@ -66,7 +66,7 @@ func read(f file, c *content) (*input, error) {
 	case filepath.Base(name) == "timestamp" && !snapshot.GatherTime(c.start).IsZero():
 		s.gathered = snapshot.GatherTime(c.start)
 	case mayBeLog(f, c, isLog):
-		s.log, err = origin.ReadLines(name, f.saved, c.lines)
+		s.log, err = origin.ReadLines(name, f.saved, c.lines, &c.weight)
 		if s.rankLog(); err == nil && s.log.Empty() {
 			return nil, nil
 		}

@@ -92,6 +92,6 @@ var _ = Describe("A snapshot", func() {
 				bomb += string(name) + ": &" + string(name) + " [" + strings.Repeat("*"+string(name-1)+", ", 9) + "]\n"
 			}
 			return bomb
-		}, `1: .*excessive aliasing`),
+		}, `25: aliases expand to more than the limit`),
 	)
 })

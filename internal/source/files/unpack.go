@@ -22,6 +22,10 @@ const (
 	// yielded ratioFrom bytes. Real streams shrink about 25 times.
 	maxRatio  = 500
 	ratioFrom = 32 << 20
+	// A packed file may hold events that take maxWeight bytes of memory, or
+	// weightRatio times its size if that is more.
+	maxWeight   = 250_000_000
+	weightRatio = 50
 	// maxLayers bounds gzip and tar within each other. A job's tar.gz that holds
 	// a must-gather's that holds a gzipped log has five.
 	maxLayers = 8
@@ -49,7 +53,7 @@ type unpacker struct {
 }
 
 func (u *unpacker) unpack(f file, packed io.Reader) error {
-	u.packed, u.unpacked = 0, 0
+	u.packed, u.unpacked, u.content.weight = 0, 0, 0
 	return u.peel(f, counter{packed, &u.packed}, 0)
 }
 
@@ -122,6 +126,9 @@ func (g gunzipper) Read(p []byte) (int, error) {
 		return 0, fmt.Errorf("it unpacks to more than the limit of %d GB; if it is genuine, gunzip it first", maxUnpacked>>30)
 	case size > ratioFrom && size > g.totals.packed*maxRatio:
 		return 0, fmt.Errorf("it unpacks to more than the limit of %d times its size; if it is genuine, gunzip it first", maxRatio)
+	case int64(g.totals.content.weight) > max(maxWeight, g.totals.packed*weightRatio):
+		return 0, fmt.Errorf("its events would take more memory than the limit for a packed file, which is %d MB or %d times "+
+			"its size; if it is genuine, unpack it first", maxWeight/1_000_000, weightRatio)
 	case err != nil && !errors.Is(err, io.EOF):
 		return n, damaged("gzip", err)
 	}

@@ -64,6 +64,9 @@ type Typer struct {
 // TypeOf reads no further than it must: servers put both members first.
 func (r *Typer) TypeOf(object []byte) (Type, error) {
 	var t Type
+	if err := recording.CheckMembers(object); err != nil {
+		return t, err
+	}
 	r.input = *bytes.NewBuffer(object)
 	r.decoder.Reset(&r.input, source.Lenient)
 	token, err := r.decoder.ReadToken()

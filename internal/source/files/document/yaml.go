@@ -4,11 +4,22 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strconv"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
+)
+
+const (
+	// maxNodes bounds the keys and values of a part.
+	maxNodes = 750_000
+	// A file's aliases may repeat aliasBytes, and aliasRatio times its text on top.
+	aliasBytes = 1 << 20
+	aliasRatio = 10
 )
 
 var (
@@ -44,10 +55,12 @@ type yamlReader struct {
 	indent  int
 	// blame is the line of the error.
 	blame int
+	// aliasRoom is how many more bytes aliases may repeat.
+	aliasRoom int
 }
 
 func readYAML(input io.Reader, v Visitor) (line int, err error) {
-	y := yamlReader{Visitor: v, keys: map[string]bool{}, inItems: true}
+	y := yamlReader{Visitor: v, keys: map[string]bool{}, inItems: true, aliasRoom: aliasBytes}
 	lines := bufio.NewScanner(input)
 	lines.Buffer(nil, maxPart)
 	endsLine := true
@@ -150,14 +163,41 @@ func (y *yamlReader) parse(p *part) error {
 		return nil
 	}
 	y.blame = whole.line
+	if err := y.checkSize(whole.text); err != nil {
+		return err
+	}
 	converted, err := yaml.YAMLToJSON(whole.text)
 	if err != nil {
-		refusal := yamlError.FindStringSubmatch(err.Error())
-		if line, err := strconv.Atoi(refusal[1]); err == nil {
-			y.blame += line - 1
-		}
-		return invalid("YAML", refusal[2])
+		return y.refusal(err)
 	}
 	_, err = readJSON(bytes.NewReader(converted), y.Visitor)
 	return err
+}
+
+// checkSize refuses a part that would take far more memory than its text does.
+func (y *yamlReader) checkSize(text []byte) error {
+	if yamlfile.CountNodes(text) > maxNodes {
+		return fmt.Errorf("one object is over the limit of %d keys and values, which no real one comes near", maxNodes)
+	}
+	y.aliasRoom = min(y.aliasRoom+aliasRatio*len(text), maxPart)
+	repeated, line, err := yamlfile.AliasBytes(text, y.aliasRoom)
+	if errors.Is(err, yamlfile.ErrAliases) {
+		y.blame += line - 1
+		return fmt.Errorf("%w of %d MB and %d times the text, or %d MB in one object; save the file with no aliases, as oc does",
+			err, aliasBytes>>20, aliasRatio, maxPart>>20)
+	}
+	if err != nil {
+		return y.refusal(err)
+	}
+	y.aliasRoom -= repeated
+	return nil
+}
+
+// refusal words the library's error, and blames the line that it names.
+func (y *yamlReader) refusal(err error) error {
+	parts := yamlError.FindStringSubmatch(err.Error())
+	if line, err := strconv.Atoi(parts[1]); err == nil {
+		y.blame += line - 1
+	}
+	return invalid("YAML", parts[2])
 }

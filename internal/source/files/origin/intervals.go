@@ -66,8 +66,8 @@ type intervalReader struct {
 
 // ReadIntervals reads an interval file that starts with head. With an error, it
 // returns what came before it.
-func ReadIntervals(name string, head []byte, content io.Reader) (*Log, error) {
-	r := intervalReader{Log: newLog(name, Intervals)}
+func ReadIntervals(name string, head []byte, content io.Reader, weight *recording.Weight) (*Log, error) {
+	r := intervalReader{Log: newLog(name, Intervals, weight)}
 	err := document.Read(name, head, content, document.Visitor{Item: r.take, Document: func(doc []byte, isList bool) error {
 		if isList {
 			return nil

@@ -76,8 +76,8 @@ type lineReader struct {
 
 // ReadLines reads a build log, or event lines with anything before and between
 // them. Saved is when the file was written.
-func ReadLines(name string, saved time.Time, content io.Reader) (*Log, error) {
-	r := lineReader{Log: newLog(name, Lines), targets: map[string]bool{}}
+func ReadLines(name string, saved time.Time, content io.Reader, weight *recording.Weight) (*Log, error) {
+	r := lineReader{Log: newLog(name, Lines, weight), targets: map[string]bool{}}
 	r.calendar = &calendar{saved: saved}
 	lines := bufio.NewScanner(content)
 	lines.Buffer(nil, recording.MaxLine)

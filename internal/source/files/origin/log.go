@@ -47,10 +47,11 @@ type Log struct {
 	missing []string
 
 	moments moments
+	weight  *recording.Weight
 }
 
-func newLog(name string, richness Richness) *Log {
-	return &Log{Name: name, Richness: richness, spans: map[spanKey]span{}, operators: map[string]bool{}}
+func newLog(name string, richness Richness, weight *recording.Weight) *Log {
+	return &Log{Name: name, Richness: richness, spans: map[spanKey]span{}, operators: map[string]bool{}, weight: weight}
 }
 
 // Empty reports whether the log has nothing on any operator or on ClusterVersion.
@@ -65,11 +66,15 @@ func (l *Log) watchedUntil(t time.Time) {
 	}
 }
 
+// weightOfAccount is what a change takes while it is being told from its repeats.
+const weightOfAccount = 500
+
 func (l *Log) add(i *interval) {
 	c := i.change()
 	if c.topic == "" && (i.condition == "" || i.kind != recording.KindOperator) {
 		return
 	}
+	l.weight.Keep(weightOfAccount + len(i.text))
 	if i.kind == recording.KindOperator {
 		l.operators[i.name] = true
 	}

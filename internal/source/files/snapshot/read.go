@@ -62,12 +62,13 @@ type reader struct {
 	// untyped holds the items of a list straight from the API, which have no kind.
 	untyped     [][]byte
 	untypedSize int
+	weight      *recording.Weight
 }
 
 // Read reads a file that starts with head. With an error, it returns what came
 // before it.
-func Read(name string, head []byte, content io.Reader) (*File, error) {
-	r := reader{File: &File{Name: name, workloads: apiobject.Workloads{}}}
+func Read(name string, head []byte, content io.Reader, weight *recording.Weight) (*File, error) {
+	r := reader{File: &File{Name: name, workloads: apiobject.Workloads{}}, weight: weight}
 	return r.File, document.Read(name, head, content, document.Visitor{Item: r.item, Document: r.document, Skips: skips})
 }
 
@@ -87,6 +88,7 @@ func (r *reader) item(item []byte) error {
 	if r.untypedSize += len(item); r.untypedSize > maxUntyped {
 		return fmt.Errorf(`items with no "kind" are over the limit of %d MB; save the list with "oc get"`, maxUntyped>>20)
 	}
+	r.weight.Keep(len(item))
 	r.untyped = append(r.untyped, bytes.Clone(item))
 	return nil
 }
@@ -117,12 +119,14 @@ func (r *reader) document(doc []byte, isList bool) error {
 }
 
 func (r *reader) add(t apiobject.Type, data []byte) (err error) {
+	r.weight.Pass()
 	switch {
 	case t.Counts():
 		err = r.addObject(t.Kind, data)
 	case t.IsPod():
 		err = r.addPod(data)
 	case t.IsWorkload():
+		r.weight.Keep(0)
 		err = r.workloads.Add(t.Kind, data)
 	}
 	if err != nil {
@@ -134,6 +138,7 @@ func (r *reader) add(t apiobject.Type, data []byte) (err error) {
 func (r *reader) addObject(kind recording.Kind, data []byte) error {
 	reduced, counts, err := apiobject.Reduce(kind, data)
 	if counts {
+		r.weight.KeepState(&reduced.State)
 		r.objects = append(r.objects, object{reduced, apiobject.NewestStamp(data)})
 	}
 	return err
@@ -142,6 +147,7 @@ func (r *reader) addObject(kind recording.Kind, data []byte) error {
 func (r *reader) addPod(data []byte) error {
 	p, err := apiobject.ReadPod(data)
 	if err == nil {
+		r.weight.Keep(0)
 		r.pods = append(r.pods, pod{p, apiobject.NewestStamp(data)})
 	}
 	return err

@@ -100,7 +100,7 @@ var oneOrTwoFiles = []TableEntry{
 func read(files ...string) (*recording.Recording, error) {
 	var streams []*watch.File
 	for i, file := range files {
-		stream, err := watch.Read(string(rune('a'+i)), []byte(file[:min(len(file), 1000)]), strings.NewReader(file))
+		stream, err := watch.Read(string(rune('a'+i)), []byte(file[:min(len(file), 1000)]), strings.NewReader(file), nil)
 		if err != nil {
 			return nil, err
 		}

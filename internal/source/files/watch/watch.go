@@ -74,12 +74,13 @@ type reader struct {
 	// previous holds the last entry of each object.
 	previous map[objectKey]entry
 	events   int
+	weight   *recording.Weight
 }
 
 // Read reads a file that starts with head. With an error, it returns what came
 // before it.
-func Read(name string, head []byte, content io.Reader) (*File, error) {
-	r := reader{File: &File{Name: name, workloads: apiobject.Workloads{}}, previous: map[objectKey]entry{}}
+func Read(name string, head []byte, content io.Reader, weight *recording.Weight) (*File, error) {
+	r := reader{File: &File{Name: name, workloads: apiobject.Workloads{}}, previous: map[objectKey]entry{}, weight: weight}
 	r.parser.workloads = r.workloads
 	if !spread.Match(head) {
 		return r.File, r.readLines(content)
@@ -182,7 +183,9 @@ func (r *reader) take(event []byte) error {
 		r.previous[e.key()] = e
 	}
 	r.saw(e.at)
+	r.weight.Pass()
 	if e.kind != "" || e.verb == failed {
+		r.weight.KeepState(e.state)
 		r.entries = append(r.entries, e)
 	}
 	return nil
