@@ -35,7 +35,7 @@ func (t *Timeline) awaited(u *Upgrade, known []badState) []badState {
 		add(result.ObstacleOperator, o.Name, Span{earlier(cmp.Or(turn.Latest, turn.Earliest), t.To), t.To},
 			saying("is not yet at "+cmp.Or(u.ToVersion, "the new release"), o.progressMessage()))
 	}
-	explains := func(s badState) bool { return s.open && s.rank < rankAwaited }
+	explains := func(s badState) bool { return s.open && s.rank < rankAwaited && !s.apart }
 	if len(states) > 0 || slices.ContainsFunc(known, explains) {
 		return states
 	}

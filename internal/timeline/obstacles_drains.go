@@ -137,9 +137,9 @@ func refusal(b *recording.Budget, selecting int) (reason, why string) {
 }
 
 // strictBudgets returns those that will stop a drain when it comes. During an upgrade
-// they are left out, since the drain may be past or may never come.
+// they are left out, since the drain may be past or may never come. A single node is not drained.
 func (t *Timeline) strictBudgets() []badState {
-	if t.underWay() != nil {
+	if t.underWay() != nil || t.Cluster.Topology == "SingleReplica" {
 		return nil
 	}
 	var states []badState

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -59,6 +60,10 @@ func (t *Timeline) poolStates() []badState {
 		for _, s := range stretchesWhere(p.history, seen, isPaused, nil) {
 			add(s.since(updated), rankPoolStopped, "Paused", "is paused"+counts(s.last))
 		}
+		if t.pausedAhead(p) {
+			during := stretch[recording.Pool]{Span: Span{t.LastUpgrade().Opened, t.To}, open: true}
+			add(during, rankPoolStopped, "Paused", "is paused, so its "+text.Count(machines(p.history.last()), "machine")+" will not be updated")
+		}
 		sameCount := func(a, b *recording.Pool) bool { return b.UpdatedMachines == a.UpdatedMachines }
 		for _, s := range stretchesWhere(p.history, seen, holdsUp, sameCount) {
 			if first := s.began.state; s.began.initial && first.Machines != nil && first.UpdatedMachines == 0 {
@@ -70,6 +75,12 @@ func (t *Timeline) poolStates() []badState {
 		}
 	}
 	return states
+}
+
+// pausedAhead reports whether a pool is paused that the upgrade under way has yet to give its work.
+func (t *Timeline) pausedAhead(p *Pool) bool {
+	u, state := t.underWay(), p.history.last()
+	return u != nil && u.Completed.IsZero() && machines(state) > 0 && state.Paused && !hasWork(state)
 }
 
 // surely returns how much of s is not lost history of the kind.

@@ -100,15 +100,17 @@ type Segment struct {
 // Evidence is something that overlapped a finding.
 type Evidence struct {
 	// Kind is "pod", "node" or "pool".
-	Kind      string    `json:"kind"`
-	Name      string    `json:"name"`
-	Namespace string    `json:"namespace,omitempty"`
-	Node      string    `json:"node,omitempty"`
-	Container string    `json:"container,omitempty"`
-	Reason    string    `json:"reason"`
-	Restarts  int       `json:"restarts,omitzero"`
-	From      time.Time `json:"from"`
-	To        time.Time `json:"to"`
+	Kind      string `json:"kind"`
+	Name      string `json:"name"`
+	Namespace string `json:"namespace,omitempty"`
+	Node      string `json:"node,omitempty"`
+	Container string `json:"container,omitempty"`
+	Reason    string `json:"reason"`
+	Restarts  int    `json:"restarts,omitzero"`
+	// LastTermination is why the container last ended, such as OOMKilled.
+	LastTermination string    `json:"lastTermination,omitempty"`
+	From            time.Time `json:"from"`
+	To              time.Time `json:"to"`
 	// Summary says all of the above, but for the times, in one line.
 	Summary string `json:"summary"`
 }

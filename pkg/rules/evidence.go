@@ -87,9 +87,13 @@ func podEvidence(pod *timeline.PodTrouble) result.Evidence {
 	if pod.Restarts > 0 {
 		summary += ", " + text.Count(pod.Restarts, "restart")
 	}
+	if pod.LastTermination != "" {
+		summary += ", last terminated as " + pod.LastTermination
+	}
 	return result.Evidence{
 		Kind: "pod", Name: pod.Pod, Namespace: pod.Namespace, Node: pod.Node, Container: pod.Container,
-		Reason: pod.Reason, Restarts: pod.Restarts, From: pod.From, To: pod.To, Summary: summary,
+		Reason: pod.Reason, Restarts: pod.Restarts, LastTermination: pod.LastTermination,
+		From: pod.From, To: pod.To, Summary: summary,
 	}
 }
 

@@ -21,7 +21,7 @@ func (t Type) IsWorkload() bool {
 	return (t.Kind == "DaemonSet" || t.Kind == "Deployment" || t.Kind == "ReplicaSet" || t.Kind == "StatefulSet") && t.inGroup("apps")
 }
 
-// Pod is what podtrouble reads of a pod. A stream may hold very many.
+// Pod is what podtrouble and source.Drain read of a pod. A stream may hold very many.
 type Pod struct {
 	Metadata struct {
 		Name              string                  `json:"name"`
@@ -30,9 +30,11 @@ type Pod struct {
 		DeletionTimestamp *time.Time              `json:"deletionTimestamp"`
 		GracePeriod       *int64                  `json:"deletionGracePeriodSeconds"`
 		OwnerReferences   []metav1.OwnerReference `json:"ownerReferences"`
-		Labels            struct {
-			TemplateHash string `json:"pod-template-hash"`
-		} `json:"labels"`
+		Labels            map[string]string       `json:"labels"`
+		Finalizers        []string                `json:"finalizers"`
+		Annotations       struct {
+			Mirror *string `json:"kubernetes.io/config.mirror"`
+		} `json:"annotations"`
 	} `json:"metadata"`
 	Spec struct {
 		NodeName string `json:"nodeName"`
@@ -55,17 +57,21 @@ func ReadPod(object []byte) (*Pod, error) {
 // Key is the pod's namespace and name.
 func (p *Pod) Key() string { return p.Metadata.Namespace + "/" + p.Metadata.Name }
 
-// API returns the pod as podtrouble takes it.
+// API returns the pod as the API has it.
 func (p *Pod) API() *corev1.Pod {
 	m := &p.Metadata
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
 			Name: m.Name, Namespace: m.Namespace, UID: m.UID, OwnerReferences: m.OwnerReferences,
 			DeletionGracePeriodSeconds: m.GracePeriod,
-			Labels:                     map[string]string{"pod-template-hash": m.Labels.TemplateHash},
+			Labels:                     m.Labels,
+			Finalizers:                 m.Finalizers,
 		},
 		Spec:   corev1.PodSpec{NodeName: p.Spec.NodeName},
 		Status: p.Status,
+	}
+	if m.Annotations.Mirror != nil {
+		pod.Annotations = map[string]string{corev1.MirrorPodAnnotationKey: *m.Annotations.Mirror}
 	}
 	if m.DeletionTimestamp != nil {
 		pod.DeletionTimestamp = &metav1.Time{Time: *m.DeletionTimestamp}

@@ -19,6 +19,9 @@ type pod struct {
 // addPods keeps each pod once: a must-gather has it in a list and in its own file.
 func (s *Snapshot) addPods(f *File) {
 	maps.Copy(s.workloads, f.workloads)
+	for _, budget := range f.budgets {
+		s.budgets.Put(budget)
+	}
 	for _, p := range f.pods {
 		if before, known := s.pods[p.Key()]; !known || !p.newest.Before(before.newest) {
 			s.pods[p.Key()] = p
@@ -40,4 +43,20 @@ func (s *Snapshot) podEvents(taken time.Time) []recording.Event {
 		}
 	}
 	return events
+}
+
+// drainEvents has what holds up each drain, and the budgets that would hold up any.
+func (s *Snapshot) drainEvents(taken time.Time) []recording.Event {
+	onNode := map[string][]*apiobject.Pod{}
+	for _, p := range s.pods {
+		onNode[p.Spec.NodeName] = append(onNode[p.Spec.NodeName], p.Pod)
+	}
+	var events []recording.Event
+	for _, o := range s.objects {
+		if node := o.State.Node; node != nil && node.Draining {
+			drain := s.budgets.Drain(node.Name, onNode[node.Name])
+			events = append(events, recording.Event{Time: taken, Type: recording.DrainEvent, Drain: drain})
+		}
+	}
+	return append(events, s.budgets.Strict(taken)...)
 }

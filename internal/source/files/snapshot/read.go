@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	policyv1 "k8s.io/api/policy/v1"
+
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/apiobject"
@@ -43,6 +45,7 @@ type File struct {
 	Name      string
 	objects   []object
 	pods      []pod
+	budgets   []*policyv1.PodDisruptionBudget
 	workloads apiobject.Workloads
 }
 
@@ -53,7 +56,7 @@ type object struct {
 }
 
 // Empty reports whether nothing in the file counts.
-func (f *File) Empty() bool { return len(f.objects)+len(f.pods)+len(f.workloads) == 0 }
+func (f *File) Empty() bool { return len(f.objects)+len(f.pods)+len(f.budgets)+len(f.workloads) == 0 }
 
 // reader keeps what Read needs between the parts of a file.
 type reader struct {
@@ -74,7 +77,7 @@ func Read(name string, head []byte, content io.Reader, weight *recording.Weight)
 
 func skips(kind string) bool {
 	t := apiobject.Type{Kind: recording.Kind(strings.TrimSuffix(kind, "List"))}
-	return t.Kind != "" && !t.Counts() && !t.IsPod() && !t.IsWorkload()
+	return t.Kind != "" && !t.Counts() && !t.IsPod() && !t.IsBudget() && !t.IsWorkload()
 }
 
 func (r *reader) item(item []byte) error {
@@ -125,6 +128,8 @@ func (r *reader) add(t apiobject.Type, data []byte) (err error) {
 		err = r.addObject(t.Kind, data)
 	case t.IsPod():
 		err = r.addPod(data)
+	case t.IsBudget():
+		err = r.addBudget(data)
 	case t.IsWorkload():
 		r.weight.Keep(0)
 		err = r.workloads.Add(t.Kind, data)
@@ -140,6 +145,14 @@ func (r *reader) addObject(kind recording.Kind, data []byte) error {
 	if counts {
 		r.weight.KeepState(&reduced.State)
 		r.objects = append(r.objects, object{reduced, apiobject.NewestStamp(data)})
+	}
+	return err
+}
+
+func (r *reader) addBudget(data []byte) error {
+	budget, err := apiobject.ReadBudget(data)
+	if err == nil {
+		r.budgets = append(r.budgets, budget)
 	}
 	return err
 }

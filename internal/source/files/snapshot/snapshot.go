@@ -19,13 +19,14 @@ type Snapshot struct {
 	// superseded names the objects that the files hold in several states.
 	superseded []string
 	pods       map[string]pod
+	budgets    apiobject.Budgets
 	workloads  apiobject.Workloads
 }
 
 // Merge keeps the newest state of each object. It refuses files that are from
 // different clusters.
 func Merge(files []*File) (*Snapshot, error) {
-	s := Snapshot{pods: map[string]pod{}, workloads: apiobject.Workloads{}}
+	s := Snapshot{pods: map[string]pod{}, budgets: apiobject.Budgets{}, workloads: apiobject.Workloads{}}
 	newest, foundIn := map[string]object{}, map[string]string{}
 	for _, f := range files {
 		s.addPods(f)
@@ -82,6 +83,7 @@ func (s *Snapshot) Events(clues Clues) []recording.Event {
 		events = append(events, o.State)
 	}
 	events = append(events, s.podEvents(taken)...)
+	events = append(events, s.drainEvents(taken)...)
 	for _, note := range notes {
 		events = append(events, recording.Event{Time: taken, Type: recording.NoteEvent, Note: note})
 	}

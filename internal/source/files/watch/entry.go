@@ -3,6 +3,8 @@ package watch
 import (
 	"time"
 
+	policyv1 "k8s.io/api/policy/v1"
+
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/apiobject"
@@ -31,8 +33,10 @@ type entry struct {
 	revision uint64
 	// written is the time of the last write on the cluster's clock, if known.
 	written time.Time
-	// pod is set in place of state.
-	pod *apiobject.Pod
+	// pod or budget is set in place of state. Both have the kind Pod, since neither
+	// has a history that is kept.
+	pod    *apiobject.Pod
+	budget *policyv1.PodDisruptionBudget
 
 	// In a file with no times, id names the object and stamp is its newest
 	// timestamp. A change that none dates lies between notBefore and at.
@@ -68,6 +72,16 @@ func (e *entry) setPod(object []byte) (err error) {
 	e.kind = recording.KindPod
 	if e.pod, err = apiobject.ReadPod(object); err == nil && e.at.IsZero() {
 		e.id, e.stamp = string(e.kind)+"/"+e.pod.Key(), apiobject.NewestStamp(object)
+	}
+	return err
+}
+
+func (e *entry) setBudget(object []byte) (err error) {
+	e.kind = recording.KindPod
+	e.budget, err = apiobject.ReadBudget(object)
+	if err == nil && e.at.IsZero() {
+		e.id = string(recording.KindBudget) + "/" + e.budget.Namespace + "/" + e.budget.Name
+		e.stamp = apiobject.NewestStamp(object)
 	}
 	return err
 }

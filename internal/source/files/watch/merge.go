@@ -42,10 +42,13 @@ func Events(files []*File) ([]recording.Event, error) {
 		}
 	}
 	var parts [][]recording.Event
-	var remarks []recording.Event
+	var remarks, nodes []recording.Event
 	for _, kind := range slices.Sorted(maps.Keys(watches)) {
 		folded := fold(kind, watches[kind], run.last)
 		parts = append(parts, folded.events)
+		if kind == recording.KindNode {
+			nodes = folded.events
+		}
 		remarks = append(remarks, folded.notes(run.last, installed(watches))...)
 		remarks = append(remarks, sourceEvent(kind, watches[kind], run.last))
 	}
@@ -54,7 +57,7 @@ func Events(files []*File) ([]recording.Event, error) {
 		closing = append(closing, recording.Event{Time: run.last, Type: recording.NoteEvent, Note: note})
 	}
 	closing = append(append(closing, remarks...), recording.Event{Time: run.last, Type: recording.Heartbeat})
-	return interleave(append(parts, podEvents(files, run.last), closing)), nil
+	return interleave(append(parts, podEvents(files, run.last), drainEvents(files, nodes, run.last), closing)), nil
 }
 
 // interleave merges lists of events by time, and keeps the order within each.
@@ -83,7 +86,7 @@ func (f *File) arrange() {
 		if f.untimed {
 			f.saw(e.earliest())
 		}
-		if e.kind == recording.KindPod {
+		if e.pod != nil {
 			f.pods = append(f.pods, *e)
 		}
 	}

@@ -183,6 +183,8 @@ func (p *parser) reduce(object []byte, e *entry) error {
 		return e.setState(t.Kind, object)
 	case t.IsPod():
 		return e.setPod(object)
+	case t.IsBudget():
+		return e.setBudget(object)
 	case t.IsWorkload():
 		return p.workloads.Add(t.Kind, object)
 	}

@@ -57,7 +57,8 @@ type File struct {
 
 // Empty reports whether no event is about an object that counts.
 func (f *File) Empty() bool {
-	return len(f.workloads) == 0 && !slices.ContainsFunc(f.entries, func(e entry) bool { return e.state != nil || e.pod != nil })
+	counts := func(e entry) bool { return e.state != nil || e.kind == recording.KindPod }
+	return len(f.workloads) == 0 && !slices.ContainsFunc(f.entries, counts)
 }
 
 // Judgeable reports whether an event is about a ClusterOperator or the ClusterVersion.
