@@ -42,17 +42,15 @@ func mark(f *result.Finding, cluster *result.Cluster, entries []*Entry) {
 		}
 		return
 	}
-	for _, e := range awaited(f, cluster, entries) {
-		f.Excusable = true
-		f.NearMisses = append(f.NearMisses, e.notYetCleared(f))
-	}
+	f.NearMisses = unsettled(f, cluster, entries, uncovered)
+	f.Excusable = len(f.NearMisses) > 0
 	if !f.Excusable {
 		f.NearMisses = nearMisses(f, cluster, entries, uncovered)
 	}
 }
 
 func inBounds(f *result.Finding, cluster *result.Cluster, entries []*Entry) []*Entry {
-	return slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool { return len(e.broken(f, cluster)) > 0 })
+	return slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool { return !e.fit(f, cluster).within() })
 }
 
 // cover keeps taking the entry that covers the most of what is left, the

@@ -209,11 +209,11 @@ var _ = Describe("cases from openshift/origin's pull requests", func() {
 		Expect(outcome(list, result.Cluster{Topology: "HighlyAvailable"}, outage("tnf-setup-job_JobRunning"))).To(Equal(result.Fail))
 	})
 
-	It("28743: an entry for vSphere excuses neither AWS nor an unknown platform", func() {
+	It("28743: an entry for vSphere excuses neither AWS nor, for sure, an unknown platform", func() {
 		list := mustParse("platforms: [VSphere]")
 		Expect(outcome(list, result.Cluster{Platform: "VSphere"}, outage("NoReplicasAvailable"))).To(Equal(result.Excused))
 		Expect(outcome(list, result.Cluster{Platform: "AWS"}, outage("NoReplicasAvailable"))).To(Equal(result.Fail))
-		Expect(outcome(list, result.Cluster{}, outage("NoReplicasAvailable"))).To(Equal(result.Fail))
+		Expect(outcome(list, result.Cluster{}, outage("NoReplicasAvailable"))).To(Equal(result.Inconclusive))
 	})
 
 	It("30541: every part of every reason needs an entry", func() {

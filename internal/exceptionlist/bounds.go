@@ -1,7 +1,9 @@
 package exceptionlist
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -10,11 +12,38 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// broken lists the entry's bounds that the finding is outside of: every field
-// but the rule, the operator, the reasons and the message.
-func (e *Entry) broken(f *result.Finding, cluster *result.Cluster) []result.NearMiss {
-	var misses []result.NearMiss
-	for _, bound := range []struct{ field, miss string }{
+// miss says how a finding lies outside one of an entry's bounds. It is zero if the
+// finding is within that bound under every reading of the input.
+type miss struct {
+	detail string
+	// unsure is set if it is within the bound under some readings. The detail then
+	// says what would settle it.
+	unsure bool
+}
+
+func surely(format string, args ...any) miss { return miss{detail: fmt.Sprintf(format, args...)} }
+
+func perhaps(format string, args ...any) miss {
+	return miss{detail: fmt.Sprintf(format, args...), unsure: true}
+}
+
+// fit is how a finding stands to all of an entry's bounds: every field but the
+// rule, the operator, the reasons and the message.
+type fit struct {
+	// misses has each bound that the finding is not known to be within.
+	misses []result.NearMiss
+	// excluded is set if it is known to be outside one of them.
+	excluded bool
+}
+
+func (f fit) within() bool { return len(f.misses) == 0 }
+
+func (e *Entry) fit(f *result.Finding, cluster *result.Cluster) fit {
+	var all fit
+	for _, bound := range []struct {
+		field string
+		miss
+	}{
 		{"persistent", e.missesPersistent(f)},
 		{"maxDuration", e.missesDuration(f)},
 		{"during", e.missesPeriod(f)},
@@ -24,46 +53,76 @@ func (e *Entry) broken(f *result.Finding, cluster *result.Cluster) []result.Near
 		{"platforms", missesCluster("platform", e.Platforms, cluster.Platform)},
 		{"architectures", missesCluster("architecture", e.Architectures, cluster.Architectures...)},
 	} {
-		if bound.miss != "" {
-			misses = append(misses, result.NearMiss{ID: e.ID, Field: bound.field, Detail: bound.miss})
+		if bound.detail != "" {
+			all.misses = append(all.misses, result.NearMiss{ID: e.ID, Field: bound.field, Detail: bound.detail})
+			all.excluded = all.excluded || !bound.unsure
 		}
 	}
-	return misses
+	return all
 }
 
-func (e *Entry) missesPersistent(f *result.Finding) string {
+// defaultGrace is how long an entry with no maxDuration waits for a finding to clear.
+const defaultGrace = 5 * time.Minute
+
+func (e *Entry) missesPersistent(f *result.Finding) miss {
+	if e.Persistent || (!f.Open && !f.PreExisting) {
+		return miss{}
+	}
 	const lacks = `, and the entry does not say "persistent: true"`
+	lasted, _ := Lengths(f)
+	grace := cmp.Or(e.MaxDuration, defaultGrace)
 	switch {
-	case e.Persistent:
 	case f.PreExisting && f.Open:
-		return "the finding was pre-existing and never cleared" + lacks
+		return surely("the finding was pre-existing and never cleared" + lacks)
 	case f.PreExisting:
-		return "the finding was pre-existing" + lacks
-	case f.Open:
-		return "the finding never cleared" + lacks
+		return surely("the finding was pre-existing" + lacks)
+	case lasted >= grace:
+		return surely("the finding never cleared" + lacks)
 	}
-	return ""
+	return perhaps("the finding had not cleared after %s, and the entry waits for %s",
+		text.Duration(lasted), text.Duration(grace))
 }
 
-func (e *Entry) missesDuration(f *result.Finding) string {
-	if e.MaxDuration == 0 || f.Duration() <= e.MaxDuration {
-		return ""
+// Lengths returns the shortest and the longest reading of a finding's length.
+func Lengths(f *result.Finding) (shortest, longest time.Duration) {
+	if f.Elapsed == nil {
+		return f.Duration(), f.Duration()
 	}
-	lasted, allowed := text.Duration(f.Duration()), text.Duration(e.MaxDuration)
+	// A bogus timestamp can make a finding as long as a duration gets.
+	seconds := func(n int64) time.Duration { return time.Duration(min(n, math.MaxInt64/int64(time.Second))) * time.Second }
+	return seconds(f.Elapsed.MinSeconds), seconds(f.Elapsed.MaxSeconds)
+}
+
+func (e *Entry) missesDuration(f *result.Finding) miss {
+	shortest, longest := Lengths(f)
+	if e.MaxDuration == 0 || longest <= e.MaxDuration {
+		return miss{}
+	}
+	lasted, allowed := text.Duration(shortest), text.Duration(e.MaxDuration)
+	if shortest <= e.MaxDuration {
+		return perhaps("the finding lasted %s to %s, and the entry allows %s (a fuller recording would tell)",
+			lasted, text.Duration(longest), allowed)
+	}
 	if lasted == allowed {
 		lasted = "just over " + lasted
+	} else if shortest < longest {
+		lasted = "at least " + lasted
 	}
-	return fmt.Sprintf("the finding lasted %s, and the entry allows %s", lasted, allowed)
+	return surely("the finding lasted %s, and the entry allows %s", lasted, allowed)
 }
 
-func (e *Entry) missesPeriod(f *result.Finding) string {
+func (e *Entry) missesPeriod(f *result.Finding) miss {
 	if e.During == DuringUpgrade && f.OutsideUpgrade {
-		return "the entry is for upgrades, and the finding touches no upgrade window"
+		return surely("the entry is for upgrades, and the finding touches no upgrade window")
 	}
-	return ""
+	if e.During == DuringUpgrade && f.PerhapsOutsideUpgrade {
+		return perhaps("the entry is for upgrades, and one may have been under way " +
+			"(the ClusterVersion, with pools or nodes, would tell)")
+	}
+	return miss{}
 }
 
-func (e *Entry) missesExpiry(f *result.Finding) string {
+func (e *Entry) missesExpiry(f *result.Finding) miss {
 	// A pre-existing condition may be months old; dated by its start, it would
 	// keep an entry alive for good.
 	date := f.From
@@ -71,35 +130,37 @@ func (e *Entry) missesExpiry(f *result.Finding) string {
 		date = f.To
 	}
 	if !e.ExpiredAt(date) {
-		return ""
+		return miss{}
 	}
-	return fmt.Sprintf("the entry expired after %s, and the finding is of %s", e.Expires.Format(time.DateOnly), date.UTC().Format(time.DateOnly))
+	return surely("the entry expired after %s, and the finding is of %s",
+		e.Expires.Format(time.DateOnly), date.UTC().Format(time.DateOnly))
 }
 
-func (e *Entry) missesReleases(releases []string) string {
+func (e *Entry) missesReleases(releases []string) miss {
 	if len(e.Releases) == 0 {
-		return ""
+		return miss{}
 	}
 	outside := slices.DeleteFunc(slices.Clone(releases), e.Releases.Contains)
 	if len(releases) > 0 && len(outside) == 0 {
-		return ""
+		return miss{}
 	}
 	return mismatch("release", e.Releases.String(), outside)
 }
 
 // missesCluster is content with any one of the actual values, as a cluster can
 // mix architectures.
-func missesCluster(kind string, wanted []string, actual ...string) string {
+func missesCluster(kind string, wanted []string, actual ...string) miss {
 	if len(wanted) == 0 || slices.ContainsFunc(actual, func(name string) bool { return slices.Contains(wanted, name) }) {
-		return ""
+		return miss{}
 	}
 	return mismatch(kind, strings.Join(wanted, " or "), actual)
 }
 
-func mismatch(kind, wanted string, actual []string) string {
+// mismatch is about a fact of the cluster. Each kind is also the name of a flag.
+func mismatch(kind, wanted string, actual []string) miss {
 	wanted = text.Line(wanted, maxQuoted)
 	if got := strings.Join(actual, " and "); got != "" {
-		return fmt.Sprintf("the entry is for %s, and the %s is %s", wanted, kind, text.Line(got, maxQuoted))
+		return surely("the entry is for %s, and the %s is %s", wanted, kind, text.Line(got, maxQuoted))
 	}
-	return fmt.Sprintf("the entry is for %s, and the %s is unknown", wanted, kind)
+	return perhaps("the entry is for %s, and the %s is unknown (check --%[2]s gives it)", wanted, kind)
 }

@@ -18,15 +18,15 @@ func (l List) Uncovered(c *result.Case, f *result.Finding, cluster *result.Clust
 // Covered returns the parts of the finding's reasons that the entry is about,
 // whatever other entries say. It is empty outside the entry's scope. If only
 // maxDuration or persistent keeps the entry from excusing them, tooLong is set,
-// unless the entry is still waiting for the finding to clear.
+// unless that is in doubt, as when the finding still has time to clear.
 func (e *Entry) Covered(f *result.Finding, cluster *result.Cluster) (parts []string, tooLong bool) {
 	unlimited := *e
 	unlimited.MaxDuration, unlimited.Persistent = 0, true
-	if len(unlimited.broken(f, cluster)) > 0 {
+	if !unlimited.fit(f, cluster).within() {
 		return nil, false
 	}
 	parts = reasonsOf(slices.DeleteFunc(symptomsOf(f), func(s symptom) bool { return !e.covers(s) }))
-	return parts, len(parts) > 0 && len(e.broken(f, cluster)) > 0 && !e.waitsFor(f, cluster)
+	return parts, len(parts) > 0 && e.fit(f, cluster).excluded
 }
 
 // AppliesTo reports whether the run is known to be of the entry's releases and
@@ -35,9 +35,9 @@ func (e *Entry) AppliesTo(r *result.Result) bool {
 	return !e.ExpiredAt(r.To) &&
 		(e.During != DuringUpgrade || len(r.Upgrades) > 0) &&
 		(len(e.Releases) == 0 || slices.ContainsFunc(r.Cluster.Releases, e.Releases.Contains)) &&
-		missesCluster("topology", e.Topologies, r.Cluster.Topology) == "" &&
-		missesCluster("platform", e.Platforms, r.Cluster.Platform) == "" &&
-		missesCluster("architecture", e.Architectures, r.Cluster.Architectures...) == ""
+		missesCluster("topology", e.Topologies, r.Cluster.Topology) == miss{} &&
+		missesCluster("platform", e.Platforms, r.Cluster.Platform) == miss{} &&
+		missesCluster("architecture", e.Architectures, r.Cluster.Architectures...) == miss{}
 }
 
 // Headroom is the maxDuration to propose for findings this long: half as much

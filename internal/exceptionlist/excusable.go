@@ -1,49 +1,31 @@
 package exceptionlist
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"time"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// defaultGrace is how long an entry with no maxDuration waits for a finding to clear.
-const defaultGrace = 5 * time.Minute
-
-// awaited returns the entries that wait for an unexcused finding to clear, and
-// would then excuse it. It returns none if clearing would not be enough.
-//
-// A persistent entry waits for nothing, but may cover a part of the finding.
-func awaited(f *result.Finding, cluster *result.Cluster, entries []*Entry) []*Entry {
-	candidates := slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool {
-		return !e.waitsFor(f, cluster) && len(e.broken(f, cluster)) > 0
-	})
-	used, uncovered := cover(symptomsOf(f), candidates)
-	if len(uncovered) > 0 {
+// unsettled returns what is in doubt about the entries that, under some reading of
+// the input, cover the symptoms that are left. It returns nothing if no reading has
+// them all covered.
+func unsettled(f *result.Finding, cluster *result.Cluster, entries []*Entry, uncovered []symptom) []result.NearMiss {
+	var candidates []*Entry
+	doubts := map[*Entry][]result.NearMiss{}
+	for _, e := range entries {
+		if fit := e.fit(f, cluster); !fit.excluded {
+			candidates, doubts[e] = append(candidates, e), fit.misses
+		}
+	}
+	// Of two entries that cover as much, the one that is easier to settle is named.
+	slices.SortStableFunc(candidates, func(a, b *Entry) int { return len(doubts[a]) - len(doubts[b]) })
+	used, left := cover(uncovered, candidates)
+	if len(left) > 0 {
 		return nil
 	}
-	return slices.DeleteFunc(used, func(e *Entry) bool { return e.Persistent })
-}
-
-// waitsFor reports whether the finding is within the entry's bounds but for being
-// open, and still has time to clear.
-func (e *Entry) waitsFor(f *result.Finding, cluster *result.Cluster) bool {
-	if !f.Open || e.Persistent || f.Duration() >= e.grace() {
-		return false
+	var misses []result.NearMiss
+	for _, e := range used {
+		misses = append(misses, doubts[e]...)
 	}
-	cleared := *f
-	cleared.Open = false
-	return len(e.broken(&cleared, cluster)) == 0
-}
-
-func (e *Entry) grace() time.Duration { return cmp.Or(e.MaxDuration, defaultGrace) }
-
-// notYetCleared explains an entry that waits for the finding to clear.
-func (e *Entry) notYetCleared(f *result.Finding) result.NearMiss {
-	detail := fmt.Sprintf("the finding had not cleared after %s, and the entry waits for %s",
-		text.Duration(f.Duration()), text.Duration(e.grace()))
-	return result.NearMiss{ID: e.ID, Field: "persistent", Detail: detail}
+	return misses
 }

@@ -88,3 +88,53 @@ var _ = Describe("a finding that is open when the input ends", func() {
 		}
 	})
 })
+
+// between is a finding whose length is only bracketed.
+func between(shortest, longest time.Duration) result.Finding {
+	f := lasting(longest)
+	f.Elapsed = &result.Elapsed{MinSeconds: int64(shortest.Seconds()), MaxSeconds: int64(longest.Seconds())}
+	return f
+}
+
+var _ = Describe("an entry that perhaps covers a finding", func() {
+	unplaced := changed(func(f *result.Finding) { f.PerhapsOutsideUpgrade = true })
+
+	DescribeTable("leaves the case inconclusive, blames nobody, and says what would settle it",
+		func(keys string, f result.Finding, advice string) {
+			r := judge(mustParse(keys), result.Cluster{}, f)
+			Expect(r.Cases[0]).To(And(HaveField("Outcome", result.Inconclusive), HaveField("Suspect", false),
+				HaveField("Unseen", And(HavePrefix("a finding is perhaps excused by e: "), ContainSubstring(advice)))))
+			Expect(r.Cases[0].Findings[0].Awaited()).To(BeFalse(), "a run has nothing to wait for")
+
+			exceptionlist.List{}.Apply(r)
+			Expect(r.Cases[0]).To(And(HaveField("Outcome", result.Fail), HaveField("Unseen", "")))
+		},
+		Entry("no platform", "platforms: VSphere", outage("A"), "--platform"),
+		Entry("no topology", "topologies: DualReplica", outage("A"), "--topology"),
+		Entry("no architecture", "architectures: s390x", outage("A"), "--architecture"),
+		Entry("no release", "releases: 4.20", during(), "--release"),
+		Entry("two facts missing", "releases: 4.20, platforms: AWS", during(), "--release"),
+		Entry("perhaps in an upgrade", "during: upgrade", unplaced, "the ClusterVersion"),
+		Entry("too long only by unseen time", "maxDuration: 10m", between(10*time.Minute, time.Hour), "lasted 10m to 1h"),
+	)
+
+	DescribeTable("gives way to what is sure",
+		func(want result.Outcome, f result.Finding, entries ...string) {
+			Expect(judge(mustParse(entries...), result.Cluster{}, f).Verdict).To(Equal(want))
+		},
+		Entry("another bound is broken", result.Fail, outage("A"), "platforms: AWS, maxDuration: 1s"),
+		Entry("a reason is left over", result.Fail, outage("A::B"), "platforms: AWS, reasons: A"),
+		Entry("too long by the seen part", result.Fail, between(11*time.Minute, time.Hour), "maxDuration: 10m"),
+		Entry("short enough at its longest", result.Pass, between(0, 10*time.Minute), "maxDuration: 10m"),
+		Entry("the entry is for any time", result.Pass, unplaced, ""),
+		Entry("another entry covers it", result.Pass, outage("A"), "id: a, platforms: AWS", "id: b"),
+		Entry("another covers only a part", result.Inconclusive, outage("A::B"),
+			"id: a, reasons: A, platforms: AWS", "id: b, reasons: B"),
+	)
+
+	It("is still awaited while it is open, since it may yet fail", func() {
+		c := judge(mustParse("platforms: AWS"), result.Cluster{}, openFor(time.Second)).Cases[0]
+		Expect(c.Findings[0].Awaited()).To(BeTrue())
+		Expect(c.Unseen).To(ContainSubstring("--platform"))
+	})
+})

@@ -44,7 +44,7 @@ func nearMisses(f *result.Finding, cluster *result.Cluster, entries []*Entry, un
 }
 
 func (e *Entry) nearMiss(f *result.Finding, cluster *result.Cluster, uncovered []symptom) (result.NearMiss, nearness) {
-	broken := e.broken(f, cluster)
+	broken := e.fit(f, cluster).misses
 	if len(broken) == 0 {
 		return e.symptomMiss(symptomsOf(f), uncovered)
 	}

@@ -53,7 +53,9 @@ func newOutline(r *result.Result) outline {
 	}))
 	add("Inconclusive", result.Inconclusive, unseen(r))
 	add("Still open, and excused if it clears in time", result.Inconclusive,
-		findings(r, func(_ *result.Case, f *result.Finding) bool { return f.Excusable }))
+		findings(r, func(_ *result.Case, f *result.Finding) bool { return f.Awaited() }))
+	add("Perhaps excused", result.Inconclusive,
+		findings(r, func(_ *result.Case, f *result.Finding) bool { return f.Excusable && !f.Awaited() }))
 	add("Informing (does not change the verdict)", result.Skip, findings(r, func(c *result.Case, f *result.Finding) bool {
 		return !c.Blocking && c.Outcome == result.Fail && f.Exception == "" && !f.Excusable
 	}))

@@ -59,7 +59,7 @@ func excusableFindings(j *judge.Judgement, begunBy time.Time) []string {
 	for i := range j.Cases {
 		c := &j.Cases[i]
 		for k := range c.Findings {
-			if f := &c.Findings[k]; f.Excusable && !f.From.After(begunBy) {
+			if f := &c.Findings[k]; f.Awaited() && !f.From.After(begunBy) {
 				ends = append(ends, c.Operator+" ["+c.Rule+"] to clear in time to be excused")
 				break
 			}

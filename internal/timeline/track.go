@@ -32,6 +32,20 @@ type Run struct {
 	Open bool
 	// Inferred runs reach into lost history.
 	Inferred bool
+	// lost are the stretches of it in which the condition may have been at rest.
+	lost []Span
+}
+
+// Seen returns the stretches in which the run is known to have been under way.
+func (r *Run) Seen() []Span { return r.Minus(r.lost) }
+
+// Shortest is how long the run is known to have gone on without a break.
+func (r *Run) Shortest() time.Duration {
+	var longest time.Duration
+	for _, span := range r.Seen() {
+		longest = max(longest, span.Duration())
+	}
+	return longest
 }
 
 // Segment is a part of a run with one status, reason and message.
@@ -168,7 +182,9 @@ func (t *Timeline) doubtBefore(
 	if !r.inferred || !mayHaveFlipped(previous, current) {
 		return Doubt{}, false
 	}
-	return Doubt{Span: unseen, Suspect: previous.Status != "" && !current.Since.IsZero(), Why: fmt.Sprintf(
+	// A run that was seen to begin had to end, so that is no further sign.
+	recovered := spec.active(previous.Status) && !spec.active(current.Status)
+	return Doubt{Span: unseen, Suspect: previous.Status != "" && !current.Since.IsZero() && !recovered, Why: fmt.Sprintf(
 		"%s changed between %s and %s, while it was not watched, and that history is lost",
 		spec.name, text.Clock(unseen.From), text.Clock(unseen.To))}, true
 }
@@ -181,6 +197,7 @@ func (k *Track) interrupt(r *revision[recording.Operator], previous, current rec
 		return
 	}
 	run.Inferred = true
+	run.lost = append(run.lost, Span{r.notBefore, r.date(current.Since)})
 	// Of an object that was deleted meanwhile, nothing says when it recovered.
 	replaced := r.state == nil || r.state.Created.After(r.notBefore)
 	if replaced || (previous.Status == current.Status && !current.Since.IsZero()) {
@@ -217,7 +234,7 @@ func (k *Track) step(s Segment, r *revision[recording.Operator], active bool, en
 	}
 	switch {
 	case active && run == nil:
-		k.Runs = append(k.Runs, Run{Span{s.From, end}, []Segment{s}, r.initial, true, r.inferred})
+		k.Runs = append(k.Runs, Run{Span{s.From, end}, []Segment{s}, r.initial, true, r.inferred, nil})
 	case active:
 		if last := run.Segments[len(run.Segments)-1]; last.Status != s.Status || last.Reason != s.Reason || last.Message != s.Message {
 			run.Segments = append(run.Segments, s)

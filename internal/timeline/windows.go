@@ -80,6 +80,13 @@ func (t *Timeline) MayBeInUpgrade(s Span) bool {
 	return slices.ContainsFunc(t.Upgrades, inWindow) || slices.ContainsFunc(spansOf(t.notPlaced), s.Overlaps)
 }
 
+// SurelyInUpgrade reports whether s touches an upgrade window under every reading.
+func (t *Timeline) SurelyInUpgrade(s Span) bool {
+	return slices.ContainsFunc(t.Upgrades, func(u *Upgrade) bool {
+		return slices.ContainsFunc(Without(u.Windows, spansOf(t.notPlaced)), s.Overlaps)
+	})
+}
+
 // Reboots returns the stretches of every reboot phase.
 func (t *Timeline) Reboots() Bounds {
 	var reboots Bounds

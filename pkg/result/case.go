@@ -1,6 +1,9 @@
 package result
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Outcome is the judgement of a case, or the verdict of a run.
 type Outcome string
@@ -38,8 +41,8 @@ type Case struct {
 	Elapsed  *Elapsed  `json:"elapsed,omitempty"`
 }
 
-// Elapsed brackets the length of an operator's turn, whose start the cluster
-// does not publish.
+// Elapsed brackets a length that is not known exactly, such as that of an
+// operator's turn, whose start the cluster does not publish.
 type Elapsed struct {
 	MinSeconds int64 `json:"minSeconds"`
 	MaxSeconds int64 `json:"maxSeconds"`
@@ -69,6 +72,11 @@ type Finding struct {
 	Inferred bool `json:"inferred,omitzero"`
 	// OutsideUpgrade is set if it touches no upgrade window.
 	OutsideUpgrade bool `json:"outsideUpgrade,omitzero"`
+	// PerhapsOutsideUpgrade is set if the input does not show whether it touches one.
+	PerhapsOutsideUpgrade bool `json:"perhapsOutsideUpgrade,omitzero"`
+	// Elapsed is set if From and To are only one reading of its length: it is a
+	// turn, or it may have cleared for a while in lost history.
+	Elapsed *Elapsed `json:"elapsed,omitempty"`
 	// Releases lists, as major.minor, the target of each upgrade that it
 	// overlaps, or else the running release. It is empty if that is unknown.
 	Releases []string `json:"releases,omitempty"`
@@ -79,8 +87,10 @@ type Finding struct {
 	// if it takes several. ExcusedBy has them all.
 	Exception string   `json:"exception,omitempty"`
 	ExcusedBy []Excuse `json:"excusedBy,omitempty"`
-	// Excusable is set if it is open, would be excused if it cleared now, and still
-	// has time to. It leaves its case inconclusive. NearMisses names the entries.
+	// Excusable is set if entries excuse it under some readings of the input, and
+	// not under others: it is open and still has time to clear, or a fact that they
+	// ask for is unknown. It leaves its case inconclusive. NearMisses names the
+	// entries, each with what would settle it.
 	Excusable bool `json:"excusable,omitzero"`
 	// NearMisses are entries that almost excused it.
 	NearMisses []NearMiss `json:"nearMisses,omitempty"`
@@ -88,6 +98,11 @@ type Finding struct {
 
 // Duration is how long the finding lasted, or had lasted when the input ended.
 func (f *Finding) Duration() time.Duration { return f.To.Sub(f.From) }
+
+// Awaited reports whether it is Excusable, and an entry waits for it to clear.
+func (f *Finding) Awaited() bool {
+	return f.Excusable && slices.ContainsFunc(f.NearMisses, NearMiss.waits)
+}
 
 // Segment is a stretch of a finding with one status, reason and message.
 type Segment struct {
@@ -130,3 +145,6 @@ type NearMiss struct {
 	Field  string `json:"field"`
 	Detail string `json:"detail"`
 }
+
+// waits reports whether, in an Excusable finding, the miss is that it is still open.
+func (m NearMiss) waits() bool { return m.Field == "persistent" }

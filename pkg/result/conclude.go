@@ -11,6 +11,7 @@ import (
 const (
 	clauseSeparator = "; "
 	excusableClause = "the input ends during a known finding, which is excused only if it clears in time"
+	perhapsClause   = "a finding is perhaps excused by "
 	unjudgedClause  = "could not judge "
 )
 
@@ -46,10 +47,30 @@ func (c *Case) conclude() {
 		return
 	}
 	c.dropClause(excusableClause)
-	if slices.ContainsFunc(c.Findings, func(f Finding) bool { return f.Exception == "" && f.Excusable }) {
-		c.addClause(excusableClause)
+	c.dropClause(perhapsClause)
+	if clause := c.whyExcusable(); clause != "" {
+		c.addClause(clause)
 	}
 	c.Outcome = c.outcome()
+}
+
+// whyExcusable says what would settle the case's Excusable findings, or is "". An
+// unknown fact comes before an open finding, since waiting would not settle it.
+func (c *Case) whyExcusable() string {
+	clause := ""
+	for i := range c.Findings {
+		f := &c.Findings[i]
+		if f.Exception != "" || !f.Excusable {
+			continue
+		}
+		clause = excusableClause
+		for _, miss := range f.NearMisses {
+			if !miss.waits() {
+				return perhapsClause + miss.ID + ": " + miss.Detail
+			}
+		}
+	}
+	return clause
 }
 
 func (c *Case) outcome() Outcome {

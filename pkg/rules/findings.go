@@ -1,7 +1,9 @@
 package rules
 
 import (
+	"math"
 	"strings"
+	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -11,8 +13,16 @@ import (
 func runFinding(track *timeline.Track, run *timeline.Run) result.Finding {
 	f := result.Finding{From: run.From, To: run.To, Open: run.Open, Inferred: run.Inferred}
 	f.Condition = track.Type + "=" + string(run.Segments[0].Status)
+	if run.Shortest() < run.Duration() {
+		f.Elapsed = bracketed(run.Shortest(), run.Duration())
+	}
 	addSegments(&f, run.Segments)
 	return f
+}
+
+// bracketed rounds outwards, so that the length stays within the bracket.
+func bracketed(shortest, longest time.Duration) *result.Elapsed {
+	return &result.Elapsed{MinSeconds: int64(shortest.Seconds()), MaxSeconds: int64(math.Ceil(longest.Seconds()))}
 }
 
 func addSegments(f *result.Finding, segments []timeline.Segment) {

@@ -52,6 +52,9 @@ func flaps(series []timeline.Run) result.Finding {
 	first, last := &series[0], &series[len(series)-1]
 	f := result.Finding{From: first.From, To: last.To, Condition: "Degraded=True"}
 	f.Context = fmt.Sprintf("it went Degraded %d times in %s", len(series), text.Duration(last.From.Sub(first.From)))
+	if last.Shortest() < last.Duration() {
+		f.Elapsed = bracketed(last.From.Sub(first.From)+last.Shortest(), f.Duration())
+	}
 	var segments []timeline.Segment
 	for _, run := range series {
 		segments = append(segments, run.Segments...)

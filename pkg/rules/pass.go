@@ -35,6 +35,7 @@ func (p *Pass) Report(f result.Finding) {
 		f.Releases = p.timeline.Releases(span)
 	}
 	f.OutsideUpgrade = !p.timeline.MayBeInUpgrade(span)
+	f.PerhapsOutsideUpgrade = !f.OutsideUpgrade && !p.timeline.SurelyInUpgrade(span)
 	p.result.Findings = append(p.result.Findings, f)
 }
 

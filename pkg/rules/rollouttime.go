@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
@@ -32,6 +33,11 @@ func checkRolloutTime(p *Pass) {
 		p.lookAtRollout(turn, limit)
 		for _, run := range track.Runs {
 			if !run.Touches(begun) || !run.To.After(deadline) {
+				continue
+			}
+			// Where only lost history reaches the deadline, lookAtRollout has noted that.
+			throughout := func(seen timeline.Span) bool { return seen.Overlaps(begun) && seen.To.After(deadline) }
+			if !slices.ContainsFunc(run.Seen(), throughout) {
 				continue
 			}
 			f := runFinding(track, &run)

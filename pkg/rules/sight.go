@@ -92,8 +92,12 @@ func (p *Pass) seenTurns() []*timeline.Turn {
 
 // lastedOver reports whether a run is known to have been longer than limit.
 func (p *Pass) lastedOver(track *timeline.Track, run *timeline.Run, limit time.Duration) bool {
-	if run.Duration() > limit {
+	if run.Shortest() > limit {
 		return true
+	}
+	if run.Duration() > limit {
+		p.doubt(timeline.Doubt{Why: fmt.Sprintf("it had %s=%s for up to %s, partly unseen, and is allowed %s",
+			track.Type, run.Segments[0].Status, text.Duration(run.Duration()), text.Duration(limit))})
 	}
 	if run.Open {
 		p.doubt(timeline.Doubt{Why: fmt.Sprintf("it had %s=%s for %s when the input ended, and is allowed %s",

@@ -118,9 +118,13 @@ func (p *Pass) overrun(turn *timeline.Turn, limit time.Duration) result.Finding 
 
 // turnFinding spans the turn's shortest reading, and belongs to its hop alone.
 func (p *Pass) turnFinding(turn *timeline.Turn, message string) result.Finding {
-	return result.Finding{
+	f := result.Finding{
 		From: turn.End.Add(-turn.Shortest), To: turn.End, Message: message, Releases: p.timeline.ReleasesOf(turn.Upgrade),
 	}
+	if turn.Shortest < turn.Longest {
+		f.Elapsed = bracketed(turn.Shortest, turn.Longest)
+	}
+	return f
 }
 
 func reading(turn *timeline.Turn) string {

@@ -58,7 +58,9 @@ type group struct {
 	reasons   []exceptionlist.Glob
 	messages  []string
 	longest   time.Duration
-	// outsideUpgrade is set if any of the findings touches no upgrade window.
+	// atMost is the longest reading of any of the findings.
+	atMost time.Duration
+	// outsideUpgrade is set if any of the findings may touch no upgrade window.
 	outsideUpgrade bool
 }
 
@@ -76,7 +78,9 @@ func groups(c *result.Case, cluster *result.Cluster, loaded exceptionlist.List) 
 		}
 		g := all[k]
 		g.messages, g.longest = append(g.messages, f.Message), max(g.longest, f.Duration())
-		g.outsideUpgrade = g.outsideUpgrade || f.OutsideUpgrade
+		g.outsideUpgrade = g.outsideUpgrade || f.OutsideUpgrade || f.PerhapsOutsideUpgrade
+		_, atMost := exceptionlist.Lengths(f)
+		g.atMost = max(g.atMost, atMost)
 		// A part that is excused already belongs to another bug.
 		for _, part := range loaded.Uncovered(c, f, cluster) {
 			g.reasons = append(g.reasons, exceptionlist.Literal(part))
@@ -91,14 +95,22 @@ func groups(c *result.Case, cluster *result.Cluster, loaded exceptionlist.List) 
 func (g *group) covers(other *group) bool {
 	return g.persistent && !other.persistent && slices.Equal(g.releases, other.releases) && other.longest > 0 &&
 		(g.outsideUpgrade || !other.outsideUpgrade) &&
-		exceptionlist.Headroom(g.longest) >= exceptionlist.Headroom(other.longest) &&
+		g.maxDuration() >= other.maxDuration() &&
 		!slices.ContainsFunc(other.reasons, func(reason exceptionlist.Glob) bool { return !slices.Contains(g.reasons, reason) })
+}
+
+// maxDuration takes in every reading, or the draft would leave its case inconclusive.
+func (g *group) maxDuration() time.Duration {
+	if headroom := exceptionlist.Headroom(g.longest); headroom >= g.atMost {
+		return headroom
+	}
+	return exceptionlist.Headroom(g.atMost)
 }
 
 func (g *group) entry(c *result.Case) exceptionlist.Written {
 	entry := exceptionlist.Written{
 		Rule: c.Rule, Operator: c.Operator, Releases: g.releases, Persistent: g.persistent,
-		MaxDuration: exceptionlist.ExactDuration(exceptionlist.Headroom(g.longest)),
+		MaxDuration: exceptionlist.ExactDuration(g.maxDuration()),
 		Note:        g.note(c),
 	}
 	if exceptionlist.AboutOutages(c.Rule) && !g.outsideUpgrade {

@@ -140,8 +140,11 @@ func nearMiss(m result.NearMiss) string {
 		text.Line(m.ID, maxName), text.Line(m.Field, maxName), text.Line(m.Detail, maxSentence))
 }
 
-// awaiting words an entry that the finding misses only by being open.
+// awaiting words an entry that the finding misses only by being open, or for want of a fact.
 func awaiting(m result.NearMiss) string {
+	if m.Field != "persistent" {
+		return fmt.Sprintf("exception %s may excuse it: %s", text.Line(m.ID, maxName), text.Line(m.Detail, maxSentence))
+	}
 	return fmt.Sprintf("exception %s excuses it if it clears in time: %s",
 		text.Line(m.ID, maxName), text.Line(m.Detail, maxSentence))
 }

@@ -53,7 +53,7 @@ func (b *builder) sections(c *chart) (before, after []section) {
 	}
 	add(&before, "Failed", "", failed, b.caseRows(failed, c))
 	add(&before, "Inconclusive", "too little was seen to judge, by cause", unseen, b.unseenRows())
-	add(&before, "Still open", "known, and excused if it clears in time", unseen, b.caseRows(unseen, c))
+	add(&before, "Perhaps excused", "known, if it clears in time or the input shows more", unseen, b.caseRows(unseen, c))
 	add(&after, "Informing", "does not change the verdict", informing, b.caseRows(informing, c))
 	add(&after, "Excused", "known, and listed as exceptions", excused, b.caseRows(excused, c))
 	add(&after, "Seen, but not judged", "", unjudged, b.caseRows(unjudged, c))
