@@ -111,7 +111,7 @@ var _ = Describe("exceptions", func() {
 		Entry("and not three", "topologies: DualReplica", "HighlyAvailable", "None", "FAIL"),
 		Entry("excuse vSphere (openshift/origin 28743)", "platforms: vsphere", "HighlyAvailable", "VSphere", "PASS"),
 		Entry("and not AWS", "platforms: vsphere", "HighlyAvailable", "AWS", "FAIL"),
-		Entry("nor an unknown platform", "platforms: vsphere", "HighlyAvailable", "", "FAIL"),
+		Entry("nor, for sure, an unknown platform", "platforms: vsphere", "HighlyAvailable", "", "INCONCLUSIVE"),
 	)
 
 	It("that are built in fail a kube-apiserver that was Degraded all along (openshift/origin 26092)", func() {

@@ -38,7 +38,7 @@ var _ = Describe("The summary of an inconclusive run", func() {
 
 	It("shows a finding that could still be excused, and not as a failure", func() {
 		f := result.Finding{Condition: "Available=False", Open: true, Excusable: true}
-		f.NearMisses = []result.NearMiss{{ID: "e"}}
+		f.NearMisses = []result.NearMiss{{ID: "e", Field: "persistent"}}
 		c := result.Case{Rule: "available", Operator: "dns", Blocking: true, Findings: []result.Finding{f}}
 		Expect(summary(c)).To(And(
 			MatchRegexp(`clears in time\n  dns \[available\] Available=False.*\n +exception e excuses it if`),

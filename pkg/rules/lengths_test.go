@@ -28,9 +28,9 @@ func relisted(s *scenario.Scenario, from, to string) *recording.Recording {
 			last = e
 		}
 	}
-	last.Time, last.Inferred = scenario.Time(to), true
+	last.Time, last.NotBefore, last.Origin = scenario.Time(to), scenario.Time(from), recording.Inferred
 	gap := &recording.Gap{
-		Kind: recording.KindOperator, From: scenario.Time(from), Closure: recording.Inferred, Cause: "a restart",
+		Kind: recording.KindOperator, From: scenario.Time(from), Closure: recording.PartlyInferred, Cause: "a restart",
 		Inferred: []string{last.Operator.Name},
 	}
 	rec.Events = append(slices.DeleteFunc(rec.Events, lost),
