@@ -5,6 +5,7 @@ package exceptions
 import (
 	"embed"
 	"io/fs"
+	"slices"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -56,7 +57,19 @@ func load(opts Options, builtin fs.FS) (*List, error) {
 
 // Apply sets Exception and ExcusedBy on the findings that the list excuses, and
 // NearMisses on the others, then brings the outcomes and the verdict in line.
-// An open finding that still has time to clear and be excused is Excusable.
+// A finding that it excuses under some readings of the input only is Excusable.
 // It replaces the marks of an earlier call, leaves skipped cases alone, and
 // reads no clock.
 func (l *List) Apply(r *result.Result) { l.entries.Apply(r) }
+
+// Operators returns those that the entries from Options.Paths name, sorted.
+func (l *List) Operators() []string {
+	var names []string
+	for i := range l.entries {
+		if e := &l.entries[i]; !e.Builtin {
+			names = append(names, e.Operator)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

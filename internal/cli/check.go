@@ -90,6 +90,7 @@ The format is recognised from the content, gzipped or not.`,
 		},
 	}
 	flags.register(cmd)
+	flags.registerOperators(cmd)
 	reports.register(cmd, "only print")
 	reports.registerOutput(cmd)
 	jobFlags(cmd, &job)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/exceptions"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 func newLintCommand() *cobra.Command {
@@ -21,7 +23,7 @@ func newLintCommand() *cobra.Command {
 		Short: "Report every fault in files or folders of exceptions",
 		Long: `Report every fault in files or folders of exceptions, or with no PATH in the built-in list.
 Faults exit with 2. Warnings exit with 0: they are of entries that have expired, that another covers,
-or that excuse an outage of any reason and length.`,
+that excuse an outage of any reason and length, or that are in another operator's file.`,
 		Example: "  upgrade-monitor exceptions lint exceptions",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			added, err := addedRuleNames(cmd, policy)
@@ -35,8 +37,12 @@ or that excuse an outage of any reason and length.`,
 			} else if err != nil {
 				return err
 			}
+			operators, err := knownOperators()
+			if err != nil {
+				return err
+			}
 			var b strings.Builder
-			warnings := entries.Warnings(time.Now())
+			warnings := entries.Warnings(time.Now(), operators...)
 			for _, warning := range warnings {
 				fmt.Fprintln(&b, warning)
 			}
@@ -47,4 +53,14 @@ or that excuse an outage of any reason and length.`,
 	}
 	policyFlag(cmd, &policy)
 	return cmd
+}
+
+// knownOperators are those that the default policy or the built-in list names.
+func knownOperators() ([]string, error) {
+	builtin, err := loadEntries(exceptions.Options{})
+	names := slices.Concat(rules.DefaultPolicy().Stages...)
+	for i := range builtin {
+		names = append(names, builtin[i].Operator)
+	}
+	return names, err
 }

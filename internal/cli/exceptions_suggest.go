@@ -40,6 +40,7 @@ Standard output is YAML alone, and no file is written. Give it the inputs and fl
 		},
 	}
 	flags.register(cmd)
+	flags.registerOperators(cmd)
 	ignoreReportFlags(cmd)
 	cmd.Flags().StringVar(&bug, "bug", "", "the `URL` of the bug that the entries cite (required)")
 	return cmd
@@ -59,7 +60,11 @@ func runSuggest(cmd *cobra.Command, flags *checkFlags, inputs []string, bug stri
 	if err != nil {
 		return err
 	}
-	r := j.Evaluate(rec).Result
+	judgement := j.Evaluate(rec)
+	if judgement.Err != nil {
+		return judgement.Err
+	}
+	r := judgement.Result
 	entries.Apply(r)
 	drafts := suggest.Entries(r, suggest.Options{Bug: bug, Loaded: entries, Reserved: builtin})
 	if err := printDrafts(cmd.OutOrStdout(), drafts); err != nil {

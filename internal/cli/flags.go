@@ -51,6 +51,7 @@ type judgeFlags struct {
 	policy     string
 	exceptions exceptions.Options
 	scope      string
+	operators  []string
 }
 
 func policyFlag(cmd *cobra.Command, value *string) {
@@ -70,8 +71,17 @@ func (f *judgeFlags) register(cmd *cobra.Command) {
 		string(recording.ScopeUpgrade), string(recording.ScopeAll))
 }
 
+// registerOperators is for the commands that give one run's verdict.
+func (f *judgeFlags) registerOperators(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.operators, "operator", nil, "judge only the operator of this `NAME`, and coverage (repeatable)")
+}
+
 func (f *judgeFlags) load() (*judge.Judge, error) {
-	return judge.Load(f.policy, f.exceptions, recording.Scope(f.scope), addedRules(f.cmd)...)
+	j, err := judge.Load(f.policy, f.exceptions, recording.Scope(f.scope), addedRules(f.cmd)...)
+	if err != nil {
+		return nil, err
+	}
+	return j, j.Choose(f.operators)
 }
 
 const outputText = "text"

@@ -120,11 +120,16 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 // recording failed first.
 func follow(ctx context.Context, s *session.Session, goal session.Goal, view *live.View) session.Stop {
 	defer view.SetPanel(false)
-	var tellFailure sync.Once
+	var tellFailure, warn sync.Once
 	// The context's cause, or else Finish, says more than this error would.
 	stop, _ := s.Follow(ctx, goal, func(j *judge.Judgement, awaited string) {
 		if goal.Command != nil && goal.Command.Failure() != "" {
 			tellFailure.Do(func() { view.Say("COMMAND failed: " + goal.Command.Failure()) })
+		}
+		if j.Err != nil {
+			warn.Do(func() {
+				view.Say("warning: " + j.Err.Error() + "; recording goes on, and exits with 2 if that stays so")
+			})
 		}
 		// COMMAND writes to the terminal too, and may be asking for a password.
 		view.SetPanel(goal.Command == nil || goal.Command.Exited())

@@ -56,6 +56,7 @@ which still judges what was seen and writes every report.`,
 		},
 	}
 	f.register(cmd)
+	f.registerOperators(cmd)
 	f.reports.register(cmd, "a new timestamped folder")
 	f.reports.registerOutput(cmd)
 	jobFlags(cmd, &f.job)

@@ -26,6 +26,8 @@ func AboutOutages(rule string) bool { return rule == "available" || rule == "deg
 type Entry struct {
 	// Position is that of the entry's id.
 	Position yamlfile.Position
+	// Builtin is set if it came with the binary.
+	Builtin bool
 
 	ID       string
 	Rule     string

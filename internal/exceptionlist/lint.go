@@ -2,7 +2,9 @@ package exceptionlist
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
@@ -10,19 +12,29 @@ import (
 
 // Warnings lists the entries that are well formed and yet of no use or too wide:
 // those that had expired by now, those that another covers in full, and those
-// that excuse any outage, however long.
-func (l List) Warnings(now time.Time) []yamlfile.Fault {
+// that excuse any outage, however long. It also lists those in a file that is named
+// after another operator: one of the list's own, or of these.
+func (l List) Warnings(now time.Time, operators ...string) []yamlfile.Fault {
+	isOperator := map[string]bool{}
+	for _, name := range operators {
+		isOperator[name] = true
+	}
 	type subject struct{ rule, operator string }
 	peers := map[subject][]int{}
 	for i := range l {
 		key := subject{l[i].Rule, l[i].Operator}
 		peers[key] = append(peers[key], i)
+		isOperator[key.operator] = true
 	}
 	var warnings []yamlfile.Fault
 	for i := range l {
 		e := &l[i]
 		warn := func(format string, args ...any) {
 			warnings = append(warnings, yamlfile.Fault{Position: e.Position, Message: "warning: " + fmt.Sprintf(format, args...)})
+		}
+		if owner := fileOwner(e.Position.File); owner != e.Operator && isOperator[owner] {
+			warn("entry %q is for %s, in the file of %s: move it to %s.yaml, and see that it cites its own bug",
+				e.ID, e.Operator, owner, e.Operator)
 		}
 		if e.ExpiredAt(now) {
 			warn("entry %q expired after %s: remove it, or move the date if the bug is still open", e.ID, e.Expires.Format(time.DateOnly))
@@ -39,6 +51,11 @@ func (l List) Warnings(now time.Time) []yamlfile.Fault {
 		}
 	}
 	return warnings
+}
+
+// fileOwner is the operator that a file would be named after.
+func fileOwner(path string) string {
+	return strings.ToLower(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
 }
 
 // covering returns the peer that makes entry i needless, or nil. Of two that

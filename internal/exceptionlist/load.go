@@ -91,6 +91,9 @@ func LoadWithBuiltin(builtin fs.FS, addedRules []string, paths ...string) (List,
 	if err != nil {
 		return nil, err
 	}
+	for i := range base {
+		base[i].Builtin = true
+	}
 	return entries.over(base), nil
 }
 

@@ -4,6 +4,7 @@ package judge
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"time"
 
@@ -24,6 +25,9 @@ type Judge struct {
 	// Scope defaults to the recording's own, and then to ScopeUpgrade.
 	Scope     recording.Scope
 	Overrides recording.Facts
+
+	// chosen are the operators that are judged, sorted, or empty for all.
+	chosen []string
 }
 
 // Load returns a judge with a named policy or policy file, these exceptions, and
@@ -57,7 +61,8 @@ type Judgement struct {
 	*result.Result
 	Timeline *timeline.Timeline
 	Policy   *rules.Policy
-	// Err is set if a rule panicked. Its cases are then inconclusive.
+	// Err is set if a rule panicked, or a chosen operator was never seen. The result
+	// is whole all the same, and inconclusive where that matters.
 	Err error
 	// Replay is a shell command that gives this judgement again, if the caller knows one.
 	Replay string
@@ -105,6 +110,8 @@ func (j *Judge) EvaluateAt(rec *recording.Recording, now time.Time) *Judgement {
 	for _, rule := range j.Policy.Applied() {
 		r.Rules = append(r.Rules, result.Rule{Name: rule.Name, Sentence: rule.Sentence, Remedy: rule.Remedy})
 	}
+	r.Notes = append(r.Notes, j.strangerNotes(t)...)
+	err = errors.Join(err, j.confine(r, t))
 	if j.Exceptions != nil {
 		j.Exceptions.Apply(r)
 	}

@@ -74,7 +74,7 @@ func startingOperators(j *judge.Judgement, createdBy time.Time) []string {
 	var ends []string
 	t := j.Timeline
 	for _, o := range t.Operators {
-		if !o.Starting() {
+		if !o.Starting() || !j.Judges(o.Name) {
 			continue
 		}
 		created := o.Births[len(o.Births)-1].From

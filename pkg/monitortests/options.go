@@ -33,6 +33,9 @@ type Options struct {
 	// Scope is "upgrade", or "all" to judge everything after installation. The
 	// default is a recording's own, and otherwise "upgrade".
 	Scope string
+	// Operators, if set, are the only ones whose cases the result has, besides
+	// coverage. One that the run never saw is an error, which comes with the result.
+	Operators []string
 	// ArtifactDir, if set, gets the reports, and a monitor's recording.
 	ArtifactDir string
 	// JUnit adapts the JUnit report in ArtifactDir.
@@ -47,7 +50,11 @@ func (o *Options) judge() (*judge.Judge, error) {
 			return nil, err
 		}
 	}
-	return judge.Load(o.Policy, o.Exceptions, recording.Scope(scope), o.Rules...)
+	j, err := judge.Load(o.Policy, o.Exceptions, recording.Scope(scope), o.Rules...)
+	if err != nil {
+		return nil, err
+	}
+	return j, j.Choose(o.Operators)
 }
 
 func (o *Options) writeReports(j *judge.Judgement) error {

@@ -2,7 +2,10 @@
 // result.json.
 package result
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // SchemaVersion is the version of result.json. Keys are added without raising it.
 const SchemaVersion = 1
@@ -20,6 +23,8 @@ type Result struct {
 	Scope    string    `json:"scope"`
 	Cluster  Cluster   `json:"cluster"`
 	Upgrades []Upgrade `json:"upgrades,omitempty"`
+	// Operators are the only ones that were judged, sorted. It is empty if all were.
+	Operators []string `json:"operators,omitempty"`
 	// Obstacles has the open ones first, and among them cause before symptom.
 	Obstacles []Obstacle `json:"obstacles,omitempty"`
 	// Turns are in the order of hops, then of stages, then of names.
@@ -103,4 +108,9 @@ func (r *Result) Rule(name string) Rule {
 		}
 	}
 	return Rule{}
+}
+
+// Judges reports whether the operator is among those that the run was asked to judge.
+func (r *Result) Judges(operator string) bool {
+	return len(r.Operators) == 0 || slices.Contains(r.Operators, operator)
 }

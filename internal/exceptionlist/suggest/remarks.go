@@ -26,6 +26,10 @@ func Remarks(r *result.Result, drafts exceptionlist.Document) []string {
 	} else if seenOn := clusterFacts(&r.Cluster); seenOn != "" {
 		remarks = append(remarks, "Seen on "+seenOn+". If the bug is confined to such clusters, add topologies, platforms or architectures.")
 	}
+	if operators := operatorsOf(drafts); len(operators) > 1 && len(r.Operators) == 0 {
+		remarks = append(remarks, fmt.Sprintf("These entries are for %d operators (%s), and all cite the one bug. "+
+			"Pass --operator NAME for the entries of one.", len(operators), text.List(operators, 5)))
+	}
 	if some(func(e exceptionlist.Written) bool { return len(e.Releases) == 0 }) {
 		remarks = append(remarks, "The input does not give the release, so an entry without releases is for all of them; --release narrows it.")
 	}
@@ -33,6 +37,15 @@ func Remarks(r *result.Result, drafts exceptionlist.Document) []string {
 		remarks = append(remarks, `"persistent: true" excuses an operator that was broken beforehand or never recovered. Make sure that you mean it.`)
 	}
 	return slices.Concat(remarks, nearMisses(r), beyondExcuse(r))
+}
+
+func operatorsOf(drafts exceptionlist.Document) []string {
+	var operators []string
+	for i := range drafts.Exceptions {
+		operators = append(operators, drafts.Exceptions[i].Operator)
+	}
+	slices.Sort(operators)
+	return slices.Compact(operators)
 }
 
 func clusterFacts(c *result.Cluster) string {

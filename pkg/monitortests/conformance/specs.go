@@ -72,6 +72,9 @@ func DescribeRun(text string, run func(context.Context) *result.Result, operator
 			}
 			for _, operator := range named {
 				ginkgo.It(specName(rule.Name, subject(operator), rule.Sentence), func() {
+					if rule.Name != "coverage" && !r.Judges(operator) {
+						ginkgo.Skip("Only some operators were judged.")
+					}
 					selected, err := casesOf(r, rule.Name, operator)
 					if err != nil {
 						ginkgo.Fail(err.Error())

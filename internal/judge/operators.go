@@ -1,0 +1,105 @@
+package judge
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
+)
+
+// namesShown bounds the operators that one note lists.
+const namesShown = 8
+
+// Choose confines the judge to these operators. With none, it judges all.
+func (j *Judge) Choose(operators []string) error {
+	var chosen []string
+	for _, operator := range operators {
+		name, err := vocabulary.Operator(operator)
+		if err != nil {
+			return fmt.Errorf("--operator: %w", err)
+		}
+		chosen = append(chosen, name)
+	}
+	j.chosen = slices.Compact(slices.Sorted(slices.Values(chosen)))
+	return nil
+}
+
+// confine leaves the result with coverage and the chosen operators' cases. A name
+// that the run never saw is an error. It also leaves coverage inconclusive, under
+// any policy, so that no report passes for want of cases.
+func (j *Judge) confine(r *result.Result, t *timeline.Timeline) error {
+	if len(j.chosen) == 0 {
+		return nil
+	}
+	r.Operators = j.chosen
+	r.Notes = append(r.Notes, "Only "+text.List(j.chosen, namesShown)+" and coverage are judged (--operator).")
+	isCoverage := func(c result.Case) bool { return c.Rule == "coverage" }
+	r.Cases = slices.DeleteFunc(r.Cases, func(c result.Case) bool { return !isCoverage(c) && !r.Judges(c.Operator) })
+
+	unseen := strangers(j.chosen, namesIn(t))
+	if len(unseen) == 0 {
+		return nil
+	}
+	why := "the run never saw operator " + text.List(unseen, namesShown)
+	coverage := &r.Cases[slices.IndexFunc(r.Cases, isCoverage)]
+	*coverage = result.Case{Rule: coverage.Rule, Blocking: true, Unseen: strings.TrimSuffix(why+"; "+coverage.Unseen, "; ")}
+	return errors.New("--operator: " + why)
+}
+
+func namesIn(t *timeline.Timeline) []string {
+	var names []string
+	for _, o := range t.Operators {
+		names = append(names, o.Name)
+	}
+	return names
+}
+
+// strangers words each name that is not among those seen, with its nearest match.
+// Those that have one come first, since they are the likely slips.
+func strangers(names, seen []string) []string {
+	var slips, others []string
+	for _, name := range names {
+		if slices.Contains(seen, name) {
+			continue
+		}
+		if nearest := vocabulary.Nearest(name, seen); nearest != "" {
+			slips = append(slips, fmt.Sprintf("%s (did you mean %s?)", name, text.Line(nearest, maxIdentifier)))
+		} else {
+			others = append(others, name)
+		}
+	}
+	return append(slips, others...)
+}
+
+// strangerNotes tells of the operators that the user's policy and exceptions name,
+// and that the run does not have.
+func (j *Judge) strangerNotes(t *timeline.Timeline) []string {
+	seen := namesIn(t)
+	if len(seen) == 0 {
+		return nil
+	}
+	var notes []string
+	note := func(format string, names []string) {
+		if t.Fidelity == recording.Changes {
+			// A log leaves out an operator that never changed.
+			names = slices.DeleteFunc(names, func(name string) bool { return vocabulary.Nearest(name, seen) == "" })
+		}
+		if unseen := strangers(names, seen); len(unseen) > 0 {
+			notes = append(notes, fmt.Sprintf(format, text.List(unseen, namesShown)))
+		}
+	}
+	defaults := rules.DefaultPolicy()
+	builtin := func(name string) bool { return slices.Contains(defaults.Operators(), name) }
+	note("The policy names operators that this run does not have: %s.", slices.DeleteFunc(j.Policy.Operators(), builtin))
+	if j.Exceptions != nil {
+		note("Your exceptions name operators that this run does not have: %s.", j.Exceptions.Operators())
+	}
+	return notes
+}
