@@ -85,7 +85,7 @@ Exit codes, the first that applies:
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRunCommand(), newCheckCommand(), newExceptionsCommand(), newRulesCommand())
+	root.AddCommand(newRunCommand(), newCheckCommand(), newTrendCommand(), newExceptionsCommand(), newRulesCommand())
 	root.AddCommand(newVersionCommand())
 	nameAsPlugin(root, os.Args[0])
 	return root

@@ -1,0 +1,72 @@
+package trend
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// TooFew says how many runs that could tell there are, and about how many it would take.
+type TooFew struct {
+	Runs           int    `json:"runs"`
+	BaselineRuns   int    `json:"baselineRuns"`
+	RunsNeeded     int    `json:"runsNeeded"`
+	BaselineNeeded int    `json:"baselineRunsNeeded"`
+	Detail         string `json:"detail"`
+}
+
+// tooFew returns nil if finding no regression means something: there are enough
+// runs to find a case that never failed in the baseline and now fails in half of them.
+func tooFew(strata []*stratum, others family) *TooFew {
+	var tables []table
+	var few TooFew
+	for _, s := range strata {
+		t := s.count(func(run *Run) (counts, hit bool) { return couldTell(run), false })
+		tables = append(tables, t)
+
+		if t.runs > 0 && t.baselineRuns > 0 {
+			few.Runs, few.BaselineRuns = few.Runs+t.runs, few.BaselineRuns+t.baselineRuns
+		}
+	}
+	if wouldFind(tables, others) {
+		return nil
+	}
+	if few.Runs == 0 {
+		for _, t := range tables {
+			few.Runs += t.runs
+		}
+	}
+	few.RunsNeeded, few.BaselineNeeded = needed(few.Runs, few.BaselineRuns, others)
+	few.Detail = fmt.Sprintf("%s that could tell, against %d of the same platform and topology in the baseline; "+
+		"it would take about %d against %d", text.Count(few.Runs, "run"), few.BaselineRuns, few.RunsNeeded, few.BaselineNeeded)
+	return &few
+}
+
+func couldTell(run *Run) bool {
+	return run.Verdict != result.Inconclusive &&
+		slices.ContainsFunc(run.Kept.Cells, func(c Cell) bool { return c.Case().judged() })
+}
+
+func wouldFind(tables []table, others family) bool {
+	tables = slices.DeleteFunc(slices.Clone(tables), func(t table) bool { return t.baselineRuns == 0 })
+	var runs, hits int
+	for i := range tables {
+		runs += tables[i].runs
+		tables[i].hits = (runs+1)/2 - hits
+		hits += tables[i].hits
+	}
+	p := newTest(tables).p()
+	return p+others.corrected(p) <= alpha
+}
+
+// needed adds to the smaller side until there are enough.
+func needed(runs, baseline int, others family) (runsNeeded, baselineNeeded int) {
+	for least := min(runs, baseline) + 1; ; least++ {
+		t := table{runs: max(runs, least), baselineRuns: max(baseline, least)}
+		if wouldFind([]table{t}, others) {
+			return t.runs, t.baselineRuns
+		}
+	}
+}

@@ -1,0 +1,76 @@
+package output
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
+	"github.com/upgrade-conformance/upgrade-monitor/junit"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// The two tests that are not of a case. CI systems key their history on sentences, so they never change.
+var (
+	enoughRuns = result.Rule{
+		Name: "enough-runs", Sentence: "the trend should have enough runs to tell",
+		Remedy: "Gather more runs, or widen the baseline.",
+	}
+	noSlower = result.Rule{
+		Name: "no-slower", Sentence: "should not update more slowly than in the baseline",
+		Remedy: regressionRemedy,
+	}
+)
+
+const regressionRemedy = "Find the first bad run in " + PageFile + ", and what changed before it."
+
+// writeJUnit writes a test for each case and for each operator's speed, which fails if it regressed.
+func writeJUnit(w io.Writer, r *trend.Report, suite string) error {
+	tests := result.Result{
+		Verdict: r.Verdict, From: r.From, To: r.To, Notes: slices.Concat(facts(r), r.Notes),
+		Rules: []result.Rule{enoughRuns, noSlower}, Cases: []result.Case{enoughRunsTest(r)},
+	}
+	for i := range r.Cases {
+		c := &r.Cases[i]
+		if tests.Rule(c.Rule).Name == "" {
+			sentence := "should not fail " + c.Rule + " more often than in the baseline"
+			tests.Rules = append(tests.Rules, result.Rule{Name: c.Rule, Sentence: sentence, Remedy: regressionRemedy})
+		}
+		test := regressionTest(r, c.Key, trend.FailsMore, c.Judged)
+		test.Detail += fmt.Sprintf("Judged in %d runs, failed in %d, excused in %d.", c.Judged, c.Failed, c.Excused)
+		tests.Cases = append(tests.Cases, test)
+	}
+	for _, turn := range r.Turns {
+		test := regressionTest(r, trend.Key{Rule: "time-limit", Operator: turn.Operator}, trend.Slower, turn.Timed)
+		test.Rule = noSlower.Name
+		test.Detail += fmt.Sprintf("Median %s, longest %s.", trend.Seconds(turn.P50Seconds), trend.Seconds(turn.MaxSeconds))
+		tests.Cases = append(tests.Cases, test)
+	}
+	return junit.Write(w, &tests, junit.Options{SuiteName: suite})
+}
+
+func enoughRunsTest(r *trend.Report) result.Case {
+	test := result.Case{Rule: enoughRuns.Name, Blocking: true, Outcome: result.Pass}
+	if r.Verdict == result.Inconclusive {
+		test.Outcome, test.Unseen = result.Inconclusive, "no run could be judged"
+	}
+	if r.TooFew != nil {
+		test.Unseen = r.TooFew.Detail
+	}
+	return test
+}
+
+func regressionTest(r *trend.Report, key trend.Key, kind trend.RegressionKind, runs int) result.Case {
+	test := result.Case{Rule: key.Rule, Operator: key.Operator, Outcome: result.Pass}
+	i := slices.IndexFunc(r.Regressions, func(g trend.Regression) bool { return g.Key == key && g.Kind == kind })
+	switch {
+	case i >= 0:
+		test.Outcome, test.Blocking = result.Fail, r.Regressions[i].Blocking
+		test.Detail = key.String() + " " + r.Regressions[i].Detail + ". "
+	case r.Baseline == nil:
+		test.Outcome, test.Detail = result.Skip, "There is no baseline. "
+	case r.TooFew != nil || runs == 0:
+		test.Outcome, test.Detail = result.Skip, "There are too few runs to tell. "
+	}
+	return test
+}

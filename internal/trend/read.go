@@ -1,0 +1,234 @@
+package trend
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// maxWorkers bounds how many runs are in memory at once.
+const maxWorkers = 4
+
+// Bounds on outside text, in bytes.
+const (
+	maxName     = 253
+	maxSentence = 1000
+)
+
+// Reader says how runs are read.
+type Reader struct {
+	// Judge judges raw inputs. A result.json is taken as it stands.
+	Judge *judge.Judge
+	Stdin io.Reader
+	// Progress, if set, is told how many inputs are done. Its calls never overlap.
+	Progress func(done, all int)
+}
+
+// Info says which run it is and how it ended. Its text is printable.
+type Info struct {
+	Input string `json:"input"`
+	result.Run
+	Baseline     bool           `json:"baseline"`
+	Verdict      result.Outcome `json:"verdict"`
+	From         time.Time      `json:"from"`
+	To           time.Time      `json:"to"`
+	Platform     string         `json:"platform,omitempty"`
+	Topology     string         `json:"topology,omitempty"`
+	Architecture string         `json:"architecture,omitempty"`
+	Release      string         `json:"release,omitempty"`
+}
+
+// Judged is a run, with as much of its result as the caller keeps.
+type Judged[T any] struct {
+	Info
+	Kept T
+}
+
+// Skipped is an input that counts for nothing.
+type Skipped struct {
+	Input string   `json:"input"`
+	Kind  SkipKind `json:"kind"`
+	Why   string   `json:"why"`
+}
+
+// SkipKind sorts the reasons for skipping.
+type SkipKind string
+
+// The kinds of skipped input.
+const (
+	NothingToJudge SkipKind = "nothing to judge"
+	Broken         SkipKind = "broken"
+	Duplicate      SkipKind = "duplicate"
+)
+
+// reading is what became of one input.
+type reading[T any] struct {
+	Judged[T]
+	skipped *Skipped
+	// saved is set for a result.json, and anonymous if it gave no id.
+	saved, anonymous bool
+	// stretch is what an anonymous result shares with its own recording.
+	stretch string
+}
+
+// Read judges each input and keeps only what keep returns of its result. keep is
+// called from several goroutines. The runs are returned in time order, each once.
+func Read[T any](r Reader, inputs []Input, keep func(*result.Result) T) ([]Judged[T], []Skipped) {
+	readings := make([]reading[T], len(inputs))
+	var workers errgroup.Group
+	workers.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
+	var progress sync.Mutex
+	done := 0
+	for i, in := range inputs {
+		workers.Go(func() error {
+			readings[i] = readOne(r, in, keep)
+			progress.Lock()
+			defer progress.Unlock()
+			done++
+			if r.Progress != nil {
+				r.Progress(done, len(inputs))
+			}
+			return nil
+		})
+	}
+	_ = workers.Wait() // No worker fails.
+	skipDuplicates(readings)
+
+	var runs []Judged[T]
+	var skipped []Skipped
+	for _, one := range readings {
+		if one.skipped != nil {
+			skipped = append(skipped, *one.skipped)
+		} else {
+			runs = append(runs, one.Judged)
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b Judged[T]) int { return a.From.Compare(b.From) })
+	return runs, skipped
+}
+
+func readOne[T any](r Reader, in Input, keep func(*result.Result) T) reading[T] {
+	rec, res, err := files.LoadOrResult(in.Paths, r.Stdin)
+	if err != nil {
+		return reading[T]{skipped: skip(in, err)}
+	}
+	one := reading[T]{saved: rec == nil}
+	if rec != nil {
+		res = r.Judge.Evaluate(rec).Result
+	}
+	if res.Run.ID == "" {
+		one.anonymous, res.Run.ID = true, contentID(res)
+	}
+	one.Info, one.stretch = infoOf(in, res), stretchOf(res)
+	one.Kept = keep(res)
+	return one
+}
+
+func skip(in Input, err error) *Skipped {
+	s := &Skipped{Input: shown(in.name()), Kind: Broken, Why: err.Error()}
+	if unusable, ok := errors.AsType[*files.UnusableError](err); ok {
+		s.Kind, s.Why = NothingToJudge, unusable.Why
+	}
+	s.Why = strings.TrimPrefix(s.Why, in.name()+": ")
+	s.Why = text.Line(text.Redact(strings.ReplaceAll(s.Why, in.name(), s.Input)), maxSentence)
+	return s
+}
+
+// shown is an input's name as reports may have it. An input may be a URL.
+func shown(input string) string {
+	if strings.Contains(input, "://") {
+		return recording.Job{URL: input}.Clean().URL
+	}
+	return text.Line(input, maxSentence)
+}
+
+func infoOf(in Input, r *result.Result) Info {
+	job := recording.Job{Name: r.Run.Name, URL: r.Run.URL}.Clean()
+	return Info{
+		Input: shown(in.name()),
+		Run: result.Run{
+			ID: name(r.Run.ID), Name: job.Name, URL: job.URL,
+			ClusterID: name(r.Run.ClusterID), Tool: name(r.Run.Tool), Policy: name(r.Run.Policy),
+		},
+		Baseline:     in.Baseline,
+		Verdict:      known(r.Verdict),
+		From:         r.From.UTC(),
+		To:           r.To.UTC(),
+		Platform:     name(r.Cluster.Platform),
+		Topology:     name(r.Cluster.Topology),
+		Architecture: name(strings.Join(r.Cluster.Architectures, "+")),
+		Release:      name(strings.Join(r.Cluster.Releases, "+")),
+	}
+}
+
+func name(s string) string { return text.Line(s, maxName) }
+
+// contentID stands in for the id of a result that has none.
+func contentID(r *result.Result) string {
+	hash := sha256.New()
+	_ = json.MarshalWrite(hash, r, jsontext.AllowInvalidUTF8(true)) // It was read from JSON, and a hash takes any write.
+	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
+}
+
+func stretchOf(r *result.Result) string {
+	stretch := fmt.Sprintln(r.From.UnixNano(), r.To.UnixNano(), name(r.Cluster.Platform))
+	if len(r.Upgrades) > 0 {
+		stretch += name(r.Upgrades[0].ToVersion)
+	}
+	return stretch
+}
+
+// skipDuplicates keeps one reading of each run: outside the baseline if it can, and
+// then the raw input, which today's flags have judged.
+func skipDuplicates[T any](readings []reading[T]) {
+	var ranked []*reading[T]
+	for i := range readings {
+		if readings[i].skipped == nil {
+			ranked = append(ranked, &readings[i])
+		}
+	}
+	slices.SortStableFunc(ranked, func(a, b *reading[T]) int {
+		return cmp.Or(falseFirst(a.Baseline, b.Baseline), falseFirst(a.saved, b.saved))
+	})
+	// Where only one of two has an id, their times tell.
+	type unmatched struct {
+		stretch   string
+		anonymous bool
+	}
+	byID, byStretch := map[string]*reading[T]{}, map[unmatched]*reading[T]{}
+	for _, one := range ranked {
+		first := cmp.Or(byID[one.ID], byStretch[unmatched{one.stretch, !one.anonymous}])
+		if first != nil {
+			one.skipped = &Skipped{Input: one.Input, Kind: Duplicate, Why: "a duplicate of " + first.Input}
+			continue
+		}
+		byID[one.ID], byStretch[unmatched{one.stretch, one.anonymous}] = one, one
+	}
+}
+
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
+}

@@ -1,0 +1,156 @@
+package trend
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// Report is a trend. Its tags are the keys of the JSON output.
+type Report struct {
+	// Tally is of the runs outside the baseline.
+	Tally
+	// Verdict is Fail for a blocking regression, and Inconclusive for too few runs.
+	Verdict result.Outcome `json:"verdict"`
+	// Regressions has the blocking ones first, and then the surest.
+	Regressions []Regression `json:"regressions"`
+	TooFew      *TooFew      `json:"tooFew,omitempty"`
+	Skipped     []Skipped    `json:"skipped"`
+	Notes       []string     `json:"notes"`
+	By          string       `json:"by,omitempty"`
+	Groups      []Group      `json:"groups,omitempty"`
+	// Baseline is nil if none was asked for.
+	Baseline *Tally `json:"baseline,omitempty"`
+	// Inputs and All have every run, the baseline's first, and then in time order.
+	Inputs []Info `json:"inputs"`
+	All    []*Run `json:"-"`
+}
+
+// Group is the runs that have one platform, say.
+type Group struct {
+	Name   string `json:"name"`
+	Latest Info   `json:"latest"`
+	Tally
+}
+
+// Options say what a report is to answer.
+type Options struct {
+	// Compare is set if a baseline was asked for, even if none of it could be read.
+	Compare bool
+	// By is one of Groupings, or empty.
+	By string
+}
+
+var groupings = map[string]func(*Run) string{
+	"platform":     func(r *Run) string { return r.Platform },
+	"topology":     func(r *Run) string { return r.Topology },
+	"architecture": func(r *Run) string { return r.Architecture },
+	"release":      func(r *Run) string { return r.Release },
+	"cluster":      func(r *Run) string { return r.ClusterID },
+}
+
+// Groupings lists what runs can be grouped by.
+func Groupings() []string { return slices.Sorted(maps.Keys(groupings)) }
+
+// New sums up runs, which are in time order.
+func New(runs []Run, skipped []Skipped, opts Options) *Report {
+	var current, baseline []*Run
+	for i := range runs {
+		if runs[i].Baseline {
+			baseline = append(baseline, &runs[i])
+		} else {
+			current = append(current, &runs[i])
+		}
+	}
+	r := &Report{Tally: tally(current), Verdict: result.Pass, Skipped: skipped, By: opts.By, All: slices.Concat(baseline, current)}
+	for _, run := range r.All {
+		r.Inputs = append(r.Inputs, run.Info)
+	}
+	if opts.By != "" {
+		r.Groups = group(current, groupings[opts.By])
+	}
+	if len(current) == 0 {
+		r.Verdict = result.Inconclusive
+	}
+	if opts.Compare {
+		r.Baseline = new(tally(baseline))
+		r.compare(stratify(r.All))
+	}
+	r.notePolicies()
+	return r
+}
+
+func group(runs []*Run, by func(*Run) string) []Group {
+	members := map[string][]*Run{}
+	for _, run := range runs {
+		name := cmp.Or(by(run), "unknown")
+		members[name] = append(members[name], run)
+	}
+	var groups []Group
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		runs := members[name]
+		groups = append(groups, Group{name, runs[len(runs)-1].Info, tally(runs)})
+	}
+	return groups
+}
+
+func (r *Report) compare(strata []*stratum) {
+	regressions, tests := compareRates(strata)
+	r.Regressions = slices.Concat(regressions, compareDurations(strata))
+	slices.SortStableFunc(r.Regressions, func(a, b Regression) int {
+		return cmp.Or(falseFirst(b.Blocking, a.Blocking), cmp.Compare(a.P, b.P))
+	})
+	r.noteUncompared(strata)
+	r.noteUnfinished(strata)
+	if len(r.Regressions) > 0 && r.Regressions[0].Blocking {
+		r.Verdict = result.Fail
+		return
+	}
+	r.TooFew = tooFew(strata, tests)
+	if r.TooFew != nil {
+		r.Verdict = result.Inconclusive
+	}
+}
+
+func (r *Report) note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+func (r *Report) noteUncompared(strata []*stratum) {
+	for _, s := range strata {
+		if len(s.baseline) == 0 && r.Baseline.Runs > 0 {
+			r.note("Not compared, since the baseline has none like them: %s on %s.", text.Count(len(s.runs), "run"), s.name)
+		}
+	}
+}
+
+// noteUnfinished tells of a change that fails no case, and so is no regression.
+func (r *Report) noteUnfinished(strata []*stratum) {
+	var tables []table
+	for _, s := range strata {
+		tables = append(tables, s.count(func(run *Run) (counts, hit bool) {
+			return len(run.Kept.upgrades) > 0, run.Kept.unfinished()
+		}))
+	}
+	if t := newTest(tables); t.p() <= alpha {
+		r.note("More upgrades never finish: %s, against %s in the baseline (%s).",
+			share(t.hits, t.runs), share(t.baselineHits, t.baselineRuns), chance(t.p()))
+	}
+}
+
+func (r *Report) notePolicies() {
+	policies := map[string]bool{}
+	for _, run := range r.All {
+		if run.Policy != "" {
+			policies[run.Policy] = true
+		}
+	}
+	if len(policies) > 1 {
+		r.note("The runs were judged by different policies (%s), since a result.json is not judged again.",
+			text.List(slices.Sorted(maps.Keys(policies)), 5))
+	}
+}

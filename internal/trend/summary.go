@@ -1,0 +1,195 @@
+package trend
+
+import (
+	"slices"
+	"strings"
+	"unique"
+
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
+)
+
+// How much is kept of one run, however large it is.
+const (
+	reasonsKept   = 8
+	obstaclesKept = 20
+)
+
+const timeLimitRule = "time-limit"
+
+// Run is what a trend knows of one run.
+type Run = Judged[Summary]
+
+// Summary is the little that is kept of a result. Its text is printable.
+type Summary struct {
+	Cells []Cell
+	Turns []Turn
+
+	upgrades  []upgrade
+	obstacles []obstacle
+	// slowestNode is the longest node update in seconds, or 0 if none was seen whole.
+	slowestNode float64
+}
+
+// Key names a case.
+type Key struct {
+	Rule     string `json:"rule"`
+	Operator string `json:"operator"`
+}
+
+// String reads like "etcd [degraded]".
+func (k Key) String() string { return strings.TrimSpace(k.Operator + " [" + k.Rule + "]") }
+
+// Cell is one case in one run. Most are alike from run to run, so they share memory.
+type Cell struct{ handle unique.Handle[Case] }
+
+// Case returns what the cell holds.
+func (c Cell) Case() Case { return c.handle.Value() }
+
+// Case is how a case came out in one run.
+type Case struct {
+	Key
+	Outcome  result.Outcome
+	Blocking bool
+	Findings int
+	// Reasons are those of the findings, sorted and joined by "::".
+	Reasons string
+}
+
+// judged reports whether the run could tell.
+func (c Case) judged() bool { return c.Outcome == result.Pass || c.violated() }
+
+func (c Case) violated() bool { return c.Outcome == result.Fail || c.Outcome == result.Excused }
+
+// Turn is how long an operator took in one hop, by the longest reading. The shortest
+// is 0 for an operator that shows no sign of work.
+type Turn struct {
+	Operator string
+	Seconds  float64
+	// LimitSeconds is 0 if there is none.
+	LimitSeconds float64
+}
+
+type upgrade struct {
+	// seconds is 0 unless it finished.
+	seconds              float64
+	finished, superseded bool
+}
+
+type obstacle struct {
+	kind         result.ObstacleKind
+	name, reason string
+}
+
+// Summarizer reduces results.
+type Summarizer struct {
+	// Policy gives the time limits that a result lacks.
+	Policy *rules.Policy
+	// Operators, if any, are those whose cases and turns are kept.
+	Operators []string
+}
+
+// Summarize returns what a trend needs of a result.
+func (s Summarizer) Summarize(r *result.Result) Summary {
+	summary := Summary{Cells: make([]Cell, 0, len(r.Cases)), Turns: s.turns(r), obstacles: obstaclesOf(r)}
+	seen := make(map[Key]bool, len(r.Cases))
+	for i := range r.Cases {
+		c := caseOf(&r.Cases[i])
+		if s.wants(c.Operator) && !seen[c.Key] {
+			seen[c.Key] = true
+			summary.Cells = append(summary.Cells, Cell{unique.Make(c)})
+		}
+	}
+	for _, u := range r.Upgrades {
+		hop := upgrade{finished: !u.Finished.IsZero(), superseded: u.Superseded}
+		if hop.finished {
+			hop.seconds = u.Finished.Sub(u.Started).Seconds()
+		}
+		summary.upgrades = append(summary.upgrades, hop)
+	}
+	for _, node := range r.Nodes {
+		if !node.Open {
+			summary.slowestNode = max(summary.slowestNode, node.TotalSeconds)
+		}
+	}
+	return summary
+}
+
+func (s Summarizer) wants(operator string) bool {
+	return len(s.Operators) == 0 || slices.Contains(s.Operators, operator)
+}
+
+func caseOf(c *result.Case) Case {
+	var reasons []string
+	for i := range c.Findings {
+		for _, reason := range c.Findings[i].Reasons {
+			if reason != "" && len(reasons) < reasonsKept && !slices.Contains(reasons, name(reason)) {
+				reasons = append(reasons, name(reason))
+			}
+		}
+	}
+	slices.Sort(reasons)
+	return Case{Key{name(c.Rule), name(c.Operator)}, known(c.Outcome), c.Blocking, len(c.Findings), strings.Join(reasons, "::")}
+}
+
+// known takes an outcome that this build doesn't know as one that could not tell.
+func known(outcome result.Outcome) result.Outcome {
+	if slices.Contains([]result.Outcome{result.Pass, result.Fail, result.Excused, result.Skip}, outcome) {
+		return outcome
+	}
+	return result.Inconclusive
+}
+
+// turns are those that were seen to end. One that never did counts too, for as long
+// as it is known to have lasted, once that is over its limit: leaving out the very
+// slowest would flatter the operator.
+func (s Summarizer) turns(r *result.Result) []Turn {
+	if len(r.Turns) == 0 {
+		return s.elapsed(r)
+	}
+	var turns []Turn
+	for _, t := range r.Turns {
+		if !s.wants(t.Operator) {
+			continue
+		}
+		if t.State == result.TurnDone && !t.Unbounded {
+			turns = append(turns, Turn{name(t.Operator), t.LongestSeconds, t.LimitSeconds})
+		} else if t.LimitSeconds > 0 && t.ShortestSeconds > t.LimitSeconds {
+			turns = append(turns, Turn{name(t.Operator), t.ShortestSeconds, t.LimitSeconds})
+		}
+	}
+	return turns
+}
+
+// elapsed is for a result that has no turns, where time-limit has each operator's longest.
+func (s Summarizer) elapsed(r *result.Result) []Turn {
+	var turns []Turn
+	for i := range r.Cases {
+		c := &r.Cases[i]
+		if c.Rule != timeLimitRule || c.Elapsed == nil || !s.wants(c.Operator) || !caseOf(c).judged() {
+			continue
+		}
+		seconds := c.Elapsed.MaxSeconds
+		if slices.ContainsFunc(c.Findings, func(f result.Finding) bool { return f.Open }) {
+			seconds = c.Elapsed.MinSeconds
+		}
+		turns = append(turns, Turn{name(c.Operator), float64(seconds), s.Policy.Limit(c.Operator).Seconds()})
+	}
+	return turns
+}
+
+func obstaclesOf(r *result.Result) []obstacle {
+	var obstacles []obstacle
+	for _, o := range r.Obstacles {
+		next := obstacle{result.ObstacleKind(name(string(o.Kind))), name(o.Name), name(o.Reason)}
+		if len(obstacles) < obstaclesKept && !slices.Contains(obstacles, next) {
+			obstacles = append(obstacles, next)
+		}
+	}
+	return obstacles
+}
+
+// unfinished reports whether the run's last upgrade was not seen to finish.
+func (s *Summary) unfinished() bool {
+	return len(s.upgrades) > 0 && !s.upgrades[len(s.upgrades)-1].finished
+}
