@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"sync"
 	"syscall"
 	"time"
@@ -30,9 +29,7 @@ const commandGrace = 8 * time.Second
 // monitor is the body of run.
 func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 	klog.SetLogger(logr.Discard()) // Failures are reported once, in our own words.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200) // The live heap is a few MB, so this costs little and halves the collections.
-	}
+	paceCollector()
 	j, err := f.load()
 	if err != nil {
 		return err

@@ -62,6 +62,7 @@ func readWith(r io.Reader, name string, add adder) (rec *Recording, intact int64
 	lines.Split(linesWithEnds)
 	number := 0
 	var e Event
+	operators := map[string]*Operator{}
 	for lines.Scan() {
 		number++
 		line := lines.Bytes()
@@ -80,6 +81,10 @@ func readWith(r io.Reader, name string, add adder) (rec *Recording, intact int64
 			err = parseEvent(line, &e)
 			if err == nil {
 				rec.Events = add(rec.Events, &e, line)
+				if o := e.Operator; o != nil {
+					o.ShareWith(operators[o.Name])
+					operators[o.Name] = o
+				}
 			} else if fromLaterRelease(line) {
 				err = nil
 			} else if torn(line) {

@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
 
 // ErrUnwritable ends Follow when the recording fails. Finish gives the cause.
@@ -29,18 +27,18 @@ type Stop struct {
 func (s *Session) Follow(ctx context.Context, goal Goal, show func(j *judge.Judgement, awaited string)) (Stop, error) {
 	const tick = 200 * time.Millisecond
 	progress := progress{Goal: goal}
-	var pace pace
+	var last pace
 	var d decision
 	decide := func() *judge.Judgement {
 		began, rec := time.Now(), s.log.Recording()
 		j := s.judge.EvaluateAt(rec, s.recorder.Now())
-		pace.judged(rec.Events, time.Since(began))
+		last = pace{events: len(rec.Events), at: time.Now(), cost: time.Since(began)}
 		d = progress.decide(j)
 		show(j, d.awaited)
 		return j
 	}
 	for {
-		if pace.due(s.log.Recording().Events) {
+		if last.due(time.Now(), s.log.Recording().Events, progress.outdated(s.recorder.Now())) {
 			j := decide()
 			if d.abandoned && disconnected(j.Timeline) {
 				return Stop{Reason: d.reason}, nil
@@ -61,27 +59,3 @@ func (s *Session) Follow(ctx context.Context, goal Goal, show func(j *judge.Judg
 		}
 	}
 }
-
-// pace spaces judgements out, so that however large the recording, judging it
-// takes a small share of a core.
-type pace struct {
-	// events, at and cost describe the last judgement.
-	events int
-	at     time.Time
-	cost   time.Duration
-}
-
-func (p *pace) judged(events []recording.Event, cost time.Duration) {
-	*p = pace{events: len(events), at: time.Now(), cost: min(cost, 30*time.Millisecond)}
-}
-
-func (p *pace) due(events []recording.Event) bool {
-	idle := time.Since(p.at)
-	if slices.ContainsFunc(events[p.events:], isNews) {
-		return idle > 100*p.cost
-	}
-	return idle > max(time.Second/2, 300*p.cost)
-}
-
-// isNews is false for what is frequent, and seldom changes a verdict at once.
-func isNews(e recording.Event) bool { return e.Node == nil && e.Type != recording.Heartbeat }

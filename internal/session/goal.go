@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
@@ -57,6 +58,26 @@ type progress struct {
 	// first seen to have succeeded.
 	began, succeeded time.Time
 	overtime         overtime
+	// exited is whether COMMAND had at the last decision, and ends are the times
+	// after it at which something that it may have waited for is over.
+	exited bool
+	ends   []time.Time
+}
+
+// outdated reports whether the last decision may have changed with no event to show it.
+func (p *progress) outdated(now time.Time) bool {
+	return p.Command != nil && p.Command.Exited() != p.exited || slices.ContainsFunc(p.ends, now.After)
+}
+
+func (p *progress) noteEnds(t *timeline.Timeline) {
+	p.ends = []time.Time{p.succeeded.Add(p.StartTimeout), p.overtime.began.Add(maxOvertime)}
+	if u := t.LastUpgrade(); u != nil {
+		p.ends = append(p.ends, u.Closes)
+	}
+	for _, join := range t.Joins {
+		p.ends = append(p.ends, join.To)
+	}
+	p.ends = slices.DeleteFunc(p.ends, func(end time.Time) bool { return !end.After(t.To) })
 }
 
 // decide waits for the goal, then for the loose ends of that moment, and then
@@ -64,6 +85,8 @@ type progress struct {
 func (p *progress) decide(j *judge.Judgement) decision {
 	t := j.Timeline
 	p.began = cmp.Or(p.began, t.To)
+	p.exited = p.Command != nil && p.Command.Exited()
+	defer p.noteEnds(t)
 	d := p.decideWithCommand(t)
 	if d.awaited != "" {
 		p.overtime = overtime{}

@@ -152,6 +152,9 @@ func (l *Ledger) apply(c Change, at time.Time) []recording.Event {
 			known = &recording.Event{}
 			l.known[name] = known
 		}
+		if o := c.State.Operator; o != nil && !unchanged {
+			o.ShareWith(known.Operator)
+		}
 		*known = c.State
 		if unchanged {
 			return nil

@@ -25,6 +25,7 @@ type folded struct {
 	sources        map[recording.Kind]recording.Source
 	facts          recording.Facts
 	notes, missing []string
+	noted          map[string]bool
 	end            *recording.End
 }
 
@@ -34,6 +35,7 @@ func fold(events []recording.Event, now time.Time) *folded {
 		nodes:     map[string]history[recording.Node]{},
 		pools:     map[string]history[recording.Pool]{},
 		drains:    map[string]history[recording.Drain]{},
+		noted:     map[string]bool{},
 		listed:    map[recording.Kind]time.Time{},
 		sources:   map[recording.Kind]recording.Source{},
 	}
@@ -99,7 +101,8 @@ func (f *folded) add(e *recording.Event, at time.Time) {
 		f.facts = overlay(f.facts, *e.Facts)
 	case e.End != nil:
 		f.end = e.End
-	case e.Note != "" && !slices.Contains(f.notes, e.Note):
+	case e.Note != "" && !f.noted[e.Note]:
+		f.noted[e.Note] = true
 		f.notes = append(f.notes, e.Note)
 		if e.Incomplete {
 			f.missing = append(f.missing, e.Note)

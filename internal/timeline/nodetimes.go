@@ -30,7 +30,7 @@ func (t *Timeline) nodeTimes(n *Node, update NodeUpdate) result.NodeUpdate {
 		Name: n.Name, Pool: update.Pool, From: update.From, To: update.To, Open: update.Open,
 		TotalSeconds: t.surely(update.Span, recording.KindNode).Seconds(),
 		Partial: first.initial && !update.From.After(first.at) ||
-			slices.ContainsFunc(t.sight[recording.KindNode].blurred, update.Overlaps),
+			t.sight[recording.KindNode].blurredIndex.Overlaps(update.Span),
 	}
 	drain := t.drainIn(n, update.Span)
 	times.DrainFrom, times.DrainSeconds = drain.From, drain.Duration().Seconds()

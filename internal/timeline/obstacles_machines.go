@@ -86,7 +86,7 @@ func (t *Timeline) pausedAhead(p *Pool) bool {
 // surely returns how much of s is not lost history of the kind.
 func (t *Timeline) surely(s Span, kind recording.Kind) time.Duration {
 	var total time.Duration
-	for _, seen := range s.Minus(t.sight[kind].blurred) {
+	for _, seen := range t.sight[kind].blurredIndex.Outside(s) {
 		total += seen.Duration()
 	}
 	return total

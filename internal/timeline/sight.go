@@ -58,7 +58,8 @@ type sight struct {
 	// blind are the stretches in which anything may have happened to any object.
 	blind []Doubt
 	// blurred are those, and the stretches of which only the outcome was seen.
-	blurred []Span
+	blurred      []Span
+	blurredIndex Index
 }
 
 func (t *Timeline) newSight(kind recording.Kind, listed time.Time) *sight {
@@ -77,6 +78,7 @@ func (t *Timeline) newSight(kind recording.Kind, listed time.Time) *sight {
 			s.blurred = append(s.blurred, gap.Span)
 		}
 	}
+	s.blurredIndex = NewIndex(s.blurred)
 	return s
 }
 
@@ -93,15 +95,15 @@ func (s *sight) seenUntil(limit time.Time) time.Time {
 
 // lostHistory reports whether an operator or the ClusterVersion may have changed unseen in s.
 func (t *Timeline) lostHistory(s Span) bool {
-	return slices.ContainsFunc(t.sight[recording.KindOperator].blurred, s.Overlaps) ||
-		slices.ContainsFunc(t.sight[recording.KindClusterVersion].blurred, s.Overlaps)
+	return t.sight[recording.KindOperator].blurredIndex.Overlaps(s) ||
+		t.sight[recording.KindClusterVersion].blurredIndex.Overlaps(s)
 }
 
 // Around returns the stretch in which something dated at may have happened.
 // Across lost history, things are dated by timestamps with whole seconds.
 func (t *Timeline) Around(at time.Time) Span {
 	for _, s := range t.sight {
-		if AnyContains(s.blurred, at) {
+		if s.blurredIndex.Overlaps(Span{at, at}) {
 			return Span{at.Add(-time.Second), at.Add(time.Second)}
 		}
 	}

@@ -24,30 +24,34 @@ func (s Span) Intersect(o Span) Span { return Span{later(s.From, o.From), earlie
 
 // Minus returns the parts of the span that lie outside all of cuts.
 func (s Span) Minus(cuts []Span) []Span {
-	rest := []Span{s}
+	var overlapping, rest []Span
 	for _, cut := range cuts {
-		var next []Span
-		for _, r := range rest {
-			if !r.Overlaps(cut) {
-				next = append(next, r)
-				continue
-			}
-			if r.From.Before(cut.From) {
-				next = append(next, Span{r.From, cut.From})
-			}
-			if r.To.After(cut.To) {
-				next = append(next, Span{cut.To, r.To})
-			}
+		if cut.Overlaps(s) {
+			overlapping = append(overlapping, cut)
 		}
-		rest = next
+	}
+	if len(overlapping) == 0 {
+		return []Span{s}
+	}
+	slices.SortFunc(overlapping, func(a, b Span) int { return a.From.Compare(b.From) })
+	from := s.From
+	for _, cut := range overlapping {
+		if from.Before(cut.From) {
+			rest = append(rest, Span{from, cut.From})
+		}
+		from = later(from, cut.To)
+	}
+	if from.Before(s.To) {
+		rest = append(rest, Span{from, s.To})
 	}
 	return rest
 }
 
 // Without returns the parts of the spans that lie outside all of cuts.
 func Without(spans, cuts []Span) (rest []Span) {
+	index := NewIndex(cuts)
 	for _, span := range spans {
-		rest = append(rest, span.Minus(cuts)...)
+		rest = append(rest, index.Outside(span)...)
 	}
 	return rest
 }

@@ -76,6 +76,8 @@ type Timeline struct {
 	// hosted is set if the control plane is updated apart from the nodes.
 	hosted bool
 	sight  map[recording.Kind]*sight
+	// shortlists is nil until it is needed.
+	shortlists *shortlists
 	// missing are the notes that say that the input lacks some of its events.
 	missing []string
 	// notPlaced are the stretches in which an upgrade may or may not have been under way.

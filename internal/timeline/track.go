@@ -19,6 +19,29 @@ type Track struct {
 	Doubts []Doubt
 	// Reported is set if the operator ever had the condition.
 	Reported bool
+
+	// doubts is empty until DoubtsTouching needs it.
+	doubts Index
+}
+
+// DoubtsTouching returns the doubts that touch any of the spans, in their order.
+func (k *Track) DoubtsTouching(spans ...Span) []Doubt {
+	if len(k.doubts.spans) != len(k.Doubts) {
+		k.doubts = NewIndex(spansOf(k.Doubts))
+	}
+	var touching []int
+	for _, span := range spans {
+		for i := range k.doubts.overlapping(span) {
+			if k.Doubts[i].Touches(span) {
+				touching = append(touching, i)
+			}
+		}
+	}
+	var doubts []Doubt
+	for _, i := range distinctInOrder(touching) {
+		doubts = append(doubts, k.Doubts[i])
+	}
+	return doubts
 }
 
 // Run is one unbroken stretch away from rest, such as one outage.

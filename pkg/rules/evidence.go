@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -52,11 +53,7 @@ func (p *Pass) troubledPods(during timeline.Span, drains []result.Evidence) []ca
 	// Failed pods lie about for days, so they say least.
 	order := []recording.TroubleKind{recording.CrashLoop, recording.ImagePull, recording.Unschedulable, recording.Terminating, recording.Failed}
 	var candidates []candidate
-	for i := range p.timeline.Pods {
-		pod := &p.timeline.Pods[i]
-		if !pod.Overlaps(during) {
-			continue
-		}
+	for _, pod := range p.timeline.PodsTroubled(during, evidencePerKind, p.operator.Namespaces, nodesOf(drains)) {
 		c := candidate{slices.Index(order, pod.Kind), pod.Intersect(during).Duration(), func() result.Evidence { return podEvidence(pod) }}
 		onDrain := slices.ContainsFunc(drains, func(node result.Evidence) bool { return node.Name == pod.Node })
 		switch {
@@ -70,6 +67,19 @@ func (p *Pass) troubledPods(during timeline.Span, drains []result.Evidence) []ca
 		candidates = append(candidates, c)
 	}
 	return candidates
+}
+
+// nodesOf names the nodes that the evidence is about, or that its pods were on.
+func nodesOf(evidence []result.Evidence) []string {
+	var nodes []string
+	for _, e := range evidence {
+		if e.Kind == "node" {
+			nodes = append(nodes, e.Name)
+		} else {
+			nodes = append(nodes, e.Node)
+		}
+	}
+	return nodes
 }
 
 func podEvidence(pod *timeline.PodTrouble) result.Evidence {
@@ -100,9 +110,9 @@ func podEvidence(pod *timeline.PodTrouble) result.Evidence {
 // absentNodes puts first those that the pods were on, then the control plane.
 func (p *Pass) absentNodes(during timeline.Span, pods []result.Evidence) []candidate {
 	var candidates []candidate
-	for _, node := range p.timeline.Nodes {
-		i := slices.IndexFunc(node.Outages, func(outage timeline.NodeOutage) bool { return outage.Overlaps(during) })
-		if i < 0 {
+	for _, node := range p.timeline.NodesAway(during, evidencePerKind, nodesOf(pods)) {
+		i := sort.Search(len(node.Outages), func(i int) bool { return !node.Outages[i].To.Before(during.From) })
+		if i == len(node.Outages) || !node.Outages[i].Overlaps(during) {
 			continue
 		}
 		outage, rank := node.Outages[i], 2
@@ -127,7 +137,7 @@ func (p *Pass) absentNodes(during timeline.Span, pods []result.Evidence) []candi
 // drainingNodes puts first those that were still draining at the end.
 func (p *Pass) drainingNodes(during timeline.Span) []candidate {
 	var candidates []candidate
-	for _, node := range p.timeline.Nodes {
+	for _, node := range p.timeline.NodesDraining(during, evidencePerKind) {
 		for _, drain := range node.Drains {
 			if !drain.Overlaps(during) {
 				continue

@@ -108,10 +108,8 @@ func (p *Pass) lastedOver(track *timeline.Track, run *timeline.Run, limit time.D
 
 // lookAt notes where the condition is not known throughout the spans.
 func (p *Pass) lookAt(track *timeline.Track, spans []timeline.Span) {
-	for _, doubt := range track.Doubts {
-		if slices.ContainsFunc(spans, doubt.Touches) {
-			p.doubt(doubt)
-		}
+	for _, doubt := range track.DoubtsTouching(spans...) {
+		p.doubt(doubt)
 	}
 }
 
@@ -122,11 +120,9 @@ func (p *Pass) judgedRuns(track *timeline.Track) []timeline.Run {
 	p.doubt(timeline.Doubt{Why: t.NothingJudged()})
 	p.lookAt(track, t.Judged)
 	for _, unplaced := range t.PerhapsJudged {
-		for _, doubt := range track.Doubts {
-			if doubt.Touches(unplaced.Span) {
-				doubt.Suspect = false
-				p.doubt(doubt)
-			}
+		for _, doubt := range track.DoubtsTouching(unplaced.Span) {
+			doubt.Suspect = false
+			p.doubt(doubt)
 		}
 	}
 	var runs []timeline.Run
@@ -158,6 +154,9 @@ func (p *Pass) lookAtReasons(track *timeline.Track, run *timeline.Run) {
 // was created in judged time. One that was recreated has no such grace.
 func (p *Pass) accountable(track *timeline.Track) []timeline.Run {
 	births := slices.DeleteFunc(p.births(), func(b timeline.Birth) bool { return b.Newness == timeline.Recreated })
+	if len(births) == 0 {
+		return track.Runs
+	}
 	var runs []timeline.Run
 	for _, run := range track.Runs {
 		i := slices.IndexFunc(births, func(b timeline.Birth) bool { return b.Contains(run.From) })
@@ -224,19 +223,21 @@ func (p *Pass) stillborn() (birth timeline.Birth, overdue bool) {
 // the operator's own rollout.
 func (p *Pass) flips(windows timeline.Bounds) []timeline.Run {
 	track, own := &p.operator.Progressing, p.operator.Rollouts()
+	widest, sure := timeline.NewIndex(windows.Widest), timeline.NewIndex(windows.Sure)
+	atEnd := widest.Overlaps(timeline.Span{From: p.timeline.To, To: p.timeline.To})
 	var flips []timeline.Run
 	for _, run := range track.Runs {
 		when := p.timeline.Around(run.From)
-		if run.Initial || !slices.ContainsFunc(windows.Widest, when.Overlaps) || len(when.Minus(own.Sure)) == 0 {
+		if run.Initial || !widest.Overlaps(when) || len(when.Minus(own.Sure)) == 0 {
 			continue
 		}
-		if len(when.Minus(windows.Sure)) > 0 || slices.ContainsFunc(own.Widest, when.Overlaps) {
+		if len(sure.Outside(when)) > 0 || slices.ContainsFunc(own.Widest, when.Overlaps) {
 			p.doubt(timeline.Doubt{Why: "it went Progressing at " + text.Clock(run.From) +
 				", and too little was seen to tell what the cluster was doing then"})
 			continue
 		}
 		// While its cause lasts, a flip has had no chance to clear.
-		run.Open = run.Open && !timeline.AnyContains(windows.Widest, p.timeline.To)
+		run.Open = run.Open && !atEnd
 		flips = append(flips, run)
 		p.lookAtReasons(track, &run)
 	}
@@ -249,11 +250,9 @@ func (p *Pass) flips(windows timeline.Bounds) []timeline.Run {
 // lookAtFlips takes an unseen change of Progressing for no sign against the
 // operator: its own rollout changes it too.
 func (p *Pass) lookAtFlips(track *timeline.Track, windows timeline.Bounds) {
-	for _, doubt := range track.Doubts {
-		if slices.ContainsFunc(windows.Widest, doubt.Touches) {
-			doubt.Suspect = false
-			p.doubt(doubt)
-		}
+	for _, doubt := range track.DoubtsTouching(windows.Widest...) {
+		doubt.Suspect = false
+		p.doubt(doubt)
 	}
 }
 

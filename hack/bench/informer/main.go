@@ -1,6 +1,7 @@
-// Command informer is the benchmark's yardstick: stock client-go informers on
-// the kinds that the monitor records. It touches a file once they have synced,
-// and on SIGTERM prints how many outages it saw.
+// Command informer is the benchmark's yardstick: client-go informers on the kinds
+// that the monitor records, with protobuf and a transform, as a careful controller
+// has. It touches a file once they have synced, and on SIGTERM prints how many
+// outages it saw.
 package main
 
 import (
@@ -22,6 +23,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/clientcmd"
 )
@@ -42,6 +44,8 @@ func run(kubeconfig, readyFile string) error {
 	if err != nil {
 		return err
 	}
+	builtin := rest.CopyConfig(config) // Custom resources have no protobuf.
+	builtin.ContentType = runtime.ContentTypeProtobuf
 	openshift := configv1client.NewForConfigOrDie(config)
 	operators := informer(openshift.ClusterOperators(), &configv1.ClusterOperator{})
 	var outages atomic.Int64
@@ -58,8 +62,11 @@ func run(kubeconfig, readyFile string) error {
 		informer(openshift.ClusterVersions(), &configv1.ClusterVersion{}),
 		informer(openshift.Infrastructures(), &configv1.Infrastructure{}),
 		informer(mcfgv1client.NewForConfigOrDie(config).MachineConfigPools(), &mcfgv1.MachineConfigPool{}),
-		informer(corev1client.NewForConfigOrDie(config).Nodes(), &corev1.Node{}),
+		informer(corev1client.NewForConfigOrDie(builtin).Nodes(), &corev1.Node{}),
 	} {
+		if err := each.SetTransform(trim); err != nil {
+			return err
+		}
 		go each.RunWithContext(ctx)
 		synced = append(synced, each.HasSynced)
 	}
@@ -70,6 +77,17 @@ func run(kubeconfig, readyFile string) error {
 	<-ctx.Done()
 	fmt.Println(outages.Load())
 	return nil
+}
+
+// trim drops the bulk that a controller has no use for, before it is cached.
+func trim(object any) (any, error) {
+	if meta, ok := object.(metav1.Object); ok {
+		meta.SetManagedFields(nil)
+	}
+	if node, ok := object.(*corev1.Node); ok {
+		node.Status.Images = nil
+	}
+	return object, nil
 }
 
 type typedClient[List runtime.Object] interface {

@@ -21,14 +21,15 @@ import (
 // bench is what every measurement needs.
 type bench struct {
 	monitor, informer, dir string
-	rounds                 int
+	rounds, liveFlaps      int
 }
 
 func main() {
 	var b bench
 	flag.StringVar(&b.monitor, "monitor", "bin/upgrade-monitor", "the binary to measure")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many rounds each median is of")
-	only := flag.String("only", "outages,nodes,tenants", "the measurements to make")
+	flag.IntVar(&b.liveFlaps, "live-flaps", 1000, "how many of the 100,000 flaps go through the API server")
+	only := flag.String("only", "outages,nodes,tenants,flaps", "the measurements to make")
 	flag.Parse()
 	if err := b.run(strings.Split(*only, ",")); err != nil {
 		log.Fatal(err)
@@ -49,7 +50,7 @@ func (b *bench) run(only []string) (err error) {
 	for _, m := range []struct {
 		name    string
 		measure func(context.Context, *testcluster.Cluster) error
-	}{{"outages", b.outages}, {"nodes", b.nodes}, {"tenants", b.tenants}} {
+	}{{"outages", b.outages}, {"nodes", b.nodes}, {"tenants", b.tenants}, {"flaps", b.flaps}} {
 		if slices.Contains(only, m.name) {
 			if err := onNewCluster(ctx, m.measure); err != nil {
 				return fmt.Errorf("%s: %w", m.name, err)
