@@ -58,7 +58,7 @@ func casesIn(folder string) []fieldCase {
 var _ = Describe("cases from the field", func() {
 	cases := append(casesIn("../../testdata/field-cases"), casesIn("../../testdata/damaged")...)
 	for _, c := range cases {
-		if c.About != "verdict" {
+		if c.About != "verdict" && c.About != "input" {
 			continue
 		}
 		It(c.Name+": "+c.Story, func() {

@@ -1,13 +1,14 @@
 // Package files turns the files that people have into a recording. It tells
 // formats apart by content, never by a flag.
 //
-// Inputs are walked into files (walk.go), unpacked to text (unpack.go) and read
-// by the format that recognises them (formats.go). The richest account of the
+// Inputs are walked into files (walk.go), unpacked to text (unpack.go, archive.go)
+// and read by the format that recognises them (formats.go). The richest account of the
 // run then makes the recording (choose.go).
 package files
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 
@@ -26,7 +27,7 @@ func (r *run) load(inputs []string, stdin io.Reader) (*recording.Recording, erro
 	}
 	r.inputs = distinct(inputs)
 	for _, input := range r.inputs {
-		if err := walk(input, stdin, r.add); err != nil {
+		if err := walk(context.Background(), input, stdin, r.add); err != nil {
 			return nil, err
 		}
 	}

@@ -17,11 +17,11 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/watch"
 )
 
-const accepted = `These are accepted, gzipped or not, on their own or in a folder or a tar archive:
+const accepted = `These are accepted, compressed or not, on their own or in a folder, a tar or a zip:
   - a ` + recording.FileName + ` written by "upgrade-monitor run", header line included
   - watch events, as from "oc get --watch --output-watch-events -o json", with or without a "time"
   - openshift-tests' build-log.txt, event lines, e2e-events_*.json or e2e-timelines_*.json, and cluster-data_*.json beside them
-  - "oc get clusteroperators,clusterversion -o yaml" or "-o json", and a must-gather`
+  - "oc get clusteroperators,clusterversion -o yaml" or "-o json", a must-gather, and an Insights archive`
 
 // UnusableError is for an input with nothing to judge. It goes on to say what would have been accepted.
 type UnusableError struct{ Name, Why string }
@@ -32,11 +32,13 @@ func unusable(name, why string) error { return &UnusableError{name, why} }
 
 var (
 	// logName picks the files of a folder that are searched to their end for event lines.
-	logName = regexp.MustCompile(`(?i)\.(?:txt|log)(?:\.gz)?$`)
+	logName = regexp.MustCompile(`(?i)\.(?:txt|log)` + compressed + `$`)
+	// insightsObject picks the files that an Insights archive is judged by, some of which name no kind.
+	insightsObject = regexp.MustCompile(`(?:^|/)config/(?:version|infrastructure|(?:node|clusteroperator)/[^/]+)\.json$`)
 
 	table = regexp.MustCompile(`(?m)^(?:EVENT\s+)?NAME\s+VERSION\s+AVAILABLE\s+PROGRESSING|^Kind:\s\s+Cluster(?:Operator|Version)|` +
 		`^[a-z-]+ +\d\S* +(?:True|False|Unknown) +(?:True|False|Unknown) `)
-	otherPacker = regexp.MustCompile(`^(?:PK\x03\x04|BZh\d1AY|\x{FFFD}7zXZ|\(\x{FFFD}/\x{FFFD}|7z\x{FFFD})`) // zip, bzip2, xz, zstd, 7-Zip
+	otherPacker = regexp.MustCompile(`^(?:7z\x{FFFD}|Rar!\x1a|\x04"M\x18)`) // 7-Zip, RAR, LZ4
 )
 
 // read hands a file to the format that recognises it. It returns nil for a file
@@ -59,7 +61,7 @@ func read(f file, c *content) (*input, error) {
 	case !isLog && snapshot.Matches(c.head):
 		s.richness = snapshotted
 		s.objects, err = snapshot.Read(name, c.head, c.document(), &c.weight)
-		s.matters = apiobject.Leads(c.head) || s.objects.Judgeable()
+		s.matters = apiobject.Leads(c.head) || s.objects.Judgeable() || insightsObject.MatchString(filepath.ToSlash(name))
 	case origin.MatchesClusterData(c.head):
 		s.richness = logged
 		s.facts, err = origin.ReadClusterData(name, c.head, c.document())
@@ -111,7 +113,7 @@ func unrecognised(name string, c *content) error {
 	case table.Match(c.head):
 		return fmt.Errorf(`%s: this is what oc prints for people, which leaves too much out; add "-o yaml", as in: oc get clusteroperators,clusterversion -o yaml`, name)
 	case otherPacker.Match(c.start):
-		return unusable(name, "of archives only tar and gzip are read; unpack this one first")
+		return unusable(name, "only tar, zip, gzip, xz, zstd and bzip2 are read; unpack this one first")
 	}
 	return unusable(name, "the format is not recognised, and no line is an event on a ClusterOperator")
 }

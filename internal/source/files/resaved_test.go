@@ -89,7 +89,7 @@ var _ = DescribeTable("Input of another kind says what to do", func(content func
 	Entry("oc's table", func() string {
 		return "$ oc get co\nNAME   VERSION   AVAILABLE   PROGRESSING   DEGRADED   SINCE\netcd   4.21.1    True        False         False      2d\n"
 	}, `add "-o yaml"`),
-	Entry("a zip file", func() string { return "PK\x03\x04\x14\x00" }, "unpack this one first"),
+	Entry("a 7-Zip file", func() string { return "7z\xbc\xaf\x27\x1c" }, "unpack this one first"),
 	Entry("objects of other kinds", func() string { return sample("pods.yaml") }, "These are accepted"),
 	Entry("cluster-data alone", func() string { return sample("cluster-data.json") }, "These are accepted"),
 	Entry("a line with no end", func() string { return strings.Repeat("x", 17<<20) }, "standard input:1: the line is over the limit of 16 MB"),

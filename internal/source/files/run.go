@@ -74,10 +74,11 @@ type run struct {
 
 // telling names say what a file was meant to be, however broken it is.
 var telling = map[richness]*regexp.Regexp{
-	recorded:    regexp.MustCompile(`^recording\.jsonl(?:\.gz)?$`),
-	logged:      regexp.MustCompile(`^(?:e2e-events|cluster-data)(?:_[\d_-]+)?\.json(?:\.gz)?$`),
-	spanned:     regexp.MustCompile(`^e2e-timelines.*\.json(?:\.gz)?$`),
-	snapshotted: regexp.MustCompile(`^(?:co|cv|cluster(?:operator|version)s?)\.(?:yaml|json)(?:\.gz)?$|must-gather.*\.t(?:ar|gz)(?:\.gz)?$`),
+	recorded: regexp.MustCompile(`^recording\.jsonl` + compressed + `$`),
+	logged:   regexp.MustCompile(`^(?:e2e-events|cluster-data)(?:_[\d_-]+)?\.json` + compressed + `$`),
+	spanned:  regexp.MustCompile(`^e2e-timelines.*\.json` + compressed + `$`),
+	snapshotted: regexp.MustCompile(`^(?:co|cv|cluster(?:operator|version)s?)\.(?:yaml|json)` + compressed + `$|` +
+		`must-gather.*` + archived + `$`),
 }
 
 func meantAs(name string) richness {

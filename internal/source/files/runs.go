@@ -1,6 +1,7 @@
 package files
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -17,7 +18,7 @@ import (
 // Runs splits an input into runs, and returns what to Load for each. Anything but
 // a folder of several runs is one. It never fails: Load says what is wrong.
 func Runs(input string) [][]string {
-	var s splitter
+	s := splitter{unpacker{ctx: context.Background()}}
 	return s.split(input, nil)
 }
 
@@ -28,7 +29,8 @@ var (
 		"cluster-scoped-resources", "clusteroperators", "config/clusteroperator", "timestamp",
 	}
 	// dataName picks the files that may be runs, and takes their extension.
-	dataName = regexp.MustCompile(`(?i)\.(jsonl?|ndjson|ya?ml|txt|log|tar|tgz|gz|zip)(?:\.gz)?(?:\.\d+)?$`)
+	dataName = regexp.MustCompile(`(?i)\.(jsonl?|ndjson|ya?ml|txt|log|tar|tgz|txz|tzst|tbz2?|zip|gz|xz|zst|bz2)` +
+		compressed + `(?:\.\d+)?$`)
 	// ignored are what tools leave beside runs, trend among them.
 	ignored = regexp.MustCompile(`^(?:\..*|__MACOSX|lost\+found|latest-build\.txt|trend\.json)$`)
 )

@@ -1,50 +1,69 @@
 package files
 
 import (
-	"archive/tar"
 	"bufio"
 	"bytes"
-	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"path/filepath"
 	"regexp"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/klauspost/compress/zstd"
+	"github.com/mholt/archives"
 )
 
 const (
 	// maxUnpacked bounds what one file may unpack to, all its layers together.
 	maxUnpacked = 64 << 30
-	// maxRatio refuses a gzip bomb long before maxUnpacked would, once it has
-	// yielded ratioFrom bytes. Real streams shrink about 25 times.
+	// maxRatio refuses a bomb long before maxUnpacked would, once it has
+	// yielded ratioFrom bytes. gzip shrinks real streams about 25 times.
 	maxRatio  = 500
 	ratioFrom = 32 << 20
 	// A packed file may hold events that take maxWeight bytes of memory, or
 	// weightRatio times its size if that is more.
 	maxWeight   = 250_000_000
 	weightRatio = 50
-	// maxLayers bounds gzip and tar within each other. A job's tar.gz that holds
-	// a must-gather's that holds a gzipped log has five.
+	// maxLayers bounds compression and archives within each other. A job's tar.gz
+	// that holds a must-gather's that holds a gzipped log has five.
 	maxLayers = 8
+	// maxWindow bounds the memory that zstd data may ask for, as the zstd command does.
+	maxWindow = 128 << 20
 
-	tarMagicAt = 257
-	maxName    = 1000
+	// compressed matches the ending that compression may add to a file's name.
+	compressed = `(?:\.(?:gz|xz|zst|bz2))?`
+	// archived matches the ending of an archive's name.
+	archived = `\.(?:tar|tgz|txz|tzst|tbz2?|zip)` + compressed
 )
 
-var (
-	gzipMagic = []byte{0x1f, 0x8b}
-	tarMagic  = []byte("ustar")
-	// bulk is most of a CI job or a must-gather, and holds nothing that counts:
-	// archives of metrics and audit logs, and the logs of pods.
-	bulk = regexp.MustCompile(`/(?:prometheus|thanos|audit-logs)[^/]*\.t(?:ar|gz)(?:\.gz)?$|/(?:pods|audit_logs)/(?:[^/]+/){0,4}[^/]*\.log(?:\.gz)?$`)
-)
+// compressions are told apart by their first bytes, never by a name.
+var compressions = []struct {
+	name string
+	archives.Compression
+}{
+	{"gzip", archives.Gz{}},
+	{"xz", archives.Xz{}},
+	{"bzip2", archives.Bz2{}},
+	{"zstd", archives.Zstd{DecoderOptions: []zstd.DOption{
+		zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow),
+	}}},
+}
 
-// unpacker opens gzip and tar as streams, within the limits.
+// bulk is most of a CI job, a must-gather or an Insights archive, and holds nothing
+// that counts: archives of metrics and audit logs, and the logs of pods and nodes.
+var bulk = regexp.MustCompile(`/(?:prometheus|thanos|audit-logs)[^/]*` + archived + `$|` +
+	`(?:^|/)(?:pods|audit_logs|config/pod|config/node/logs|aggregated/[^/]+/logs)/(?:[^/]+/){0,4}[^/]*\.log` +
+	compressed + `$`)
+
+func (f file) isBulk() bool { return !f.named && bulk.MatchString(filepath.ToSlash(f.name)) }
+
+// unpacker opens compressed files and archives as streams, within the limits.
 type unpacker struct {
+	ctx   context.Context
 	visit visitor
+	// outermost is the file that is being unpacked.
+	outermost io.Reader
 	// packed and unpacked count the bytes of the outermost file and of all that came out of it.
 	packed, unpacked int64
 	// buffers are reused, since a must-gather has tens of thousands of files.
@@ -53,98 +72,127 @@ type unpacker struct {
 }
 
 func (u *unpacker) unpack(f file, packed io.Reader) error {
-	u.packed, u.unpacked, u.content.weight = 0, 0, 0
-	return u.peel(f, counter{packed, &u.packed}, 0)
+	u.outermost, u.packed, u.unpacked, u.content.weight = packed, 0, 0, 0
+	err := u.peel(f, counter{u.ctx, packed, &u.packed}, 0)
+	if u.ctx.Err() != nil {
+		return context.Cause(u.ctx) // The file was not broken, whatever its reader made of it.
+	}
+	return err
 }
 
 // peel takes one layer off, or visits what is left.
 func (u *unpacker) peel(f file, layer io.Reader, depth int) error {
-	refuse := func(err error) error { return u.visit(f, nil, fmt.Errorf("%s: %w", f.name, err)) }
-	if !f.named && bulk.MatchString(filepath.ToSlash(f.name)) {
+	if f.isBulk() {
 		return u.visit(f, nil, nil)
 	}
 	if depth > maxLayers {
-		return refuse(fmt.Errorf("gzip and tar are nested deeper than the limit of %d layers; unpack it first", maxLayers))
+		return u.refuse(f, fmt.Errorf("it is packed deeper than the limit of %d layers; unpack it first", maxLayers))
 	}
 	if u.buffers[depth] == nil {
 		u.buffers[depth] = bufio.NewReaderSize(nil, headSize)
 	}
 	raw := u.buffers[depth]
 	raw.Reset(&persistent{Reader: layer})
-	start, err := raw.Peek(tarMagicAt + len(tarMagic))
-	switch {
-	case len(start) == 0 && !errors.Is(err, io.EOF):
-		return refuse(err)
-	case bytes.HasPrefix(start, gzipMagic):
-		unpacked, err := gzip.NewReader(raw)
-		if err != nil {
-			return refuse(damaged("gzip", err))
+	start, err := raw.Peek(headSize)
+	if len(start) == 0 && !errors.Is(err, io.EOF) {
+		return u.refuse(f, err)
+	}
+	for _, compression := range compressions {
+		if !u.matches(compression, start) {
+			continue
 		}
-		return u.peel(f, gunzipper{counter{unpacked, &u.unpacked}, u}, depth+1)
-	case len(start) > tarMagicAt && bytes.Equal(start[tarMagicAt:], tarMagic) && bytes.IndexByte(start, 0) >= 0:
+		unpacked, err := compression.OpenReader(raw)
+		if err != nil {
+			return u.refuse(f, damaged(compression.name, err))
+		}
+		defer unpacked.Close()
+		return u.peel(f, u.limit(compression.name, unpacked), depth+1)
+	}
+	switch {
+	case u.matches(archives.Zip{}, start):
+		return u.unzip(f, raw, depth)
+	case u.matches(archives.Tar{}, start):
 		return u.untar(f, raw, depth)
 	}
 	u.content.reset(raw)
 	return u.visit(f, &u.content, nil)
 }
 
-func (u *unpacker) untar(f file, content io.Reader, depth int) error {
-	archive := tar.NewReader(content)
-	for {
-		header, err := archive.Next()
-		switch {
-		case errors.Is(err, io.EOF):
-			// gzip's checksum comes after the archive's end.
-			if _, err = io.Copy(io.Discard, content); err == nil {
-				return nil
-			}
-			fallthrough
-		case err != nil && !errors.Is(err, tar.ErrInsecurePath): // No path is ever opened.
-			if errors.Is(err, tar.ErrHeader) || errors.Is(err, io.ErrUnexpectedEOF) && errors.Unwrap(err) == nil {
-				err = damaged("tar", err)
-			}
-			return u.visit(f, nil, fmt.Errorf("%s: %w", f.name, err))
-		case header.FileInfo().Mode().IsRegular() && header.Typeflag != tar.TypeLink:
-			name := text.Cut(text.Printable(path.Clean("/"+header.Name)), maxName)
-			if err := u.peel(file{name: f.name + name, saved: header.ModTime}, archive, depth+1); err != nil {
-				return err
-			}
-		}
-	}
+func (u *unpacker) matches(format archives.Format, start []byte) bool {
+	match, err := format.Match(u.ctx, "", bytes.NewReader(start))
+	return err == nil && match.ByStream
 }
 
-// gunzipper unpacks within the limits.
-type gunzipper struct {
+func (u *unpacker) refuse(f file, err error) error {
+	return u.visit(f, nil, fmt.Errorf("%s: %w", f.name, err))
+}
+
+// limited is what comes out of a compression, held to the limits.
+type limited struct {
 	io.Reader
+	format string
 	totals *unpacker
 }
 
-func (g gunzipper) Read(p []byte) (int, error) {
-	n, err := g.Reader.Read(p)
-	switch size := g.totals.unpacked; {
-	case size > maxUnpacked:
-		return 0, fmt.Errorf("it unpacks to more than the limit of %d GB; if it is genuine, gunzip it first", maxUnpacked>>30)
-	case size > ratioFrom && size > g.totals.packed*maxRatio:
-		return 0, fmt.Errorf("it unpacks to more than the limit of %d times its size; if it is genuine, gunzip it first", maxRatio)
-	case int64(g.totals.content.weight) > max(maxWeight, g.totals.packed*weightRatio):
-		return 0, fmt.Errorf("its events would take more memory than the limit for a packed file, which is %d MB or %d times "+
-			"its size; if it is genuine, unpack it first", maxWeight/1_000_000, weightRatio)
-	case err != nil && !errors.Is(err, io.EOF):
-		return n, damaged("gzip", err)
+func (u *unpacker) limit(format string, unpacked io.Reader) io.Reader {
+	return limited{counter{u.ctx, unpacked, &u.unpacked}, format, u}
+}
+
+func (l limited) Read(p []byte) (int, error) {
+	n, err := l.Reader.Read(p)
+	if err := l.totals.excess(); err != nil {
+		return 0, err
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return n, damaged(l.format, err)
 	}
 	return n, err
 }
 
-func damaged(format string, err error) error {
-	return fmt.Errorf("the %s data is damaged (%w); copy or download the file again", format, err)
+// excess names the limit that the outermost file has passed, if it has.
+func (u *unpacker) excess() error {
+	switch {
+	case u.unpacked > maxUnpacked:
+		return refusal("it unpacks to more than the limit of %d GB", maxUnpacked>>30)
+	case u.unpacked > ratioFrom && u.unpacked > u.packed*maxRatio:
+		return refusal("it unpacks to more than the limit of %d times its size", maxRatio)
+	case int64(u.content.weight) > max(maxWeight, u.packed*weightRatio):
+		return refusal("its events would take more memory than the limit for a packed file, which is %d MB or %d times "+
+			"its size", maxWeight/1_000_000, weightRatio)
+	}
+	return nil
 }
 
+// packingError is worded for the user, so the layers within pass it on as it is.
+type packingError struct{ error }
+
+func (e packingError) Unwrap() error { return e.error }
+
+func refusal(format string, args ...any) error {
+	return packingError{fmt.Errorf(format+"; if it is genuine, unpack it first", args...)}
+}
+
+func damaged(format string, err error) error {
+	if worded, ok := errors.AsType[packingError](err); ok {
+		return worded
+	}
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		return refusal("its zstd window is over the limit of %d MB", maxWindow>>20)
+	}
+	return packingError{fmt.Errorf("the %s data is damaged (%w); copy or download the file again", format, err)}
+}
+
+// counter counts what is read, until its context ends.
 type counter struct {
+	ctx context.Context
 	io.Reader
 	bytes *int64
 }
 
 func (c counter) Read(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
 	n, err := c.Reader.Read(p)
 	*c.bytes += int64(n)
 	return n, err

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -59,8 +60,8 @@ func isFolder(path string) bool {
 }
 
 // walk visits the files that an input stands for.
-func walk(input string, stdin io.Reader, visit visitor) error {
-	u := unpacker{visit: visit}
+func walk(ctx context.Context, input string, stdin io.Reader, visit visitor) error {
+	u := unpacker{ctx: ctx, visit: visit}
 	switch {
 	case input == "-":
 		return u.unpack(file{name: stdinName, named: true, saved: time.Now()}, stdin)

@@ -1,5 +1,5 @@
 // Package snapshot imports the state of a cluster at one moment: the output of
-// "oc get" as YAML or JSON, and the files of a must-gather.
+// "oc get" as YAML or JSON, and the files of a must-gather or an Insights archive.
 package snapshot
 
 import (
@@ -30,12 +30,14 @@ var (
 	yamlStart = regexp.MustCompile(`^(?:\s*(?:#.*|---.*|%YAML.*)\n)*\s*(?:- +)?["']?(?:apiVersion|kind|items|metadata|spec|status)["']?:\s`)
 	jsonStart = regexp.MustCompile(`^[\s\[]*\{\s*"(?:apiVersion|kind|items|metadata|spec|status)"\s*:`)
 	jsonKey   = regexp.MustCompile(`"(?:apiVersion|kind)"\s*:`)
+	// kindless is the start of an object that was saved with no kind.
+	kindless = regexp.MustCompile(`^\s*\{\s*"(?:metadata|spec|status)"\s*:\s*\{`)
 )
 
 // Matches reports whether the start of a file looks like API objects of any kind.
 func Matches(head []byte) bool {
 	if document.IsJSON(head) {
-		return jsonStart.Match(head) && jsonKey.Match(head)
+		return jsonStart.Match(head) && jsonKey.Match(head) || kindless.Match(head)
 	}
 	return yamlStart.Match(head)
 }
@@ -103,6 +105,8 @@ func (r *reader) document(doc []byte, isList bool) error {
 	switch {
 	case err != nil:
 		return err
+	case !isList && t == apiobject.Type{}:
+		return r.add(apiobject.Type{Kind: apiobject.KindByShape(doc)}, doc)
 	case !isList:
 		return r.add(t, doc)
 	case t.Kind == "" && t.APIVersion != "":
