@@ -16,8 +16,8 @@ import (
 
 const maxQuoted = 200
 
-// plainly words a decoder's error in the file's terms instead of Go's.
-func plainly(err error) string {
+// Plainly words a decoder's error in the file's terms instead of Go's.
+func Plainly(err error) string {
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok && wrong.GoType != nil {
 		key := strings.ReplaceAll(strings.TrimPrefix(string(wrong.JSONPointer), "/"), "/", ".")
 		if key == "" {
@@ -41,8 +41,14 @@ func plainly(err error) string {
 	return text.Line(err.Error(), maxQuoted)
 }
 
+// isDate also holds for the types that embed a time, as the API's do.
+func isDate(t reflect.Type) bool {
+	type date interface{ UTC() time.Time }
+	return t.Implements(reflect.TypeFor[date]())
+}
+
 func wanted(t reflect.Type) string {
-	if t == reflect.TypeFor[time.Time]() {
+	if isDate(t) {
 		return "a date and time with its zone, like 2026-03-02T10:00:20Z"
 	}
 	switch t.Kind() {

@@ -130,7 +130,7 @@ func parseHeader(line []byte, h *Header) error {
 		return errors.New(`not a recording: its first line must be the header with "format" and "formatVersion"`)
 	}
 	if err := json.Unmarshal(line, h); err != nil {
-		return fmt.Errorf("broken header (%s); restore the line from the original file", plainly(err))
+		return fmt.Errorf("broken header (%s); restore the line from the original file", Plainly(err))
 	}
 	if h.FormatVersion < 1 {
 		return fmt.Errorf(`the header has no "formatVersion" that is a number from 1 up; restore the line, or write %d`, FormatVersion)
@@ -159,7 +159,7 @@ func parseEvent(line []byte, e *Event) error {
 	if isHeader(line) || bytes.Contains(line, []byte(`{"format":"`+FormatName+`"`)) {
 		return errors.New("a second recording begins here; split the file, and check one run at a time")
 	}
-	return fmt.Errorf("broken event (%s); restore the line from the original file, or remove it and accept the loss", plainly(err))
+	return fmt.Errorf("broken event (%s); restore the line from the original file, or remove it and accept the loss", Plainly(err))
 }
 
 func isHeader(line []byte) bool {

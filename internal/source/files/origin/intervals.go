@@ -91,7 +91,7 @@ func (r *intervalReader) take(data []byte) error {
 		err = r.interpret(it)
 	}
 	if err != nil {
-		return fmt.Errorf("broken interval (%s); download the file again", text.Line(err.Error(), maxQuoted))
+		return fmt.Errorf("broken interval (%s); download the file again", recording.Plainly(err))
 	}
 	return nil
 }

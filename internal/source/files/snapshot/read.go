@@ -17,7 +17,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/apiobject"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/document"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
 const (
@@ -139,7 +138,7 @@ func (r *reader) add(t apiobject.Type, data []byte) (err error) {
 		err = r.workloads.Add(t.Kind, data)
 	}
 	if err != nil {
-		return fmt.Errorf("broken %s (%s); save the file again", t.Kind, text.Line(err.Error(), maxQuoted))
+		return fmt.Errorf("broken %s (%s); save the file again", t.Kind, recording.Plainly(err))
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/apiobject"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
@@ -146,7 +147,7 @@ func (p *parser) interpret(env envelope) (entry, error) {
 		return entry{}, fmt.Errorf(`"type" is %q; it must be ADDED, MODIFIED, DELETED, BOOKMARK or ERROR`, text.Cut(env.verb, maxQuoted))
 	}
 	if err != nil {
-		return entry{}, fmt.Errorf(`broken "object" (%s); %s`, text.Line(err.Error(), maxQuoted), restore)
+		return entry{}, fmt.Errorf(`broken "object" (%s); %s`, recording.Plainly(err), restore)
 	}
 	return e, nil
 }
