@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -41,7 +42,7 @@ func (t *Timeline) births(h history[recording.Operator]) []Birth {
 		if r.state == nil {
 			continue
 		}
-		if created || t.createdUnseen(r) {
+		if created || t.createdUnseen(r) || (i == 0 && t.mayPrecedeLog(h)) {
 			birth := Birth{Newness: New}
 			birth.From = r.date(r.state.Created)
 			fileEnds := cmp.Or(t.Sources[recording.KindOperator].FileEnds, t.To)
@@ -70,6 +71,18 @@ func (t *Timeline) createdUnseen(r *revision[recording.Operator]) bool {
 	}
 	opened := t.Upgrades[0].Opened
 	return opened.Before(r.at) && r.state.Created.After(opened)
+}
+
+// mayPrecedeLog reports whether an operator may have been created just before a log
+// that starts in mid-upgrade: it never shows a version, as a new one does not, and
+// its first word on Available comes within the time that starting takes.
+func (t *Timeline) mayPrecedeLog(h history[recording.Operator]) bool {
+	last := h.last()
+	if t.Fidelity != recording.Changes || len(t.Upgrades) == 0 || !t.Upgrades[0].Late || last == nil || len(last.Versions) > 0 {
+		return false
+	}
+	i := slices.IndexFunc(h, func(r revision[recording.Operator]) bool { return r.state != nil && r.state.Available.Status != "" })
+	return h[0].initial && i >= 0 && h[i].at.Sub(t.From) <= StartGrace
 }
 
 // Starting reports whether the operator was created, and has yet to become Available.

@@ -7,6 +7,9 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
 
+// nodeHeartbeat is the longest that a kubelet leaves its Node unwritten, with a margin.
+const nodeHeartbeat = 6 * time.Minute
+
 // Join is the window that a new worker opens: from its creation until it has
 // been Ready for the settling time. It may end beyond the recording.
 type Join struct {
@@ -78,6 +81,11 @@ func (t *Timeline) JoinWindows() Bounds {
 	windows.Widest = append(windows.Widest, spansOf(nodes.blind)...)
 	if !nodes.listed.IsZero() || t.Fidelity != recording.Full {
 		windows.Widest = append(windows.Widest, t.unseenJoins()...)
+		// With no pool to count them, the nodes' file can't be trusted past its end.
+		ends := t.Sources[recording.KindNode].FileEnds
+		if len(t.Pools) == 0 && !ends.IsZero() && t.To.Sub(ends) > nodeHeartbeat {
+			windows.Widest = append(windows.Widest, Span{ends, t.To})
+		}
 		return windows
 	}
 	// With no nodes to be seen, the pools' counts still say when none was added.
@@ -85,8 +93,12 @@ func (t *Timeline) JoinWindows() Bounds {
 	if pools.listed.IsZero() {
 		windows.Widest = append(windows.Widest, t.Span)
 	}
-	for _, unsure := range slices.Concat(t.poolGrowth(), pools.blurred) {
-		windows.Widest = append(windows.Widest, Span{unsure.From.Add(-poolLag), unsure.To.Add(t.opts.JoinMax)})
+	unsure := slices.Concat(t.poolGrowth(), pools.blurred)
+	if slices.ContainsFunc(t.Pools, func(p *Pool) bool { return hasWork(p.history.at(t.From)) }) {
+		unsure = append(unsure, Span{t.From, t.From}) // Its work may be a node that is joining.
+	}
+	for _, span := range unsure {
+		windows.Widest = append(windows.Widest, Span{span.From.Add(-poolLag), span.To.Add(t.opts.JoinMax)})
 	}
 	return windows
 }

@@ -92,7 +92,7 @@ func (t *Timeline) signOfTurn(o *Operator, u *Upgrade, i int) string {
 	if i == 0 && !inherited {
 		return "it was created"
 	}
-	if u.sameVersion() {
+	if t.showsImageAlone(o, u) {
 		if o.hasNewImage(u, r.state) {
 			return "its image changed"
 		}
@@ -128,6 +128,15 @@ func (t *Timeline) workingSince(o *Operator, u *Upgrade, state *recording.Operat
 		return time.Time{}
 	}
 	return since
+}
+
+// showsImageAlone reports whether the upgrade changes the operator's image and not its
+// version. A log does not say what the version was, only that it never changed.
+func (t *Timeline) showsImageAlone(o *Operator, u *Upgrade) bool {
+	if t.Fidelity == recording.Changes && o.Last != nil && o.OwnVersion() == "" && o.Last.Version(imageVersion) != "" {
+		return true
+	}
+	return u.sameVersion()
 }
 
 // hasNewImage reports whether the operator's own image is no longer the one that it
@@ -186,7 +195,7 @@ func (t *Timeline) isLeftover(o *Operator, u *Upgrade, p *progress) bool {
 }
 
 func (t *Timeline) isDone(o *Operator, u *Upgrade, state *recording.Operator) bool {
-	if u.sameVersion() {
+	if t.showsImageAlone(o, u) {
 		return o.hasNewImage(u, state)
 	}
 	if t.Fidelity == recording.Changes && len(o.Births) > 0 && len(state.Versions) == 0 {

@@ -15,8 +15,9 @@ const maxHistory = 100
 var (
 	namesTarget = regexp.MustCompile(`^(?:Working towards |Unable to apply |Cluster version is |Error while reconciling |cluster reached |cluster upgrading to |version/)` +
 		`(\d+\.\d+\.\d+[^\s:,]*)`)
-	pastHalfWay = regexp.MustCompile(`\((?:[5-9]\d|100)% complete\)`)
-	releaseName = regexp.MustCompile(`^\d+\.\d+\.\d+`)
+	leavesUnfinished = regexp.MustCompile(`^cluster upgrading to \S+ without completing (\d\S*)`)
+	pastHalfWay      = regexp.MustCompile(`\((?:[5-9]\d|100)% complete\)`)
+	releaseName      = regexp.MustCompile(`^\d+\.\d+\.\d+`)
 )
 
 // targetIn returns the release that a change of ClusterVersion names, or "".
@@ -138,6 +139,11 @@ func (j *Job) initialHistory(edges []edge) []recording.HistoryEntry {
 		target = moved.to
 	}
 	old, _ := commonMove(j.changes, target)
+	if len(edges) > 0 {
+		if match := leavesUnfinished.FindStringSubmatch(j.changes[first.index].text); match != nil {
+			underWay, target = true, match[1]
+		}
+	}
 	if target == "" && !underWay && len(edges) == 0 {
 		old = versionChange{}
 	}
