@@ -3,6 +3,7 @@ package junit
 import (
 	"cmp"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/blame"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -12,24 +13,29 @@ type test struct {
 	name, class string
 	remedy      string
 	flake       bool
+	// informing is set if the test is marked so, and may then fail.
+	informing bool
 	// summary is the message attribute, and body the text that there is room for.
 	summary string
 	body    escaped
 }
 
-func newTests(r *result.Result, suiteName string, excusedAsFlake bool) []*test {
+func newTests(r *result.Result, suiteName string, opts Options) []*test {
+	assigned := blame.Assign(r)
 	tests := make([]*test, len(r.Cases))
 	names := nameSet{}
 	for i := range r.Cases {
-		c := &r.Cases[i]
+		c := &assigned.Cases[i]
 		rule := r.Rule(c.Rule)
 		tests[i] = &test{
-			Case:    c,
-			name:    names.claim(testName(c.Operator, cmp.Or(rule.Sentence, c.Rule))),
-			class:   suiteName,
-			remedy:  rule.Remedy,
-			flake:   excusedAsFlake && c.Blocking && c.Outcome == result.Excused,
-			summary: summary(c),
+			Case:   c,
+			name:   names.claim(testName(c.Operator, cmp.Or(rule.Sentence, c.Rule))),
+			class:  suiteName,
+			remedy: rule.Remedy,
+			flake:  opts.ExcusedAsFlake && c.Blocking && c.Outcome == result.Excused,
+			// Assign moves the blame for a run seen in part, which changes no rule's level.
+			informing: opts.InformingAsFailure && !c.Blocking && !r.Cases[i].Blocking,
+			summary:   summary(c),
 		}
 	}
 	return tests
@@ -39,6 +45,8 @@ func newTests(r *result.Result, suiteName string, excusedAsFlake bool) []*test {
 func (t *test) violated() bool { return t.Outcome == result.Fail || t.Outcome == result.Inconclusive }
 
 func (t *test) fails() bool { return t.Blocking && t.violated() }
+
+func (t *test) failsToInform() bool { return t.informing && t.violated() && !t.unjudged() }
 
 // unjudged reports whether it is an operator's test that is skipped because too
 // little was seen.
@@ -50,7 +58,10 @@ func (t *test) unjudged() bool {
 func (t *test) elements() []testCase {
 	plain := testCase{Name: t.name, Class: t.class}
 	c := plain
-	if t.fails() || t.flake {
+	if t.informing {
+		c.Lifecycle = "informing"
+	}
+	if t.fails() || t.failsToInform() || t.flake {
 		c.Failure = &content{Type: string(t.Outcome), Message: t.summary, XML: t.body}
 	} else if len(t.body) > 0 {
 		c.Output = &content{XML: t.body}

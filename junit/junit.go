@@ -10,7 +10,6 @@ import (
 	"io"
 	"time"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/report/blame"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -25,6 +24,10 @@ type Options struct {
 	// passing test of one name. Prow shows that pair as a flake; Jenkins and
 	// GitLab do not know it.
 	ExcusedAsFlake bool
+	// InformingAsFailure lets the tests of informing rules fail as blocking ones
+	// do, and marks them lifecycle="informing". Sippy keeps a history of such a
+	// failure and does not block on it. Jenkins' schema has no such attribute.
+	InformingAsFailure bool
 }
 
 // Write writes r as one suite with a test for each case.
@@ -42,7 +45,7 @@ func Write(w io.Writer, r *result.Result, opts Options) error {
 		return errors.New("writing JUnit: no result")
 	}
 	name := cmp.Or(text.Line(opts.SuiteName, maxName), defaultSuiteName)
-	all := newTests(blame.Assign(r), name, opts.ExcusedAsFlake)
+	all := newTests(r, name, opts)
 	tests, err := fit(all)
 	if err != nil {
 		return fmt.Errorf("writing JUnit: %w", err)

@@ -44,6 +44,8 @@ type testCase struct {
 	XMLName xml.Name `xml:"testcase"`
 	Name    string   `xml:"name,attr"`
 	Class   string   `xml:"classname,attr"`
+	// Lifecycle is Sippy's attribute.
+	Lifecycle string `xml:"lifecycle,attr,omitempty"`
 	// Seconds is always 0: readers add these up, and all cases share one run.
 	Seconds int      `xml:"time,attr"`
 	Failure *content `xml:"failure"`

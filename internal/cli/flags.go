@@ -88,16 +88,20 @@ const outputText = "text"
 
 // reportFlags say where a judgement goes.
 type reportFlags struct {
-	dir     string
-	excused string
-	suite   string
-	output  string
+	dir       string
+	excused   string
+	informing string
+	suite     string
+	output    string
 }
 
 func (f *reportFlags) register(cmd *cobra.Command, withoutDir string) {
 	cmd.Flags().StringVar(&f.dir, "artifact-dir", "", "write the artifacts to `DIR` (default: $ARTIFACT_DIR, else "+withoutDir+")")
 	f.excused = "pass"
 	choiceFlag(cmd, &f.excused, "junit-excused", "write an excused case as a pass, or as Prow's failing and passing pair", "pass", "flake")
+	f.informing = "pass"
+	choiceFlag(cmd, &f.informing, "junit-informing",
+		`write an informing rule's finding as a pass, or as a failure with Sippy's lifecycle="informing"`, "pass", "fail")
 	cmd.Flags().StringVar(&f.suite, "suite-name", "upgrade-conformance", "the `NAME` of the JUnit test suite")
 }
 
@@ -115,13 +119,17 @@ func (f *reportFlags) artifactDir() string {
 	return os.Getenv("ARTIFACT_DIR")
 }
 
+func (f *reportFlags) junitOptions() junit.Options {
+	return junit.Options{SuiteName: f.suite, ExcusedAsFlake: f.excused == "flake", InformingAsFailure: f.informing == "fail"}
+}
+
 // publish writes the artifacts, if there is a folder, and then the summary.
 // Neither is held up by a failure of the other.
 func (f *reportFlags) publish(cmd *cobra.Command, dir string, j *judge.Judgement) error {
 	var failed error
 	if dir != "" {
 		j.Replay = replayCommand(cmd)
-		failed = report.WriteArtifacts(dir, j, junit.Options{SuiteName: f.suite, ExcusedAsFlake: f.excused == "flake"})
+		failed = report.WriteArtifacts(dir, j, f.junitOptions())
 	}
 	summary := map[string]func(io.Writer, *result.Result) error{outputText: report.Terminal, "json": report.JSON, "markdown": report.Markdown}
 	if err := summary[f.output](cmd.OutOrStdout(), j.Result); err != nil && failed == nil {
