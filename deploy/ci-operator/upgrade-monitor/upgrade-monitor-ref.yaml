@@ -22,6 +22,12 @@ ref:
     - name: UPGRADE_MONITOR_TIMEOUT
       default: 3h45m
       documentation: When to stop and judge an unfinished upgrade. Keep it under the step's timeout.
+    - name: UPGRADE_MONITOR_INFORMING
+      default: pass
+      documentation: pass, or fail to write informing findings as failures that Sippy does not block on.
+    - name: UPGRADE_MONITOR_CLUSTER
+      default: auto
+      documentation: Set it to management to upgrade a HyperShift job's management cluster. Otherwise such a job is refused.
   documentation: |-
     Upgrades the cluster to the release under test, and fails unless its
     ClusterOperators keep to the upgrade policy.
