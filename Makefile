@@ -30,7 +30,7 @@ test: servers
 	@$(if $(RACE),,echo "WARNING: testing without the race detector, which needs a C compiler and CGO_ENABLED=1." >&2)
 	$(GO) test $(RACE) -count=1 -timeout $(TEST_TIMEOUT) $(PACKAGES)
 
-# Finds or installs kube-apiserver and etcd, or says what to install.
+# Finds or installs kube-apiserver, etcd and the tools that specs run, or says what to install.
 servers:
 	@$(GO) run $(RACE) ./hack/servers
 

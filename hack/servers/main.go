@@ -1,9 +1,10 @@
-// Command servers finds or installs the kube-apiserver and etcd that the tests
-// and the demo run, and prints their paths.
+// Command servers finds or installs the programs that the tests and the demo run,
+// and prints their paths. With -goreleaser it does so for that program alone.
 package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log"
 
@@ -12,9 +13,30 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	apiServer, etcd, err := testcluster.Prepare(context.Background(), log.Printf)
+	releasing := flag.Bool("goreleaser", false, "print only the path of GoReleaser")
+	flag.Parse()
+	ctx := context.Background()
+	if *releasing {
+		path, err := testcluster.GoReleaser.Find(ctx, log.Printf)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(path)
+		return
+	}
+
+	apiServer, etcd, err := testcluster.Prepare(ctx, log.Printf)
 	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Printf("Using %s and %s\n", apiServer, etcd)
+	tools := []testcluster.Tool{testcluster.OC, testcluster.Actionlint, testcluster.ShellCheck}
+	for _, tool := range tools {
+		path, err := tool.Find(ctx, log.Printf)
+		if err != nil {
+			log.Printf("WARNING: the specs that need %s will skip, or fail if $CI is set: %v", tool.Name, err)
+			continue
+		}
+		fmt.Println("Using", path)
+	}
 }

@@ -2,16 +2,15 @@ package e2e_test
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
-	"syscall"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/dynamic"
@@ -20,31 +19,12 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// There is no kubelet and no Job controller here, so these stand in for them.
-const (
-	jobCompletes = "Complete"
-	jobRetries   = string(batchv1.PodFailurePolicyActionIgnore)
-	jobCounts    = string(batchv1.PodFailurePolicyActionCount)
-	jobFails     = string(batchv1.PodFailurePolicyActionFailJob)
-)
-
-// jobReaction is what becomes of the Job when its pod exits with no conditions set.
-func jobReaction(job *batchv1.Job, exitCode int) string {
-	if exitCode == 0 {
-		return jobCompletes
-	}
-	for _, rule := range job.Spec.PodFailurePolicy.Rules {
-		if on := rule.OnExitCodes; on != nil && slices.Contains(on.Values, int32(exitCode)) == (on.Operator == batchv1.PodFailurePolicyOnExitCodesOpIn) {
-			return string(rule.Action)
-		}
-	}
-	return jobCounts
+func deployedJobs() dynamic.ResourceInterface {
+	return cluster.API.Dynamic.Resource(batchv1.SchemeGroupVersion.WithResource("jobs")).Namespace(deployedName)
 }
 
-// createJob returns the Job as the server stored it, with its UID and labels.
-func createJob(ctx context.Context) *batchv1.Job {
+func storedJob(ctx context.Context) *batchv1.Job {
 	GinkgoHelper()
-	applyDeployed(ctx, "in-cluster/job.yaml")
 	stored, err := deployedJobs().Get(ctx, deployedName, metav1.GetOptions{})
 	Expect(err).NotTo(HaveOccurred())
 	var job batchv1.Job
@@ -52,67 +32,35 @@ func createJob(ctx context.Context) *batchv1.Job {
 	return &job
 }
 
-func deployedJobs() dynamic.ResourceInterface {
-	return cluster.API.Dynamic.Resource(batchv1.SchemeGroupVersion.WithResource("jobs")).Namespace(deployedName)
+// awaitJob waits for the Job controller to end the Job in that way.
+func awaitJob(ctx context.Context, end batchv1.JobConditionType, reason string) *batchv1.Job {
+	GinkgoHelper()
+	Eventually(ctx, storedJob).WithTimeout(patience).Should(HaveField("Status.Conditions", ContainElement(And(
+		HaveField("Type", end), HaveField("Status", corev1.ConditionTrue), HaveField("Reason", reason)))))
+	return storedJob(ctx)
 }
 
-// startPod runs the Job's command line, with the monitor's folder for the
-// persistent volume and a new one for any other.
-func (m *monitor) startPod(job *batchv1.Job) *monitor {
+// evict asks for what a drain asks for.
+func evict(ctx context.Context, pod *corev1.Pod) {
 	GinkgoHelper()
-	pod := job.Spec.Template.Spec
-	container := pod.Containers[0]
-	var substitutions []string
-	for _, mount := range container.VolumeMounts {
-		dir := GinkgoT().TempDir()
-		if slices.ContainsFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name && v.PersistentVolumeClaim != nil }) {
-			dir = m.dir
-		}
-		substitutions = append(substitutions, mount.MountPath+"/", dir+"/")
-	}
-	for _, variable := range container.Env {
-		label := strings.TrimSuffix(strings.TrimPrefix(variable.ValueFrom.FieldRef.FieldPath, "metadata.labels['"), "']")
-		Expect(job.Spec.Template.Labels).To(HaveKey(label))
-		substitutions = append(substitutions, "$("+variable.Name+")", job.Spec.Template.Labels[label])
-	}
-	expand := strings.NewReplacer(substitutions...)
-	args := slices.Concat(container.Command, container.Args)
-	for i := range args {
-		args[i] = expand.Replace(args[i])
-		Expect(args[i]).NotTo(MatchRegexp(`\$[$(]`), "the kubelet would expand this")
-	}
-	Expect(args[0]).To(Equal("bash"))
-	m.artifacts = filepath.Join(m.dir, string(job.UID))
-	m.readyFile = expand.Replace(container.ReadinessProbe.Exec.Command[2])
-	m.env = []string{"KUBECONFIG=" + m.kubeconfig}
-	m.startBash(append(args[1:], "--policy", m.policy)...)
-	// Killing bash alone would leave the monitor running.
-	group, exited := m.cmd.Process.Pid, m.exited
-	DeferCleanup(func() {
-		select {
-		case <-exited:
-		default:
-			Expect(syscall.Kill(-group, syscall.SIGKILL)).To(Or(Succeed(), MatchError(syscall.ESRCH)))
-		}
-	})
-	return m
+	eviction := &policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Name: pod.Name, Namespace: pod.Namespace}}
+	Expect(deployedPods().EvictV1(ctx, eviction)).To(Succeed())
 }
 
 var _ = Describe("deploy: the Job", func() {
-	var job *batchv1.Job
 	var m *monitor
 
 	BeforeEach(func(ctx context.Context) {
 		act.Install(testcluster.Installation{})
 		m = newMonitor().asServiceAccount(ctx)
-		job = createJob(ctx)
+		applyDeployed(ctx, "in-cluster/job.yaml")
 	})
 
 	It("has pods that the server accepts under the restricted standard", func(ctx context.Context) {
 		applyDeployed(ctx, "in-cluster/reader.yaml")
-		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "of-the-job"}, Spec: job.Spec.Template.Spec}
+		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "of-the-job"}, Spec: storedJob(ctx).Spec.Template.Spec}
 		Expect(pod.Spec.ServiceAccountName).To(Equal(deployedName))
-		pods, dryRun := cluster.API.Core.Pods(deployedName), metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
+		pods, dryRun := deployedPods(), metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
 		_, err := pods.Create(ctx, pod, dryRun)
 		Expect(err).NotTo(HaveOccurred())
 
@@ -121,61 +69,80 @@ var _ = Describe("deploy: the Job", func() {
 		Expect(err).To(MatchError(ContainSubstring("violates PodSecurity")))
 	})
 
-	It("is retried after a drain, sees what happened meanwhile, and fails on the verdict", func() {
-		m.startPod(job).awaitReady()
-		act.StartUpgrade(next)
-		Expect(jobReaction(job, m.stop(syscall.SIGTERM))).To(Equal(jobRetries))
-		Expect(m.result().Verdict).To(Equal(result.Inconclusive))
+	Describe("under the real Job controller", func() {
+		var node *kubelet
 
-		act.Blip("dns", testcluster.Available, "BetweenPods", "")
-		m.startPod(job).awaitReady()
-		Expect(jobReaction(job, m.stop(syscall.SIGTERM))).To(Equal(jobRetries))
-		Expect(m.result().Verdict).To(Equal(result.Fail))
+		BeforeEach(func(ctx context.Context) {
+			stop, err := cluster.StartController(ctx, "job")
+			if errors.Is(err, testcluster.ErrNoControllers) {
+				skipOutsideCI(err)
+			}
+			Expect(err).NotTo(HaveOccurred())
+			DeferCleanup(stop)
+			node = &kubelet{monitor: m}
+		})
 
-		m.startPod(job).awaitReady()
-		act.FinishUpgrade()
-		Expect(m.expectOnlyFailure("available/dns").Reasons).To(ConsistOf("BetweenPods"))
-		Expect(jobReaction(job, m.exitCode())).To(Equal(jobFails))
-	})
+		It("outlives evictions, sees what happened meanwhile, and fails on the verdict", func(ctx context.Context) {
+			node.startPod(ctx).awaitReady()
+			act.StartUpgrade(next)
+			evict(ctx, node.pod)
+			node.terminatePod(ctx)
+			Expect(m.result().Verdict).To(Equal(result.Inconclusive))
 
-	It("does not complete on a drain while the cluster settles, though the monitor passes", func() {
-		m.policy = writeFile(m.dir, "slow.yaml", "upgrade: {settle: 1h}")
-		m.startPod(job).awaitReady()
-		act.Upgrade(next)
-		m.awaitOutput("to settle")
-		Expect(jobReaction(job, m.stop(syscall.SIGTERM))).To(Equal(jobRetries))
-		Expect(m.result().Verdict).To(Equal(result.Pass))
+			act.Blip("dns", testcluster.Available, "BetweenPods", "")
+			node.startPod(ctx).awaitReady()
+			// This one outlasts its grace period, so only its condition excuses it.
+			evict(ctx, node.pod)
+			node.killPod(ctx)
 
-		Expect(os.Remove(m.artifact(resultFile))).To(Succeed())
-		m.withPolicy("").startPod(job).expectPass()
-		Expect(jobReaction(job, m.exitCode())).To(Equal(jobCompletes))
-	})
+			node.startPod(ctx).awaitReady()
+			act.FinishUpgrade()
+			Expect(m.expectOnlyFailure("available/dns").Reasons).To(ConsistOf("BetweenPods"))
+			node.reportExit(ctx, m.exitCode())
+			job := awaitJob(ctx, batchv1.JobFailed, batchv1.JobReasonPodFailurePolicy)
+			Expect(job.Status.Failed).To(BeEquivalentTo(1), "an eviction must not count")
+		})
 
-	It("does not repeat the verdict of an earlier Job on the same volume", func(ctx context.Context) {
-		m.startPod(job).awaitReady()
-		act.Upgrade(next)
-		m.expectPass()
+		It("does not complete when its pod is deleted while the cluster settles, though the monitor passes", func(ctx context.Context) {
+			m.policy = writeFile(m.dir, "slow.yaml", "upgrade: {settle: 1h}")
+			node.startPod(ctx).awaitReady()
+			act.Upgrade(next)
+			m.awaitOutput("to settle")
+			Expect(deployedPods().Delete(ctx, node.pod.Name, metav1.DeleteOptions{})).To(Succeed())
+			node.terminatePod(ctx)
+			Expect(m.result().Verdict).To(Equal(result.Pass))
 
-		Expect(deployedJobs().Delete(ctx, deployedName, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)})).To(Succeed())
-		// The first upgrade's window has closed, so the second Job waits.
-		m.startPod(createJob(ctx)).awaitReady()
-		act.StartUpgrade(afterNext)
-		act.Blip("dns", testcluster.Available, "Down", "")
-		act.FinishUpgrade()
-		m.expectOnlyFailure("available/dns")
-		Expect(m.result().Upgrades).To(ConsistOf(HaveField("ToVersion", afterNext)))
-	})
+			Expect(os.Remove(m.artifact(resultFile))).To(Succeed())
+			m.withPolicy("")
+			node.startPod(ctx).expectPass()
+			node.reportExit(ctx, m.exitCode())
+			Expect(awaitJob(ctx, batchv1.JobComplete, batchv1.JobReasonCompletionsReached).Status.Failed).To(BeZero())
+		})
 
-	It("fails on an inconclusive verdict", func() {
-		act.StartUpgrade(next)
-		m.startPod(job).awaitReady()
-		act.FinishUpgrade()
-		Expect(jobReaction(job, m.exitCode())).To(Equal(jobFails))
-		Expect(m.result().Verdict).To(Equal(result.Inconclusive))
-	})
+		It("fails on an inconclusive verdict, which the next Job on the volume does not repeat", func(ctx context.Context) {
+			act.StartUpgrade(next)
+			node.startPod(ctx).awaitReady()
+			act.FinishUpgrade()
+			node.reportExit(ctx, m.exitCode())
+			Expect(m.result().Verdict).To(Equal(result.Inconclusive))
+			awaitJob(ctx, batchv1.JobFailed, batchv1.JobReasonPodFailurePolicy)
 
-	It("counts a pod that cannot start against the backoff limit", func() {
-		m.policy = filepath.Join(m.dir, "missing.yaml")
-		Expect(jobReaction(job, m.startPod(job).exitCode())).To(Equal(jobCounts))
+			inBackground := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
+			Expect(deployedJobs().Delete(ctx, deployedName, inBackground)).To(Succeed())
+			applyDeployed(ctx, "in-cluster/job.yaml")
+			// The first upgrade's window has closed, so the second Job waits.
+			node.startPod(ctx).awaitReady()
+			act.Upgrade(afterNext)
+			m.expectPass()
+			Expect(m.result().Upgrades).To(ConsistOf(HaveField("ToVersion", afterNext)))
+		})
+
+		It("counts a pod that cannot start against the backoff limit, and starts another", func(ctx context.Context) {
+			m.policy = filepath.Join(m.dir, "missing.yaml")
+			Expect(node.startPod(ctx).exitCode()).To(Equal(exitBadInput))
+			node.reportExit(ctx, m.exitCode())
+			awaitPendingPod(ctx)
+			Eventually(ctx, storedJob).WithTimeout(patience).Should(HaveField("Status.Failed", BeEquivalentTo(1)))
+		})
 	})
 })

@@ -2,8 +2,8 @@ package e2e_test
 
 import (
 	"context"
-	"os"
 	"path/filepath"
+	"syscall"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -50,23 +50,20 @@ func (m *monitor) asServiceAccount(ctx context.Context) *monitor {
 	return m
 }
 
-// startBash is like start, for a script that runs the binary. Its PATH has the
-// binary, and an oc that only writes its arguments to ocArguments.
+// startBash is like start, for a script that runs the binary.
 func (m *monitor) startBash(args ...string) *monitor {
 	GinkgoHelper()
-	tools := GinkgoT().TempDir()
-	Expect(os.Symlink(binary, filepath.Join(tools, "upgrade-monitor"))).To(Succeed())
-	Expect(os.Chmod(writeFile(tools, "oc", "#!/bin/sh\necho Requested an update\necho \"$@\" >oc.new && mv oc.new oc-arguments\n"), 0o700)).To(Succeed())
-	m.env = append(m.env, "PATH="+tools+string(os.PathListSeparator)+os.Getenv("PATH"))
-
+	m.onPath("upgrade-monitor", binary)
 	m.program = "bash"
-	return m.start(args...)
-}
-
-// ocArguments waits for the script to call oc.
-func (m *monitor) ocArguments() string {
-	GinkgoHelper()
-	path := filepath.Join(m.dir, "oc-arguments")
-	m.await(func(g Gomega) { g.Expect(path).To(BeAnExistingFile()) })
-	return readFile(path)
+	m.start(args...)
+	// Killing bash alone would leave the monitor running.
+	group, exited := m.cmd.Process.Pid, m.exited
+	DeferCleanup(func() {
+		select {
+		case <-exited:
+		default:
+			Expect(syscall.Kill(-group, syscall.SIGKILL)).To(Or(Succeed(), MatchError(syscall.ESRCH)))
+		}
+	})
+	return m
 }

@@ -73,6 +73,14 @@ func (m *monitor) as(user testcluster.User) *monitor {
 	return m
 }
 
+// onPath makes a program known by that name to what the monitor runs.
+func (m *monitor) onPath(name, program string) *monitor {
+	GinkgoHelper()
+	Expect(os.MkdirAll(filepath.Join(m.dir, "bin"), 0o700)).To(Succeed())
+	Expect(os.Symlink(program, filepath.Join(m.dir, "bin", name))).To(Or(Succeed(), MatchError(os.ErrExist)))
+	return m
+}
+
 // withPolicy adds top-level keys to quickPolicy.
 func (m *monitor) withPolicy(keys string) *monitor {
 	GinkgoHelper()
@@ -126,7 +134,8 @@ func (m *monitor) start(args ...string) *monitor {
 	m.output, m.stderr, m.exited = gbytes.NewBuffer(), gbytes.NewBuffer(), make(chan struct{})
 	m.cmd = exec.Command(m.program, args...) //nolint:noctx // It outlives the node that starts it; the cleanup below ends it.
 	m.cmd.Dir = m.dir
-	m.cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + m.dir, "GORACE=atexit_sleep_ms=0"}, m.env...)
+	path := filepath.Join(m.dir, "bin") + string(os.PathListSeparator) + os.Getenv("PATH")
+	m.cmd.Env = append([]string{"PATH=" + path, "HOME=" + m.dir, "GORACE=atexit_sleep_ms=0"}, m.env...)
 	m.cmd.Stdout = io.MultiWriter(m.output, GinkgoWriter)
 	m.cmd.Stderr = io.MultiWriter(m.output, m.stderr, GinkgoWriter)
 	m.cmd.WaitDelay = time.Second // A COMMAND that lives on holds the pipes open.

@@ -114,6 +114,25 @@ func use(ctx context.Context, c *testcluster.Cluster) {
 	cluster, act = c, c.API.Actor(failStep)
 }
 
+// tool returns the path of a real program.
+func tool(ctx context.Context, wanted testcluster.Tool) string {
+	GinkgoHelper()
+	path, err := wanted.Find(ctx, GinkgoT().Logf)
+	if err != nil {
+		skipOutsideCI(err)
+	}
+	return path
+}
+
+// skipOutsideCI ends a spec that lacks a program, which in CI is a failure.
+func skipOutsideCI(missing error) {
+	GinkgoHelper()
+	if os.Getenv("CI") != "" {
+		Fail(missing.Error())
+	}
+	Skip(missing.Error())
+}
+
 func failStep(err error) { Fail(err.Error(), 3) }
 
 func writeFile(dir, name, content string) string {

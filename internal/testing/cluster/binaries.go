@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // kubernetesVersion is the minor version that gets installed: the one on which
@@ -21,9 +19,7 @@ const kubernetesVersion = "1.34"
 // setupEnvtest is run from source where it is not installed, so that Go alone is enough.
 const setupEnvtest = "sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.24.1"
 
-// unfinishedSuffix names a file beside the cache that exists while it is being
-// filled. A conda prefix holds its own path, so it cannot be renamed into place.
-const unfinishedSuffix = ".unfinished"
+var serversPrefix = condaPrefix{"servers", []string{"kubernetes-server=" + kubernetesVersion, "etcd"}}
 
 const installAdvice = `do one of these:
   - install micromamba or conda, and both are fetched from conda-forge (kubernetes-server, etcd)
@@ -92,53 +88,11 @@ func lookUp(apiServer, etcd string) (found binaries, err error) {
 }
 
 func fromConda(ctx context.Context, logf logFunc) (binaries, error) {
-	cache, err := os.UserCacheDir()
+	bin, err := serversPrefix.provide(ctx, logf, "kube-apiserver", "etcd")
 	if err != nil {
-		return binaries{}, err
-	}
-	prefix := filepath.Join(cache, "upgrade-monitor", "servers")
-	if err := os.MkdirAll(filepath.Dir(prefix), 0o750); err != nil {
-		return binaries{}, err
-	}
-	// go test runs packages in parallel, and each of them gets here.
-	lock := flock.New(prefix + ".lock")
-	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
-		return binaries{}, fmt.Errorf("waiting for another install: %w", err)
-	}
-	defer lock.Close()
-
-	bin := filepath.Join(prefix, "bin")
-	if _, err := os.Stat(prefix + unfinishedSuffix); errors.Is(err, os.ErrNotExist) {
-		if found, err := inFolder(bin); err == nil {
-			return found, nil
-		}
-	}
-	if err := condaInstall(ctx, prefix, logf); err != nil {
 		return binaries{}, err
 	}
 	return inFolder(bin)
-}
-
-func condaInstall(ctx context.Context, prefix string, logf logFunc) error {
-	tool, err := exec.LookPath("micromamba")
-	if err != nil {
-		if tool, err = exec.LookPath("conda"); err != nil {
-			return errors.New("neither micromamba nor conda is on PATH")
-		}
-	}
-	logf("Installing kube-apiserver and etcd from conda-forge into %s (once)", prefix)
-	if err := os.WriteFile(prefix+unfinishedSuffix, nil, 0o600); err != nil {
-		return err
-	}
-	if err := os.RemoveAll(prefix); err != nil {
-		return err
-	}
-	_, err = output(ctx, tool, "create", "--yes", "--quiet", "--prefix", prefix,
-		"--override-channels", "--channel", "conda-forge", "kubernetes-server="+kubernetesVersion, "etcd")
-	if err != nil {
-		return err
-	}
-	return os.Remove(prefix + unfinishedSuffix)
 }
 
 func fromEnvtest(ctx context.Context, logf logFunc) (binaries, error) {

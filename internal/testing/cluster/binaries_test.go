@@ -103,6 +103,21 @@ var _ = Describe("Finding the servers", func() {
 		Expect(installs()).To(HaveLen(2))
 	})
 
+	It("finds a tool on PATH, or else installs it once, or else says how to get it", func(ctx context.Context) {
+		find := func() (string, error) { return testcluster.OC.Find(ctx, GinkgoWriter.Printf) }
+		Expect(find()).Error().To(MatchError(And(ContainSubstring("put it on PATH"), ContainSubstring("openshift-cli"))))
+
+		cached = filepath.Join(cached, "../../oc/bin")
+		stub(filepath.Join(home, "package"), "oc", "")
+		stubInstaller("micromamba", "true")
+		Expect(find()).To(Equal(filepath.Join(cached, "oc")))
+		Expect(find()).To(Equal(filepath.Join(cached, "oc")))
+		Expect(installs()).To(ConsistOf(ContainSubstring("--override-channels --channel conda-forge openshift-cli")))
+
+		stub(path, "oc", "")
+		Expect(find()).To(Equal(filepath.Join(path, "oc")))
+	})
+
 	It("says what it tried and what to install", func(ctx context.Context) {
 		GinkgoT().Setenv("KUBEBUILDER_ASSETS", filepath.Join(home, "typo"))
 		stub(path, "setup-envtest", "echo 'unable to fetch the index' >&2; exit 2")
