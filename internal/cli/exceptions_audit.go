@@ -9,8 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist/audit"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/trend/output"
 )
 
 func newAuditCommand() *cobra.Command {
@@ -19,8 +20,9 @@ func newAuditCommand() *cobra.Command {
 		Use:   "audit RUN...",
 		Short: "Show how often each entry matched, and which to remove or tighten",
 		Long: `Show in how many of the runs in its scope each entry matched, and propose entries to remove or tighten.
-Each RUN is a file or folder that holds one run. Proposals do not change the exit code.`,
-		Example: "  upgrade-monitor exceptions audit runs/*/recording.jsonl",
+A RUN is as for trend: what check takes, a result.json, or a folder of runs. A proposal is made
+only where enough runs support it, and does not change the exit code.`,
+		Example: "  upgrade-monitor exceptions audit runs/",
 		Args:    needsInput,
 	}
 	flags.register(cmd)
@@ -31,21 +33,15 @@ Each RUN is a file or folder that holds one run. Proposals do not change the exi
 		if err != nil {
 			return err
 		}
-		tally := audit.New(entries)
-		for _, run := range runs {
-			// Passing over a bad run could hide the one match that keeps an entry.
-			rec, err := files.Load([]string{run}, cmd.InOrStdin())
-			if err != nil {
-				return err
-			}
-			r := j.Evaluate(rec).Result
-			entries.Apply(r)
-			tally.Add(run, r)
+		report := audit.Run(entries, runReader(cmd, j), trend.Inputs(runs, nil))
+		if report.Runs == 0 {
+			first := report.Skipped[0]
+			return fmt.Errorf("no run could be judged, of %s; %s: %s", text.Count(len(report.Skipped), "input"), first.Input, first.Why)
 		}
 		if wantsJSON() {
-			return printJSON(cmd.OutOrStdout(), tally.Report())
+			return printJSON(cmd.OutOrStdout(), report)
 		}
-		_, err = io.WriteString(cmd.OutOrStdout(), auditAsText(tally.Report()))
+		_, err = io.WriteString(cmd.OutOrStdout(), auditAsText(report))
 		return err
 	}
 	return cmd
@@ -54,7 +50,7 @@ Each RUN is a file or folder that holds one run. Proposals do not change the exi
 func auditAsText(report audit.Report) string {
 	rows := [][]string{{"ID", "MATCHED", "LAST MATCH", "LONGEST"}}
 	var proposals strings.Builder
-	var matched, unjudged int
+	var matched, unjudged, withheld int
 	for _, e := range report.Entries {
 		row := []string{e.ID, fmt.Sprintf("%d of %d", e.RunsMatched, e.RunsInScope), "", ""}
 		switch {
@@ -66,6 +62,7 @@ func auditAsText(report audit.Report) string {
 			row[2], row[3] = e.LastMatch.Format(time.DateOnly)+" "+text.Clock(e.LastMatch), text.Duration(e.Longest)
 		}
 		rows = append(rows, row)
+		withheld += len(e.Withheld)
 		for _, proposal := range e.Proposals {
 			fmt.Fprintf(&proposals, "  %s %s (%s): %s\n", proposal.Action, e.ID, e.Source, proposal.Detail)
 		}
@@ -74,6 +71,10 @@ func auditAsText(report audit.Report) string {
 	if proposals.Len() > 0 {
 		s += "\nProposals\n" + proposals.String()
 	}
+	if withheld > 0 {
+		s += "\nWithheld for too few runs: " + text.Count(withheld, "proposal") + ". --output json says how many more each would take.\n"
+	}
+	s += output.SkippedText(report.Skipped)
 	return s + fmt.Sprintf("\n%s against %s: %d matched, %d did not, %d had no run in scope\n",
 		text.Count(len(report.Entries), "exception"), text.Count(report.Runs, "run"), matched, len(report.Entries)-matched-unjudged, unjudged)
 }

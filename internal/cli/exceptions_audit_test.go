@@ -2,7 +2,6 @@ package cli_test
 
 import (
 	"encoding/json"
-	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -38,8 +37,17 @@ var _ = Describe("exceptions audit", func() {
 		return savedRecording(s.At("1m").StartUpgrade("4.21.1").Blip(operator, scenario.Available, "A", "3s").At("5m").Recording())
 	}
 
+	// nightly saves a folder of as many different runs, in which etcd has these outages.
+	nightly := func(runs int, lasting string, reasons ...string) string {
+		return folderOfRuns(runs, func(i int, s *scenario.Scenario) {
+			if len(reasons) > 0 {
+				s.At("5m").Blip("etcd", scenario.Available, reasons[i%len(reasons)], lasting)
+			}
+		})
+	}
+
 	It("says 1 of 10, and keeps the entry (openshift/origin 30552)", func() {
-		runs := append(slices.Repeat([]string{quiet()}, 9), etcdOutage("A", "3s"))
+		runs := []string{nightly(9, ""), etcdOutage("A", "3s")}
 		Expect(printed(listOf(""), runs...)).To(Equal(`ID  MATCHED  LAST MATCH            LONGEST
 e   1 of 10  2026-03-02 10:05:03Z  3s
 
@@ -49,13 +57,22 @@ e   1 of 10  2026-03-02 10:05:03Z  3s
 
 	It("gives the last match and the longest, whatever the order of the runs", func() {
 		list, short, long := listOf(""), etcdOutage("A", "3s"), etcdOutage("A", "1m")
-		Expect(printed(list, long, short, "--output", "json")).To(MatchJSON(`{"runs": 2, "entries": [{
+		Expect(printed(list, long, short, "--output", "json")).To(MatchJSON(`{"runs": 2, "skipped": [], "entries": [{
 			"id": "e", "rule": "available", "operator": "etcd", "source": "` + list + `:2", "runsInScope": 2, "runsMatched": 2,
-			"lastMatch": "2026-03-02T10:06:00Z", "lastMatchRun": "` + long + `", "longestSeconds": 60, "proposals": []}]}`))
+			"runsSeenInFull": 2, "lastMatch": "2026-03-02T10:06:00Z", "lastMatchRun": "` + long + `", "longestSeconds": 60, "proposals": []}]}`))
 	})
 
 	It("proposes to remove an entry that had its chances", func() {
-		Expect(printed(listOf("reasons: B"), quiet(), etcdOutage("A", "3s"))).To(MatchRegexp(`remove e \(.*list.yaml:2\): it matched nothing in 2 runs in scope`))
+		Expect(printed(listOf("reasons: B"), nightly(28, ""), etcdOutage("A", "3s"))).To(MatchRegexp(
+			`remove e \(.*list.yaml:2\): it matched nothing in 29 runs in scope; with 95% confidence it shows in at most 10% of runs`))
+	})
+
+	It("withholds what too few runs support, and says how many more it would take", func() {
+		list, runs := listOf("id: a, reasons: B", "id: b, reasons: [A, C], maxDuration: 10m"), nightly(18, "2s", "A")
+		Expect(usage(list, runs)).To(HaveExactElements(
+			And(matchedIn(0, 18), HaveField("Withheld", HaveExactElements(HaveField("RunsShort", 11)))),
+			And(matchedIn(18, 18), HaveField("Withheld", HaveExactElements(HaveField("RunsShort", 11), HaveField("RunsShort", 1))))))
+		Expect(printed(list, runs)).To(ContainSubstring("Withheld for too few runs: 3 proposals"))
 	})
 
 	DescribeTable("proposes nothing when no run is in scope",
@@ -81,7 +98,7 @@ e   1 of 10  2026-03-02 10:05:03Z  3s
 	It("leaves out a run with no upgrade, if the entry is for upgrades", func() {
 		atRest := savedRecording(scenario.New("etcd").At("30m").Recording())
 		Expect(usage(listOf("id: a, during: upgrade", "id: b"), atRest, "--scope", "all")).To(
-			HaveExactElements(matchedIn(0, 0), matchedIn(0, 1, "remove")))
+			HaveExactElements(matchedIn(0, 0), matchedIn(0, 1)))
 	})
 
 	It("counts a finding that could still clear in time as a match of unknown length", func() {
@@ -92,12 +109,13 @@ e   1 of 10  2026-03-02 10:05:03Z  3s
 	It("counts a run in which only another operator could not be judged", func() {
 		run := upgradeWith(func(s *scenario.Scenario) { s.At("19m").Flip("dns", scenario.Available, "A") })
 		Expect(usage(listOf("id: a, operator: dns, maxDuration: 24h", "id: b"), run)).To(
-			HaveExactElements(matchedIn(1, 1), matchedIn(0, 1, "remove")))
+			HaveExactElements(matchedIn(1, 1), And(matchedIn(0, 1), HaveField("RunsSeenInFull", 1))))
 	})
 
-	It("counts a run that was seen in part only if it shows the violation", func() {
-		Expect(usage(listOf(""), unfinished("dns"))).To(HaveExactElements(matchedIn(0, 0)))
-		Expect(usage(listOf(""), unfinished("etcd"))).To(HaveExactElements(matchedIn(1, 1)))
+	It("counts an upgrade that never finished, but takes its silence for no evidence", func() {
+		Expect(usage(listOf(""), unfinished("dns"), unfinished("etcd"))).To(HaveExactElements(matchedIn(1, 2)))
+		Expect(usage(listOf(""), unfinished("dns"), nightly(28, ""))).To(HaveExactElements(
+			And(matchedIn(0, 29), HaveField("RunsSeenInFull", 28))))
 	})
 
 	It("credits every entry that covers a finding or a part of it", func() {
@@ -108,22 +126,36 @@ e   1 of 10  2026-03-02 10:05:03Z  3s
 		Expect(usage(listOf("releases: 4.21"), twoHops())).To(HaveExactElements(HaveField("LongestSeconds", 3.0)))
 	})
 
-	DescribeTable("with outages of 2m for A and 1m for B, and a quiet run",
+	DescribeTable("with 20 outages of 2m for A or B, and 10 quiet runs",
 		func(keys string, want types.GomegaMatcher) {
-			Expect(usage(listOf(keys), etcdOutage("A", "2m"), etcdOutage("B", "1m"), quiet())).To(HaveExactElements(want))
+			Expect(usage(listOf(keys), nightly(20, "2m", "A", "B"), nightly(10, ""))).To(HaveExactElements(want))
 		},
-		Entry("keeps an entry that fits", "reasons: [A, B], maxDuration: 8m", matchedIn(2, 3)),
-		Entry("drops reasons never seen", "reasons: [A, B, C]", matchedIn(2, 3, `tighten: drop from reasons "C": not seen in 3 runs in scope, of which it matched 2`)),
-		Entry("lowers a far higher limit", "maxDuration: 10m", matchedIn(2, 3, "tighten: lower maxDuration from 10m to 3m: the longest was 2m in 3 runs")),
-		Entry("does not remove an entry that was outgrown", "maxDuration: 30s", matchedIn(0, 3, "review: in 2 of 3 runs in scope a finding was too long")),
+		Entry("keeps an entry that fits", "reasons: [A, B], maxDuration: 8m", matchedIn(20, 30)),
+		Entry("drops reasons never seen", "reasons: [A, B, C]",
+			matchedIn(20, 30, `tighten: drop from reasons "C": not seen in 30 runs in scope, of which it matched 20; with 95% confidence`)),
+		Entry("lowers a far higher limit", "maxDuration: 10m", matchedIn(20, 30, "tighten: lower maxDuration from 10m to 3m: "+
+			"the longest was 2m in 30 runs in scope, of which it matched 20; the next match has a 5% chance of being longer")),
+		Entry("does not remove an entry that was outgrown", "maxDuration: 30s",
+			matchedIn(0, 30, "review: in 20 of 30 runs in scope a finding was too long")),
 	)
 
 	It("does not lower a limit by an outage whose end was not seen", func() {
 		run := upgradeWith(func(s *scenario.Scenario) { s.At("19m").Flip("etcd", scenario.Available, "A") })
-		Expect(usage(listOf("persistent: true, maxDuration: 24h"), run)).To(HaveExactElements(matchedIn(1, 1)))
+		Expect(usage(listOf("persistent: true, maxDuration: 24h"), run, nightly(20, "2s", "A"))).To(HaveExactElements(matchedIn(21, 21)))
 	})
 
-	It("stops at a run that it cannot read", func() {
-		Expect(invoke("exceptions", "audit", quiet(), "absent.jsonl")).To(And(HaveField("Stdout", ""), HaveField("Err", MatchError(ContainSubstring("absent.jsonl")))))
+	It("goes on past what it cannot judge, and counts a run once", func() {
+		run := etcdOutage("A", "3s")
+		Expect(printed(listOf(""), savedList("no events here"), "absent.jsonl", run, run)).To(And(
+			ContainSubstring("1 of 1"), ContainSubstring("Skipped 3 inputs (broken: 1, nothing to judge: 1, duplicate: 1)")))
+	})
+
+	It("holds a result.json against this list, whatever judged it", func() {
+		result := savedList(invoke("check", etcdOutage("A", "3s"), noBuiltin, "--output", "json").Stdout)
+		Expect(usage(listOf(""), result)).To(HaveExactElements(matchedIn(1, 1)))
+	})
+
+	It("fails if there is no run at all", func() {
+		Expect(invoke("exceptions", "audit", "absent.jsonl")).To(And(HaveField("Stdout", ""), HaveField("Err", MatchError(ContainSubstring("absent.jsonl")))))
 	})
 })

@@ -89,7 +89,9 @@ func Lengths(f *result.Finding) (shortest, longest time.Duration) {
 		return f.Duration(), f.Duration()
 	}
 	// A bogus timestamp can make a finding as long as a duration gets.
-	seconds := func(n int64) time.Duration { return time.Duration(min(n, math.MaxInt64/int64(time.Second))) * time.Second }
+	seconds := func(n int64) time.Duration {
+		return time.Duration(min(n, math.MaxInt64/int64(time.Second))) * time.Second
+	}
 	return seconds(f.Elapsed.MinSeconds), seconds(f.Elapsed.MaxSeconds)
 }
 

@@ -27,6 +27,9 @@ func RateOf(seen, runs int) Rate {
 	return r
 }
 
+// RateIfNeverSeen is the highest rate, with 95% confidence, of what none of the runs showed.
+func RateIfNeverSeen(runs int) float64 { return mathext.InvRegIncBeta(1, float64(runs), 0.95) }
+
 // Percent writes a share, and never rounds it to none or to all.
 func Percent(share float64) string {
 	switch {

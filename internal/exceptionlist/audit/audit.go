@@ -7,55 +7,61 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// Audit tallies runs one at a time, so that none has to be kept.
-type Audit struct {
-	runs    int
-	tallies []tally
+// Run reads the inputs, as a trend does, and audits the list by them.
+func Run(list exceptionlist.List, reader trend.Reader, inputs []trend.Input) Report {
+	runs, skipped := trend.Read(reader, inputs, func(r *result.Result) []sighting { return sightings(list, r) })
+	tallies := make([]tally, len(list))
+	for i := range list {
+		tallies[i] = tally{entry: &list[i], seen: map[exceptionlist.Glob]bool{}}
+	}
+	for _, run := range runs {
+		for _, s := range run.Kept {
+			tallies[s.entry].add(run.Input, s)
+		}
+	}
+	report := Report{Runs: len(runs), Skipped: append([]trend.Skipped{}, skipped...), Entries: make([]Usage, len(list))}
+	for i := range tallies {
+		report.Entries[i] = tallies[i].usage()
+	}
+	return report
 }
 
-// tally is what the runs have shown of one entry.
-type tally struct {
-	entry *exceptionlist.Entry
-	// inScope, matched and outlasted count runs. In an outlasted one, a finding
-	// missed the entry only by its maxDuration or by never clearing.
-	inScope, matched, outlasted int
-
-	lastMatch time.Time
-	lastRun   string
-	longest   time.Duration
+// sighting is what one run in an entry's scope shows of it.
+type sighting struct {
+	// entry is an index into the list.
+	entry int
+	// whole is set if the run was seen in full.
+	whole bool
+	// outlasted is set if a finding missed the entry only by its maxDuration or by never clearing.
+	matched, outlasted bool
 	// unfinished is set if a match had not cleared, so that longest is too low.
 	unfinished bool
-	seen       map[exceptionlist.Glob]bool
+	longest    time.Duration
+	lastMatch  time.Time
+	reasons    []exceptionlist.Glob
 }
 
-// New starts an audit of the list.
-func New(list exceptionlist.List) *Audit {
-	a := &Audit{tallies: make([]tally, len(list))}
-	for i := range list {
-		a.tallies[i] = tally{entry: &list[i], seen: map[exceptionlist.Glob]bool{}}
-	}
-	return a
-}
-
-// Add counts a judged run, which the report calls name.
-func (a *Audit) Add(name string, r *result.Result) {
-	a.runs++
+func sightings(list exceptionlist.List, r *result.Result) []sighting {
+	list.Apply(r)
 	whole := seenInFull(r)
-	for i := range a.tallies {
-		t := &a.tallies[i]
-		k := slices.IndexFunc(r.Cases, func(c result.Case) bool { return c.Rule == t.entry.Rule && c.Operator == t.entry.Operator })
+	var all []sighting
+	for i := range list {
+		entry := &list[i]
+		k := slices.IndexFunc(r.Cases, func(c result.Case) bool { return c.Rule == entry.Rule && c.Operator == entry.Operator })
 		if k < 0 || r.Cases[k].Outcome == result.Skip {
 			continue
 		}
-		// A sighting is evidence in any run. Silence is only in one seen in full.
-		c := &r.Cases[k]
-		if t.sight(name, c, &r.Cluster) || (whole && c.Unseen == "" && t.entry.AppliesTo(r)) {
-			t.inScope++
+		s := sight(entry, &r.Cases[k], &r.Cluster)
+		s.entry, s.whole = i, whole
+		if s.matched || s.outlasted || (r.Cases[k].Unseen == "" && entry.AppliesTo(r)) {
+			all = append(all, s)
 		}
 	}
+	return all
 }
 
 // seenInFull reports whether the rules about the whole run missed nothing of
@@ -72,31 +78,60 @@ func seenInFull(r *result.Result) bool {
 	return !slices.ContainsFunc(alone.Cases, func(c result.Case) bool { return c.Unseen != "" })
 }
 
-// sight tallies the case's findings, and reports whether the entry is about any.
-func (t *tally) sight(run string, c *result.Case, cluster *result.Cluster) bool {
-	var matched, outlasted bool
+func sight(entry *exceptionlist.Entry, c *result.Case, cluster *result.Cluster) sighting {
+	var s sighting
 	for i := range c.Findings {
 		f := &c.Findings[i]
-		parts, tooLong := t.entry.Covered(f, cluster)
-		for _, glob := range t.entry.Reasons {
-			t.seen[glob] = t.seen[glob] || slices.ContainsFunc(parts, glob.Matches)
+		parts, tooLong := entry.Covered(f, cluster)
+		for _, glob := range entry.Reasons {
+			if slices.ContainsFunc(parts, glob.Matches) && !slices.Contains(s.reasons, glob) {
+				s.reasons = append(s.reasons, glob)
+			}
 		}
 		switch {
 		case tooLong:
-			outlasted = true
+			s.outlasted = true
 		case len(parts) > 0:
-			matched = true
-			t.longest, t.unfinished = max(t.longest, f.Duration()), t.unfinished || f.Open
-			if f.To.After(t.lastMatch) {
-				t.lastMatch, t.lastRun = f.To, run
+			s.matched, s.longest, s.unfinished = true, max(s.longest, f.Duration()), s.unfinished || f.Open
+			if f.To.After(s.lastMatch) {
+				s.lastMatch = f.To
 			}
 		}
 	}
-	if matched {
+	return s
+}
+
+// tally is what all the runs show of one entry. Its numbers count runs.
+type tally struct {
+	entry                       *exceptionlist.Entry
+	inScope, matched, outlasted int
+	// whole are those in scope that were seen in full. Only their silence is evidence:
+	// an upgrade that was cut short may not have reached the violation.
+	whole int
+
+	lastMatch  time.Time
+	lastRun    string
+	longest    time.Duration
+	unfinished bool
+	seen       map[exceptionlist.Glob]bool
+}
+
+func (t *tally) add(run string, s sighting) {
+	t.inScope++
+	if s.whole {
+		t.whole++
+	}
+	if s.matched {
 		t.matched++
 	}
-	if outlasted {
+	if s.outlasted {
 		t.outlasted++
 	}
-	return matched || outlasted
+	t.longest, t.unfinished = max(t.longest, s.longest), t.unfinished || s.unfinished
+	if s.lastMatch.After(t.lastMatch) {
+		t.lastMatch, t.lastRun = s.lastMatch, run
+	}
+	for _, glob := range s.reasons {
+		t.seen[glob] = true
+	}
 }

@@ -1,18 +1,16 @@
 package audit
 
 import (
-	"fmt"
 	"time"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
 )
 
 // Report is the outcome of an audit. Its tags are the keys of the JSON output.
 type Report struct {
-	Runs    int     `json:"runs"`
-	Entries []Usage `json:"entries"`
+	Runs    int             `json:"runs"`
+	Skipped []trend.Skipped `json:"skipped"`
+	Entries []Usage         `json:"entries"`
 }
 
 // Usage is how one entry fared.
@@ -23,10 +21,14 @@ type Usage struct {
 	// Source is the entry's file and line.
 	Source      string `json:"source"`
 	RunsInScope int    `json:"runsInScope"`
-	RunsMatched int    `json:"runsMatched"`
+	// RunsSeenInFull are among those in scope.
+	RunsSeenInFull int `json:"runsSeenInFull"`
+	RunsMatched    int `json:"runsMatched"`
 	// Matches is nil if there were none.
 	*Matches
 	Proposals []Proposal `json:"proposals"`
+	// Withheld are the proposals that too few runs support.
+	Withheld []Proposal `json:"withheld,omitempty"`
 }
 
 // Matches sums up the findings that an entry matched.
@@ -43,6 +45,8 @@ type Matches struct {
 type Proposal struct {
 	Action Action `json:"action"`
 	Detail string `json:"detail"`
+	// RunsShort is how many more runs of the same kind a withheld proposal would take.
+	RunsShort int `json:"runsShort,omitzero"`
 }
 
 // Action is a kind of change.
@@ -57,56 +61,20 @@ const (
 	Review Action = "review"
 )
 
-// slack is how many times the longest outage a maxDuration may be, unremarked.
-const slack = 4
-
-// Report returns the tallies so far, in the order of the list.
-func (a *Audit) Report() Report {
-	report := Report{Runs: a.runs, Entries: make([]Usage, len(a.tallies))}
-	for i := range a.tallies {
-		t := &a.tallies[i]
-		report.Entries[i] = Usage{
-			ID: t.entry.ID, Rule: t.entry.Rule, Operator: t.entry.Operator, Source: t.entry.Position.String(),
-			RunsInScope: t.inScope, RunsMatched: t.matched, Proposals: t.proposals(),
-		}
-		if t.matched > 0 {
-			report.Entries[i].Matches = &Matches{t.lastMatch.UTC(), t.lastRun, t.longest.Seconds(), t.longest}
+func (t *tally) usage() Usage {
+	u := Usage{
+		ID: t.entry.ID, Rule: t.entry.Rule, Operator: t.entry.Operator, Source: t.entry.Position.String(),
+		RunsInScope: t.inScope, RunsSeenInFull: t.whole, RunsMatched: t.matched, Proposals: []Proposal{},
+	}
+	if t.matched > 0 {
+		u.Matches = &Matches{t.lastMatch.UTC(), t.lastRun, t.longest.Seconds(), t.longest}
+	}
+	for _, p := range t.proposals() {
+		if p.RunsShort > 0 {
+			u.Withheld = append(u.Withheld, p)
+		} else {
+			u.Proposals = append(u.Proposals, p)
 		}
 	}
-	return report
-}
-
-func (t *tally) proposals() []Proposal {
-	proposals := []Proposal{}
-	propose := func(action Action, format string, args ...any) {
-		proposals = append(proposals, Proposal{action, fmt.Sprintf(format, args...)})
-	}
-	inScope := text.Count(t.inScope, "run") + " in scope"
-	switch {
-	case t.inScope == 0:
-	case t.outlasted > 0:
-		propose(Review, "in %d of %s a finding was too long, pre-existing or never cleared", t.outlasted, inScope)
-	case t.matched == 0:
-		propose(Remove, "it matched nothing in %s", inScope)
-	default:
-		if unseen := t.unseenReasons(); len(unseen) > 0 {
-			propose(Tighten, "drop from reasons %s: not seen in %s, of which it matched %d", text.List(unseen, 20), inScope, t.matched)
-		}
-		allowed, enough := t.entry.MaxDuration, exceptionlist.Headroom(t.longest)
-		if !t.unfinished && allowed/slack > t.longest && allowed > enough {
-			propose(Tighten, "lower maxDuration from %s to %s: the longest was %s in %s, of which it matched %d",
-				text.Duration(allowed), text.Duration(enough), text.Duration(t.longest), inScope, t.matched)
-		}
-	}
-	return proposals
-}
-
-func (t *tally) unseenReasons() []string {
-	var unseen []string
-	for _, glob := range t.entry.Reasons {
-		if !t.seen[glob] {
-			unseen = append(unseen, yamlfile.Quote(string(glob)))
-		}
-	}
-	return unseen
+	return u
 }

@@ -81,6 +81,9 @@ func (s *splitter) split(path string, within []os.FileInfo) [][]string {
 	for _, inner := range f.folders {
 		runs = append(runs, s.split(inner, append(within, info))...)
 	}
+	if len(runs) == 0 {
+		return itself
+	}
 	return runs
 }
 

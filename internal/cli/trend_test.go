@@ -1,0 +1,247 @@
+package cli_test
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	junitreader "github.com/GoogleCloudPlatform/testgrid/metadata/junit"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/types"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/cli"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/scenario"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
+)
+
+const (
+	traces = "../../testdata/traces"
+	// firstResult is the first release's result.json for the violations trace.
+	firstResult = "testdata/result-v1.json.gz"
+)
+
+// runsSaved makes each saved run differ from every other.
+var runsSaved int
+
+// folderOfRuns saves upgrades of etcd and dns, each in a folder of its own.
+func folderOfRuns(runs int, during func(i int, s *scenario.Scenario)) string {
+	GinkgoHelper()
+	dir := GinkgoT().TempDir()
+	for i := range runs {
+		runsSaved++
+		run := upgradeWith(func(s *scenario.Scenario) {
+			s.Say(fmt.Sprint("run ", runsSaved))
+			during(i, s)
+		})
+		Expect(os.Rename(filepath.Dir(run), filepath.Join(dir, fmt.Sprint(i)))).To(Succeed())
+	}
+	return dir
+}
+
+// degradedIn saves runs, in the first few of which dns is Degraded.
+func degradedIn(failing, runs int) string {
+	return folderOfRuns(runs, func(i int, s *scenario.Scenario) {
+		if i < failing {
+			s.At("5m").Blip("dns", scenario.Degraded, "NoPods", "3s")
+		}
+	})
+}
+
+func trendOf(args ...string) (trend.Report, error) {
+	GinkgoHelper()
+	got := invoke(append([]string{"trend", noBuiltin, "--output", "json"}, args...)...)
+	var report trend.Report
+	Expect(json.Unmarshal([]byte(got.Stdout), &report)).To(Succeed(), "%v", got.Err)
+	return report, got.Err
+}
+
+func summedUp(args ...string) trend.Report {
+	GinkgoHelper()
+	report, err := trendOf(args...)
+	Expect(err).NotTo(HaveOccurred())
+	return report
+}
+
+func skippedAs(input string, kind trend.SkipKind) types.GomegaMatcher {
+	return And(HaveField("Input", HaveSuffix(input)), HaveField("Kind", kind), HaveField("Why", Not(BeEmpty())))
+}
+
+func contentOf(path string) string {
+	GinkgoHelper()
+	content, err := os.ReadFile(path)
+	Expect(err).NotTo(HaveOccurred())
+	return string(content)
+}
+
+func folderWith(files map[string]string) string {
+	GinkgoHelper()
+	dir := GinkgoT().TempDir()
+	for name, content := range files {
+		Expect(os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700)).To(Succeed())
+		Expect(os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600)).To(Succeed())
+	}
+	return dir
+}
+
+func traceFile(name string) string { return filepath.Join(traces, name, "watch.jsonl.gz") }
+
+var _ = Describe("trend", func() {
+	dns := trend.Key{Rule: "degraded", Operator: "dns"}
+
+	It("gives each case's rate, and has every key that scripts rely on", func() {
+		var keys struct {
+			Runs                               int
+			Skipped, Cases, Turns, Regressions []map[string]json.RawMessage
+		}
+		Expect(json.Unmarshal([]byte(succeeding("trend", degradedIn(4, 20), noBuiltin, "--output", "json").Stdout), &keys)).To(Succeed())
+		Expect(keys).To(And(HaveField("Runs", 20), HaveField("Skipped", Not(BeNil())), HaveField("Regressions", Not(BeNil()))))
+		for key, value := range map[string]string{
+			"rule": `"degraded"`, "operator": `"dns"`, "judged": "20", "failed": "4", "excused": "0", "rate": "0.2",
+			"reasons": `[{"reason": "NoPods", "runs": 4}]`,
+		} {
+			Expect([]byte(keys.Cases[0][key])).To(MatchJSON(value), key)
+		}
+		Expect(keys.Turns[0]).To(And(HaveKey("operator"), HaveKey("p50Seconds"), HaveKey("p95Seconds")))
+	})
+
+	It("says that insights fails most in the real logs", func() {
+		const logs = "../../../shared/data/ci-logs"
+		if _, err := os.Stat(logs); err != nil {
+			Skip(logs + " is absent")
+		}
+		Expect(succeeding("trend", logs).Stdout).To(And(
+			HavePrefix("Trend of 6 runs"), ContainSubstring("5 never finished"), ContainSubstring("insights fails most")))
+	})
+
+	It("counts the real rollouts' unfinished upgrades, obstacles and nodes", func() {
+		Expect(summedUp(traces)).To(And(
+			HaveField("Runs", 8), HaveField("Skipped", BeEmpty()), HaveField("Upgrades.NeverFinished", 2),
+			HaveField("SlowestNodes.Timed", BeNumerically(">=", 3)),
+			HaveField("Obstacles", ContainElement(And(HaveField("Name", "shop/ledger"), HaveField("Runs", 1))))))
+	})
+
+	It("judges a raw input under its own flags, and takes a result as it stands", func() {
+		run, list := etcdOutage("A", "3s"), listOf("")
+		result := invoke("check", run, noBuiltin, "--output", "json").Stdout
+		both := folderWith(map[string]string{"recording.jsonl": contentOf(run), "result.json": result})
+		Expect(summedUp(both, "--exceptions", list).Cases[0]).To(And(HaveField("Failed", 0), HaveField("Excused", 1)))
+		Expect(summedUp(filepath.Join(both, "result.json"), "--exceptions", list).Cases[0]).To(HaveField("Failed", 1))
+	})
+
+	It("reads the first release's result, with its turns", func() {
+		old, raw := summedUp(firstResult), summedUp(traceFile("violations"))
+		Expect(old.Operators).To(Equal(raw.Operators))
+		Expect(old.Turns).To(HaveLen(31))
+		Expect(old.Turns[0]).To(And(HaveField("Operator", "cloud-credential"), HaveField("LimitSeconds", 1800.0),
+			HaveField("MaxSeconds", BeNumerically("~", raw.Turns[0].MaxSeconds, 1))))
+	})
+
+	It("counts a run once, and prefers its raw input", func() {
+		raw := traceFile("violations")
+		result := savedList(invoke("check", raw, "--output", "json").Stdout)
+		report := summedUp(result, firstResult, raw, filepath.Dir(raw))
+		Expect(report.Inputs).To(HaveExactElements(HaveField("Input", raw)))
+		Expect(report.Skipped).To(HaveExactElements(
+			skippedAs(result, trend.Duplicate), skippedAs(firstResult, trend.Duplicate), skippedAs("violations", trend.Duplicate)))
+	})
+
+	It("skips what it cannot judge, and says why", func() {
+		good := contentOf(etcdOutage("A", "3s"))
+		result := invoke("check", traceFile("clean"), "--output", "json").Stdout
+		dir := folderWith(map[string]string{
+			"a.jsonl": good, "b.jsonl": strings.Replace(good, `"type"`, `type`, 1), "c.json": result[:len(result)/2],
+			"d.json": strings.Replace(result, `"schemaVersion": 1`, `"schemaVersion": 2`, 1), "e.txt": "",
+			"f/build-log.txt": "the install failed\n", "README.md": "Nightly runs.",
+		})
+		Expect(summedUp(dir, "absent")).To(And(HaveField("Runs", 1), HaveField("Skipped", HaveExactElements(
+			skippedAs("b.jsonl", trend.Broken), skippedAs("c.json", trend.Broken), skippedAs("d.json", trend.Broken),
+			skippedAs("e.txt", trend.NothingToJudge), skippedAs("f", trend.NothingToJudge), skippedAs("absent", trend.Broken)))))
+	})
+
+	It("is inconclusive with no run at all", func() {
+		Expect(invoke("trend", GinkgoT().TempDir())).To(And(
+			HaveField("Err", cli.ExitInconclusive), HaveField("Stdout", HavePrefix("INCONCLUSIVE: no run"))))
+	})
+
+	It("groups runs, and narrows to an operator", func() {
+		gcp := folderOfRuns(2, func(_ int, s *scenario.Scenario) { s.Topology("HighlyAvailable", "HighlyAvailable", "GCP") })
+		report := summedUp(degradedIn(1, 3), gcp, "--by", "platform", "--operator", "dns")
+		Expect(report.Groups).To(HaveExactElements(
+			And(HaveField("Name", "AWS"), HaveField("Runs", 3), HaveField("Verdicts.Fail", 1)),
+			And(HaveField("Name", "GCP"), HaveField("Runs", 2), HaveField("Verdicts.Fail", 0))))
+		Expect(report.Cases).To(HaveEach(HaveField("Operator", "dns")))
+		Expect(report.Turns).To(HaveEach(HaveField("Operator", "dns")))
+		Expect(invoke("trend", gcp, "--operator", "dsn").Err).To(MatchError(ContainSubstring("no run has that operator")))
+	})
+
+	Describe("with a baseline", func() {
+		failures := func(dir string) (names []string) {
+			suites, err := junitreader.Parse([]byte(contentOf(filepath.Join(dir, "junit_upgrade-trend.xml"))))
+			Expect(err).NotTo(HaveOccurred())
+			for _, test := range suites.Suites[0].Results {
+				if test.Failure != nil {
+					names = append(names, test.Name)
+				}
+			}
+			return names
+		}
+
+		It("exits with 1 for a regression, even an excused one, and fails its test", func() {
+			out, list := GinkgoT().TempDir(), listOf("rule: degraded, operator: dns")
+			report, err := trendOf(degradedIn(6, 10), "--baseline", degradedIn(1, 30), "--exceptions", list, "--artifact-dir", out)
+			Expect(err).To(Equal(cli.ExitFailed))
+			Expect(report.Regressions).To(HaveExactElements(And(HaveField("Key", dns),
+				HaveField("Detail", HavePrefix("failed or was excused in 6 of 10 runs (60%), against 1 of 30 runs (3%)")))))
+			Expect(failures(out)).To(HaveExactElements(HaveSuffix("clusteroperator/dns should not fail degraded more often than in the baseline")))
+		})
+
+		It("exits with 0 for bad luck, and takes a quoted pattern", func() {
+			out := GinkgoT().TempDir()
+			Expect(summedUp(degradedIn(2, 10), "--baseline", filepath.Join(degradedIn(2, 30), "*"), "--artifact-dir", out)).To(
+				And(HaveField("Baseline.Runs", 30), HaveField("Regressions", BeEmpty())))
+			Expect(failures(out)).To(BeEmpty())
+		})
+
+		It("exits with 3 for too few runs, and says how many it would take", func() {
+			out := GinkgoT().TempDir()
+			got := invoke("trend", degradedIn(2, 2), "--baseline", degradedIn(0, 30), "--artifact-dir", out)
+			Expect(got).To(And(HaveField("Err", cli.ExitInconclusive), HaveField("Stdout", ContainSubstring("about 5 against 30"))))
+			Expect(failures(out)).To(HaveExactElements(HaveSuffix("should have enough runs to tell")))
+		})
+
+		It("drops from the baseline the runs that are being judged", func() {
+			runs := degradedIn(0, 3)
+			report, _ := trendOf(filepath.Join(runs, "2"), "--baseline", runs)
+			Expect(report).To(And(HaveField("Runs", 1), HaveField("Baseline.Runs", 2)))
+		})
+	})
+
+	Describe("given outside text", func() {
+		const name, reason = "=cmd|'/c calc'!A1 <script>", "@all|<img src=x>`\x1b[2J"
+		var result string
+		BeforeEach(func() {
+			result = savedList(invoke("check", etcdOutage(reason, "3s"), noBuiltin, "--output", "json",
+				"--run-name", name, "--run-url", "javascript:alert(1)").Stdout)
+		})
+
+		It("writes a CSV row for each run and case, with no formula", func() {
+			rows, err := csv.NewReader(strings.NewReader(succeeding("trend", result, "--output", "csv").Stdout)).ReadAll()
+			Expect(err).NotTo(HaveOccurred())
+			Expect(rows).To(HaveLen(1 + len(summedUp(result).Cases)))
+			Expect(rows).To(ContainElement(ContainElements("'"+name, "available", "etcd", "fail", HavePrefix("'@all"))))
+			Expect(rows).To(HaveEach(HaveEach(Not(MatchRegexp(`^[=+@-]`)))))
+		})
+
+		It("keeps it text in the terminal, Markdown and the page", func() {
+			out := GinkgoT().TempDir()
+			Expect(succeeding("trend", result, "--artifact-dir", out).Stdout).To(ContainSubstring(`\x1b[2J`))
+			Expect(succeeding("trend", result, "--output", "markdown").Stdout).To(ContainSubstring("| `` @all\\|<img src=x>`"))
+			Expect(contentOf(filepath.Join(out, "upgrade-trend-summary.html"))).NotTo(
+				Or(ContainSubstring("<img"), ContainSubstring("A1 <script"), ContainSubstring("javascript:")))
+		})
+	})
+})
