@@ -5,6 +5,7 @@ package judge
 import (
 	"cmp"
 	"errors"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -33,7 +34,7 @@ type Judge struct {
 // Load returns a judge with a named policy or policy file, these exceptions, and
 // rules besides the built-in ones.
 func Load(policy string, opts exceptions.Options, scope recording.Scope, added ...rules.Rule) (*Judge, error) {
-	j := &Judge{Scope: scope}
+	j := &Judge{PolicyName: filepath.Base(cmp.Or(policy, "default")), Scope: scope}
 	var err error
 	j.Policy, err = rules.LoadPolicy(policy, added...)
 	if err != nil {

@@ -147,7 +147,9 @@ func (c *content) role() role {
 // isOneRun recognises an artifact folder, and a CI step's.
 func (f *folder) isOneRun() bool {
 	if len(f.files[whole]) == 1 && strings.HasPrefix(filepath.Base(f.files[whole][0]), recording.FileName) {
-		return len(f.files[verdict]) <= 1
+		// Streams and results of other runs may lie beside it.
+		isStream := func(path string) bool { return extension(path) == "jsonl" }
+		return len(f.files[verdict]) <= 1 && !slices.ContainsFunc(slices.Concat(f.files[part], f.files[stray]), isStream)
 	}
 	buildLogs := slices.DeleteFunc(slices.Concat(f.files[log], f.files[stray]), func(path string) bool {
 		return !strings.HasPrefix(filepath.Base(path), "build-log")

@@ -21,7 +21,7 @@ func Text(w io.Writer, r *trend.Report) error {
 		fmt.Fprintln(&b, paint.Outcome(r.Verdict, headline(r)))
 	}
 	for _, fact := range facts(r) {
-		fmt.Fprintln(&b, inert(fact))
+		fmt.Fprintln(&b, fact)
 	}
 	for _, t := range tables(r) {
 		fmt.Fprintf(&b, "\n%s\n%s", paint.Bold(t.Title), t.aligned())
@@ -50,19 +50,11 @@ func (t table) aligned() string {
 		for i, cell := range row {
 			cells[i] = cmp.Or(cell, "-")
 		}
-		fmt.Fprintf(columns, "  %s\n", inert(strings.Join(cells, "\t")))
+		fmt.Fprintf(columns, "  %s\n", strings.Join(cells, "\t"))
 	}
 	_ = columns.Flush() // Writing to a strings.Builder cannot fail.
 	if t.More > 0 {
 		fmt.Fprintf(&b, "  and %d more in --output json\n", t.More)
 	}
 	return b.String()
-}
-
-// inert keeps a line that starts with outside text from being a command to GitHub Actions.
-func inert(line string) string {
-	if strings.HasPrefix(line, "::") {
-		return `\` + line
-	}
-	return line
 }

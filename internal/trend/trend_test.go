@@ -1,0 +1,180 @@
+package trend_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/nightly"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
+)
+
+func TestTrend(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "Trend")
+}
+
+var random *rand.Rand
+
+var _ = BeforeEach(func() { random = rand.New(rand.NewPCG(1, 2)) })
+
+// failing makes runs of which exactly so many fail the first operator's case.
+func failing(job nightly.Job, failures, runs int) []trend.Run {
+	clean := job.Runs(random, runs-failures)
+	job.Degraded = []float64{1}
+	return append(clean, job.Runs(random, failures)...)
+}
+
+// alike makes runs that all have this result.
+func alike(r *result.Result, runs int, baseline bool) []trend.Run {
+	run := trend.Run{
+		Info: trend.Info{Verdict: r.Verdict, Baseline: baseline},
+		Kept: trend.Summarizer{Policy: new(rules.DefaultPolicy())}.Summarize(r),
+	}
+	return slices.Repeat([]trend.Run{run}, runs)
+}
+
+func withCase(outcome result.Outcome, blocking bool) *result.Result {
+	return &result.Result{Verdict: outcome, Cases: []result.Case{{Rule: "degraded", Operator: "dns", Outcome: outcome, Blocking: blocking}}}
+}
+
+func withTurn(seconds float64) *result.Result {
+	r := withCase(result.Pass, true)
+	r.Turns = []result.Turn{{Operator: "etcd", State: result.TurnDone, LongestSeconds: seconds, LimitSeconds: 1800}}
+	return r
+}
+
+var _ = Describe("A tally", func() {
+	tally := func(runs ...[]trend.Run) trend.Tally {
+		return trend.New(slices.Concat(runs...), nil, trend.Options{}).Tally
+	}
+
+	It("leaves a run that could not tell out of the denominator", func() {
+		var runs []trend.Run
+		for _, outcome := range []result.Outcome{result.Pass, result.Pass, result.Fail, result.Excused, result.Skip, result.Inconclusive, "new"} {
+			runs = append(runs, alike(withCase(outcome, true), 1, false)...)
+		}
+		Expect(tally(runs).Cases).To(HaveExactElements(And(
+			HaveField("Judged", 4), HaveField("Failed", 1), HaveField("Excused", 1), HaveField("Inconclusive", 2), HaveField("Estimate", 0.5))))
+	})
+
+	It("says when a case was first and last seen", func() {
+		runs := nightly.Job{}.Runs(random, 5)
+		for _, i := range []int{1, 3} {
+			runs[i].Kept = failing(nightly.Job{}, 1, 1)[0].Kept
+		}
+		Expect(tally(runs).Cases[0]).To(And(HaveField("FirstSeen", runs[1].From), HaveField("LastSeen", runs[3].From)))
+	})
+
+	It("has the interval that the closed forms give", func() {
+		Expect(trend.RateOf(0, 10)).To(And(HaveField("Low", 0.0), HaveField("High", BeNumerically("~", 0.3085, 1e-4)))) // 1 - 0.025^(1/10)
+		Expect(trend.RateOf(1, 10).Low).To(BeNumerically("~", 0.002529, 1e-6))                                          // 1 - 0.975^(1/10)
+		Expect(trend.RateOf(10, 10)).To(And(HaveField("Low", BeNumerically("~", 0.6915, 1e-4)), HaveField("High", 1.0)))
+	})
+
+	It("gives the median, the 95th percentile and the longest turn", func() {
+		var runs []trend.Run
+		for _, i := range random.Perm(100) {
+			runs = append(runs, alike(withTurn(float64(i+1)), 1, false)...)
+		}
+		Expect(tally(runs).Turns).To(HaveExactElements(HaveField("Durations",
+			trend.Durations{Timed: 100, P50Seconds: 50, P95Seconds: 95, MaxSeconds: 100, LimitSeconds: 1800})))
+	})
+
+	It("times a turn that never ended only once it is over its limit", func() {
+		r := &result.Result{Turns: []result.Turn{
+			{Operator: "dns", State: result.TurnRunning, ShortestSeconds: 60, LongestSeconds: 9000, LimitSeconds: 1800},
+			{Operator: "etcd", State: result.TurnRunning, ShortestSeconds: 2000, LongestSeconds: 9000, LimitSeconds: 1800},
+		}}
+		Expect(tally(alike(r, 1, false)).Turns).To(HaveExactElements(And(HaveField("Operator", "etcd"), HaveField("MaxSeconds", 2000.0))))
+	})
+})
+
+var _ = Describe("A comparison", func() {
+	now, before := nightly.Job{}, nightly.Job{Baseline: true}
+
+	It("rarely raises a false alarm, and finds a real rise", func() {
+		ours, sippy := nightly.Simulate(100)
+		Expect(ours).To(And(HaveField("FalseAlarms", BeNumerically("<=", 0.05)), HaveField("Found", BeNumerically(">=", 0.9))))
+		Expect(sippy.FalseAlarms).To(BeNumerically(">", 0.15), "the runs must be noisy enough to fool a rule with no correction")
+	})
+
+	It("gives Fisher's own p-value where only one case ever fails", func() {
+		// All 3 failures fall on the 5 runs, of 25: 10 of the 2,300 ways.
+		Expect(nightly.Compare(failing(before, 0, 20), failing(now, 3, 5)).Regressions).To(
+			HaveExactElements(HaveField("P", BeNumerically("~", 10.0/2300, 1e-12))))
+	})
+
+	It("takes an improvement for no regression", func() {
+		Expect(nightly.Compare(failing(before, 60, 100), failing(now, 0, 20)).Verdict).To(Equal(result.Pass))
+	})
+
+	It("reports an informing rule's regression, and passes", func() {
+		worse := withCase(result.Fail, false)
+		worse.Verdict = result.Pass
+		Expect(nightly.Compare(alike(withCase(result.Pass, false), 50, true), alike(worse, 20, false))).To(
+			And(HaveField("Verdict", result.Pass), HaveField("Regressions", HaveExactElements(HaveField("Blocking", false)))))
+	})
+
+	Describe("across platforms", func() {
+		on := func(platform string, job nightly.Job, slowdown ...float64) nightly.Job {
+			job.Platform, job.Slowdown = platform, slowdown
+			return job
+		}
+
+		It("is not fooled by more runs of the worse one", func() {
+			Expect(nightly.Compare(
+				failing(on("AWS", before), 0, 90), failing(on("Metal", before, 1), 6, 10),
+				failing(on("AWS", now), 0, 2), failing(on("Metal", now, 1), 11, 18),
+			)).To(And(HaveField("Regressions", BeEmpty()), HaveField("Verdict", result.Pass)))
+		})
+
+		It("finds a regression that more runs of the better one would hide", func() {
+			Expect(nightly.Compare(
+				failing(on("AWS", before), 0, 50), failing(on("Metal", before), 40, 50), failing(on("AWS", now), 8, 20),
+			).Verdict).To(Equal(result.Fail))
+		})
+
+		It("cannot tell without a baseline of the same kind", func() {
+			Expect(nightly.Compare(failing(on("AWS", before), 0, 50), failing(on("GCP", now), 20, 20))).To(
+				And(HaveField("Verdict", result.Inconclusive), HaveField("Notes", ContainElement(ContainSubstring("20 runs on GCP")))))
+		})
+	})
+
+	It("finds an operator that is slower, amid noise", func() {
+		Expect(nightly.Compare(before.Runs(random, 100), nightly.Job{Slowdown: []float64{0, 0.5}}.Runs(random, 20)).Regressions).To(
+			HaveExactElements(And(HaveField("Key", trend.Key{Rule: "time-limit", Operator: nightly.Operator(1)}), HaveField("Kind", trend.Slower))))
+	})
+
+	DescribeTable("of turns that never vary",
+		func(was, is float64, verdict result.Outcome) {
+			Expect(nightly.Compare(alike(withTurn(was), 100, true), alike(withTurn(is), 20, false)).Verdict).To(Equal(verdict))
+		},
+		Entry("passes with no change", 600.0, 600.0, result.Pass),
+		Entry("passes a small share more", 1000.0, 1100.0, result.Pass),
+		Entry("passes a few seconds more", 20.0, 60.0, result.Pass),
+		Entry("passes a faster one", 900.0, 600.0, result.Pass),
+		Entry("fails a material slowdown", 600.0, 900.0, result.Fail),
+	)
+
+	DescribeTable("asks for a number of runs that is then enough",
+		func(runs, baseline int) {
+			few := nightly.Compare(before.Runs(random, baseline), now.Runs(random, runs)).TooFew
+			Expect(few).NotTo(BeNil())
+			Expect(nightly.Compare(before.Runs(random, few.BaselineNeeded), now.Runs(random, few.RunsNeeded)).Verdict).To(Equal(result.Pass))
+		},
+		Entry(nil, 0, 0), Entry(nil, 1, 100), Entry(nil, 4, 100), Entry(nil, 5, 5), Entry(nil, 100, 1), Entry(nil, 20, 0),
+	)
+
+	It("cannot tell from upgrades that never finish, and says that they don't", func() {
+		stuck := withCase(result.Pass, true)
+		stuck.Verdict, stuck.Upgrades = result.Inconclusive, []result.Upgrade{{}}
+		Expect(nightly.Compare(before.Runs(random, 100), alike(stuck, 20, false))).To(And(
+			HaveField("Verdict", result.Inconclusive), HaveField("Notes", ContainElement(HavePrefix("More upgrades never finish: 20 of 20")))))
+	})
+})
