@@ -18,6 +18,8 @@ type test struct {
 	// summary is the message attribute, and body the text that there is room for.
 	summary string
 	body    escaped
+	// obstacles are the lines in which the coverage test says what held the upgrade up.
+	obstacles []string
 }
 
 func newTests(r *result.Result, suiteName string, opts Options) []*test {
@@ -36,6 +38,9 @@ func newTests(r *result.Result, suiteName string, opts Options) []*test {
 			// Assign moves the blame for a run seen in part, which changes no rule's level.
 			informing: opts.InformingAsFailure && !c.Blocking && !r.Cases[i].Blocking,
 			summary:   summary(c),
+		}
+		if c.Rule == "coverage" && c.Operator == "" {
+			tests[i].tellObstacles(r)
 		}
 	}
 	return tests

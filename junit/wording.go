@@ -17,6 +17,9 @@ const (
 	maxSentence = 2000
 )
 
+// maxObstacles is how many the coverage test lists.
+const maxObstacles = 20
+
 // messageLimits are tried in turn: operators' messages shrink before any
 // finding is left out.
 var messageLimits = []int{4000, 1000, 200}
@@ -78,10 +81,25 @@ func (t *test) preamble() []string {
 			lines = append(lines, text.Line(sentence, maxSentence))
 		}
 	}
+	lines = append(lines, t.obstacles...)
 	if e := t.Elapsed; e != nil {
 		lines = append(lines, fmt.Sprintf("Elapsed: between %s and %s.", seconds(e.MinSeconds), seconds(e.MaxSeconds)))
 	}
 	return lines
+}
+
+// tellObstacles has the test say what stood in the upgrade's way.
+func (t *test) tellObstacles(r *result.Result) {
+	if heldUp := describe.HeldUp(r); heldUp != "" && t.violated() {
+		t.summary = text.Line(heldUp+"; "+t.summary, maxSummary)
+	}
+	for i := range r.Obstacles[:min(len(r.Obstacles), maxObstacles)] {
+		o := &r.Obstacles[i]
+		t.obstacles = append(t.obstacles, "Obstacle: "+describe.ObstacleName(o)+" "+describe.Obstacle(o, maxSentence/2))
+	}
+	if more := len(r.Obstacles) - maxObstacles; more > 0 {
+		t.obstacles = append(t.obstacles, "[cut: "+text.Count(more, "more obstacle")+"; see result.json]")
+	}
 }
 
 func seconds(n int64) string { return text.Duration(time.Duration(n) * time.Second) }
@@ -135,8 +153,12 @@ func overview(r *result.Result, casesLeftOut int) escaped {
 	if casesLeftOut > 0 {
 		add("[cut: %d of %d cases, passing ones first, to keep this file under 1 MB; see result.json]", casesLeftOut, len(r.Cases))
 	}
-	for _, u := range r.Upgrades {
-		add("Upgrade: %s to %s, started %s", u.FromVersion, u.ToVersion, u.Started.UTC().Format(time.RFC3339))
+	for hop, u := range r.Upgrades {
+		what := describe.Hop(r, hop)
+		if u.Kind == "" {
+			what = fmt.Sprintf("Upgrade: %s to %s", u.FromVersion, u.ToVersion)
+		}
+		add("%s, started %s", what, u.Started.UTC().Format(time.RFC3339))
 	}
 	for _, note := range r.Notes {
 		add("Note: %s", note)

@@ -58,9 +58,6 @@ func casesIn(folder string) []fieldCase {
 var _ = Describe("cases from the field", func() {
 	cases := append(casesIn("../../testdata/field-cases"), casesIn("../../testdata/damaged")...)
 	for _, c := range cases {
-		if c.About != "verdict" && c.About != "input" {
-			continue
-		}
 		It(c.Name+": "+c.Story, func() {
 			summary := c.check()
 			Expect(summary.exitCode()).To(BeElementOf(c.Exit), summary.Stdout+summary.Stderr)

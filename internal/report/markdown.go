@@ -12,9 +12,26 @@ import (
 // markdownLimit leaves room in a GitHub comment, which takes 65,536 characters.
 const markdownLimit = 60000
 
+// markdownMessages are tried in turn: messages are whole if they fit, and shrink
+// before any line is left out.
+var markdownMessages = []int{20000, 4000, 1000, terminalMessage}
+
 // Markdown writes the summary for a pull-request comment.
 func Markdown(w io.Writer, r *result.Result) error {
-	o := newOutline(r)
+	var summary string
+	for _, messageLimit := range markdownMessages {
+		var fits bool
+		summary, fits = markdown(r, messageLimit)
+		if fits {
+			break
+		}
+	}
+	_, err := io.WriteString(w, summary)
+	return err
+}
+
+func markdown(r *result.Result, messageLimit int) (summary string, fits bool) {
+	o := newOutline(r, messageLimit)
 	var b strings.Builder
 	fmt.Fprintf(&b, "## %s\n\n%s\n\n", o.headline, o.counts)
 	left := 0
@@ -47,8 +64,7 @@ func Markdown(w io.Writer, r *result.Result) error {
 	if left > 0 {
 		fmt.Fprintf(&b, "\n%d more lines were cut. result.json has everything.\n", left)
 	}
-	_, err := io.WriteString(w, b.String())
-	return err
+	return b.String(), left == 0
 }
 
 // Code puts one line in a code span. Escaping would not do: GitHub makes links,

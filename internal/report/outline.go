@@ -11,11 +11,11 @@ import (
 
 // How much a summary shows. result.json has the rest.
 const (
-	findingsPerCase = 5
-	operatorsNamed  = 4
-	gapsShown       = 10
-	messageLimit    = 300
-	lineLimit       = 1000
+	findingsPerCase  = 5
+	operatorsNamed   = 4
+	gapsShown        = 10
+	obstaclesPerKind = 12
+	lineLimit        = 1000
 )
 
 // outline is a summary, as lines of plain and printable text. The terminal and
@@ -40,7 +40,8 @@ type entry struct {
 	details       []string
 }
 
-func newOutline(r *result.Result) outline {
+// newOutline abridges each of the cluster's messages to messageLimit bytes.
+func newOutline(r *result.Result, messageLimit int) outline {
 	o := outline{verdict: r.Verdict, headline: describe.Verdict(r), facts: describe.Run(r), counts: describe.Counts(r)}
 	o.facts = append(o.facts, describe.Identity(r.Run)...)
 	add := func(title string, outcome result.Outcome, entries []entry) {
@@ -48,19 +49,22 @@ func newOutline(r *result.Result) outline {
 			o.sections = append(o.sections, section{title, outcome, entries})
 		}
 	}
-	add("Failed", result.Fail, findings(r, func(c *result.Case, f *result.Finding) bool {
+	where := func(wanted func(*result.Case, *result.Finding) bool) []entry { return findings(r, messageLimit, wanted) }
+	add("Obstacles (these do not change the verdict)", result.Inconclusive, obstacles(r, messageLimit))
+	add("Failed", result.Fail, where(func(c *result.Case, f *result.Finding) bool {
 		return c.Blocking && c.Outcome == result.Fail && f.Exception == "" && !f.Excusable
 	}))
 	add("Inconclusive", result.Inconclusive, unseen(r))
 	add("Still open, and excused if it clears in time", result.Inconclusive,
-		findings(r, func(_ *result.Case, f *result.Finding) bool { return f.Awaited() }))
+		where(func(_ *result.Case, f *result.Finding) bool { return f.Awaited() }))
 	add("Perhaps excused", result.Inconclusive,
-		findings(r, func(_ *result.Case, f *result.Finding) bool { return f.Excusable && !f.Awaited() }))
-	add("Informing (does not change the verdict)", result.Skip, findings(r, func(c *result.Case, f *result.Finding) bool {
+		where(func(_ *result.Case, f *result.Finding) bool { return f.Excusable && !f.Awaited() }))
+	add("Informing (does not change the verdict)", result.Skip, where(func(c *result.Case, f *result.Finding) bool {
 		return !c.Blocking && c.Outcome == result.Fail && f.Exception == "" && !f.Excusable
 	}))
-	add("Excused", result.Excused, findings(r, func(_ *result.Case, f *result.Finding) bool { return f.Exception != "" }))
-	add("Seen, but not judged", result.Skip, findings(r, func(c *result.Case, _ *result.Finding) bool { return c.Outcome == result.Skip }))
+	add("Excused", result.Excused, where(func(_ *result.Case, f *result.Finding) bool { return f.Exception != "" }))
+	add("Seen, but not judged", result.Skip, where(func(c *result.Case, _ *result.Finding) bool { return c.Outcome == result.Skip }))
+	add("Where the time went", result.Skip, criticalPaths(r))
 	add("Gaps", result.Skip, gaps(r))
 	var notes []entry
 	for _, note := range r.Notes {
@@ -70,7 +74,42 @@ func newOutline(r *result.Result) outline {
 	return o
 }
 
-func findings(r *result.Result, wanted func(*result.Case, *result.Finding) bool) []entry {
+func obstacles(r *result.Result, messageLimit int) []entry {
+	var entries []entry
+	shown := map[result.ObstacleKind]int{}
+	left := 0
+	for i := range r.Obstacles {
+		o := &r.Obstacles[i]
+		// Many of one kind must not crowd out the others.
+		shown[o.Kind]++
+		if shown[o.Kind] > obstaclesPerKind {
+			left++
+			continue
+		}
+		entries = append(entries, entry{subject: describe.ObstacleName(o), text: describe.Obstacle(o, messageLimit)})
+	}
+	if left > 0 {
+		entries = append(entries, entry{text: "and " + text.Count(left, "more obstacle") + " in result.json"})
+	}
+	return entries
+}
+
+func criticalPaths(r *result.Result) []entry {
+	var entries []entry
+	for hop := range r.Upgrades {
+		lines := describe.CriticalPath(r, hop)
+		if len(r.Upgrades) > 1 {
+			entries = append(entries, entry{text: describe.Hop(r, hop), details: lines})
+			continue
+		}
+		for _, line := range lines {
+			entries = append(entries, entry{text: line})
+		}
+	}
+	return entries
+}
+
+func findings(r *result.Result, messageLimit int, wanted func(*result.Case, *result.Finding) bool) []entry {
 	var entries []entry
 	for i := range r.Cases {
 		c := &r.Cases[i]

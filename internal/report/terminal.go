@@ -9,10 +9,13 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// Terminal writes the summary: the verdict and the failures first.
+// terminalMessage is how much of a message the terminal shows, in bytes.
+const terminalMessage = 300
+
+// Terminal writes the summary: the verdict, the obstacles and the failures first.
 func Terminal(w io.Writer, r *result.Result) error {
 	paint := terminal.PainterFor(w)
-	o := newOutline(r)
+	o := newOutline(r, terminalMessage)
 	var b strings.Builder
 	fmt.Fprintln(&b, paint.Outcome(o.verdict, o.headline))
 	for _, fact := range o.facts {

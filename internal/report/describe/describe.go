@@ -52,16 +52,18 @@ func Finding(f *result.Finding) string {
 }
 
 // Details are the lines that go under the headline. Each of the operator's
-// messages is cut to messageLimit bytes, or left out if that is 0.
+// messages is abridged to messageLimit bytes, or left out if that is 0.
 func Details(f *result.Finding, messageLimit int) []string {
 	var lines []string
 	if f.Context != "" {
 		lines = append(lines, "context: "+text.Line(f.Context, maxSentence))
 	}
 	// A message that heads the finding is repeated only to show more of it.
-	message := text.Line(f.Message, messageLimit)
-	if messageLimit > 0 && message != "" && (f.Condition != "" || len(message) > maxSentence) {
-		lines = append(lines, "message: "+message)
+	if messageLimit > 0 {
+		message := abridged(f.Message, messageLimit)
+		if message != "" && (f.Condition != "" || len(message) > maxSentence) {
+			lines = append(lines, "message: "+message)
+		}
 	}
 	if len(f.Segments) > 1 {
 		lines = append(lines, some(f.Segments[1:], "more change", func(s result.Segment) string { return segment(s, messageLimit) })...)
@@ -118,7 +120,7 @@ func span(from, to time.Time) string {
 func segment(s result.Segment, messageLimit int) string {
 	line := fmt.Sprintf("then at %s: %s (%s)", text.Clock(s.From), text.Line(s.Status, maxName), reason(s.Reason))
 	if messageLimit > 0 && s.Message != "" {
-		line += ": " + text.Line(s.Message, messageLimit)
+		line += ": " + abridged(s.Message, messageLimit)
 	}
 	return line
 }

@@ -21,29 +21,57 @@ func Verdict(r *result.Result) string {
 		}
 		return n
 	}
-	switch excused := count(result.Excused); {
-	case r.Verdict == result.Fail:
+	switch r.Verdict {
+	case result.Fail:
 		return "FAIL: " + text.Count(count(result.Fail), "blocking case") + " failed"
-	case r.Verdict == result.Inconclusive:
+	case result.Inconclusive:
 		return "INCONCLUSIVE: no blocking case failed, but too little was seen of " + text.Count(count(result.Inconclusive), "case")
-	case excused > 0:
-		return "PASS: conforms, with " + text.Count(excused, "case") + " excused"
 	}
-	return "PASS: conforms"
+	line := "PASS: conforms"
+	if excused := count(result.Excused); excused > 0 {
+		line += ", with " + text.Count(excused, "case") + " excused"
+	}
+	if open := len(openNames(r, false)); open > 0 {
+		line += ", but with " + text.Count(open, "obstacle") + " still in the way"
+	}
+	return line
+}
+
+// Hop names an index into r.Upgrades, as in "Upgrade 4.20.8 to 4.21.1".
+func Hop(r *result.Result, hop int) string {
+	u := &r.Upgrades[hop]
+	from, to := u.FromVersion, release(u.ToVersion)
+	switch u.Kind {
+	case result.MultiArch:
+		return "Move of " + to + " to multi-arch"
+	case result.Rollback:
+		// FromVersion is the last release that completed, which is not the one that is given up.
+		if hop > 0 && r.Upgrades[hop-1].Superseded {
+			from = r.Upgrades[hop-1].ToVersion
+		}
+		if from == u.ToVersion {
+			return "Rollback to " + to
+		}
+		return "Rollback from " + release(from) + " to " + to
+	}
+	if from == u.ToVersion && from != "" {
+		return "Update of " + to + " to a new image"
+	}
+	return "Upgrade " + release(from) + " to " + to
 }
 
 // Run says what was judged: a line for each upgrade, and one for the cluster.
 func Run(r *result.Result) []string {
 	var lines []string
-	for _, u := range r.Upgrades {
-		end := "not seen to finish"
+	for hop, u := range r.Upgrades {
+		end := cmp.Or(HeldUp(r), "not seen to finish")
 		switch {
 		case u.Superseded:
 			end = "superseded by the next"
 		case !u.Finished.IsZero():
 			end = "finished after " + text.Duration(u.Finished.Sub(u.Started))
 		}
-		lines = append(lines, fmt.Sprintf("Upgrade %s to %s, began %s, %s", release(u.FromVersion), release(u.ToVersion), date(u.Started), end))
+		lines = append(lines, fmt.Sprintf("%s, began %s, %s", Hop(r, hop), date(u.Started), end))
 	}
 	seen := "Observed from " + date(r.From) + " for " + text.Duration(r.To.Sub(r.From))
 	if r.From.Equal(r.To) {

@@ -75,6 +75,9 @@ func DescribeRun(text string, run func(context.Context) *result.Result, operator
 					if rule.Name != "coverage" && !r.Judges(operator) {
 						ginkgo.Skip("Only some operators were judged.")
 					}
+					if wholeRun && !slices.ContainsFunc(r.Cases, func(c result.Case) bool { return c.Rule == rule.Name }) {
+						ginkgo.Skip("The result has no such rule.")
+					}
 					selected, err := casesOf(r, rule.Name, operator)
 					if err != nil {
 						ginkgo.Fail(err.Error())

@@ -1,0 +1,74 @@
+package describe
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// obstaclesNamed is how many obstacles a line about an upgrade names.
+const obstaclesNamed = 4
+
+// ObstacleName reads like "budget shop/ledger".
+func ObstacleName(o *result.Obstacle) string { return text.Line(string(o.Kind)+" "+o.Name, 3*maxName) }
+
+// Obstacle is what follows the ObstacleName: what is wrong, why, when and for how
+// long. Its message is abridged to messageLimit bytes.
+func Obstacle(o *result.Obstacle, messageLimit int) string {
+	when := span(o.From, o.To)
+	if o.Open && o.To.After(o.From) {
+		when = fmt.Sprintf("since %s, for %s", text.Clock(o.From), text.Duration(o.To.Sub(o.From)))
+	} else if !o.Open {
+		when += ", cleared"
+	}
+	return fmt.Sprintf("%s (%s, %s)", abridged(o.Message, messageLimit), reason(o.Reason), when)
+}
+
+// HeldUp says what the last upgrade was waiting for, as in "never finished: held up
+// by budget shop/ledger". It is "" unless that upgrade is unfinished.
+func HeldUp(r *result.Result) string {
+	if len(r.Upgrades) == 0 || !r.Upgrades[len(r.Upgrades)-1].Finished.IsZero() {
+		return ""
+	}
+	holding, awaited := openNames(r, false), openNames(r, true)
+	switch {
+	case len(holding) > 0 && r.From.Equal(r.To):
+		return "not finished: held up by " + text.List(holding, obstaclesNamed)
+	case len(holding) > 0:
+		return "never finished: held up by " + text.List(holding, obstaclesNamed)
+	case len(awaited) > 0:
+		return "not seen to finish: waiting for " + text.List(awaited, obstaclesNamed)
+	}
+	return ""
+}
+
+// openNames names, once each, the open obstacles that are merely awaited, or the others.
+func openNames(r *result.Result, awaited bool) []string {
+	var names []string
+	for i := range r.Obstacles {
+		o := &r.Obstacles[i]
+		if name := ObstacleName(o); o.Open && (o.Reason == result.Awaited) == awaited && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// abridged is a message as one line of about limit bytes at most. It loses its middle,
+// since a chain of errors begins with what failed and ends with why.
+func abridged(message string, limit int) string {
+	// A byte that is not printable is spelled with up to four.
+	whole := text.Line(message, 4*len(message))
+	if len(whole) <= limit {
+		return whole
+	}
+	tail := len(whole) - limit/3
+	for tail < len(whole) && !utf8.RuneStart(whole[tail]) {
+		tail++
+	}
+	return strings.TrimSpace(text.Cut(whole[:tail], limit-limit/3-1) + " " + whole[tail:])
+}
