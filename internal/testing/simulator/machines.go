@@ -131,7 +131,7 @@ func (s *script) planNodeUpdates(h *hop, last bool) {
 		each := ((t.done - margin - rendered - poolLag) / time.Duration(len(masters))).Truncate(time.Millisecond)
 		for i, m := range masters {
 			from := rendered + poolLag + time.Duration(i)*each
-			s.updateNode(m, span{from, from + each - time.Second}, false)
+			s.updateNode(m, span{from, from + each - time.Second}, delay{}, false)
 		}
 		if !s.pausedWorkers {
 			h.updatesNodes = true
@@ -178,19 +178,43 @@ func (h *hop) turnOf(name string) *turn {
 func (s *script) updateWorkers(now moment, leaveCordoned bool) moment {
 	workers := s.machinesOf(worker)
 	slowest := pick(s.dice, 3*time.Minute, 10*time.Minute)
+	now = s.cordonWorker(workers[len(workers)-1], now)
 	for i, m := range workers {
 		from := max(now, m.joined) + s.between(time.Second, poolLag)
 		now = from + s.between(90*time.Second, slowest)
-		s.updateNode(m, span{from, now}, leaveCordoned && i == len(workers)-1)
+		held := s.chooseDelay()
+		s.updateNode(m, span{from, now}, held, leaveCordoned && i == len(workers)-1)
+		now += held.drain + held.reboot
 	}
 	return now
 }
 
 // updateNode drains and reboots a node, in the steps of the machine-config daemon and its controllers.
-func (s *script) updateNode(m *machine, during span, leaveCordoned bool) {
-	s.tell(during.from, "%s is updated, until %s", m.name, s.clock(during.to))
-	step := func(percent time.Duration, edit func()) {
-		s.changeNode(m, during.from+((during.to-during.from)*percent/100).Truncate(time.Millisecond), edit)
+// Any delay comes on top of the time that it is given.
+func (s *script) updateNode(m *machine, during span, held delay, leaveCordoned bool) {
+	at := func(percent time.Duration) moment {
+		usual := during.from + ((during.to - during.from) * percent / 100).Truncate(time.Millisecond)
+		switch {
+		case percent >= 85:
+			return usual + held.drain + held.reboot
+		case percent >= 35:
+			return usual + held.drain
+		}
+		return usual
+	}
+	step := func(percent time.Duration, edit func()) { s.changeNode(m, at(percent), edit) }
+	s.tell(during.from, "%s is updated, until %s", m.name, s.clock(at(100)))
+	if m.role == worker {
+		s.planDrain(m, span{at(2), at(35)}, held.drain > 0)
+	}
+	if held.reboot > 0 {
+		s.obstruct("node", m.name, span{at(60), at(90)})
+		s.suspect("pool", m.role)
+	}
+	// The control plane's nodes share machine-config's turn, however long that is.
+	if during.to-during.from > 25*time.Minute {
+		s.suspect("node", m.name)
+		s.suspect("pool", m.role)
 	}
 	bootID := s.uid()
 	step(0, func() { m.desiredConfig = s.poolOf(m.role).wanted })
@@ -210,7 +234,8 @@ func (s *script) updateNode(m *machine, during span, leaveCordoned bool) {
 	})
 	step(96, func() { m.cordoned, m.appliedDrain = false, m.desiredDrain })
 	if leaveCordoned {
-		s.tell(during.to, "an admin leaves %s cordoned", m.name)
+		s.tell(at(100), "an admin leaves %s cordoned", m.name)
+		s.suspect("node", m.name)
 		step(98, func() { m.cordoned = true })
 	}
 	step(100, func() { m.settleOn(m.desiredConfig) })

@@ -19,6 +19,7 @@ func (s *script) installPool(role, config string, machines int) {
 	s.pools = append(s.pools, p)
 	if p.paused {
 		s.tell(0, "the worker pool is paused")
+		s.suspect("pool", role)
 	}
 	s.store.at(installed, func() { s.putPool(added, p) })
 }

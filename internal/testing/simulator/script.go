@@ -55,7 +55,9 @@ type actor struct {
 type script struct {
 	*Run
 	dice
-	store store
+	// mischief makes the choices of obstacles, apart from the others.
+	mischief dice
+	store    store
 
 	version clusterVersion
 	actors  []*actor
@@ -68,6 +70,8 @@ type script struct {
 	faults []fault
 	// outages has every stretch in which an operator is unwell, guilty or not.
 	outages []span
+	// rejections are the stretches in which a manifest cannot be applied.
+	rejections []span
 	// pausedWorkers is set if the worker pool is paused from the start, and workersPending once it has been given work.
 	pausedWorkers, workersPending bool
 	// reportsSlowness is unset for a cluster-version operator too old to say "over 30 minutes".
@@ -79,6 +83,7 @@ func newScript(seed uint64) *script {
 	year := time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
 	run := &Run{Seed: seed, epoch: year.Add(d.between(0, 300*24*time.Hour)), hosted: d.percent(12)}
 	s := &script{Run: run, dice: d, store: store{dice: d, revision: 20_000}, resyncing: map[string]bool{}}
+	s.mischief = newDice(seed, 2000)
 	s.pausedWorkers = !s.hosted && d.percent(12)
 	s.reportsSlowness = d.percent(70)
 	s.chooseFaults()

@@ -6,7 +6,8 @@
 // judging.
 //
 // A script plans the upgrades (upgrade.go, turn.go, machines.go) and then plants
-// faults and decoys in them (faults.go). Acting it out against the controllers
+// faults and decoys in them (faults.go). Obstacles (obstacles.go, workloads.go) are
+// planted on the way. Acting it out against the controllers
 // (cvo.go, pools.go) yields the API server's writes (store.go), from which every
 // format is saved (save.go).
 package simulator
@@ -68,8 +69,10 @@ type Run struct {
 	windows []span
 	// decoys are the outages outside every window.
 	decoys []Violation
-	writes []write
-	story  []line
+	// obstacles are those that were planted, and suspects all the objects that may be named as one.
+	obstacles, suspects []Obstacle
+	writes              []write
+	story               []line
 }
 
 // line is a sentence of a run's story.

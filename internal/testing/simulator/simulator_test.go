@@ -52,6 +52,7 @@ var _ = Describe("the simulator", func() {
 			"minor upgrade", "patch upgrade", "multi-arch", "rollback", "cut short", "External",
 			"is new in this release", "made again", "left over", "add-on", "made and deleted",
 			"is paused", "is unpaused", "cordoned", "before its turn", "while nodes reboot", "outside every window",
+			"OBSTACLE: release", "OBSTACLE: manifest", "OBSTACLE: node", "OBSTACLE: pod", "OBSTACLE: budget",
 		} {
 			Expect(strings.Count(stories.String(), words)).To(BeNumerically(">", 2), words)
 		}

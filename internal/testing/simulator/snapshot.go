@@ -23,7 +23,7 @@ func (s *Save) writeSnapshot() {
 	}
 	s.detail("taken at %s", r.clock(s.taken))
 	list := wireList{APIVersion: "v1", Kind: "List"}
-	for _, k := range s.kinds() {
+	for _, k := range s.savedKinds() {
 		for _, w := range r.list(k, s.taken) {
 			list.Items = append(list.Items, r.wire(w, false))
 		}

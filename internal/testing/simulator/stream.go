@@ -44,7 +44,7 @@ func (s *Save) writeStreams() {
 	}
 	byFile := map[string][]delivery{}
 	var names []string
-	for _, k := range s.kinds() {
+	for _, k := range s.savedKinds() {
 		name := strings.ToLower(string(k)) + extension
 		if s.Format == Stream {
 			name = "watch.jsonl"

@@ -40,6 +40,7 @@ func (s *script) planUpgrades() {
 		now = s.addWorker(now, beforeUpgrade).to + s.between(2*margin, 3*time.Minute)
 	}
 	hops := s.chooseHops()
+	now = s.refuseRelease(hops[0], now)
 	for i, h := range hops {
 		h.opened = now
 		s.hops = append(s.hops, h)
@@ -139,10 +140,12 @@ func (s *script) planHop(h *hop, last bool) {
 		now = through
 	}
 	if h.superseded {
+		s.suspect("release", h.target.version)
 		h.ended, h.finished = now, now
 		s.windows = append(s.windows, span{h.opened, h.ended})
 		return
 	}
+	now = s.rejectManifest(now)
 	// A worker that is still joining would leave it unclear when its pool was updated.
 	now = max(now, s.nodes[len(s.nodes)-1].joined+margin)
 	h.ended = now + s.between(200*time.Millisecond, 15*time.Second)

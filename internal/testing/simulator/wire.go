@@ -20,6 +20,8 @@ var apiVersions = map[kind]string{
 	kindInfrastructure: configAPI,
 	kindNode:           "v1",
 	kindPool:           "machineconfiguration.openshift.io/v1",
+	kindPod:            "v1",
+	kindBudget:         "policy/v1",
 }
 
 // wireObject is an object of any kind as the API server sends it. Each kind sets its own fields.
@@ -34,10 +36,14 @@ type wireObject struct {
 type wireMeta struct {
 	Annotations     map[string]string `json:"annotations,omitempty"`
 	Created         time.Time         `json:"creationTimestamp,omitzero"`
+	Deleted         time.Time         `json:"deletionTimestamp,omitzero"`
+	Finalizers      []string          `json:"finalizers,omitempty"`
 	Generation      int               `json:"generation,omitzero"`
 	Labels          map[string]string `json:"labels,omitempty"`
 	ManagedFields   []wireManager     `json:"managedFields,omitempty"`
 	Name            string            `json:"name,omitempty"`
+	Namespace       string            `json:"namespace,omitempty"`
+	Owners          []wireOwner       `json:"ownerReferences,omitempty"`
 	ResourceVersion string            `json:"resourceVersion"`
 	UID             string            `json:"uid,omitempty"`
 }
@@ -56,6 +62,10 @@ type wireSpec struct {
 	Configuration wireName `json:"configuration,omitzero"`
 	Paused        bool     `json:"paused,omitzero"`
 	Unschedulable bool     `json:"unschedulable,omitzero"`
+
+	NodeName     string       `json:"nodeName,omitempty"`
+	MinAvailable int          `json:"minAvailable,omitzero"`
+	Selector     wireSelector `json:"selector,omitzero"`
 }
 
 type wireName struct {
@@ -80,6 +90,12 @@ type wireStatus struct {
 	ObservedGeneration  int      `json:"observedGeneration,omitzero"`
 	ReadyMachines       *int     `json:"readyMachineCount,omitzero"`
 	UpdatedMachineCount *int     `json:"updatedMachineCount,omitzero"`
+
+	Phase              string `json:"phase,omitempty"`
+	CurrentHealthy     int    `json:"currentHealthy,omitzero"`
+	DesiredHealthy     int    `json:"desiredHealthy,omitzero"`
+	DisruptionsAllowed *int   `json:"disruptionsAllowed,omitzero"`
+	ExpectedPods       int    `json:"expectedPods,omitzero"`
 }
 
 type wireCondition struct {

@@ -32,6 +32,10 @@ const (
 	Missed Grade = "missed violation"
 	// Indecisive is an inconclusive verdict or case, or a refusal, for files that lack nothing.
 	Indecisive Grade = "whole but undecided"
+	// FalseObstacle names something with which nothing was wrong.
+	FalseObstacle Grade = "false obstacle"
+	// MissedObstacle is a planted one that the files prove, and that is not named with its times.
+	MissedObstacle Grade = "missed obstacle"
 )
 
 // Wrong reports whether the grade is a fault of the product.
@@ -103,6 +107,7 @@ func Try(save *simulator.Save, dir string, check Checker) (Trial, error) {
 	}
 	t.Got = answer.Result.Verdict
 	t.grade(save, answer.Result)
+	t.gradeObstacles(save, answer.Result)
 	return t, nil
 }
 
