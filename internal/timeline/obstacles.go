@@ -82,7 +82,7 @@ func (t *Timeline) underWay() *Upgrade {
 }
 
 func (t *Timeline) badStates() []badState {
-	return slices.Concat(t.releaseStates(), t.operatorStates(), t.poolStates(), t.nodeStates())
+	return slices.Concat(t.releaseStates(), t.operatorStates(), t.poolStates(), t.nodeStates(), t.strictBudgets())
 }
 
 // lasted reports whether the state was in an upgrade's way for long enough. An
@@ -143,7 +143,9 @@ func compareOpen(a, b bool) int {
 
 // yieldsTo reports whether another state of the same object says all that s does.
 func (s *badState) yieldsTo(other badState) bool {
-	if s.kind == result.ObstacleRelease || (other.rank == s.rank && other.message != s.message) {
+	// An operator can be both unavailable and Degraded, and manifests of two kinds can share a name.
+	separate := s.rank == other.rank && (s.rank == rankOperatorUnwell || s.rank == rankManifest)
+	if s.kind == result.ObstacleRelease || separate {
 		return false
 	}
 	if s.open {

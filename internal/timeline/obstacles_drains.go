@@ -131,9 +131,9 @@ func refusal(b *recording.Budget, selecting int) (reason, why string) {
 	case selecting > 1:
 		return "MultipleBudgets", "a pod with more than one budget can never be evicted"
 	case b.NeverAllows():
-		return "NeverAllowsEviction", fmt.Sprintf("it wants %d of its %s up", b.Desired, text.Count(b.Expected, "pod"))
+		return "NeverAllowsEviction", fmt.Sprintf("it wants %d of %d pods up", b.Desired, b.Expected)
 	}
-	return "InsufficientPods", fmt.Sprintf("it wants %d of its %s up, and has %d", b.Desired, text.Count(b.Expected, "pod"), b.Healthy)
+	return "InsufficientPods", fmt.Sprintf("it wants %d of %d pods up, and has %d", b.Desired, b.Expected, b.Healthy)
 }
 
 // strictBudgets returns those that will stop a drain when it comes. During an upgrade

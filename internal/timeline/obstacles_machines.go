@@ -23,6 +23,14 @@ const (
 
 func updated(p *recording.Pool) recording.Condition { return p.Updated }
 
+// updating is the pool's Updating condition while that is True, which it is not while it is paused.
+func updating(p *recording.Pool) recording.Condition {
+	if p.Updating.Status != recording.True {
+		return recording.Condition{}
+	}
+	return p.Updating
+}
+
 // degradation returns the condition that says why a pool is Degraded, or one that is not True.
 func degradation(p *recording.Pool) recording.Condition {
 	for _, c := range []recording.Condition{p.RenderDegraded, p.NodeDegraded} {
@@ -53,8 +61,12 @@ func (t *Timeline) poolStates() []badState {
 		}
 		isDegraded := func(p *recording.Pool) bool { return degradation(p).Status == recording.True }
 		for _, s := range stretchesWhere(p.history, seen, isDegraded, nil) {
-			message := saying("is Degraded"+counts(s.last), degradation(s.last).Message)
-			add(s.since(degradation), rankPoolStopped, "Degraded", message)
+			c := degradation(s.last)
+			// The message only strings together those of its nodes, which are named themselves.
+			if c == s.last.NodeDegraded && c.Reason != "" && len(t.Nodes) > 0 {
+				c.Message = c.Reason
+			}
+			add(s.since(degradation), rankPoolStopped, "Degraded", saying("is Degraded"+counts(s.last), c.Message))
 		}
 		isPaused := func(p *recording.Pool) bool { return p.Paused && hasWork(p) }
 		for _, s := range stretchesWhere(p.history, seen, isPaused, nil) {
@@ -67,7 +79,7 @@ func (t *Timeline) poolStates() []badState {
 		sameCount := func(a, b *recording.Pool) bool { return b.UpdatedMachines == a.UpdatedMachines }
 		for _, s := range stretchesWhere(p.history, seen, holdsUp, sameCount) {
 			if first := s.began.state; s.began.initial && first.Machines != nil && first.UpdatedMachines == 0 {
-				s = s.since(func(p *recording.Pool) recording.Condition { return p.Updating })
+				s = s.since(updating)
 			}
 			if t.surely(s.Span, recording.KindPool) >= slowUpdate {
 				add(s, rankPoolSlow, "NoProgress", "makes no progress"+counts(s.last))
@@ -112,7 +124,7 @@ func (t *Timeline) nodeStretches(n *Node, holds func(*recording.Node) bool) []st
 }
 
 func (t *Timeline) nodeStates() []badState {
-	states := t.strictBudgets()
+	var states []badState
 	for _, n := range t.Nodes {
 		for _, s := range t.nodeStretches(n, isDegradedNode) {
 			message := saying("is "+s.last.ConfigState, s.last.ConfigReason)
@@ -141,7 +153,7 @@ func (t *Timeline) notReady(n *Node) []badState {
 			joining = !first.Created.IsZero() && s.From.Sub(first.Created) < poolLag
 		}
 		// A log does not show a node's configuration.
-		rebooting := isUpdating(first) && !first.Draining || first.DesiredConfig == "" && t.inRebootPhase(s.From)
+		rebooting := isUpdating(first) && first.Cordoned && !first.Draining || first.DesiredConfig == "" && t.inRebootPhase(s.From)
 		switch {
 		case joining && away < t.opts.JoinMax, rebooting && away < slowReboot:
 			continue

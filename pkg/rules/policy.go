@@ -49,6 +49,18 @@ type Policy struct {
 		// NodeSettle is how long a node must have been Ready to count as settled.
 		NodeSettle time.Duration `yaml:"nodeSettle"`
 	} `yaml:"crashLoop"`
+	UpgradeTime struct {
+		// Default is the longest time from an upgrade's start until it is Completed.
+		Default time.Duration `yaml:"default"`
+		// Clusters replaces it for an architecture, or else a topology, or else a platform.
+		Clusters map[string]time.Duration `yaml:"clusters"`
+	} `yaml:"upgradeTime"`
+	NodeUpdate struct {
+		// Node is the longest update of one node.
+		Node time.Duration `yaml:"node"`
+		// Pool is how long a pool may go on after the upgrade is Completed.
+		Pool time.Duration `yaml:"pool"`
+	} `yaml:"nodeUpdate"`
 	// Stages is the order of an update. "*" stands for every operator not named.
 	Stages [][]string `yaml:"stages"`
 	// Topologies are those on which available and degraded are enforced.
@@ -77,6 +89,13 @@ func DefaultPolicy() Policy {
 	p.DegradedFlapping.Within = 10 * time.Minute
 	p.CrashLoop.After = 5 * time.Minute
 	p.CrashLoop.NodeSettle = 5 * time.Minute
+	p.UpgradeTime.Default = 100 * time.Minute
+	p.UpgradeTime.Clusters = map[string]time.Duration{
+		"s390x": 130 * time.Minute, "ppc64le": 80 * time.Minute, "SingleReplica": 65 * time.Minute,
+		"AWS": 85 * time.Minute, "GCP": 90 * time.Minute, "BareMetal": 80 * time.Minute, "VSphere": 95 * time.Minute,
+	}
+	p.NodeUpdate.Node = 30 * time.Minute
+	p.NodeUpdate.Pool = 30 * time.Minute
 	p.Stages = [][]string{
 		{"config-operator"},
 		{"etcd", "kube-apiserver"},

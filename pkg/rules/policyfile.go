@@ -82,6 +82,14 @@ func (p *Policy) fileKeys() yamlfile.Fields {
 			"after":      yamlfile.Into(&p.CrashLoop.After, yamlfile.Duration),
 			"nodeSettle": yamlfile.Into(&p.CrashLoop.NodeSettle, yamlfile.Duration),
 		}),
+		"upgradeTime": section(yamlfile.Fields{
+			"default":  yamlfile.Into(&p.UpgradeTime.Default, yamlfile.PositiveDuration),
+			"clusters": p.readClusterLimits,
+		}),
+		"nodeUpdate": section(yamlfile.Fields{
+			"node": yamlfile.Into(&p.NodeUpdate.Node, yamlfile.PositiveDuration),
+			"pool": yamlfile.Into(&p.NodeUpdate.Pool, yamlfile.PositiveDuration),
+		}),
 		"stages":         p.readStages,
 		"topologies":     p.readTopologies,
 		"conditionRules": p.readConditionRules,
@@ -93,6 +101,23 @@ func (p *Policy) readLimits(v yamlfile.Value) {
 		operator, _ := yamlfile.As(pair.Key, vocabulary.Operator)
 		p.TimeLimit.Operators[operator], _ = yamlfile.As(pair.Value, yamlfile.PositiveDuration)
 	}
+}
+
+func (p *Policy) readClusterLimits(v yamlfile.Value) {
+	for _, pair := range v.Pairs() {
+		name, _ := yamlfile.As(pair.Key, parseClusterTrait)
+		p.UpgradeTime.Clusters[name], _ = yamlfile.As(pair.Value, yamlfile.PositiveDuration)
+	}
+}
+
+func parseClusterTrait(s string) (string, error) {
+	for _, parse := range []func(string) (string, error){vocabulary.Architecture, vocabulary.Topology, vocabulary.Platform} {
+		if name, err := parse(s); err == nil {
+			return name, nil
+		}
+	}
+	return "", fmt.Errorf("%s is no architecture, topology or platform: write one such as s390x, SingleReplica or AWS",
+		yamlfile.Quote(s))
 }
 
 func (p *Policy) readLevels(v yamlfile.Value) {

@@ -62,6 +62,8 @@ func Builtin() []Rule {
 		statusContract,
 		crashLoopReported,
 		rolloutTime,
+		upgradeTime,
+		nodeUpdate,
 	}
 }
 

@@ -75,8 +75,10 @@ func (v verdict) finding(name string) result.Finding {
 // inconclusive, so that a spec fails on surplus findings as on missing ones.
 func (v verdict) problems() []string { return v.listed(true) }
 
-// informed is problems for the informing cases.
-func (v verdict) informed() []string { return v.listed(false) }
+// informed is problems for the informing cases of operators.
+func (v verdict) informed() []string {
+	return slices.DeleteFunc(v.listed(false), func(name string) bool { return !strings.Contains(name, " ") })
+}
 
 func (v verdict) listed(blocking bool) []string {
 	var names []string
@@ -143,6 +145,8 @@ var _ = Describe("every rule", func() {
 			"status-contract":    "should report its conditions and its version",
 			"crashloop-reported": "should report a crash-looping operand as Degraded",
 			"rollout-time":       "should finish rolling out within the time limit after reporting its version",
+			"upgrade-time":       "the upgrade should complete within the time limit",
+			"node-update":        "nodes and pools should be updated within the time limit",
 		} {
 			Expect(sentences).To(HaveKeyWithValue(name, sentence))
 		}

@@ -64,13 +64,13 @@ func sightings(list exceptionlist.List, r *result.Result) []sighting {
 	return all
 }
 
-// seenInFull reports whether the rules about the whole run missed nothing of
-// their own. They are concluded alone, since coverage also answers for other
+// seenInFull reports whether coverage missed nothing of its own. It is concluded
+// alone, since it also answers for other
 // operators' cases, which say nothing about an entry.
 func seenInFull(r *result.Result) bool {
 	var alone result.Result
 	for _, c := range r.Cases {
-		if c.Operator == "" {
+		if c.Rule == "coverage" {
 			alone.Cases = append(alone.Cases, c)
 		}
 	}

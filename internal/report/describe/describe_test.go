@@ -66,6 +66,8 @@ var _ = Describe("The details", func() {
 
 	It("say what they cut", func() {
 		f := result.Finding{Condition: "Degraded=True", Message: strings.Repeat("x", 1000), Evidence: slices.Repeat(full.Evidence, 20)}
-		Expect(describe.Details(&f, 100)).To(And(HaveLen(10), ContainElements(HaveSuffix("more bytes]"), "and 12 more overlapping events")))
+		f.Message = "what failed: " + f.Message + ": why"
+		Expect(describe.Details(&f, 100)).To(And(HaveLen(10), ContainElements(
+			MatchRegexp(`^message: what failed: x+ \[cut: \d+ more bytes\] x+: why$`), "and 12 more overlapping events")))
 	})
 })

@@ -25,6 +25,8 @@ var Rules = []Rule{
 	{Name: "status-contract", NoReasons: true},
 	{Name: "crashloop-reported", NoReasons: true},
 	{Name: "rollout-time", HasReasons: true},
+	{Name: "upgrade-time", NoReasons: true, WholeRun: true},
+	{Name: "node-update", NoReasons: true, WholeRun: true},
 }
 
 // RuleNames lists the built-in rules, and then the added ones.

@@ -59,3 +59,39 @@ func (t *Timeline) drainIn(n *Node, update Span) Span {
 	}
 	return Span{}
 }
+
+// ControlPlaneWork runs from an upgrade's opening until it was Completed, or else for as
+// long as it is known not to have been.
+func (t *Timeline) ControlPlaneWork(u *Upgrade) Span {
+	end := cmp.Or(u.Completed, t.sight[recording.KindClusterVersion].seenUntil(u.end))
+	return Span{u.Opened, later(u.Opened, end)}
+}
+
+// PoolWork is a stretch in which a pool kept an upgrade from being finished.
+type PoolWork struct {
+	Span
+	Name string
+	Open bool
+}
+
+// PoolsAfterCompleted returns the work that the pools are known to have had once the control plane was through.
+func (t *Timeline) PoolsAfterCompleted() []PoolWork {
+	var after []Span
+	for _, u := range t.Upgrades {
+		after = append(after, u.workFrom(u.Completed)...)
+	}
+	var all []PoolWork
+	for _, p := range t.Pools {
+		for _, s := range stretchesWhere(p.history, t.lastSeen(recording.KindPool), holdsUp, nil) {
+			if s.began.initial {
+				s = s.since(updating)
+			}
+			for _, span := range after {
+				if shared := span.Intersect(s.Span); shared.Duration() > 0 {
+					all = append(all, PoolWork{shared, p.Name, s.open && shared.To.Equal(s.To)})
+				}
+			}
+		}
+	}
+	return all
+}

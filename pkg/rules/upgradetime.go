@@ -1,0 +1,63 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+var upgradeTime = Rule{
+	Name:     "upgrade-time",
+	Sentence: "the upgrade should complete within the time limit",
+	Level:    Informing,
+	describe: func(p *Policy) string {
+		var limits []string
+		for _, name := range slices.Sorted(maps.Keys(p.UpgradeTime.Clusters)) {
+			limits = append(limits, name+": "+text.Duration(p.UpgradeTime.Clusters[name]))
+		}
+		return fmt.Sprintf("One case for the whole run. An upgrade takes longer than %s from its start until the "+
+			"ClusterVersion is Completed. The cluster's architecture, or else its topology, or else its platform, "+
+			"may have a limit of its own (%s).", text.Duration(p.UpgradeTime.Default), strings.Join(limits, ", "))
+	},
+	Remedy:   "Start from the obstacles and the slowest stages in the summary. result.json has every operator's turn.",
+	wholeRun: true,
+	Check:    checkUpgradeTime,
+}
+
+func checkUpgradeTime(p *Pass) {
+	limit, whose := p.policy.upgradeLimit(&p.timeline.Cluster)
+	if len(p.timeline.Upgrades) == 0 {
+		p.Skip("no upgrade was seen")
+	}
+	for _, u := range p.timeline.Upgrades {
+		took, over := p.completedLate(u, limit)
+		if !over {
+			continue
+		}
+		verb := "took"
+		if u.Completed.IsZero() {
+			verb = "was not Completed after"
+		}
+		p.Report(result.Finding{
+			From: took.From, To: took.To, Open: u.Completed.IsZero() && !u.Superseded, Releases: p.timeline.ReleasesOf(u),
+			Message: fmt.Sprintf("the update to %s %s %s, over the limit of %s%s",
+				u.ToVersion, verb, text.Duration(took.Duration()), text.Duration(limit), whose),
+		})
+	}
+}
+
+// upgradeLimit returns the cluster's limit, and words that say whose it is.
+func (p *Policy) upgradeLimit(c *timeline.Cluster) (limit time.Duration, whose string) {
+	for _, name := range append(slices.Clone(c.Architectures), c.Topology, c.Platform) {
+		if limit, ok := p.UpgradeTime.Clusters[name]; ok {
+			return limit, " for " + name
+		}
+	}
+	return p.UpgradeTime.Default, ""
+}
