@@ -3,6 +3,8 @@ package recording
 import (
 	"strings"
 	"time"
+
+	configv1 "github.com/openshift/api/config/v1"
 )
 
 // Meta identifies an object.
@@ -60,11 +62,11 @@ type TypedCondition struct {
 // Condition returns the condition of a type, or the zero Condition.
 func (o *Operator) Condition(conditionType string) Condition {
 	switch conditionType {
-	case "Available":
+	case string(configv1.OperatorAvailable):
 		return o.Available
-	case "Progressing":
+	case string(configv1.OperatorProgressing):
 		return o.Progressing
-	case "Degraded":
+	case string(configv1.OperatorDegraded):
 		return o.Degraded
 	}
 	for _, c := range o.Conditions {

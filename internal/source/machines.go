@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -77,16 +78,16 @@ func pool(mcp *machineConfigPool) Object {
 	}
 	for _, c := range mcp.Status.Conditions {
 		condition := Condition(string(c.Status), c.Reason, c.Message, c.LastTransitionTime.Time)
-		switch c.Type {
-		case "Updated":
+		switch mcfgv1.MachineConfigPoolConditionType(c.Type) { //nolint:exhaustive // No rule reads the others.
+		case mcfgv1.MachineConfigPoolUpdated:
 			p.Updated = condition
-		case "Updating":
+		case mcfgv1.MachineConfigPoolUpdating:
 			p.Updating = condition
-		case "Degraded":
+		case mcfgv1.MachineConfigPoolDegraded:
 			p.Degraded = condition
-		case "NodeDegraded":
+		case mcfgv1.MachineConfigPoolNodeDegraded:
 			p.NodeDegraded = condition
-		case "RenderDegraded":
+		case mcfgv1.MachineConfigPoolRenderDegraded:
 			p.RenderDegraded = condition
 		}
 	}

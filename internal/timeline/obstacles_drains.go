@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	configv1 "github.com/openshift/api/config/v1"
+
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -139,7 +141,7 @@ func refusal(b *recording.Budget, selecting int) (reason, why string) {
 // strictBudgets returns those that will stop a drain when it comes. During an upgrade
 // they are left out, since the drain may be past or may never come. A single node is not drained.
 func (t *Timeline) strictBudgets() []badState {
-	if t.underWay() != nil || t.Cluster.Topology == "SingleReplica" {
+	if t.underWay() != nil || t.Cluster.Topology == string(configv1.SingleReplicaTopologyMode) {
 		return nil
 	}
 	var states []badState

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	configv1 "github.com/openshift/api/config/v1"
+
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -110,7 +112,7 @@ func (t *Timeline) notUpgradeable() []badState {
 	}
 	for _, o := range t.Operators {
 		if o.Last != nil {
-			add(result.ObstacleOperator, o.Name, o.Last.Condition("Upgradeable"))
+			add(result.ObstacleOperator, o.Name, o.Last.Condition(string(configv1.OperatorUpgradeable)))
 		}
 	}
 	if v := t.Version; v != nil {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	configv1 "github.com/openshift/api/config/v1"
+
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
@@ -92,17 +94,17 @@ type conditionSpec struct {
 
 var (
 	available = conditionSpec{
-		"Available",
+		string(configv1.OperatorAvailable),
 		func(o *recording.Operator) recording.Condition { return o.Available },
 		func(s recording.Status) bool { return s == recording.False || s == recording.Unknown },
 	}
 	degraded = conditionSpec{
-		"Degraded",
+		string(configv1.OperatorDegraded),
 		func(o *recording.Operator) recording.Condition { return o.Degraded },
 		func(s recording.Status) bool { return s == recording.True },
 	}
 	progressing = conditionSpec{
-		"Progressing",
+		string(configv1.OperatorProgressing),
 		func(o *recording.Operator) recording.Condition { return o.Progressing },
 		degraded.active,
 	}

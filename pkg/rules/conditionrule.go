@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/agnivade/levenshtein"
+	configv1 "github.com/openshift/api/config/v1"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
@@ -108,7 +109,8 @@ func parseConditionType(s string) (string, error) {
 	if !conditionType.MatchString(s) {
 		return "", fmt.Errorf("%s is no condition type: write one such as Upgradeable", yamlfile.Quote(s))
 	}
-	known := []string{"Available", "Degraded", "Progressing", "Upgradeable", "EvaluationConditionsDetected"}
+	known := vocabulary.Names(configv1.OperatorAvailable, configv1.OperatorDegraded, configv1.OperatorProgressing,
+		configv1.OperatorUpgradeable, configv1.EvaluationConditionsDetected)
 	for _, name := range known {
 		if s != name && levenshtein.ComputeDistance(strings.ToLower(s), strings.ToLower(name)) <= 1 {
 			return "", fmt.Errorf("no operator reports a condition %s: did you mean %q?", yamlfile.Quote(s), name)
@@ -118,7 +120,7 @@ func parseConditionType(s string) (string, error) {
 }
 
 func parseStatus(s string) (string, error) {
-	statuses := []string{"True", "False", "Unknown"}
+	statuses := vocabulary.Names(configv1.ConditionTrue, configv1.ConditionFalse, configv1.ConditionUnknown)
 	// Unquoted, YAML tools write False back as false.
 	if i := slices.IndexFunc(statuses, func(status string) bool { return strings.EqualFold(s, status) }); i >= 0 {
 		return statuses[i], nil

@@ -3,10 +3,15 @@ package rules
 import (
 	"slices"
 
+	configv1 "github.com/openshift/api/config/v1"
+
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 )
 
-const singleReplica = "SingleReplica"
+const (
+	singleReplica = string(configv1.SingleReplicaTopologyMode)
+	external      = string(configv1.ExternalTopologyMode)
+)
 
 // reportOutages is what available and degraded share: every run of the condition
 // that touches a judged stretch is a finding.
@@ -27,7 +32,7 @@ func (p *Pass) notEnforced() string {
 	switch {
 	case slices.Contains(vocabulary.Topologies, topology) && !slices.Contains(enforced, topology):
 		return "not enforced on the " + topology + " topology"
-	case topology == "External" && cluster.InfrastructureTopology == singleReplica && !slices.Contains(enforced, singleReplica):
+	case topology == external && cluster.InfrastructureTopology == singleReplica && !slices.Contains(enforced, singleReplica):
 		return "not enforced on the External topology with SingleReplica infrastructure"
 	}
 	return ""

@@ -4,6 +4,10 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	configv1 "github.com/openshift/api/config/v1"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 )
 
 // Level is how much a rule counts.
@@ -108,7 +112,8 @@ func DefaultPolicy() Policy {
 		{"dns", "network"},
 		{"machine-config"},
 	}
-	p.Topologies = []string{"HighlyAvailable", "HighlyAvailableArbiter", "DualReplica", "External"}
+	p.Topologies = vocabulary.Names(configv1.HighlyAvailableTopologyMode, configv1.HighlyAvailableArbiterMode,
+		configv1.DualReplicaTopologyMode, configv1.ExternalTopologyMode)
 	p.Rules = map[string]Level{}
 	return p
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	configv1 "github.com/openshift/api/config/v1"
+
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -59,9 +61,9 @@ func checkStatusContract(p *Pass) {
 func missingStatus(state *recording.Operator, version string) []string {
 	var lacks []string
 	for _, part := range []struct{ name, value string }{
-		{"Available", string(state.Available.Status)},
-		{"Progressing", string(state.Progressing.Status)},
-		{"Degraded", string(state.Degraded.Status)},
+		{string(configv1.OperatorAvailable), string(state.Available.Status)},
+		{string(configv1.OperatorProgressing), string(state.Progressing.Status)},
+		{string(configv1.OperatorDegraded), string(state.Degraded.Status)},
 		{"its operator version", version},
 	} {
 		if part.value == "" {
