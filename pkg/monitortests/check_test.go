@@ -64,3 +64,20 @@ var _ = DescribeTable("Neither Ginkgo nor Gomega is linked by", func(ctx context
 		Not(ContainElement(HavePrefix("github.com/onsi/"))),
 	))
 }, Entry("the command line", "../../cmd/upgrade-monitor"), Entry("this package", "."))
+
+var _ = It("judges chosen operators alone, and returns the result with the error for one that it never saw", func() {
+	Expect(monitortests.Check(monitortests.Options{Operators: []string{"ingress"}}, violations)).To(conformance.Conform())
+
+	r, err := monitortests.Check(monitortests.Options{Operators: []string{"ingres"}}, violations)
+	Expect(err).To(MatchError(ContainSubstring("did you mean ingress?")))
+	Expect(r.Verdict).To(Equal(result.Inconclusive))
+})
+
+var _ = It("can load exceptions without linking the rules", func(ctx context.Context) {
+	deps, err := exec.CommandContext(ctx, "go", "list", "-deps", "../../exceptions").Output()
+	Expect(err).NotTo(HaveOccurred())
+	Expect(strings.Fields(string(deps))).To(And(
+		ContainElement(HaveSuffix("/internal/exceptionlist")),
+		Not(ContainElement(Or(HaveSuffix("/pkg/rules"), HaveSuffix("/internal/timeline")))),
+	))
+})
