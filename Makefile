@@ -1,5 +1,6 @@
 GO ?= go
-PACKAGES ?= ./...
+# test/e2e takes longest, so it starts first.
+PACKAGES ?= ./test/e2e ./...
 TEST_TIMEOUT ?= 45m
 VERSION ?= $(shell git describe --tags --always --dirty)
 
@@ -13,10 +14,15 @@ endif
 LINT_VERSION := v2.15.0
 LINT_DIR := $(CACHE)/golangci-lint-$(LINT_VERSION)
 
+APIDIFF_VERSION := v0.0.0-20261211212107-2c960c75c82f
+APIDIFF_DIR := $(CACHE)/apidiff-$(APIDIFF_VERSION)
+# The last release, whose exported names must keep working.
+API_BASE ?= 9bd4c9f
+
 # The race detector needs cgo, which Go turns off when there is no C compiler.
 RACE ?= $(if $(filter 1,$(shell $(GO) env CGO_ENABLED)),-race)
 
-.PHONY: build demo test servers lint lint-exceptions vet docs bench dist clean
+.PHONY: build demo test servers linter lint lint-exceptions vet example apidiff docs bench dist clean
 
 build:
 	$(GO) build -o bin/upgrade-monitor ./cmd/upgrade-monitor
@@ -26,18 +32,34 @@ demo: build
 	$(GO) build -o bin/demo ./hack/demo
 	@bin/demo -monitor bin/upgrade-monitor -artifact-dir _artifacts
 
+# Ends by listing the specs that skipped. With NO_SKIPS=1, a skip is a failure.
 test: servers
 	@$(if $(RACE),,echo "WARNING: testing without the race detector, which needs a C compiler and CGO_ENABLED=1." >&2)
-	$(GO) test $(RACE) -count=1 -timeout $(TEST_TIMEOUT) $(PACKAGES)
+	$(GO) test $(RACE) -count=1 -timeout $(TEST_TIMEOUT) $(PACKAGES) -ginkgo.json-report=ginkgo-report.json; \
+		tested=$$?; \
+		$(GO) list -f '{{.Dir}}/ginkgo-report.json' $(PACKAGES) | $(GO) run ./hack/skips $(if $(NO_SKIPS),-fail) && exit $$tested
 
 # Finds or installs kube-apiserver, etcd and the tools that specs run, or says what to install.
 servers:
 	@$(GO) run $(RACE) ./hack/servers
 
-lint:
+linter:
 	@test -x "$(LINT_DIR)/golangci-lint" || \
 		GOBIN="$(LINT_DIR)" $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+lint: linter
 	"$(LINT_DIR)/golangci-lint" run $(PACKAGES)
+
+# Tests, lints, builds and runs the module that docs/writing-rules.md makes. Its rule must be in the report.
+example: linter
+	cd examples/teamrules && $(GO) test -count=1 . && $(GO) build -o ../../bin/teamrules .
+	cd examples/teamrules && "$(LINT_DIR)/golangci-lint" run --disable gomoddirectives .
+	bin/teamrules check testdata/traces/clean/watch.jsonl.gz --artifact-dir _artifacts/example
+	grep -m 1 'should stay Upgradeable' _artifacts/example/junit_upgrade-conformance.xml
+
+apidiff:
+	@test -x "$(APIDIFF_DIR)/apidiff" || GOBIN="$(APIDIFF_DIR)" $(GO) install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
+	@GO="$(GO)" hack/apidiff.sh "$(APIDIFF_DIR)/apidiff" $(API_BASE)
 
 lint-exceptions: build
 	bin/upgrade-monitor exceptions lint exceptions

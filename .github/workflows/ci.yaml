@@ -36,6 +36,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 0 # apidiff compares with the last release.
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
