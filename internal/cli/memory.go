@@ -5,22 +5,40 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 )
 
-// garbageRoom is how much garbage may gather between two collections.
-const garbageRoom = 24 << 20
+// The memory that a command tries to stay under, in bytes. A run lasts for hours,
+// often in a pod with a limit.
+const (
+	usualMemory = 420_000_000
+	runMemory   = 255_000_000
+)
 
-// paceCollector lets a heap of a few MB triple between collections, which saves
-// CPU, and a large one grow by little, which saves memory. It sets the pace again
-// after each collection, unless the user has set GOGC.
+var memoryCeiling atomic.Int64
+
+// paceCollector trades memory for CPU while the heap is far below memoryCeiling,
+// and the other way as it comes near, unless the user has set the pace.
 func paceCollector() {
-	if os.Getenv("GOGC") != "" {
-		return
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(200)
+		followHeap()
 	}
-	const leastPercent, mostPercent = 12, 200
+}
+
+// followHeap sets the memory limit, and again after each collection.
+func followHeap() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	percent := 100 * garbageRoom / max(live[0].Value.Uint64(), 1)
-	debug.SetGCPercent(int(min(max(percent, leastPercent), mostPercent)))
-	runtime.AddCleanup(new(*int), func(struct{}) { paceCollector() }, struct{}{})
+	debug.SetMemoryLimit(memoryLimit(int64(live[0].Value.Uint64()), memoryCeiling.Load())) //nolint:gosec // No heap is that large.
+	runtime.AddCleanup(new(*int), func(struct{}) { followHeap() }, struct{}{})
+}
+
+// memoryLimit gives way to an input that needs more than the ceiling. A fixed limit
+// would have the collector run without end.
+func memoryLimit(live, ceiling int64) int64 {
+	if live > ceiling {
+		return 2 * live
+	}
+	return max(ceiling, live+live/5)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	configv1 "github.com/openshift/api/config/v1"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -19,11 +20,11 @@ import (
 // the whole type takes about a fifth more CPU time, on traces and real snapshots alike.
 type clusterOperator struct {
 	Metadata struct {
-		Name            string            `json:"name"`
-		UID             string            `json:"uid"`
-		ResourceVersion string            `json:"resourceVersion"`
-		Created         time.Time         `json:"creationTimestamp"`
-		Annotations     map[string]string `json:"annotations"`
+		Name            string      `json:"name"`
+		UID             string      `json:"uid"`
+		ResourceVersion string      `json:"resourceVersion"`
+		Created         time.Time   `json:"creationTimestamp"`
+		Annotations     releaseMark `json:"annotations"`
 		Owners          []struct {
 			Kind recording.Kind `json:"kind"`
 		} `json:"ownerReferences"`
@@ -47,8 +48,36 @@ type clusterOperator struct {
 	} `json:"status"`
 }
 
+// releaseMark is set if the annotations have a key that only a release's manifests do.
+type releaseMark bool
+
+func (m *releaseMark) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	if d.PeekKind() != '{' {
+		return json.UnmarshalDecode(d, new(map[string]string)) // It is null, or this words the error.
+	}
+	if _, err := d.ReadToken(); err != nil {
+		return err
+	}
+	for d.PeekKind() != '}' {
+		token, err := d.ReadToken()
+		if err != nil {
+			return err
+		}
+		key := token.String()
+		if strings.HasPrefix(key, "include.release.openshift.io/") || strings.HasPrefix(key, "exclude.release.openshift.io/") {
+			*m = true
+		}
+		if err := d.SkipValue(); err != nil {
+			return err
+		}
+	}
+	_, err := d.ReadToken()
+	return err
+}
+
 func operator(data []byte) (Object, error) {
 	var co clusterOperator
+	co.Status.Conditions = slices.Grow(co.Status.Conditions, 4) // Most have no more.
 	if err := json.Unmarshal(data, &co, Lenient); err != nil {
 		return Object{}, err
 	}
@@ -105,10 +134,8 @@ func (co *clusterOperator) keepConditions(o *recording.Operator) {
 }
 
 func (co *clusterOperator) inPayload() bool {
-	for key := range co.Metadata.Annotations {
-		if strings.HasPrefix(key, "include.release.openshift.io/") || strings.HasPrefix(key, "exclude.release.openshift.io/") {
-			return true
-		}
+	if co.Metadata.Annotations {
+		return true
 	}
 	for _, owner := range co.Metadata.Owners {
 		if owner.Kind == recording.KindClusterVersion {

@@ -37,6 +37,9 @@ type extent struct{ from, to int }
 // Redact removes credentials: whatever a key such as "password" marks as one, in
 // any notation (see markedSecrets), and whatever has the shape of one.
 func Redact(s string) string {
+	if !mayHoldSecret(s) {
+		return s
+	}
 	lower := lowerASCII(s)
 	secrets := markedSecrets(s, lower)
 	for _, shape := range shapes {
@@ -54,6 +57,35 @@ func Redact(s string) string {
 		}
 	}
 	return blankOut(s, secrets)
+}
+
+// hintStarts marks the first three bytes of every hint but "@".
+var hintStarts = func() (starts [1 << 15]bool) {
+	hints := slices.Clone(keyHints)
+	for _, shape := range shapes {
+		hints = append(hints, shape.hints...)
+	}
+	for _, hint := range hints {
+		if len(hint) >= 3 {
+			starts[slide(slide(slide(0, hint[0]), hint[1]), hint[2])] = true
+		}
+	}
+	return starts
+}()
+
+// slide keeps the low five bits of the last three bytes, in which a letter's two cases agree.
+func slide(window uint, c byte) uint { return (window<<5 | uint(c&31)) & (1<<15 - 1) }
+
+// mayHoldSecret rules most text out in one pass.
+func mayHoldSecret(s string) bool {
+	var window uint
+	for i := range len(s) {
+		window = slide(window, s[i])
+		if hintStarts[window] || s[i] == '@' {
+			return true
+		}
+	}
+	return false
 }
 
 // blankOut replaces the secrets, which may overlap.

@@ -66,3 +66,29 @@ var _ = Describe("A small input that stands for a huge one", func() {
 		}, "limit for a packed file"),
 	)
 })
+
+var _ = Describe("A stream that is parsed in several batches", func() {
+	const count = 20_000
+	lines := func() []string {
+		lines := make([]string, count)
+		for i := range lines {
+			lines[i] = fmt.Sprintf(`{"time":"2026-03-02T10:00:00Z","type":"MODIFIED","object":{"kind":"ClusterOperator",`+
+				`"metadata":{"name":"etcd"},"status":{"versions":[{"name":"operator","version":"%d"}]}}}`, i)
+		}
+		return lines
+	}
+
+	It("keeps its order", func() {
+		rec := must(files.Load([]string{"-"}, strings.NewReader(strings.Join(lines(), "\n"))))
+		for i, e := range rec.Events[:count] {
+			Expect(e.Operator.Version("operator")).To(Equal(fmt.Sprint(i)))
+		}
+	})
+
+	It("is refused at its first broken line", func() {
+		broken := lines()
+		broken[9000], broken[14_000] = "{", "{"
+		_, err := files.Load([]string{"-"}, strings.NewReader(strings.Join(broken, "\n")))
+		Expect(err).To(MatchError(HavePrefix("standard input:9001: ")))
+	})
+})

@@ -44,6 +44,9 @@ func correctClocks(files []*File) (notes []string) {
 	if common.steady() {
 		scale := newScale(reference, common.ahead)
 		for _, f := range timed {
+			if f == reference {
+				continue
+			}
 			candidates := []time.Duration{common.ahead, 0}
 			if own := offsets[f]; own.clocks > 0 {
 				candidates = slices.Insert(candidates, 0, own.ahead)

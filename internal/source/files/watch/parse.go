@@ -39,7 +39,8 @@ type parser struct {
 	typer   apiobject.Typer
 	// timed and untimed say what the file's earlier events were.
 	timed, untimed bool
-	workloads      apiobject.Workloads
+	// workloads is nil in a parser that works beside others.
+	workloads apiobject.Workloads
 }
 
 // parse first bets that the object ends the line, so that it is parsed once
@@ -186,6 +187,8 @@ func (p *parser) reduce(object []byte, e *entry) error {
 		return e.setPod(object)
 	case t.IsBudget():
 		return e.setBudget(object)
+	case t.IsWorkload() && p.workloads == nil:
+		return errors.New("this parser keeps no workloads")
 	case t.IsWorkload():
 		return p.workloads.Add(t.Kind, object)
 	}

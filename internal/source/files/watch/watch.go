@@ -118,18 +118,44 @@ func (r *reader) readLines(content io.Reader) error {
 		return advance, line, err
 	})
 
-	number, torn := 0, false
+	// One batch is filled while the other is parsed.
+	filling, parsing := &batch{}, &batch{}
+	defer func() { parsing.parsing.Wait() }()
+	number := 0
+	var last []byte
 	for lines.Scan() {
 		number++
 		line := bytes.TrimSpace(lines.Bytes())
 		if len(line) == 0 {
 			continue
 		}
-		switch err := r.take(line); {
-		case err == nil:
-		case unterminated && cutShort(line):
-			torn = true
-		default:
+		if unterminated {
+			last = line
+			continue
+		}
+		if r.events == 0 {
+			if err := r.take(line); err != nil {
+				return fmt.Errorf("%s:%d: %w", r.Name, number, err)
+			}
+			continue
+		}
+		filling.add(number, line)
+		if len(filling.text) >= batchBytes {
+			filling.parse(r.untimed)
+			filling, parsing = parsing, filling
+			if err := r.takeBatch(filling); err != nil {
+				return err
+			}
+		}
+	}
+	for _, b := range []*batch{parsing, filling} {
+		if err := r.takeBatch(b); err != nil {
+			return err
+		}
+	}
+	torn := last != nil && cutShort(last)
+	if last != nil && !torn {
+		if err := r.take(last); err != nil {
 			return fmt.Errorf("%s:%d: %w", r.Name, number, err)
 		}
 	}
@@ -143,6 +169,25 @@ func (r *reader) readLines(content io.Reader) error {
 		return fmt.Errorf("%s:%d: %w", r.Name, max(number, 1), err)
 	case torn:
 		r.tear(fmt.Sprintf("The last line of %s (line %d) is cut off and was left out.", r.Name, number))
+	}
+	return nil
+}
+
+// takeBatch adds the events of a batch in their order, and empties it.
+func (r *reader) takeBatch(b *batch) error {
+	b.finish(r.untimed)
+	defer b.reset()
+	for i := range b.lines {
+		var err error
+		line := &b.lines[i]
+		if line.parsed {
+			err = r.add(line.entry)
+		} else {
+			err = r.take(b.text[line.from:line.to])
+		}
+		if err != nil {
+			return fmt.Errorf("%s:%d: %w", r.Name, line.number, err)
+		}
 	}
 	return nil
 }
@@ -164,7 +209,12 @@ func (r *reader) take(event []byte) error {
 	if err != nil {
 		return err
 	}
-	if r.events++; r.events == 1 {
+	return r.add(e)
+}
+
+func (r *reader) add(e entry) error {
+	r.events++
+	if r.events == 1 {
 		r.untimed, r.parser.untimed = e.at.IsZero(), e.at.IsZero()
 	}
 	if r.untimed && !e.at.IsZero() {
@@ -187,6 +237,9 @@ func (r *reader) take(event []byte) error {
 	r.weight.Pass()
 	if e.kind != "" || e.verb == failed {
 		r.weight.KeepState(e.state)
+		if len(r.entries) == cap(r.entries) {
+			r.entries = slices.Grow(r.entries, len(r.entries)) // append grows by a quarter, and copies five times as much.
+		}
 		r.entries = append(r.entries, e)
 	}
 	return nil
