@@ -62,7 +62,8 @@ var _ = DescribeTable("A real rollout has its true obstacles and node times", fu
 	for node, times := range truth.Nodes {
 		if !times.Asked.IsZero() {
 			updates = append(updates, And(
-				HaveField("Name", node), HaveField("Pool", times.Pool), HaveField("TotalSeconds", near(times.Asked, times.Done)),
+				HaveField("Name", node), HaveField("Pool", times.Pool),
+				HaveField("TotalSeconds", near(times.Asked, times.Done)),
 				HaveField("DrainSeconds", near(times.DrainBegan, times.DrainEnded)),
 				HaveField("DownSeconds", near(times.WentDown, times.CameBack))))
 		}
@@ -70,7 +71,8 @@ var _ = DescribeTable("A real rollout has its true obstacles and node times", fu
 	Expect(r.Nodes).To(ConsistOf(updates))
 	Expect(r.Turns).To(HaveLen(31))
 },
-	Entry(nil, "rollout"), Entry(nil, "cordoned"), Entry(nil, "multi-arch"), Entry(nil, "blocked-drain"), Entry(nil, "manifest-blocked"),
+	Entry(nil, "rollout"), Entry(nil, "cordoned"), Entry(nil, "multi-arch"),
+	Entry(nil, "blocked-drain"), Entry(nil, "manifest-blocked"),
 )
 
 var _ = It("Every report names what blocked a drain", func() {

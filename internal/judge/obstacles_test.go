@@ -82,14 +82,16 @@ var _ = Describe("obstacles", func() {
 	})
 
 	It("are, of a finished upgrade, those that lasted while it was at work", func() {
-		s := upgrading().Blip("etcd", scenario.Degraded, "Short", "4m").At("6m").Blip("console", scenario.Available, "Long", "6m")
+		s := upgrading().Blip("etcd", scenario.Degraded, "Short", "4m").
+			At("6m").Blip("console", scenario.Available, "Long", "6m")
 		s.At("15m").FinishUpgrade().At("16m").Flip("etcd", scenario.Degraded, "Afterwards").At("1h")
 		Expect(obstacles(s)).To(Equal([]string{"cleared operator console Long"}))
 		Expect(inTheWay(s)).To(Equal([]string{"operator etcd Afterwards"}))
 	})
 
 	It("leave out an add-on, which no upgrade waits for", func() {
-		s := cluster().CreateOperator("aro").Healthy("aro", "v1").EditOperator("aro", func(o *recording.Operator) { o.Payload = false })
+		s := cluster().CreateOperator("aro").Healthy("aro", "v1").
+			EditOperator("aro", func(o *recording.Operator) { o.Payload = false })
 		s.At("1m").StartUpgrade("4.21.1").Flip("aro", scenario.Degraded, "Broken").At("20m")
 		Expect(obstacles(s)).To(Equal([]string{"operator etcd Awaited"}))
 	})
@@ -97,16 +99,20 @@ var _ = Describe("obstacles", func() {
 	It("name each manifest of several errors, since its first attempt", func() {
 		const account = `Could not update serviceaccount "openshift-x/y" (7 of 900): the server is down`
 		s := fail(upgrading().At("2m"), "UpdatePayloadFailed", account)
-		fail(s.At("9m"), "MultipleErrors", "Multiple errors are preventing progress:\n* "+account+"\n* Could not update role \"z\" (8 of 900)")
+		fail(s.At("9m"), "MultipleErrors",
+			"Multiple errors are preventing progress:\n* "+account+"\n* Could not update role \"z\" (8 of 900)")
 		all := judged(s.At("20m").Recording()).Obstacles
-		Expect(named(all)).To(Equal([]string{"manifest openshift-x/y MultipleErrors", "manifest z MultipleErrors", "operator etcd Awaited"}))
-		Expect(all[0]).To(And(HaveField("From", scenario.Time("2m")), HaveField("Message", "cannot be applied: "+account)))
+		Expect(named(all)).
+			To(Equal([]string{"manifest openshift-x/y MultipleErrors", "manifest z MultipleErrors", "operator etcd Awaited"}))
+		Expect(all[0]).
+			To(And(HaveField("From", scenario.Time("2m")), HaveField("Message", "cannot be applied: "+account)))
 	})
 
 	It("name a release that is not accepted, though no upgrade begins", func() {
 		s := cluster().At("1m").EditVersion(func(v *recording.ClusterVersion) {
 			v.ReleaseAccepted = recording.Condition{
-				Status: recording.False, Reason: "RetrievePayload", Message: `Retrieving payload failed version="4.21.1" image="x"`,
+				Status: recording.False, Reason: "RetrievePayload",
+				Message: `Retrieving payload failed version="4.21.1" image="x"`,
 			}
 		})
 		Expect(obstacles(s.At("2m"))).To(Equal([]string{"release 4.21.1 RetrievePayload"}))
@@ -117,7 +123,8 @@ var _ = Describe("obstacles", func() {
 
 		It("go from the budget to the pool", func() {
 			Expect(obstacles(look(draining(), guarded("ledger", 1, 1, 1)))).To(Equal([]string{
-				"budget shop/ledger NeverAllowsEviction", "pod shop/ledger-0 EvictionRefused", "node worker-0 DrainStuck", awaitedPool,
+				"budget shop/ledger NeverAllowsEviction", "pod shop/ledger-0 EvictionRefused",
+				"node worker-0 DrainStuck", awaitedPool,
 			}))
 		})
 
@@ -133,12 +140,14 @@ var _ = Describe("obstacles", func() {
 			Expect(obstacles(s)).To(ContainElement("budget shop/web InsufficientPods"))
 			s.At("17m").Reboot("worker-0", "2m").At("20m").PoolUpdated("worker", true).At("30m")
 			Expect(obstacles(s)).To(Equal([]string{
-				"cleared budget shop/web InsufficientPods", "cleared pod shop/web-0 EvictionRefused", "cleared node worker-0 DrainStuck",
+				"cleared budget shop/web InsufficientPods", "cleared pod shop/web-0 EvictionRefused",
+				"cleared node worker-0 DrainStuck",
 			}))
 		})
 
 		It("name a pod only once its grace period is over", func() {
-			s := look(draining(), recording.DrainPod{Namespace: "shop", Name: "db", Deadline: scenario.Time("15m")}).At("15m")
+			s := look(draining(), recording.DrainPod{Namespace: "shop", Name: "db",
+				Deadline: scenario.Time("15m")}).At("15m")
 			Expect(obstacles(s)).To(Equal([]string{awaitedPool}))
 			Expect(obstacles(s.At("16m"))).To(ContainElement("pod shop/db Terminating"))
 		})
@@ -153,7 +162,8 @@ var _ = Describe("obstacles", func() {
 	})
 
 	It("name a cordoned node only where it uses up maxUnavailable", func() {
-		Expect(obstacles(cordon(rollingOut(), "worker-2").At("15m"))).To(Equal([]string{"node worker-2 Cordoned", awaitedPool}))
+		Expect(obstacles(cordon(rollingOut(), "worker-2").At("15m"))).
+			To(Equal([]string{"node worker-2 Cordoned", awaitedPool}))
 		roomy := rollingOut().EditPool("worker", func(p *recording.Pool) { p.MaxUnavailable = "67%" })
 		Expect(obstacles(cordon(roomy, "worker-2").At("15m"))).To(Equal([]string{awaitedPool}))
 		Expect(inTheWay(cordon(cluster(), "worker-2").At("1m"))).To(Equal([]string{"node worker-2 Cordoned"}))
@@ -181,7 +191,8 @@ var _ = Describe("obstacles", func() {
 		s.Add(recording.Event{Type: recording.BudgetEvent, Budget: &guarded("ledger", 1, 1, 1).Budgets[0]})
 		j := judge.Judge{Policy: rules.DefaultPolicy(), Scope: recording.ScopeAll}
 		r := j.Evaluate(s.At("5m").Recording()).Result
-		Expect(named(r.Obstacles)).To(Equal([]string{"budget shop/ledger NeverAllowsEviction", "operator etcd NoBackup"}))
+		Expect(named(r.Obstacles)).
+			To(Equal([]string{"budget shop/ledger NeverAllowsEviction", "operator etcd NoBackup"}))
 		Expect(describe.Verdict(r)).To(Equal("PASS: conforms, but with 2 obstacles still in the way"))
 	})
 })

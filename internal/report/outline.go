@@ -49,7 +49,9 @@ func newOutline(r *result.Result, messageLimit int) outline {
 			o.sections = append(o.sections, section{title, outcome, entries})
 		}
 	}
-	where := func(wanted func(*result.Case, *result.Finding) bool) []entry { return findings(r, messageLimit, wanted) }
+	where := func(wanted func(*result.Case, *result.Finding) bool) []entry {
+		return findings(r, messageLimit, wanted)
+	}
 	add("Obstacles (these do not change the verdict)", result.Inconclusive, obstacles(r, messageLimit))
 	add("Failed", result.Fail, where(func(c *result.Case, f *result.Finding) bool {
 		return c.Blocking && c.Outcome == result.Fail && f.Exception == "" && !f.Excusable
@@ -63,7 +65,8 @@ func newOutline(r *result.Result, messageLimit int) outline {
 		return !c.Blocking && c.Outcome == result.Fail && f.Exception == "" && !f.Excusable
 	}))
 	add("Excused", result.Excused, where(func(_ *result.Case, f *result.Finding) bool { return f.Exception != "" }))
-	add("Seen, but not judged", result.Skip, where(func(c *result.Case, _ *result.Finding) bool { return c.Outcome == result.Skip }))
+	add("Seen, but not judged", result.Skip,
+		where(func(c *result.Case, _ *result.Finding) bool { return c.Outcome == result.Skip }))
 	add("Where the time went", result.Skip, criticalPaths(r))
 	add("Gaps", result.Skip, gaps(r))
 	var notes []entry

@@ -16,7 +16,8 @@ func (t *Timeline) awaited(u *Upgrade, known []badState) []badState {
 	var states []badState
 	add := func(kind result.ObstacleKind, name string, during Span, message string) {
 		states = append(states, badState{
-			Span: during, open: true, rank: rankAwaited, kind: kind, name: name, reason: result.Awaited, message: message,
+			Span: during, open: true, rank: rankAwaited,
+			kind: kind, name: name, reason: result.Awaited, message: message,
 		})
 	}
 	operators := t.awaitedOperators(u)

@@ -100,7 +100,8 @@ func (t *Timeline) culprits(n *Node, drain stretch[recording.Node]) []badState {
 			continue
 		}
 		budgets := w.pod.Budgets
-		if len(budgets) == 0 || len(budgets) == 1 && !budgets[0].NeverAllows() && !old && w.Duration() < budgetRecovery {
+		mayRecover := len(budgets) == 1 && !budgets[0].NeverAllows() && !old && w.Duration() < budgetRecovery
+		if len(budgets) == 0 || mayRecover {
 			continue
 		}
 		var names []string

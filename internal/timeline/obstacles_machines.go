@@ -74,7 +74,8 @@ func (t *Timeline) poolStates() []badState {
 		}
 		if t.pausedAhead(p) {
 			during := stretch[recording.Pool]{Span: Span{t.LastUpgrade().Opened, t.To}, open: true}
-			add(during, rankPoolStopped, "Paused", "is paused, so its "+text.Count(machines(p.history.last()), "machine")+" will not be updated")
+			left := text.Count(machines(p.history.last()), "machine")
+			add(during, rankPoolStopped, "Paused", "is paused, so its "+left+" will not be updated")
 		}
 		sameCount := func(a, b *recording.Pool) bool { return b.UpdatedMachines == a.UpdatedMachines }
 		for _, s := range stretchesWhere(p.history, seen, holdsUp, sameCount) {
@@ -152,8 +153,10 @@ func (t *Timeline) notReady(n *Node) []badState {
 		if s.began.initial {
 			joining = !first.Created.IsZero() && s.From.Sub(first.Created) < poolLag
 		}
-		// A log does not show a node's configuration.
-		rebooting := isUpdating(first) && first.Cordoned && !first.Draining || first.DesiredConfig == "" && t.inRebootPhase(s.From)
+		rebooting := isUpdating(first) && first.Cordoned && !first.Draining
+		if first.DesiredConfig == "" { // A log does not show a node's configuration.
+			rebooting = rebooting || t.inRebootPhase(s.From)
+		}
 		switch {
 		case joining && away < t.opts.JoinMax, rebooting && away < slowReboot:
 			continue
@@ -212,7 +215,8 @@ func (t *Timeline) idleDuring(p *Pool, s stretch[recording.Node]) []stretch[reco
 		for _, idle := range both.Minus(t.updatesIn(p)) {
 			// A pool's counts lag, so it seems to have work for a moment after its last node.
 			if idle.Duration() >= poolLag || t.Fidelity == recording.Snapshot {
-				parts = append(parts, stretch[recording.Node]{Span: idle, open: s.open && work.open && idle.To.Equal(both.To)})
+				open := s.open && work.open && idle.To.Equal(both.To)
+				parts = append(parts, stretch[recording.Node]{Span: idle, open: open})
 			}
 		}
 	}
@@ -237,7 +241,8 @@ func (t *Timeline) idleUnavailable(p *Pool, at time.Time) int {
 	count := 0
 	for _, n := range t.Nodes {
 		state := n.history.at(at)
-		if state != nil && state.Pool() == p.Name && !isUpdating(state) && (state.Cordoned || state.Ready.Status != recording.True) {
+		idle := state != nil && state.Pool() == p.Name && !isUpdating(state)
+		if idle && (state.Cordoned || state.Ready.Status != recording.True) {
 			count++
 		}
 	}

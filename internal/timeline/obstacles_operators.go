@@ -16,7 +16,8 @@ func (t *Timeline) operatorStates() []badState {
 	var states []badState
 	for _, o := range t.Operators {
 		if t.isWaitedFor(o) {
-			states = slices.Concat(states, t.unwell(o, available, "is unavailable"), t.unwell(o, degraded, "is Degraded"))
+			states = append(states, t.unwell(o, available, "is unavailable")...)
+			states = append(states, t.unwell(o, degraded, "is Degraded")...)
 		}
 		states = append(states, t.overdue(o)...)
 	}

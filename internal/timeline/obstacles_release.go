@@ -24,7 +24,9 @@ func (t *Timeline) releaseStates() []badState {
 	return slices.Concat(t.refusedReleases(), t.rejectedManifests(), t.failingReleases(), t.partialReleases())
 }
 
-func (t *Timeline) versionStretches(holds func(*clusterVersion) bool, same func(a, b *clusterVersion) bool) []stretch[clusterVersion] {
+func (t *Timeline) versionStretches(
+	holds func(*clusterVersion) bool, same func(a, b *clusterVersion) bool,
+) []stretch[clusterVersion] {
 	return stretchesWhere(t.versions, t.lastSeen(recording.KindClusterVersion), holds, same)
 }
 
@@ -42,7 +44,8 @@ func (t *Timeline) refusedReleases() []badState {
 	}
 	refused := func(v *clusterVersion) bool { return v.ReleaseAccepted.Status == recording.False }
 	var states []badState
-	for _, s := range t.versionStretches(refused, func(a, b *clusterVersion) bool { return requested(a) == requested(b) }) {
+	sameRelease := func(a, b *clusterVersion) bool { return requested(a) == requested(b) }
+	for _, s := range t.versionStretches(refused, sameRelease) {
 		c := s.last.ReleaseAccepted
 		states = append(states, badState{
 			Span: s.since(accepted).Span, open: s.open, apart: true, rank: rankRefusedRelease,
@@ -83,7 +86,9 @@ func (t *Timeline) rejectedManifests() []badState {
 
 // failingReleases leaves out the failures that are a manifest's, which has its own name.
 func (t *Timeline) failingReleases() []badState {
-	otherwise := func(v *clusterVersion) bool { return isFailing(v) && len(cvomessage.Manifests(v.Failing.Message)) == 0 }
+	otherwise := func(v *clusterVersion) bool {
+		return isFailing(v) && len(cvomessage.Manifests(v.Failing.Message)) == 0
+	}
 	var states []badState
 	for _, s := range t.versionStretches(otherwise, func(a, b *clusterVersion) bool { return target(a) == target(b) }) {
 		c := s.last.Failing

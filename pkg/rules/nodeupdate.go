@@ -35,7 +35,8 @@ func checkNodeUpdate(p *Pass) {
 		}
 		p.Report(result.Finding{
 			From: n.From, To: n.To, Open: n.Open,
-			Message: fmt.Sprintf("node %s %s %s, over the limit of %s", n.Name, tookOrNotDone(n.Open), text.Duration(took), text.Duration(limit)),
+			Message: fmt.Sprintf("node %s %s %s, over the limit of %s",
+				n.Name, tookOrNotDone(n.Open), text.Duration(took), text.Duration(limit)),
 			Context: fmt.Sprintf("it drained for %s, and was down for %s",
 				text.Duration(seconds(n.DrainSeconds)), text.Duration(seconds(n.DownSeconds))),
 		})

@@ -39,7 +39,8 @@ var _ = Describe("upgrade-time", func() {
 
 	It("takes limits from a policy file", func() {
 		path := filepath.Join(GinkgoT().TempDir(), "policy.yaml")
-		Expect(os.WriteFile(path, []byte("upgradeTime: {clusters: {aws: 1h}}\nnodeUpdate: {pool: 2h}"), 0o600)).To(Succeed())
+		Expect(os.WriteFile(path, []byte("upgradeTime: {clusters: {aws: 1h}}\nnodeUpdate: {pool: 2h}"), 0o600)).
+			To(Succeed())
 		policy, err := rules.LoadPolicy(path)
 		Expect(err).NotTo(HaveOccurred())
 		Expect(policy.UpgradeTime.Clusters).To(And(HaveKeyWithValue("AWS", time.Hour), HaveKey("GCP")))
@@ -57,9 +58,11 @@ var _ = Describe("node-update", func() {
 	}
 
 	It("informs of a pool that goes on for over 30m after Completed", func() {
-		Expect(judged(completed().At("40m").PoolUpdated("worker", true).At("1h")).of("node-update").Outcome).To(Equal(result.Pass))
+		Expect(judged(completed().At("40m").PoolUpdated("worker", true).At("1h")).of("node-update").Outcome).
+			To(Equal(result.Pass))
 		v := judged(completed().At("41m").PoolUpdated("worker", true).At("1h"))
-		Expect(v.finding("node-update")).To(And(lasting("10m", "41m"), HaveField("Message", HavePrefix("pool worker took 31m"))))
+		Expect(v.finding("node-update")).
+			To(And(lasting("10m", "41m"), HaveField("Message", HavePrefix("pool worker took 31m"))))
 		Expect(v.Verdict).To(Equal(result.Pass))
 	})
 
@@ -69,7 +72,8 @@ var _ = Describe("node-update", func() {
 	})
 
 	It("informs of a node that takes over 30m, with its drain and its downtime", func() {
-		s := completed().Drain("worker-0").At("35m").Reboot("worker-0", "6m").At("42m").PoolUpdated("worker", true).At("1h")
+		s := completed().Drain("worker-0").
+			At("35m").Reboot("worker-0", "6m").At("42m").PoolUpdated("worker", true).At("1h")
 		Expect(judged(s).of("node-update").Findings).To(ContainElement(And(
 			HaveField("Message", HavePrefix("node worker-0 took 31m")),
 			HaveField("Context", "it drained for 25m, and was down for 6m"))))
@@ -89,12 +93,16 @@ var _ = Describe("time-limit, on a snapshot,", func() {
 	}
 
 	It("fails machine-config once it has worked towards the target for over its limit", func() {
-		Expect(outcome(working("machine-config", "10m", "Working towards "+target).At("99m"), "machine-config")).To(Equal(result.Inconclusive))
-		Expect(outcome(working("machine-config", "10m", "Working towards "+target).At("101m"), "machine-config")).To(Equal(result.Fail))
+		Expect(outcome(working("machine-config", "10m", "Working towards "+target).At("99m"), "machine-config")).
+			To(Equal(result.Inconclusive))
+		Expect(outcome(working("machine-config", "10m", "Working towards "+target).At("101m"), "machine-config")).
+			To(Equal(result.Fail))
 	})
 
 	It("takes no other Progressing for proof", func() {
-		Expect(outcome(working("machine-config", "10m", "Working towards 4.21.0").At("5h"), "machine-config")).NotTo(Equal(result.Fail))
-		Expect(outcome(working("console", "10m", "Working towards "+target).At("5h"), "console")).NotTo(Equal(result.Fail))
+		Expect(outcome(working("machine-config", "10m", "Working towards 4.21.0").At("5h"), "machine-config")).
+			NotTo(Equal(result.Fail))
+		Expect(outcome(working("console", "10m", "Working towards "+target).At("5h"), "console")).
+			NotTo(Equal(result.Fail))
 	})
 })

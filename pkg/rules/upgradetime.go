@@ -45,7 +45,8 @@ func checkUpgradeTime(p *Pass) {
 			verb = "was not Completed after"
 		}
 		p.Report(result.Finding{
-			From: took.From, To: took.To, Open: u.Completed.IsZero() && !u.Superseded, Releases: p.timeline.ReleasesOf(u),
+			From: took.From, To: took.To, Open: u.Completed.IsZero() && !u.Superseded,
+			Releases: p.timeline.ReleasesOf(u),
 			Message: fmt.Sprintf("the update to %s %s %s, over the limit of %s%s",
 				u.ToVersion, verb, text.Duration(took.Duration()), text.Duration(limit), whose),
 		})

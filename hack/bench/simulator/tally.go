@@ -70,7 +70,7 @@ func rowsOf(t trial.Trial) []string {
 func printRows(rows map[string]tally) error {
 	grades := []trial.Grade{
 		trial.Right, trial.Undecided, trial.Limited,
-		trial.FalsePass, trial.FalseFailure, trial.Missed, trial.Indecisive,
+		trial.FalsePass, trial.FalseFailure, trial.Missed, trial.Indecisive, trial.FalseObstacle, trial.MissedObstacle,
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprint(table, "saves\tcount\tdecided rightly")

@@ -82,7 +82,8 @@ func beyondExcuse(r *result.Result) []string {
 		name := text.Line(fmt.Sprintf("%s [%s]", c.Operator, c.Rule), maxQuoted)
 		switch {
 		case blocks(c) && c.Operator == "":
-			remarks = append(remarks, "Cannot excuse "+name+": it is about the whole run, so set its limit or level in a policy file.")
+			remarks = append(remarks,
+				"Cannot excuse "+name+": it is about the whole run, so set its limit or level in a policy file.")
 		case blocks(c) && !nameable(c.Operator):
 			remarks = append(remarks, "Cannot excuse "+name+": an entry cannot have that operator's name.")
 		case !c.Blocking || c.Outcome == result.Skip || c.Unseen == "":

@@ -78,7 +78,9 @@ func slowestNodes(all []result.NodeUpdate, from, to time.Time) string {
 	nodes := slices.DeleteFunc(slices.Clone(all), func(n result.NodeUpdate) bool {
 		return n.From.Before(from) || n.From.After(to) || n.TotalSeconds == 0
 	})
-	slices.SortStableFunc(nodes, func(a, b result.NodeUpdate) int { return cmp.Compare(b.TotalSeconds, a.TotalSeconds) })
+	slices.SortStableFunc(nodes, func(a, b result.NodeUpdate) int {
+		return cmp.Compare(b.TotalSeconds, a.TotalSeconds)
+	})
 	var parts []string
 	for _, n := range nodes[:min(len(nodes), slowestShown)] {
 		total, phases := seconds(n.TotalSeconds), "drain "+seconds(n.DrainSeconds)

@@ -25,7 +25,8 @@ func Verdict(r *result.Result) string {
 	case result.Fail:
 		return "FAIL: " + text.Count(count(result.Fail), "blocking case") + " failed"
 	case result.Inconclusive:
-		return "INCONCLUSIVE: no blocking case failed, but too little was seen of " + text.Count(count(result.Inconclusive), "case")
+		return "INCONCLUSIVE: no blocking case failed, but too little was seen of " +
+			text.Count(count(result.Inconclusive), "case")
 	}
 	line := "PASS: conforms"
 	if excused := count(result.Excused); excused > 0 {

@@ -99,7 +99,8 @@ func (s *script) syncVersion() {
 	case slices.ContainsFunc(s.rejections, func(during span) bool { return during.holds(now) }):
 		const reason = "UpdatePayloadResourceInvalid"
 		failing = v.failing
-		failing.set(now, isTrue, reason, fmt.Sprintf("Could not update serviceaccount %q (880 of 900): the object is invalid", rejectedManifest))
+		failing.set(now, isTrue, reason,
+			fmt.Sprintf("Could not update serviceaccount %q (880 of 900): the object is invalid", rejectedManifest))
 		progressing.set(now, isTrue, reason, unable+"some cluster configuration is invalid")
 	case len(w.unavailable) > 0:
 		s.suspect("release", target)

@@ -47,14 +47,16 @@ func (s *script) refuseRelease(h *hop, now moment) moment {
 		})
 	}
 	say(during.from, condition{status: isFalse, reason: "RetrievePayload", message: fmt.Sprintf(
-		"Retrieving payload failed version=%q image=%q failure=The update cannot be verified", h.target.version, h.target.image)})
+		"Retrieving payload failed version=%q image=%q failure=The update cannot be verified",
+		h.target.version, h.target.image)})
 	say(during.to, condition{status: isTrue, reason: "PayloadLoaded", message: "Payload loaded"})
 	return during.to + time.Second
 }
 
 const rejectedManifest = "openshift-console/console-reader"
 
-// rejectManifest now and then holds up one of the manifests that follow the last operator, and returns when it is applied.
+// rejectManifest now and then holds up one of the manifests that follow the last operator,
+// and returns when it is applied.
 func (s *script) rejectManifest(now moment) moment {
 	if !s.mischief.percent(8) {
 		return now

@@ -14,6 +14,9 @@ const obstacleSlack = 15 * time.Second
 
 // gradeObstacles takes back a grade that is no fault, if the result names an innocent or misses a planted obstacle.
 func (t *Trial) gradeObstacles(save *simulator.Save, r *result.Result) {
+	if len(r.Turns)+len(r.Obstacles) == 0 && len(r.Upgrades) > 0 {
+		return // It is of a release that has neither.
+	}
 	var innocent, missed []string
 	for _, o := range r.Obstacles {
 		if o.Reason != result.Awaited && save.Run.Innocent(string(o.Kind), o.Name) {
