@@ -46,6 +46,9 @@ func (t *Timeline) progressOf(o *Operator, u *Upgrade, during Span) (p progress,
 	if end < len(o.history) && o.history[end].notBefore.Before(during.To) && !u.Superseded {
 		end++ // It was seen later, but may have happened in time.
 	}
+	if first+1 < end && o.history[first+1].inferred && o.history[first+1].notBefore.Before(u.Opened) {
+		first++ // Its state when the upgrade opened was not seen.
+	}
 	for i := first; i < end; i++ {
 		r := &o.history[i]
 		when := Span{later(r.notBefore, u.Opened), later(r.at, u.Opened)}

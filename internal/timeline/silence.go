@@ -176,12 +176,19 @@ func (t *Timeline) showsUnknownRelease(after time.Time) bool {
 		running = t.Version.History[0].Version
 	}
 	for _, o := range t.Operators {
-		before, now := o.history.at(after), o.OwnVersion()
-		if before == nil || !releases[before.Version(ownVersion)] || MajorMinor(now) == "" {
+		before := o.history.at(after)
+		if before == nil || !releases[before.Version(ownVersion)] {
 			continue
 		}
-		wasRunning := before.Version(ownVersion) == running
-		if !releases[now] || (wasRunning && (now != running || before.Version(imageVersion) != o.Last.Version(imageVersion))) {
+		moved := func(r revision[recording.Operator]) bool {
+			if r.state == nil || MajorMinor(r.state.Version(ownVersion)) == "" {
+				return false
+			}
+			now := r.state.Version(ownVersion)
+			changed := now != running || r.state.Version(imageVersion) != before.Version(imageVersion)
+			return !releases[now] || (before.Version(ownVersion) == running && changed)
+		}
+		if slices.ContainsFunc(o.history[o.history.index(after)+1:], moved) {
 			return true
 		}
 	}

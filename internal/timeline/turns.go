@@ -123,7 +123,7 @@ func (t *Timeline) addTurns(u *Upgrade) {
 			machineConfig = turn
 		}
 		// One that was overtaken before it ever began holds up nobody: it may have left the release.
-		overtaken := p.evidence.IsZero() && p.cleared.To.IsZero() && o.Stage < begun
+		overtaken := p.evidence.IsZero() && !p.reported && o.Stage < begun
 		if turn.State != LeftBehind && turn.State != Invisible && turn.State != Unshown && !overtaken {
 			next.pass(o, p)
 		}

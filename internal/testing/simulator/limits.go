@@ -123,7 +123,13 @@ func (s *Save) isUnfollowed(t moment) bool {
 	if latest == nil || latest.superseded || !(span{latest.ended, latest.ended + unfollowedFor}).holds(t) {
 		return false
 	}
-	return isLog || !latest.updatesNodes || !slices.Contains(s.kinds(), kindNode)
+	// A hosted cluster's nodes show nothing until the first is given its update.
+	begun := slices.ContainsFunc(s.Run.list(kindNode, s.seen().to), func(w write) bool {
+		n := w.object.(node)
+		return n.currentConfig != n.desiredConfig
+	})
+	cutBefore := s.Run.hosted && !begun && s.seen().to < latest.finished && s.seen().to-latest.ended < 2*time.Minute
+	return isLog || cutBefore || !latest.updatesNodes || !slices.Contains(s.kinds(), kindNode)
 }
 
 // isTracelessCut reports whether a kind's file ends cleanly before t, where a whole one could have ended too:

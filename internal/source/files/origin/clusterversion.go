@@ -132,7 +132,8 @@ func (j *Job) initialHistory(edges []edge) []recording.HistoryEntry {
 	underWay, target := !first.begins || operators > 1, first.target
 	// From 4.22 a new message is logged too, so a first Progressing=True need not be a beginning.
 	if len(edges) > 0 && !underWay {
-		underWay = (target != "" && moved.to == target) || pastHalfWay.MatchString(j.changes[first.index].text)
+		underWay = (target != "" && moved.to == target) || pastHalfWay.MatchString(j.changes[first.index].text) ||
+			j.completesUnmoved(edges)
 		moved.to = target
 	}
 	if underWay && (first.begins || target == "") {
@@ -152,6 +153,15 @@ func (j *Job) initialHistory(edges []edge) []recording.HistoryEntry {
 		entries = slices.Insert(entries, 0, recording.HistoryEntry{Version: target})
 	}
 	return entries
+}
+
+// completesUnmoved reports whether the first upgrade completes at once, with no change
+// of any version in between. Then its work was done before the log first tells of it.
+func (j *Job) completesUnmoved(edges []edge) bool {
+	i := slices.IndexFunc(edges, func(e edge) bool { return !e.begins })
+	moves := func(c change) bool { return c.topic == versions }
+	return i > 0 && edges[i].at.Sub(edges[0].at) < time.Minute &&
+		!slices.ContainsFunc(j.changes[edges[0].index:edges[i].index], moves)
 }
 
 // commonMove returns the step between releases that the most operators take

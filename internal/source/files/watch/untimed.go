@@ -158,7 +158,7 @@ func (s *sitting) date(start, end time.Time) {
 			next = e.at
 			continue
 		}
-		if next.After(e.at) && !e.relists() {
+		if next.After(e.at) {
 			e.notBefore = e.at
 		}
 		e.at = next

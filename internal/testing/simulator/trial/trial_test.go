@@ -37,6 +37,19 @@ var _ = Describe("simulated upgrades", func() {
 		Expect(wrong).To(BeEmpty(), "To look at one: go run ./hack/bench/simulator -seed N -write DIR")
 		Expect(decided).To(BeNumerically(">", damaged/3), "Doubting every damaged run is never wrong, and of no use")
 	})
+
+	It("stay right on the rare seeds that once were not", func() {
+		for _, seed := range []uint64{
+			2570, 2818, 4170, 4528, 4917, 5063, 5399, 5436, 5452, 5484, 5554, 6549, 7076, 7186, 8933, 10285, 10893, 11852,
+			12389, 13912, 14657, 16102, 16615, 18278,
+		} {
+			trials, err := trial.Seeds(seed, 1, trial.InProcess)
+			Expect(err).NotTo(HaveOccurred())
+			for _, t := range trials {
+				Expect(t.Grade.Wrong()).To(BeFalse(), t.String())
+			}
+		}
+	})
 })
 
 // answering is a checker that gives every run the same one case.
