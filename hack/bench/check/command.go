@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/hack/bench/peak"
 )
 
 // command is one thing that is timed, with its fastest run and its peak memory.
@@ -40,6 +42,6 @@ func (c *command) run() error {
 	if c.wall == 0 || wall < c.wall {
 		c.wall, c.cpu = wall, state.UserTime()+state.SystemTime()
 	}
-	c.size, c.memory = float64(info.Size()), max(c.memory, peakMemory(state))
+	c.size, c.memory = float64(info.Size()), max(c.memory, peak.Memory(state))
 	return nil
 }

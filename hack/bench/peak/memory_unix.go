@@ -1,6 +1,6 @@
 //go:build unix
 
-package main
+package peak
 
 import (
 	"os"
@@ -8,8 +8,8 @@ import (
 	"syscall"
 )
 
-// peakMemory is the largest resident size in bytes, or 0 if it is unknown.
-func peakMemory(state *os.ProcessState) float64 {
+// Memory is the largest resident size in bytes, or 0 if it is unknown.
+func Memory(state *os.ProcessState) float64 {
 	usage, ok := state.SysUsage().(*syscall.Rusage)
 	switch {
 	case !ok:
