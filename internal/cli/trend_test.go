@@ -120,6 +120,7 @@ var _ = Describe("trend", func() {
 	It("counts the real rollouts' unfinished upgrades, obstacles and nodes", func() {
 		Expect(summedUp(traces)).To(And(
 			HaveField("Runs", 8), HaveField("Skipped", BeEmpty()), HaveField("Upgrades.NeverFinished", 2),
+			HaveField("Upgrades.ControlPlane.LimitSeconds", BeNumerically(">", 3600)),
 			HaveField("SlowestNodes.Timed", BeNumerically(">=", 3)),
 			HaveField("Obstacles", ContainElement(And(HaveField("Name", "shop/ledger"), HaveField("Runs", 1))))))
 	})
@@ -156,10 +157,12 @@ var _ = Describe("trend", func() {
 			"a.jsonl": good, "b.jsonl": strings.Replace(good, `"type"`, `type`, 1), "c.json": result[:len(result)/2],
 			"d.json": strings.Replace(result, `"schemaVersion": 1`, `"schemaVersion": 2`, 1), "e.txt": "",
 			"f/build-log.txt": "the install failed\n", "README.md": "Nightly runs.",
+			"e2.json": strings.Replace(result, `"outcome": "pass"`, `"outcome": "PASS"`, 1),
 		})
 		Expect(summedUp(dir, "absent")).To(And(HaveField("Runs", 1), HaveField("Skipped", HaveExactElements(
 			skippedAs("b.jsonl", trend.Broken), skippedAs("c.json", trend.Broken), skippedAs("d.json", trend.Broken),
-			skippedAs("e.txt", trend.NothingToJudge), skippedAs("f", trend.NothingToJudge), skippedAs("absent", trend.Broken)))))
+			skippedAs("e.txt", trend.NothingToJudge), skippedAs("e2.json", trend.Broken),
+			skippedAs("f", trend.NothingToJudge), skippedAs("absent", trend.Broken)))))
 	})
 
 	It("is inconclusive with no run at all", func() {

@@ -16,7 +16,7 @@ type Durations struct {
 	P50Seconds float64 `json:"p50Seconds"`
 	P95Seconds float64 `json:"p95Seconds"`
 	MaxSeconds float64 `json:"maxSeconds"`
-	// LimitSeconds is the lowest limit that any of them had, or 0 if none had one.
+	// LimitSeconds is the limit of the longest, or 0 if it had none.
 	LimitSeconds float64 `json:"limitSeconds,omitzero"`
 }
 
@@ -36,6 +36,8 @@ type Upgrades struct {
 	// RunsWithout counts the runs that show no upgrade.
 	RunsWithout int `json:"runsWithout"`
 	Durations
+	// ControlPlane is until the ClusterVersion was Completed, which is what upgrade-time limits.
+	ControlPlane Durations `json:"controlPlane"`
 }
 
 // Seconds writes a length of time for people.
@@ -45,14 +47,14 @@ func Seconds(seconds float64) string {
 
 // samples gathers lengths of time.
 type samples struct {
-	seconds []float64
-	limit   float64
+	seconds        []float64
+	longest, limit float64
 }
 
 func (s *samples) add(seconds, limit float64) {
 	s.seconds = append(s.seconds, seconds)
-	if limit > 0 && (s.limit == 0 || limit < s.limit) {
-		s.limit = limit
+	if seconds >= s.longest {
+		s.longest, s.limit = seconds, limit
 	}
 }
 
@@ -60,7 +62,7 @@ func (s *samples) durations() Durations {
 	if len(s.seconds) == 0 {
 		return Durations{}
 	}
-	return Durations{len(s.seconds), median(s.seconds), quantile(0.95, s.seconds), slices.Max(s.seconds), s.limit}
+	return Durations{len(s.seconds), median(s.seconds), quantile(0.95, s.seconds), s.longest, s.limit}
 }
 
 func median(values []float64) float64 { return quantile(0.5, values) }
@@ -100,13 +102,16 @@ func (d Durations) ShareOfLimit() float64 {
 
 func tallyUpgrades(runs []*Run) Upgrades {
 	var u Upgrades
-	var s samples
+	var s, controlPlane samples
 	for _, run := range runs {
 		if len(run.Kept.upgrades) == 0 {
 			u.RunsWithout++
 		}
 		for _, hop := range run.Kept.upgrades {
 			u.Started++
+			if hop.completedSeconds > 0 {
+				controlPlane.add(hop.completedSeconds, hop.limitSeconds)
+			}
 			switch {
 			case hop.superseded:
 				u.Superseded++
@@ -118,7 +123,7 @@ func tallyUpgrades(runs []*Run) Upgrades {
 			}
 		}
 	}
-	u.Durations = s.durations()
+	u.Durations, u.ControlPlane = s.durations(), controlPlane.durations()
 	return u
 }
 

@@ -168,7 +168,7 @@ func infoOf(in Input, r *result.Result) Info {
 			ClusterID: name(r.Run.ClusterID), Tool: name(r.Run.Tool), Policy: name(r.Run.Policy),
 		},
 		Baseline:     in.Baseline,
-		Verdict:      known(r.Verdict),
+		Verdict:      r.Verdict,
 		From:         r.From.UTC(),
 		To:           r.To.UTC(),
 		Platform:     name(r.Cluster.Platform),

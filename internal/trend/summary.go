@@ -74,6 +74,8 @@ type upgrade struct {
 	// seconds is 0 unless it finished.
 	seconds              float64
 	finished, superseded bool
+	// completedSeconds is 0 unless the control plane was seen to complete. The limit is on that.
+	completedSeconds, limitSeconds float64
 }
 
 type obstacle struct {
@@ -105,6 +107,10 @@ func (s Summarizer) Summarize(r *result.Result) Summary {
 		if hop.finished {
 			hop.seconds = u.Finished.Sub(u.Started).Seconds()
 		}
+		if !u.Completed.IsZero() {
+			hop.completedSeconds = u.Completed.Sub(u.Started).Seconds()
+			hop.limitSeconds = s.Policy.UpgradeLimit(r.Cluster).Seconds()
+		}
 		summary.upgrades = append(summary.upgrades, hop)
 	}
 	for _, node := range r.Nodes {
@@ -129,15 +135,7 @@ func caseOf(c *result.Case) Case {
 		}
 	}
 	slices.Sort(reasons)
-	return Case{Key{name(c.Rule), name(c.Operator)}, known(c.Outcome), c.Blocking, len(c.Findings), strings.Join(reasons, "::")}
-}
-
-// known takes an outcome that this build doesn't know as one that could not tell.
-func known(outcome result.Outcome) result.Outcome {
-	if slices.Contains([]result.Outcome{result.Pass, result.Fail, result.Excused, result.Skip}, outcome) {
-		return outcome
-	}
-	return result.Inconclusive
+	return Case{Key{name(c.Rule), name(c.Operator)}, c.Outcome, c.Blocking, len(c.Findings), strings.Join(reasons, "::")}
 }
 
 // turns are those that were seen to end. One that never did counts too, for as long

@@ -56,11 +56,11 @@ var _ = Describe("A tally", func() {
 
 	It("leaves a run that could not tell out of the denominator", func() {
 		var runs []trend.Run
-		for _, outcome := range []result.Outcome{result.Pass, result.Pass, result.Fail, result.Excused, result.Skip, result.Inconclusive, "new"} {
+		for _, outcome := range []result.Outcome{result.Pass, result.Pass, result.Fail, result.Excused, result.Skip, result.Inconclusive} {
 			runs = append(runs, alike(withCase(outcome, true), 1, false)...)
 		}
 		Expect(tally(runs).Cases).To(HaveExactElements(And(
-			HaveField("Judged", 4), HaveField("Failed", 1), HaveField("Excused", 1), HaveField("Inconclusive", 2), HaveField("Estimate", 0.5))))
+			HaveField("Judged", 4), HaveField("Failed", 1), HaveField("Excused", 1), HaveField("Inconclusive", 1), HaveField("Estimate", 0.5))))
 	})
 
 	It("says when a case was first and last seen", func() {
@@ -170,6 +170,11 @@ var _ = Describe("A comparison", func() {
 		},
 		Entry(nil, 0, 0), Entry(nil, 1, 100), Entry(nil, 4, 100), Entry(nil, 5, 5), Entry(nil, 100, 1), Entry(nil, 20, 0),
 	)
+
+	It("passes on as few runs as the manual says", func() {
+		Expect(nightly.Compare(before.Runs(random, 20), now.Runs(random, 5)).Verdict).To(Equal(result.Pass))
+		Expect(nightly.Compare(before.Runs(random, 10), now.Runs(random, 10)).Verdict).To(Equal(result.Pass))
+	})
 
 	It("cannot tell from upgrades that never finish, and says that they don't", func() {
 		stuck := withCase(result.Pass, true)

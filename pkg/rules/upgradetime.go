@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -31,7 +30,8 @@ var upgradeTime = Rule{
 }
 
 func checkUpgradeTime(p *Pass) {
-	limit, whose := p.policy.upgradeLimit(&p.timeline.Cluster)
+	c := &p.timeline.Cluster
+	limit, whose := p.policy.upgradeLimit(result.Cluster{Architectures: c.Architectures, Topology: c.Topology, Platform: c.Platform})
 	if len(p.timeline.Upgrades) == 0 {
 		p.Skip("no upgrade was seen")
 	}
@@ -53,8 +53,14 @@ func checkUpgradeTime(p *Pass) {
 	}
 }
 
+// UpgradeLimit is how long an upgrade of the cluster may take until it is Completed.
+func (p *Policy) UpgradeLimit(c result.Cluster) time.Duration {
+	limit, _ := p.upgradeLimit(c)
+	return limit
+}
+
 // upgradeLimit returns the cluster's limit, and words that say whose it is.
-func (p *Policy) upgradeLimit(c *timeline.Cluster) (limit time.Duration, whose string) {
+func (p *Policy) upgradeLimit(c result.Cluster) (limit time.Duration, whose string) {
 	for _, name := range append(slices.Clone(c.Architectures), c.Topology, c.Platform) {
 		if limit, ok := p.UpgradeTime.Clusters[name]; ok {
 			return limit, " for " + name

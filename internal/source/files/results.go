@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -62,6 +63,8 @@ func (r *run) addResult(f file, c *content) error {
 	return nil
 }
 
+var knownOutcomes = []result.Outcome{result.Pass, result.Fail, result.Excused, result.Skip, result.Inconclusive}
+
 func readResult(name string, content io.Reader) (*result.Result, error) {
 	var r result.Result
 	if err := json.UnmarshalRead(content, &r, jsontext.AllowInvalidUTF8(true)); err != nil {
@@ -73,6 +76,15 @@ func readResult(name string, content io.Reader) (*result.Result, error) {
 	}
 	if len(r.Cases) == 0 {
 		return nil, fmt.Errorf("%s: the result has no cases; copy it again, or use the run's recording", name)
+	}
+	outcomes := []result.Outcome{r.Verdict}
+	for i := range r.Cases {
+		outcomes = append(outcomes, r.Cases[i].Outcome)
+	}
+	for _, outcome := range outcomes {
+		if !slices.Contains(knownOutcomes, outcome) {
+			return nil, fmt.Errorf("%s: the result has the unknown outcome %.40q; copy it again, or use the run's recording", name, outcome)
+		}
 	}
 	return &r, nil
 }

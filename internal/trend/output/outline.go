@@ -182,6 +182,7 @@ func turnsTable(r *trend.Report) table {
 		}
 	}
 	add("whole upgrade", r.Upgrades.Durations)
+	add("control plane", r.Upgrades.ControlPlane)
 	add("slowest node", r.SlowestNodes)
 	for _, turn := range r.Turns {
 		add(turn.Operator, turn.Durations)

@@ -29,12 +29,14 @@ type strip struct {
 
 func newStrips(r *trend.Report, runs []*trend.Run) []strip {
 	var strips []strip
-	if r.Upgrades.Timed > 0 {
-		strips = append(strips, strip{Name: "Whole upgrade", Figures: durations(r.Upgrades.Durations)})
+	add := func(name string, d trend.Durations) {
+		if d.Timed > 0 {
+			strips = append(strips, strip{Name: name, Figures: durations(d)})
+		}
 	}
-	if r.SlowestNodes.Timed > 0 {
-		strips = append(strips, strip{Name: "Slowest node", Figures: durations(r.SlowestNodes)})
-	}
+	add("Whole upgrade", r.Upgrades.Durations)
+	add("Control plane", r.Upgrades.ControlPlane)
+	add("Slowest node", r.SlowestNodes)
 	regressed := func(t trend.TurnTally) bool {
 		return hasRegressed(r, trend.Key{Rule: "time-limit", Operator: t.Operator}, trend.Slower)
 	}
