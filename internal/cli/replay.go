@@ -22,7 +22,9 @@ func replayCommand(cmd *cobra.Command) string {
 		words = append(words, "recording.jsonl")
 	}
 	judging := &cobra.Command{}
-	new(checkFlags).register(judging)
+	var flags checkFlags
+	flags.register(judging)
+	flags.registerOperators(judging)
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		if judging.Flags().Lookup(flag.Name) != nil {
 			words = append(words, flagWords(flag)...)
