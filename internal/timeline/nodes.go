@@ -18,6 +18,8 @@ type Node struct {
 	// Updates are the changes of its configuration.
 	Updates      []NodeUpdate
 	ControlPlane bool
+	// Pool is the last that it was in, or "".
+	Pool string
 
 	history history[recording.Node]
 }
@@ -96,7 +98,7 @@ func (t *Timeline) newNode(name string, h history[recording.Node]) *Node {
 		at, ready := r.at, true
 		if r.state != nil {
 			at, ready = r.date(r.state.Ready.Since), r.state.Ready.Status == recording.True
-			n.ControlPlane = r.state.ControlPlane
+			n.ControlPlane, n.Pool = r.state.ControlPlane, r.state.Pool()
 		}
 		rebooted := r.state != nil && before != nil && before.UID == r.state.UID &&
 			before.BootID != "" && r.state.BootID != "" && before.BootID != r.state.BootID

@@ -192,6 +192,8 @@ func (t *tab) press(keys string) {
 	t.do(chromedp.KeyEvent(keys))
 }
 
+const showFirstFailure = ".list.fail .row > .actions .show"
+
 // inLane selects within the lane of that name.
 func inLane(name, selector string) string {
 	return fmt.Sprintf(`.lane:has(.name[title="%s"], .name[title^="%[1]s:"]) %s`, name, selector)

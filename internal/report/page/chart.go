@@ -20,20 +20,42 @@ type chart struct {
 	Caveat string `json:"-"`
 }
 
-// lane is one row of the chart: an operator, or something about the cluster.
-type lane struct {
-	Name string `json:"name"`
-	// Stage counts from 1. It is 0 for the cluster's lanes.
-	Stage    int      `json:"stage,omitempty"`
-	Standing standing `json:"standing,omitempty"`
-	// Turn is the length of its turn against its limit, and Used that as a percentage.
-	Turn string `json:"turn,omitempty"`
-	Used int    `json:"used,omitempty"`
-	// Cases has a line for each rule.
-	Cases []string `json:"cases,omitempty"`
-	Marks []mark   `json:"marks,omitempty"`
+// laneKind is a class in the style sheet.
+type laneKind string
 
-	operator string
+const (
+	wholeClusterLane laneKind = "cluster"
+	poolLane         laneKind = "pool"
+	nodeLane         laneKind = "node"
+	operatorLane     laneKind = "operator"
+)
+
+// lane is one row of the chart.
+type lane struct {
+	Kind laneKind `json:"kind"`
+	// ID is its address.
+	ID    string `json:"id"`
+	Name  string `json:"name"`
+	Aside string `json:"aside,omitempty"`
+	// An operator has an Owner and a Stage, from 1. About has a line for each rule.
+	Owner    string   `json:"owner,omitempty"`
+	Stage    int      `json:"stage,omitempty"`
+	About    *note    `json:"about,omitempty"`
+	Standing standing `json:"standing,omitempty"`
+	usage
+	Marks []mark `json:"marks,omitempty"`
+	// Nodes are the lanes that a pool opens into.
+	Nodes []lane `json:"nodes,omitempty"`
+}
+
+// usage is how long a turn, a pool or a node took.
+type usage struct {
+	// Length and Limit are in words, and Took is Length in milliseconds.
+	Length string `json:"length,omitempty"`
+	Limit  string `json:"limit,omitempty"`
+	Took   int64  `json:"took,omitempty"`
+	// Used is a percentage: of a turn's limit, or of the slowest node in the pool.
+	Used int `json:"used,omitempty"`
 }
 
 func (b *builder) chart() chart {
@@ -42,7 +64,7 @@ func (b *builder) chart() chart {
 		return chart{}
 	}
 	axis := b.axis()
-	c := chart{Start: axis.From.UnixMilli(), Length: axis.To.UnixMilli() - axis.From.UnixMilli(), Lanes: b.clusterLanes(axis)}
+	c := chart{Start: axis.From.UnixMilli(), Length: axis.To.UnixMilli() - axis.From.UnixMilli()}
 	switch t.Fidelity {
 	case recording.Snapshot:
 		c.Caveat = "This is a snapshot. Only what was under way at that moment is drawn, back to when it says it began."
@@ -58,8 +80,14 @@ func (b *builder) chart() chart {
 		k := &b.Cases[i]
 		cases[k.Operator] = append(cases[k.Operator], k)
 	}
+	turns := map[string][]*result.Turn{}
+	for i := range b.Turns {
+		turn := &b.Turns[i]
+		turns[turn.Operator] = append(turns[turn.Operator], turn)
+	}
+	c.Lanes = append(b.clusterLanes(cases[""], axis), b.poolLanes(axis)...)
 	for _, o := range b.shownOperators(cases) {
-		c.Lanes = append(c.Lanes, b.operatorLane(o, cases[o.Name], axis))
+		c.Lanes = append(c.Lanes, b.operatorLane(o, cases[o.Name], turns[o.Name], axis))
 	}
 	if t.Fidelity == recording.Snapshot && !slices.ContainsFunc(c.Lanes, func(l lane) bool { return len(l.Marks) > 0 }) {
 		return chart{} // One quiet moment makes no timeline.

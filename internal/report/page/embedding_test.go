@@ -64,6 +64,9 @@ func hostileRun() *judge.Judgement {
 	j := judged(s.Recording())
 	j.Notes = append(j.Notes, hostile)
 	j.Gaps = append(j.Gaps, result.Gap{Kind: hostile, From: j.From, To: j.To, Cause: hostile, Closure: hostile})
+	j.Replay, j.Run = hostile, result.Run{ID: hostile, Name: hostile, URL: hostile, ClusterID: hostile, Tool: hostile, Policy: hostile}
+	j.Obstacles = append(j.Obstacles, result.Obstacle{Kind: hostile, Name: hostile, Reason: hostile, Message: hostile, From: j.From, To: j.To, Open: true})
+	j.Nodes = append(j.Nodes, result.NodeUpdate{Name: hostile, Pool: hostile, From: j.From, To: j.To, TotalSeconds: 540})
 	outage := &j.Cases[0].Findings[0]
 	outage.Exception = hostile
 	for _, bug := range []string{"javascript:top.hacked=1", "data:text/html,x", "//example.com", `https://example.com/x?"><b>&quot;onclick=x`} {
@@ -91,7 +94,7 @@ var _ = DescribeTableSubtree("the page",
 
 		It("asks for nothing, and cannot", func() {
 			t := show(render(threeHours()))
-			t.click(".list.fail .row button")
+			t.click(showFirstFailure)
 			Expect(t.text("#details .note")).To(ContainSubstring("RouteHealth"))
 			Expect(t.seen(&t.requests)).To(ConsistOf(HaveSuffix("/page.html")))
 
@@ -123,7 +126,7 @@ var _ = Describe("Prow's lens", func() {
 
 	It("needs to allow only scripts", func() {
 		t := open(lens(render(threeHours()), "allow-scripts", quotesOnly))
-		Eventually(func() int { return eval[int](t, "window.reported?.lanes ?? 0") }).Should(Equal(9))
+		Eventually(func() int { return eval[int](t, "window.reported?.lanes ?? 0") }).Should(BeNumerically(">=", 10))
 	})
 
 	It("gets a title and a description with no outside text, since it does not escape them", func() {

@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
@@ -13,24 +14,21 @@ import (
 // versions of Prow put the page in a srcdoc attribute escaping only its quotes,
 // so the browser turns "&lt;script" back into a tag before it parses the page.
 // With an empty comment after it, a "<" or "&" is text either way. Comments
-// don't work in attributes, so no outside text goes in one, but for a link.
+// don't work in attributes, so outside text goes in one only percent-encoded.
 var guardEntities = strings.NewReplacer("&lt;", "&lt;<!---->", "&amp;", "&amp;<!---->")
 
-// link leads to a bug.
+// link leads to a bug or a job.
 type link struct {
 	Text string `json:"text"`
 	URL  string `json:"url"`
 }
 
-// percentEncode covers what url.URL leaves alone in a query or a host, and
-// could end an attribute.
-var percentEncode = strings.NewReplacer(`"`, "%22", "'", "%27", "<", "%3C", ">", "%3E", " ", "%20")
-
 // bugLink accepts only web addresses.
 func bugLink(bug string) (link, bool) {
-	const maxURL, maxText = 2000, 60
-	u, err := url.Parse(bug)
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || len(bug) > maxURL {
+	const maxText = 60
+	address := describe.Link(bug)
+	u, err := url.Parse(address)
+	if err != nil || address == "" {
 		return link{}, false
 	}
 	name := path.Base(u.Path)
@@ -42,7 +40,7 @@ func bugLink(bug string) (link, bool) {
 	if strings.Trim(name, "0123456789") == "" {
 		name = "bug " + name
 	}
-	return link{text.Line(name, maxText), percentEncode.Replace(strings.ToValidUTF8(u.String(), ""))}, true
+	return link{text.Line(name, maxText), address}, true
 }
 
 // Href spells "&" in a way that guardEntities leaves alone.

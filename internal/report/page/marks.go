@@ -16,6 +16,10 @@ type kind string
 const (
 	kindWindow      kind = "window"
 	kindRebootPhase kind = "reboot-phase"
+	kindObstacle    kind = "obstacle"
+	kindUpdate      kind = "update"
+	kindDrain       kind = "drain"
+	kindDown        kind = "down"
 	kindReboot      kind = "reboot"
 	kindNotReady    kind = "not-ready"
 	kindJoin        kind = "join"
@@ -33,9 +37,11 @@ const (
 
 // mark is one stretch of a lane.
 type mark struct {
-	Kind kind  `json:"kind"`
-	From int64 `json:"from"`
-	To   int64 `json:"to"`
+	// ID is the address of a finding or an obstacle.
+	ID   string `json:"id,omitempty"`
+	Kind kind   `json:"kind"`
+	From int64  `json:"from"`
+	To   int64  `json:"to"`
 	// Label is drawn on or beside it, where there is room.
 	Label string `json:"label,omitempty"`
 	// Count is how many stretches were merged into it, if more than one.
@@ -55,6 +61,8 @@ type mark struct {
 type stretch struct {
 	timeline.Span
 	word func() mark
+	// address is set if a list has it too.
+	address string
 }
 
 // marks turns like stretches into no more marks than the limit, by closing the
@@ -69,12 +77,16 @@ func (b *builder) marks(k kind, stretches []stretch, axis timeline.Span) []mark 
 	for _, group := range split(stretches, b.limits.marks) {
 		m, whole := group[0].word(), group[0].Span
 		if len(group) > 1 {
-			m, whole = merge(m, group)
+			m, whole = b.merge(m, group)
 			b.cuts.merged += len(group)
 			b.cuts.mergedInto++
 		}
+		m.ID = group[0].address
 		m.Kind, m.From, m.To = k, whole.From.UnixMilli()-axis.From.UnixMilli(), whole.To.UnixMilli()-axis.From.UnixMilli()
 		marks = append(marks, m)
+		for _, s := range group {
+			b.drawn[s.address] = true
+		}
 	}
 	return marks
 }
@@ -108,7 +120,7 @@ func split(stretches []stretch, limit int) [][]stretch {
 }
 
 // merge lets the first of a group speak for it.
-func merge(first mark, group []stretch) (mark, timeline.Span) {
+func (b *builder) merge(first mark, group []stretch) (mark, timeline.Span) {
 	whole := group[0].Span
 	var total time.Duration
 	for _, s := range group {
@@ -119,14 +131,15 @@ func merge(first mark, group []stretch) (mark, timeline.Span) {
 	}
 	first.Lines = slices.Insert(first.Lines, 0, "the first: "+first.Title)
 	first.Title = fmt.Sprintf("%d merged, between %s and %s, lasting %s in all",
-		len(group), text.Clock(whole.From), text.Clock(whole.To), text.Duration(total))
+		len(group), b.clock(whole.From), b.clock(whole.To), text.Duration(total))
 	first.Count, first.Unsure = len(group), 0
 	return first, whole
 }
 
-func when(s timeline.Span) string {
-	if s.Duration() <= 0 {
-		return "at " + text.Clock(s.From)
+// reaching stretches a span that predates the input, so that it is shown at the edge.
+func reaching(s, axis timeline.Span) timeline.Span {
+	if s.To.Before(axis.From) {
+		s.To = axis.From
 	}
-	return fmt.Sprintf("at %s for %s", text.Clock(s.From), text.Duration(s.Duration()))
+	return s
 }

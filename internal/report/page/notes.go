@@ -1,7 +1,6 @@
 package page
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
@@ -26,6 +25,9 @@ const (
 	informing standing = "informing"
 	excused   standing = "excused"
 	unjudged  standing = "unjudged"
+	// inTheWay and skipped are for obstacles and skipped cases, which are no findings.
+	inTheWay standing = "in-the-way"
+	skipped  standing = "skipped"
 )
 
 // standings runs from the most pressing to the least.
@@ -51,7 +53,8 @@ func (b *builder) findingNote(f *result.Finding, messageLimit int) note {
 		return note{}
 	}
 	// Twice the limit leaves room to spell out control characters.
-	n := note{Title: describe.Finding(f), Lines: describe.Details(b.shortened(f, messageLimit), 2*messageLimit)}
+	n := note{Title: b.dated(describe.Finding(f), f.From), Lines: describe.Details(b.shortened(f, messageLimit), 2*messageLimit)}
+	b.dateDetails(n.Lines, f)
 	for _, excuse := range f.ExcusedBy {
 		if l, ok := bugLink(excuse.Bug); ok && len(n.Links) < maxLinks && !slices.Contains(n.Links, l) {
 			n.Links = append(n.Links, l)
@@ -70,7 +73,7 @@ func (b *builder) shortened(f *result.Finding, limit int) *result.Finding {
 	if !slices.ContainsFunc(f.Segments, func(s result.Segment) bool { return len(s.Message) > limit }) {
 		return f
 	}
-	b.cuts.message = min(cmp.Or(b.cuts.message, limit), limit)
+	b.cuts.noteMessage(limit)
 	short := *f
 	short.Message, short.Segments = text.Cut(f.Message, limit), slices.Clone(f.Segments)
 	for i := range short.Segments {

@@ -2,9 +2,12 @@ package page
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -14,22 +17,33 @@ import (
 var conditionKinds = map[string]kind{"Available": kindUnavailable, "Degraded": kindDegraded, "Progressing": kindProgressing}
 
 // operatorLane lists its marks from the back to the front.
-func (b *builder) operatorLane(o *timeline.Operator, cases []*result.Case, axis timeline.Span) lane {
-	l := lane{operator: o.Name, Name: text.Line(o.Name, maxName), Stage: o.Stage + 1, Standing: worstStanding(cases)}
-	b.addTurns(&l, o, cases, axis)
+func (b *builder) operatorLane(o *timeline.Operator, cases []*result.Case, turns []*result.Turn, axis timeline.Span) lane {
+	l := lane{
+		Kind: operatorLane, ID: addressPart(o.Name), Name: text.Line(o.Name, maxName),
+		Owner: text.Line(describe.Owner(o.Name), maxName), Stage: o.Stage + 1, Standing: worstStanding(cases),
+	}
+	b.addTurns(&l, b.drawnTurns(o, turns), axis)
 	l.Marks = append(l.Marks, b.doubtMarks(o, axis)...)
 	for _, track := range []*timeline.Track{&o.Progressing, &o.Degraded, &o.Available} {
 		l.Marks = append(l.Marks, b.runMarks(track, axis)...)
 	}
-	for _, s := range slices.Backward(standings) {
-		for _, c := range cases {
-			l.Marks = append(l.Marks, b.findingMarks(c, s, axis)...)
-		}
-	}
+	l.Marks = append(l.Marks, b.caseMarks(cases, axis)...)
+	l.About = &note{Title: fmt.Sprintf("%s, stage %d, owned by %s", l.Name, l.Stage, l.Owner)}
 	for _, c := range cases {
-		l.Cases = append(l.Cases, caseLine(c))
+		l.About.Lines = append(l.About.Lines, caseLine(c))
 	}
 	return l
+}
+
+// caseMarks draws the most pressing findings in front.
+func (b *builder) caseMarks(cases []*result.Case, axis timeline.Span) []mark {
+	var marks []mark
+	for _, s := range slices.Backward(standings) {
+		for _, c := range cases {
+			marks = append(marks, b.findingMarks(c, s, axis)...)
+		}
+	}
+	return marks
 }
 
 func caseLine(c *result.Case) string {
@@ -47,6 +61,9 @@ func caseLine(c *result.Case) string {
 }
 
 func (b *builder) doubtMarks(o *timeline.Operator, axis timeline.Span) []mark {
+	if b.Timeline.Fidelity == recording.Snapshot {
+		return nil // All but one moment is in doubt, as the caveat says.
+	}
 	var doubts []stretch
 	seen := map[string]bool{}
 	for _, doubt := range slices.Concat(o.Available.Doubts, o.Degraded.Doubts, o.Progressing.Doubts) {
@@ -62,7 +79,8 @@ func (b *builder) runMarks(track *timeline.Track, axis timeline.Span) []mark {
 	runs := make([]stretch, len(track.Runs))
 	for i := range track.Runs {
 		run := &track.Runs[i]
-		runs[i] = stretch{run.Span, func() mark { return mark{note: b.findingNote(asFinding(track, run), b.limits.message)} }}
+		word := func() mark { return mark{note: b.findingNote(asFinding(track, run), b.limits.message)} }
+		runs[i] = stretch{Span: run.Span, word: word}
 	}
 	return b.marks(conditionKinds[track.Type], runs, axis)
 }
@@ -87,12 +105,8 @@ func (b *builder) findingMarks(c *result.Case, s standing, axis timeline.Span) [
 		if standingOf(c, f) != s {
 			continue
 		}
-		// One that predates the input is still shown, at the edge.
-		span := timeline.Span{From: f.From, To: f.To}
-		if span.To.Before(axis.From) {
-			span.To = axis.From
-		}
-		findings = append(findings, stretch{span, func() mark { return b.findingMark(c, f) }})
+		span := reaching(timeline.Span{From: f.From, To: f.To}, axis)
+		findings = append(findings, stretch{span, func() mark { return b.findingMark(c, f) }, b.addresses.findings[f]})
 	}
 	return b.marks(kindFinding, findings, axis)
 }

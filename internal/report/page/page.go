@@ -10,21 +10,21 @@ import (
 	"io"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
-	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 //go:embed assets
 var assets embed.FS
 
+// scripts share one scope, in this order.
+var scripts = []string{
+	"axis.js", "marks.js", "filter.js", "details.js", "controls.js", "reveal.js", "address.js", "copy.js", "main.js",
+}
+
 // view is what the template shows.
 type view struct {
-	Verdict result.Outcome
-	// Headline and Counts go into the title and the description, which Prow
-	// copies into its own page unescaped. They must hold no outside text.
-	Headline, Counts string
-	Facts            []string
+	header
+	// Path says where the time went, for each hop.
+	Path []note
 	// Before and After are the sections on either side of the timeline.
 	Before, After []section
 	Chart         chart
@@ -42,8 +42,9 @@ func Write(w io.Writer, j *judge.Judgement) error {
 	if err != nil {
 		return err
 	}
+	addresses := newAddresses(j.Result)
 	for limits := generous; ; limits = limits.halved() {
-		b := &builder{Judgement: j, limits: limits}
+		b := &builder{Judgement: j, limits: limits, addresses: addresses, drawn: map[string]bool{}}
 		v := b.view()
 		if b.overspent() {
 			continue
@@ -62,7 +63,10 @@ func Write(w io.Writer, j *judge.Judgement) error {
 // builder is one attempt at the page, within one set of limits.
 type builder struct {
 	*judge.Judgement
-	limits limits
+	limits    limits
+	addresses addresses
+	// drawn has the addresses of what is on the timeline.
+	drawn map[string]bool
 	// spent is how many bytes of text have been worded so far.
 	spent int
 	cuts  cuts
@@ -70,30 +74,15 @@ type builder struct {
 
 func (b *builder) view() view {
 	v := view{
-		Verdict:  b.Verdict,
-		Headline: describe.Verdict(b.Result),
-		Counts:   describe.Counts(b.Result),
-		Facts:    b.facts(),
-		Chart:    b.chart(),
-		Style:    template.CSS(concat("page.css", "timeline.css")),
-		Script:   template.JS("(() => {\n'use strict';\n" + concat("axis.js", "marks.js", "details.js", "controls.js", "main.js") + "})();"),
+		header: b.header(),
+		Path:   b.criticalPath(),
+		Chart:  b.chart(),
+		Style:  template.CSS(concat("page.css", "timeline.css")),
+		Script: template.JS("(() => {\n'use strict';\n" + concat(scripts...) + "})();"),
 	}
-	v.Before, v.After = b.sections(&v.Chart)
-	v.Cuts, v.Thinned = b.cuts.lines(), b.cuts.merged+b.cuts.lanes > 0
+	v.Before, v.After = b.sections()
+	v.Cuts, v.Thinned = b.cuts.lines(), b.cuts.merged+b.cuts.lanes+b.cuts.nodes > 0
 	return v
-}
-
-// facts keeps the newest upgrades, and the cluster's line, which comes last.
-func (b *builder) facts() []string {
-	const most = 10
-	if b.To.IsZero() {
-		return []string{"Nothing was observed"}
-	}
-	facts := describe.Run(b.Result)
-	if older := len(facts) - most; older > 0 {
-		return append([]string{text.Count(older, "earlier upgrade") + " in result.json"}, facts[older:]...)
-	}
-	return facts
 }
 
 func concat(names ...string) string {

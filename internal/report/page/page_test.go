@@ -21,12 +21,12 @@ var _ = Describe("the page", func() {
 	It("shows on its first screen who failed, when and why, and the timeline's start", func() {
 		t := open(render(trace("violations")))
 		Expect(t.text("h1")).To(Equal("FAIL: 5 blocking cases failed"))
-		Expect(t.texts(".list.fail .subject")).To(Equal([]string{
-			"console available", "etcd degraded", "cloud-credential time-limit", "dns scale-up", "node-tuning scale-up",
+		Expect(t.texts(".list.fail .subject :is(b, .rule)")).To(Equal([]string{
+			"console", "available", "etcd", "degraded", "cloud-credential", "time-limit", "dns", "scale-up", "node-tuning", "scale-up",
 		}))
 		Expect(t.texts(".list.fail summary")[1]).To(And(
 			ContainSubstring("Degraded=True (EtcdMembers_UnhealthyMembers) at 11:34:48Z for 12s"), ContainSubstring("2 of 3 members are available")))
-		Expect(t.box("#chart .axis").Y).To(BeNumerically("<", 500))
+		Expect(t.box("#chart .axis").Y).To(BeNumerically("<", 750))
 		Expect(t.texts("#cuts")).To(BeEmpty())
 	})
 
@@ -36,7 +36,9 @@ var _ = Describe("the page", func() {
 		t.load(render(threeHours()))
 		Expect(t.texts("#timeline, button")).To(BeEmpty())
 		Expect(t.text("main")).To(ContainSubstring("The timeline needs JavaScript"))
-		Expect(t.texts("h2")).To(HaveExactElements(HavePrefix("Failed"), HavePrefix("Informing"), HavePrefix("Excused"), HavePrefix("Gaps")))
+		Expect(t.texts("h2")).To(HaveExactElements(
+			HavePrefix("Failed"), HavePrefix("Held up"), HavePrefix("Where the time went"),
+			HavePrefix("Informing"), HavePrefix("Excused"), HavePrefix("Skipped"), HavePrefix("Gaps")))
 		Expect(t.text(".list.excused a")).To(Equal("BUG-7"))
 		t.click(".list.fail summary")
 		Expect(t.text(".list.fail details[open]")).To(And(
@@ -61,14 +63,15 @@ var _ = Describe("the page", func() {
 		s.At("20m").Blip("etcd", scenario.Degraded, "Lasting", "9m").At("40m").Blip("etcd", scenario.Degraded, "Late", "2s")
 		t := open(render(judged(s.At("41m").FinishUpgrade().At("50m").Recording())))
 		Expect(t.texts(".list.fail summary")[0]).To(HavePrefix("Degraded=True (Lasting) at 10:20:00Z for 9m and 2 more"))
-		t.click(".list.fail .row button")
+		t.click(showFirstFailure)
 		Expect(t.text("#details .note")).To(ContainSubstring("Lasting"))
 	})
 
 	Describe("of other inputs", func() {
 		It("draws no timeline for a quiet snapshot", func() {
 			t := open(render(judged(scenario.New("etcd").At("1m").Snapshot())))
-			Expect(t.texts("h2")).To(ConsistOf(HavePrefix("Inconclusive")))
+			Expect(t.texts(".lane")).To(BeEmpty())
+			Expect(t.texts("h2")).To(ConsistOf(HavePrefix("Inconclusive"), HavePrefix("Skipped")))
 		})
 
 		It("says what a log of changes cannot show", func() {
@@ -116,7 +119,7 @@ var _ = Describe("the page", func() {
 			t := open(render(judged(s.At("9m").FinishUpgrade().At("15m").Recording())))
 			Expect(t.texts(inLane("Recording gaps", ".gap"))).To(HaveLen(1))
 			t.click(inLane("etcd", ".doubt"))
-			Expect(t.text("#details .note")).To(ContainSubstring("operators were not seen from 10:04:00Z to 10:08:00Z"))
+			Expect(t.text("#details .note")).To(ContainSubstring("ClusterOperators were not seen from 10:04:00Z to 10:08:00Z"))
 		})
 	})
 
@@ -131,7 +134,7 @@ var _ = Describe("the page", func() {
 
 		It("is still usable, and keeps a lone outage apart", func() {
 			t := open(hugePage())
-			Expect(t.texts(".lane:not(.cluster) .text")).To(HaveLen(31))
+			Expect(t.texts(".lane.operator .text")).To(HaveLen(31))
 			Expect(eval[int](t, "doc.querySelectorAll('#chart *').length")).To(BeNumerically("<", 10_000))
 			t.click(inLane("quiet", ".mark.unavailable"))
 			Expect(t.text("#details .note")).To(ContainSubstring("Available=False (Once) at 11:25:20Z for 1s"))

@@ -58,7 +58,7 @@ func threeHours() *judge.Judgement {
 	s.At("15m").Blip("ingress", scenario.Available, "IngressUnavailable", "40s")
 	s.At("30m").Done("console", "ingress").WaitOn("dns").Blip("dns", scenario.Progressing, "RollingOut", "40m")
 	s.At("70m").Done("dns").WaitOn("machine-config").PoolUpdated("worker", false).Blip("machine-config", scenario.Progressing, "RollingOut", "80m")
-	s.At("89m").Drain("worker-1").Reboot("worker-1", "4m")
+	drain(s.At("87m"), "worker-1").At("89m").Reboot("worker-1", "4m")
 	s.At("90m").Blip("console", scenario.Available, "RouteHealth", "1s")
 	s.At("110m").Add(gap(recording.KindOperator, "108m", recording.Walked))
 	s.At("150m").FinishUpgrade().PoolUpdated("worker", true)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"image/png"
+	"slices"
 	"strings"
 
 	"github.com/chromedp/chromedp"
@@ -25,15 +26,16 @@ var _ = Describe("the timeline of a three-hour upgrade", func() {
 	}
 
 	It("has the cluster's lanes, then the operators' in stage order", func() {
-		Expect(t.texts(".lane .text")).To(Equal([]string{
-			"Upgrade", "Node reboots", "Scale-ups", "Recording gaps", "etcd", "console", "ingress", "dns", "machine-config",
+		Expect(t.texts(".lane:not(.in-the-way) .text")).To(Equal([]string{
+			"Upgrade", "Scale-ups", "Recording gaps", "Reboot phase", "Pool worker", "etcd", "console", "ingress", "dns", "machine-config",
 		}))
 	})
 
 	It("draws everything on one axis", func() {
 		for selector, want := range map[string][2]float64{
 			inLane("Upgrade", ".window"):            {1, 151},
-			inLane("Node reboots", ".reboot"):       {89, 4},
+			inLane("Pool worker", ".drain"):         {87, 2},
+			inLane("Pool worker", ".down"):          {89, 4},
 			inLane("Scale-ups", ".join"):            {165, 5},
 			inLane("Recording gaps", ".closed-gap"): {108, 2},
 			inLane("etcd", ".turn"):                 {1, 11},
@@ -46,7 +48,23 @@ var _ = Describe("the timeline of a three-hour upgrade", func() {
 			Expect(from).To(BeNumerically("~", want[0], 0.3), selector)
 			Expect(length).To(BeNumerically("~", want[1], 0.3), selector)
 		}
-		Expect(t.texts(".usage.timed")).To(Equal([]string{"11m / 30m", "18m / 30m", "18m / 30m", "≥ 40m / 30m", "1h20m / 1h30m"}))
+	})
+
+	It("gives each turn against its limit, and sets apart one that is near it or over", func() {
+		Expect(eval[[]string](t, "[...doc.querySelectorAll('.operator .usage')].map(e => e.textContent)")).To(Equal([]string{
+			"11m / 30m 36%", "18m / 30m 60%", "18m / 30m 60%", "≥ 40m / 30m 133%", "1h20m / 1h30m 88%",
+		}))
+		fill := func(name string) string {
+			return eval[string](t, "getComputedStyle(doc.querySelector(%q)).getPropertyValue('--fill')", inLane(name, ".usage"))
+		}
+		Expect(fill("machine-config")).NotTo(BeElementOf(fill("etcd"), fill("dns")))
+	})
+
+	It("sorts by length, and by share of the limit", func() {
+		t.click("#sort")
+		Expect(t.texts(".operator .text")).To(Equal([]string{"machine-config", "dns", "console", "ingress", "etcd"}))
+		t.click("#sort")
+		Expect(t.texts(".operator .text")).To(Equal([]string{"dns", "machine-config", "console", "ingress", "etcd"}))
 	})
 
 	It("paints an outage of one second where it happened", func() {
@@ -91,12 +109,12 @@ var _ = Describe("the timeline of a three-hour upgrade", func() {
 	})
 
 	It("zooms and pans by its buttons", func() {
-		t.click("#zoom-in")
+		t.click("[data-view=zoom-in]")
 		Expect(t.text("#range")).To(HaveSuffix("10:45:00 to 12:15:00 UTC"))
-		t.click("#later")
+		t.click("[data-view=later]")
 		Expect(t.text("#range")).To(HaveSuffix("11:30:00 to 13:00:00 UTC"))
 		Expect(t.texts(inLane("etcd", ".turn"))).To(BeEmpty())
-		t.click("#reset")
+		t.click("[data-view=reset]")
 		Expect(t.text("#range")).To(Equal(wholeRun))
 	})
 
@@ -105,12 +123,33 @@ var _ = Describe("the timeline of a three-hour upgrade", func() {
 		t.do(chromedp.DragAndDropXY(b.X+b.Width/4, b.Y+5, b.X+b.Width/2, b.Y+5))
 		Expect(t.text("#range")).To(MatchRegexp(`11:(29|30):\d\d to 11:(49|50):\d\d`))
 		Expect(t.texts("#details")).To(BeEmpty())
+
+		By("leaving the keys working")
+		t.press("0" + kb.ArrowUp)
+		Expect(t.text("#range")).To(Equal(wholeRun))
+		Expect(eval[string](t, "doc.activeElement.title")).To(HavePrefix("dns"))
 	})
 
-	It("goes from a failure in the list to its place, even if that was filtered out", func() {
+	It("keeps the zoom controls in sight when it goes to a failure", func() {
+		t = open(render(trace("violations")))
+		t.do(chromedp.EmulateViewport(1280, 500))
+		t.click(".list.fail .row:nth-child(4) > .actions .show")
+		Expect(t.inSight("#head [data-view=zoom-out]")).To(BeTrue())
+		Expect(t.inSight("#details .note")).To(BeTrue())
+	})
+
+	It("narrows the lists with the lanes", func() {
 		t.click("#filter")
-		t.press("etcd")
-		t.click(".list.fail .row button")
+		t.press("bug-7")
+		Expect(t.texts(".list .subject b")).To(Equal([]string{"ingress"}))
+		Expect(t.texts(".list h2")).To(ConsistOf(HavePrefix("Excused")))
+		Expect(t.text("#matched")).To(HavePrefix("1 of"))
+	})
+
+	It("goes from a failure in the list to its place", func() {
+		t.click("#filter")
+		t.press("management")
+		t.click(showFirstFailure)
 		Expect(t.text("#range")).To(HaveSuffix("11:29:00 to 11:31:01 UTC"))
 		Expect(t.text("#details .note")).To(ContainSubstring("RouteHealth"))
 	})
@@ -119,24 +158,28 @@ var _ = Describe("the timeline of a three-hour upgrade", func() {
 		func(typed string, want ...string) {
 			t.click("#filter")
 			t.press(typed)
-			Expect(t.texts(".lane:not(.cluster) .text")).To(HaveExactElements(want))
+			Expect(t.texts(".lane.operator .text")).To(HaveExactElements(want))
 			Expect(t.text("#shown")).To(Equal(fmt.Sprintf("Showing %d of 5 operators.", len(want))))
 		},
 		Entry("by names", "ETC, machine", "etcd", "machine-config"),
 		Entry("by rule", "time-limit", "dns"),
 		Entry("by reason", "routehealth", "console"),
+		Entry("by message", "because of RouteHealth", "console"),
+		Entry("by bug", "BUG-7", "ingress"),
+		Entry("by entry id", "ingress-unavailable", "ingress"),
+		Entry("by owner", "routing", "ingress"),
 		Entry("to none", "nothing"),
 	)
 
 	It("filters to the operators with findings", func() {
 		t.click("#only-findings")
-		Expect(t.texts(".lane:not(.cluster) .text")).To(Equal([]string{"console", "ingress", "dns"}))
+		Expect(t.texts(".lane.operator .text")).To(Equal([]string{"console", "ingress", "dns"}))
 	})
 
 	It("works by keyboard alone", func() {
 		focused := func() string { return eval[string](t, "doc.activeElement.title") }
-		t.do(chromedp.Focus(chromedp.ID("reset")))
-		t.press(kb.Tab + strings.Repeat(kb.ArrowDown, 5))
+		t.do(chromedp.Focus(chromedp.CSS("[data-view=reset]")))
+		t.press(kb.Tab + strings.Repeat(kb.ArrowDown, slices.Index(t.texts(".lane .text"), "console")))
 		Expect(focused()).To(Equal("console: Failed"))
 		for range 10 {
 			t.press(kb.ArrowRight)
@@ -182,5 +225,6 @@ var _ = Describe("the timeline of a three-hour upgrade", func() {
 		t.do(chromedp.EmulateViewport(380, 700))
 		Expect(eval[int](t, "doc.documentElement.scrollWidth")).To(BeNumerically("<=", 380))
 		Expect(t.box(".ticks").Width).To(BeNumerically(">", 180))
+		Expect(t.texts(".operator .usage")).To(Equal([]string{"11m", "18m", "18m", "≥ 40m", "1h20m"}))
 	})
 })

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -11,87 +12,121 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// addTurns draws each turn whose length means something and, if the operator
-// was timed, its limit and the part beyond.
-func (b *builder) addTurns(l *lane, o *timeline.Operator, cases []*result.Case, axis timeline.Span) {
-	var limit time.Duration
-	if i := slices.IndexFunc(cases, func(c *result.Case) bool { return c.Elapsed != nil }); i >= 0 {
-		limit = b.Policy.Limit(o.Name)
-		// The case has whole seconds. Its turn reads exactly as the finding does.
-		for _, turn := range o.Turns {
-			if b.drawable(turn) && int64(turn.Shortest.Seconds()) == cases[i].Elapsed.MinSeconds {
-				l.Turn, l.Used = usage(turn, limit)
-			}
+// turn is one of the result's turns, with its lengths as durations.
+type turn struct {
+	*result.Turn
+	shortest, longest, limit time.Duration
+	// signs has the words for what marked its start, which the result lacks.
+	signs *timeline.Turn
+}
+
+func seconds(s float64) time.Duration {
+	return time.Duration(s * float64(time.Second)).Round(time.Millisecond)
+}
+
+func percent(part, whole time.Duration) int {
+	return int(100 * part.Seconds() / max(whole.Seconds(), 1))
+}
+
+// drawnTurns returns the operator's turns whose length means something.
+func (b *builder) drawnTurns(o *timeline.Operator, all []*result.Turn) []turn {
+	var turns []turn
+	for _, t := range all {
+		signs := o.TurnIn(b.Timeline.Upgrades[t.Hop])
+		timed := t.State == result.TurnRunning || t.State == result.TurnDone || t.State == result.TurnCutShort
+		if b.Timeline.Fidelity == recording.Snapshot {
+			// A snapshot times only a turn that is surely overdue.
+			timed = signs.Overdue > 0 || (t.State == result.TurnRunning && t.LimitSeconds > 0 && t.ShortestSeconds > t.LimitSeconds)
+		}
+		if timed {
+			turns = append(turns, turn{t, seconds(t.ShortestSeconds), seconds(t.LongestSeconds), seconds(t.LimitSeconds), signs})
 		}
 	}
-	var turns, limits, overruns []stretch
-	for _, turn := range o.Turns {
-		if !b.drawable(turn) {
-			continue
-		}
-		span := timeline.Span{From: turn.End.Add(-turn.Longest), To: turn.End}
-		turns = append(turns, stretch{span, func() mark {
-			return mark{Unsure: (turn.Longest - turn.Shortest).Milliseconds(), note: turnNote(turn, limit)}
+	return turns
+}
+
+// addTurns draws each turn and, if it has a limit, the time left or the part beyond.
+// The lane is timed by its longest turn, one with a limit before any without.
+func (b *builder) addTurns(l *lane, turns []turn, axis timeline.Span) {
+	if len(turns) == 0 {
+		return
+	}
+	l.usage = slices.MaxFunc(turns, func(x, y turn) int {
+		return cmp.Or(cmp.Compare(x.limit, y.limit), cmp.Compare(x.shortest, y.shortest), cmp.Compare(x.longest, y.longest))
+	}).usage()
+	var spans, limits, overruns []stretch
+	for _, t := range turns {
+		spans = append(spans, stretch{Span: timeline.Span{From: t.End.Add(-t.longest), To: t.End}, word: func() mark {
+			return mark{Unsure: (t.longest - t.shortest).Milliseconds(), note: b.turnNote(t)}
 		}})
-		if limit == 0 {
+		if t.limit == 0 {
 			continue
 		}
 		// A turn fails by its shortest reading, so that is what the limit is drawn from.
-		deadline := turn.End.Add(limit - turn.Shortest)
-		if turn.Shortest > limit {
-			overruns = append(overruns, plain(timeline.Span{From: deadline, To: turn.End}, "", ""))
-		} else if turn.State != timeline.CutShort {
-			limits = append(limits, plain(timeline.Span{From: turn.End, To: deadline}, "", ""))
+		deadline := t.End.Add(t.limit - t.shortest)
+		if t.shortest > t.limit {
+			overruns = append(overruns, plain(timeline.Span{From: deadline, To: t.End}, "", ""))
+		} else if t.State != result.TurnCutShort {
+			limits = append(limits, plain(timeline.Span{From: t.End, To: deadline}, "", ""))
 		}
 	}
-	l.Marks = slices.Concat(b.marks(kindLimit, limits, axis), b.marks(kindTurn, turns, axis), b.marks(kindOverrun, overruns, axis))
-}
-
-func (b *builder) drawable(turn *timeline.Turn) bool {
-	if b.Timeline.Fidelity == recording.Snapshot {
-		return turn.Overdue > 0
-	}
-	return turn.State == timeline.Running || turn.State == timeline.Done || turn.State == timeline.CutShort
+	l.Marks = slices.Concat(b.marks(kindLimit, limits, axis), b.marks(kindTurn, spans, axis), b.marks(kindOverrun, overruns, axis))
 }
 
 // usage gives the reading that the verdict rests on: the shortest if that is
-// over the limit or still growing, and else the longest.
-func usage(turn *timeline.Turn, limit time.Duration) (words string, percent int) {
-	if turn.State != timeline.Done && turn.Shortest == 0 {
-		return "not done / " + text.Duration(limit), 0
+// over the limit or all that is known, and else the longest.
+func (t turn) usage() usage {
+	var u usage
+	if t.limit > 0 {
+		u.Limit = text.Duration(t.limit)
 	}
-	sign, reading := "≤ ", turn.Longest
-	if turn.Shortest > limit || turn.State != timeline.Done {
-		sign, reading = "≥ ", turn.Shortest
-	} else if turn.Shortest == turn.Longest {
+	done := t.State == result.TurnDone
+	sign, reading := "≤ ", t.longest
+	switch {
+	case !done && t.shortest == 0:
+		u.Length = "not done"
+		return u
+	case t.Unbounded && t.shortest == 0:
+		u.Length = "unknown"
+		return u
+	case !done || t.Unbounded || (t.limit > 0 && t.shortest > t.limit):
+		sign, reading = "≥ ", t.shortest
+	case t.shortest == t.longest:
 		sign = ""
 	}
-	return sign + text.Duration(reading) + " / " + text.Duration(limit), int(100 * min(reading.Seconds()/max(limit.Seconds(), 1), 1))
+	u.Length, u.Took = sign+text.Duration(reading), reading.Milliseconds()
+	if t.limit > 0 {
+		u.Used = percent(reading, t.limit)
+	}
+	return u
 }
 
-func turnNote(turn *timeline.Turn, limit time.Duration) note {
+func (b *builder) turnNote(t turn) note {
 	verb := "took"
-	switch turn.State {
-	case timeline.Running:
+	if t.State == result.TurnRunning {
 		verb = "was not done after"
-	case timeline.CutShort:
+	} else if t.State == result.TurnCutShort {
 		verb = "was cut short after"
-	default:
 	}
-	reading := text.Duration(turn.Longest)
-	if shortest := text.Duration(turn.Shortest); shortest != reading {
+	reading := text.Duration(t.longest)
+	if shortest := text.Duration(t.shortest); t.Unbounded {
+		reading = "at least " + shortest
+	} else if shortest != reading {
 		reading = shortest + " to " + reading
 	}
-	n := note{Title: fmt.Sprintf("Its turn in the update to %s %s %s", release(turn.Upgrade.ToVersion), verb, reading)}
-	if limit > 0 {
-		n.Title += "; the limit is " + text.Duration(limit)
+	n := note{Title: fmt.Sprintf("Its turn in the %s %s %s", b.hopName(t.Hop), verb, reading)}
+	if t.limit > 0 {
+		n.Title += "; the limit is " + text.Duration(t.limit)
 	}
-	n.Lines = []string{fmt.Sprintf("began no earlier than %s, when %s", text.Clock(turn.Earliest), text.Line(turn.EarliestSign, 2*maxName))}
-	if !turn.Latest.IsZero() {
-		n.Lines = append(n.Lines, fmt.Sprintf("began no later than %s, when %s", text.Clock(turn.Latest), text.Line(turn.LatestSign, 2*maxName)))
+	began := func(bound string, at time.Time, sign string) string {
+		return fmt.Sprintf("began no %s than %s, when %s", bound, b.clock(at), text.Line(sign, 2*maxName))
 	}
-	if turn.State == timeline.Done {
-		n.Lines = append(n.Lines, "done at "+text.Clock(turn.End))
+	n.Lines = []string{began("earlier", t.Earliest, t.signs.EarliestSign)}
+	if !t.Latest.IsZero() {
+		n.Lines = append(n.Lines, began("later", t.Latest, t.signs.LatestSign))
+	}
+	if t.State == result.TurnDone {
+		n.Lines = append(n.Lines, "done at "+b.clock(t.End))
 	}
 	return n
 }

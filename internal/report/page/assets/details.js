@@ -15,7 +15,25 @@ function drawNote(note) {
   const lines = element('ul', 'lines');
   lines.append(...(note.lines ?? []).map(line => element('li', '', line)));
   box.append(title, lines);
+  if (note.standing) box.append(...caseTools(note));
   return box;
+}
+
+function action(className, text, act) {
+  const made = button(className, text);
+  made.addEventListener('click', () => act(made));
+  return made;
+}
+
+// caseTools repeats under a finding what the row of its case has: the owner, the advice and the drafts.
+function caseTools(finding) {
+  const items = [...document.querySelectorAll(`.list.${finding.standing} [data-address]`)];
+  const row = items.find(item => caseOf(item.dataset.address) === caseOf(finding.id))?.closest('.row');
+  const tools = element('p', 'actions'), copies = selector => [...row?.querySelectorAll(selector) ?? []].map(part => part.cloneNode(true));
+  const drafts = copies('[data-draft]');
+  for (const trigger of drafts) trigger.addEventListener('click', () => copyDraft(trigger, row));
+  tools.append(...copies('.owner'), action('copy-link', 'Copy link', trigger => copyLink(trigger, finding.id)), ...drafts);
+  return [...copies('.remedy'), tools];
 }
 
 // withFindings puts the findings that are about the marks first, in place of a mark that says the same.
@@ -26,32 +44,43 @@ function withFindings(lane, marks) {
   return [...findings, ...marks.filter(mark => !findings.some(finding => same(finding, mark)))];
 }
 
+// The panel has zoom buttons of its own, since nothing stays in sight in a frame that its parent scrolls.
+function detailsButtons(lane, notes, group) {
+  const buttons = element('div', 'buttons');
+  buttons.append(...[...document.querySelectorAll('#head [data-view]')].map(control => control.cloneNode(true)));
+  if (group) buttons.append(action('zoom-to', 'Zoom to this', () => zoomTo(group)));
+  if (!notes[0]?.standing) {
+    buttons.append(action('copy-link', 'Copy link', trigger => copyLink(trigger, addressOf(lane, group?.marks[0]))));
+  }
+  buttons.append(action('close', 'Close', closeDetails));
+  return buttons;
+}
+
 function openDetails(lane, notes, group) {
   closeDetails();
-  const list = element('div', 'notes'), buttons = element('span', 'buttons'), close = button('close', 'Close');
+  const list = element('div', 'notes');
   list.append(...notes.slice(0, NOTES_SHOWN).map(drawNote));
   if (notes.length > NOTES_SHOWN) list.append(element('p', 'note', `and ${notes.length - NOTES_SHOWN} more; zoom in to tell them apart`));
-  if (group) {
-    const closer = button('zoom-to', 'Zoom to this');
-    closer.addEventListener('click', () => zoomTo(group));
-    buttons.append(closer);
-  }
-  close.addEventListener('click', closeDetails);
-  buttons.append(close);
   const panel = Object.assign(element('div'), {id: 'details'});
   panel.setAttribute('role', 'region');
   panel.setAttribute('aria-label', `Details for ${lane.name}`);
-  panel.append(list, buttons);
+  panel.append(list, detailsButtons(lane, notes, group));
   lane.row.after(panel);
   selection = {lane, mark: group?.marks[0]};
+  chooseItem(null);
+  updateControls();
   showSelection();
 }
 
 const openGroup = (lane, group) => openDetails(lane, withFindings(lane, group.marks), group);
 
-function openLane(lane) {
-  openDetails(lane, lane.stage ? [{title: `${lane.name}, stage ${lane.stage}`, lines: lane.cases}] : lane.marks);
+// openMark leads with the mark, among those that it is drawn as one with.
+function openMark(lane, mark) {
+  const group = groupOf.get(boxOf(lane, mark)) ?? {...mark, marks: []};
+  openGroup(lane, {from: group.from, to: group.to, marks: [mark, ...group.marks.filter(other => other !== mark)]});
 }
+
+const openLane = lane => openDetails(lane, lane.about ? [lane.about] : lane.marks.filter(mark => mark.title));
 
 function closeDetails() {
   if (!selection) return;
@@ -59,6 +88,7 @@ function closeDetails() {
   if (panel.contains(document.activeElement)) (boxOf(lane, mark) ?? lane.button).focus();
   panel.remove();
   selection = null;
+  chooseItem(null);
   showSelection();
 }
 
@@ -67,4 +97,5 @@ const boxOf = (lane, mark) => [...lane.track.children].find(box => groupOf.get(b
 function showSelection() {
   document.querySelector('.mark.selected')?.classList.remove('selected');
   if (selection) boxOf(selection.lane, selection.mark)?.classList.add('selected');
+  saveAddress();
 }

@@ -11,7 +11,7 @@ function draw() {
   const allTicks = ticks(drawnWidth);
   drawAxes(allTicks);
   drawBands(allTicks, drawnWidth);
-  for (const lane of shownLanes()) drawLane(lane, drawnWidth);
+  for (const lane of shownLanes) drawLane(lane, drawnWidth);
   if (focused) (boxOf(focusedLane, focused.marks[0]) ?? focusedLane.button).focus({preventScroll: true});
   showSelection();
   updateControls();
@@ -22,10 +22,15 @@ const policy = document.querySelector('body meta[http-equiv]');
 if (policy) document.head.append(policy);
 
 if (lanes.length) {
-  byId('lanes').append(...lanes.map(buildLane));
   byId('timeline').hidden = false;
   drawLegend();
   connectControls();
-  applyFilter();
-  new ResizeObserver(() => trackWidth() === drawnWidth || draw()).observe(document.querySelector('.ticks'));
+  new ResizeObserver(() => {
+    byId('chart').style.setProperty('--head', `${byId('head').offsetHeight}px`);
+    if (trackWidth() !== drawnWidth) draw();
+  }).observe(byId('head'));
 }
+byId('search').hidden = false;
+byId('filter').addEventListener('input', applyFilter);
+connectRows();
+connectAddress();

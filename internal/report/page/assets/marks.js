@@ -3,14 +3,26 @@
 const KINDS = {
   'turn': 'Turn', 'unsure-start': 'May have begun', 'limit': 'Time left', 'overrun': 'Over the limit',
   'unavailable': 'Not Available', 'degraded': 'Degraded', 'progressing': 'Progressing', 'doubt': 'Not known',
-  'reboot-phase': 'Reboot phase', 'reboot': 'Reboot', 'not-ready': 'Node not Ready', 'join': 'Node added',
+  'reboot-phase': 'Reboot phase', 'update': 'Node update', 'drain': 'Drain', 'down': 'Down',
+  'reboot': 'Other reboot', 'not-ready': 'Node not Ready', 'join': 'Node added',
   'gap': 'Gap', 'closed-gap': 'Gap, nothing lost', 'merged': 'Merged: on and off',
 };
-const STANDINGS = {fail: 'Failed', inconclusive: 'Inconclusive', informing: 'Informing', excused: 'Excused', unjudged: 'Not judged'};
+const STANDINGS = {
+  'fail': 'Failed', 'inconclusive': 'Inconclusive', 'informing': 'Informing', 'excused': 'Excused', 'unjudged': 'Not judged',
+  'in-the-way': 'In the way',
+};
 const DECORATIONS = ['limit', 'overrun'];
 const BADGE_WIDTH = 17, LETTER_WIDTH = 7;
 
-const lanes = (chart.lanes ?? []).map(lane => ({marks: [], cases: [], ...lane}));
+// NEAR is the percentage of its limit from which a turn stands out.
+const NEAR = 75;
+
+// lanes has every lane, each pool's nodes too. A lane gets its elements when it is first shown.
+const lanes = (chart.lanes ?? []).flatMap(lane => [lane, ...(lane.nodes ??= []).map(node => Object.assign(node, {pool: lane}))]);
+for (const lane of lanes) lane.findings = (lane.marks ??= []).filter(mark => mark.kind === 'finding');
+
+const laneOfRow = new WeakMap();
+const laneOf = node => laneOfRow.get(node?.closest('.lane'));
 // groupOf maps a drawn mark to the marks that it stands for.
 const groupOf = new WeakMap();
 
@@ -23,22 +35,36 @@ function badge(standing) {
 // Each rule that failed has a row to itself, so that nothing crowds its labels out. The rest share one.
 const findingRow = mark => mark.standing === 'fail' ? mark.rule : '';
 
+// buildUsage fills the cell as far as the turn has used its limit, or a node the time of its pool's slowest.
+function buildUsage(lane) {
+  const usage = element('div', 'usage');
+  if (!lane.length) return usage;
+  const over = lane.marks.some(mark => mark.kind === 'overrun');
+  usage.append(element('span', 'length', lane.length));
+  usage.classList.add('timed');
+  usage.style.setProperty('--used', `${Math.min(lane.used ?? 0, 100)}%`);
+  if (!lane.limit) return usage;
+  usage.append(element('span', 'of', ` / ${lane.limit}`), element('span', 'share', lane.took ? ` ${lane.used ?? 0}%` : ''));
+  usage.title = usage.textContent;
+  usage.classList.toggle('over', over);
+  usage.classList.toggle('near', !over && lane.used >= NEAR);
+  return usage;
+}
+
 function buildLane(lane) {
-  lane.row = element('div', `lane ${lane.stage ? lane.standing ?? '' : 'cluster'}`);
+  lane.row = element('div', `lane ${lane.kind} ${lane.standing ?? ''}`);
+  laneOfRow.set(lane.row, lane);
   lane.button = button('name');
   lane.button.tabIndex = -1;
   lane.button.title = lane.name + (lane.standing ? `: ${STANDINGS[lane.standing]}` : '');
   lane.button.setAttribute('aria-label', lane.button.title);
   lane.button.append(element('span', 'stage', lane.stage), element('span', 'text', lane.name));
+  if (lane.aside) lane.button.append(element('span', 'aside', lane.aside));
   if (lane.standing) lane.button.append(badge(lane.standing));
-  lane.findings = lane.marks.filter(mark => mark.kind === 'finding');
   lane.findingRows = [...new Set(lane.findings.map(findingRow))].sort((a, b) => !a - !b);
   lane.track = element('div', 'track');
   lane.track.style.setProperty('--rows', lane.findingRows.length);
-  const usage = element('div', lane.turn ? 'usage timed' : 'usage', lane.turn);
-  usage.classList.toggle('over', lane.marks.some(mark => mark.kind === 'overrun'));
-  usage.style.setProperty('--used', `${lane.used ?? 0}%`);
-  lane.row.append(lane.button, lane.track, usage);
+  lane.row.append(lane.button, lane.track, buildUsage(lane));
   return lane.row;
 }
 
@@ -78,7 +104,7 @@ function drawMark(group) {
     box.style.setProperty('--unsure', `${100 * clamp((first.from + first.unsure - from) / (to - from || 1), 0, 1)}%`);
   }
   if (first.kind === 'finding') box.append(badge(first.standing));
-  else if (first.label && countOf(group.marks) === 1) box.append(element('span', 'label', first.label));
+  else if (first.label && !first.count) box.append(element('span', 'label', [...new Set(group.marks.map(mark => mark.label))].join(', ')));
   groupOf.set(box, group);
   return box;
 }
@@ -117,7 +143,7 @@ function drawLane(lane, width) {
 
 // drawBands carries the cluster's lanes down behind the operators', and shades what is outside every upgrade.
 function drawBands(allTicks, width) {
-  const marks = lanes.filter(lane => !lane.stage).flatMap(lane => lane.marks);
+  const marks = lanes.filter(lane => lane.kind === 'cluster').flatMap(lane => lane.marks);
   const windows = marks.filter(mark => mark.kind === 'window');
   const outside = windows.length ? [...windows, {from: chart.length}].map((next, i) => ({from: windows[i - 1]?.to ?? 0, to: next.from})) : [];
   const bands = groups(marks.filter(mark => ['reboot-phase', 'join', 'gap'].includes(mark.kind)), viewLength() / width);

@@ -1,0 +1,72 @@
+package page
+
+import (
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// obstacleLanesShown is how many obstacles get a lane of their own. The rest share one.
+const obstacleLanesShown = 8
+
+func obstacleSpan(o *result.Obstacle) timeline.Span { return timeline.Span{From: o.From, To: o.To} }
+
+func (b *builder) obstacleNote(o *result.Obstacle) note {
+	limit := b.limits.listedMessage()
+	if len(o.Message) > limit {
+		b.cuts.noteMessage(limit)
+	}
+	timing := text.Line(o.Reason, maxName) + " " + b.when(obstacleSpan(o))
+	if o.Open {
+		timing += ", still open"
+	}
+	n := note{Title: text.Line(o.Message, limit), Lines: []string{timing}}
+	b.spent += len(n.Title)
+	return n
+}
+
+// obstacleRows lists those that were still there at the end, or those that had cleared.
+func (b *builder) obstacleRows(open bool) []func() row {
+	var rows []func() row
+	for i := range b.Obstacles {
+		o := &b.Obstacles[i]
+		if o.Open != open {
+			continue
+		}
+		rows = append(rows, func() row {
+			r := row{Subject: text.Line(o.Name, maxName), Rule: string(o.Kind)}
+			r.item = b.item(b.addresses.obstacles[o], b.obstacleNote(o))
+			return r
+		})
+	}
+	return rows
+}
+
+// obstacleLanes has a lane for each thing that was in the way, in the result's order.
+func (b *builder) obstacleLanes(axis timeline.Span) []lane {
+	var lanes []lane
+	bySubject := map[string][]stretch{}
+	for i := range b.Obstacles {
+		o := &b.Obstacles[i]
+		subject := describe.ObstacleName(o)
+		l := lane{Kind: wholeClusterLane, Name: text.Line(o.Name, maxName), Aside: string(o.Kind), Standing: inTheWay}
+		l.ID = "obstacle:" + addressPart(subject)
+		if bySubject[l.ID] == nil && len(lanes) >= obstacleLanesShown {
+			l.ID, l.Name, l.Aside = "obstacle:", "Other obstacles", ""
+		}
+		if bySubject[l.ID] == nil {
+			lanes = append(lanes, l)
+		}
+		word := func() mark {
+			m := mark{Label: text.Line(o.Reason, maxName), note: b.obstacleNote(o)}
+			m.Title = subject + " " + m.Title
+			return m
+		}
+		bySubject[l.ID] = append(bySubject[l.ID], stretch{reaching(obstacleSpan(o), axis), word, b.addresses.obstacles[o]})
+	}
+	for i := range lanes {
+		lanes[i].Marks = b.marks(kindObstacle, bySubject[lanes[i].ID], axis)
+	}
+	return lanes
+}
