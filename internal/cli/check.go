@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -9,8 +10,8 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/source/ci"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/remote"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 )
@@ -50,9 +51,17 @@ func (f *checkFlags) load(cmd *cobra.Command) (*judge.Judge, error) {
 
 func needsInput(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
-		return fmt.Errorf("no input: name a file or folder, or - for standard input; see `%s --help`", cmd.CommandPath())
+		return fmt.Errorf("no input: name a file, a folder or a URL, or - for standard input; see `%s --help`", cmd.CommandPath())
 	}
 	return nil
+}
+
+func keepRecording(cmd *cobra.Command, dir string, rec *recording.Recording, scope recording.Scope) error {
+	withheld, err := report.WriteRecording(dir, *rec, scope, cmd.Flags().Args())
+	if withheld != "" {
+		cmd.PrintErrln(text.Printable(withheld))
+	}
+	return err
 }
 
 func newCheckCommand() *cobra.Command {
@@ -61,29 +70,33 @@ func newCheckCommand() *cobra.Command {
 	var job recording.Job
 	cmd := &cobra.Command{
 		Use:   "check INPUT...",
-		Short: "Judge one run from files or folders",
-		Long: `Judge one run from files or folders, with no cluster. "-" is standard input.
-The format is recognised from the content, gzipped or not.`,
-		Example: "  upgrade-monitor check artifacts/recording.jsonl --policy strict",
-		Args:    needsInput,
+		Short: "Judge one run from files, folders or a job's URL",
+		Long: `Judge one run, with no cluster. An INPUT is a file, a folder, an archive, "-" for standard input,
+or a URL: a Prow job's page in Spyglass or gcsweb, gs://BUCKET/PATH, or a file on a web server.
+The format is recognised from the content, compressed or not.`,
+		Example: `  upgrade-monitor check artifacts/recording.jsonl --policy strict
+  upgrade-monitor check https://prow.ci.openshift.org/view/gs/BUCKET/logs/JOB/BUILD --artifact-dir out`,
+		Args: needsInput,
 		RunE: func(cmd *cobra.Command, inputs []string) error {
 			j, err := flags.load(cmd)
 			if err != nil {
 				return err
 			}
-			rec, err := files.Load(inputs, cmd.InOrStdin())
+			rec, err := loader(cmd).Load(cmd.Context(), inputs)
 			if err != nil {
 				return err
 			}
-			ci.Label(rec, job)
+			remote.NameRun(rec, inputs, job)
 			dir := reports.artifactDir()
+			var unsaved error
 			if dir != "" {
 				if err := report.PrepareDir(dir); err != nil {
 					return err
 				}
+				unsaved = keepRecording(cmd, dir, rec, j.Scope)
 			}
 			judgement := j.Evaluate(rec)
-			if err := reports.publish(cmd, dir, judgement); err != nil {
+			if err := cmp.Or(reports.publish(cmd, dir, judgement), unsaved); err != nil {
 				return err
 			}
 			return exitFor(judgement.Verdict, false)

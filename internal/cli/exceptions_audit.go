@@ -16,21 +16,26 @@ import (
 
 func newAuditCommand() *cobra.Command {
 	var flags checkFlags
+	var history historyFlag
 	cmd := &cobra.Command{
 		Use:   "audit RUN...",
 		Short: "Show how often each entry matched, and which to remove or tighten",
 		Long: `Show in how many of the runs in its scope each entry matched, and propose entries to remove or tighten.
-A RUN is as for trend: what check takes, a result.json, or a folder of runs. A proposal is made
-only where enough runs support it, and does not change the exit code.`,
+A RUN is as for trend: what check takes, a result.json, a folder of runs, or a job's history.
+A proposal is made only where enough runs support it, and does not change the exit code.`,
 		Example: "  upgrade-monitor exceptions audit runs/",
 		Args:    needsInput,
 	}
 	flags.register(cmd)
+	history.register(cmd)
 	ignoreReportFlags(cmd)
 	wantsJSON := tableOrJSON(cmd)
 	cmd.RunE = func(cmd *cobra.Command, runs []string) error {
 		j, entries, err := loadApart(cmd, flags)
 		if err != nil {
+			return err
+		}
+		if err := history.expand(cmd, &runs); err != nil {
 			return err
 		}
 		report := audit.Run(entries, runReader(cmd, j), trend.Inputs(runs, nil))

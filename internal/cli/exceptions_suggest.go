@@ -12,7 +12,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/exceptions"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist/suggest"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
@@ -56,7 +55,7 @@ func runSuggest(cmd *cobra.Command, flags *checkFlags, inputs []string, bug stri
 	if err != nil {
 		return err
 	}
-	rec, err := files.Load(inputs, cmd.InOrStdin())
+	rec, err := loader(cmd).Load(cmd.Context(), inputs)
 	if err != nil {
 		return err
 	}

@@ -1,12 +1,11 @@
 package cli
 
 import (
-	"net/url"
-
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/remote"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
@@ -16,7 +15,7 @@ func replayCommand(cmd *cobra.Command) string {
 	words := []string{"upgrade-monitor", "check"}
 	if cmd.Name() == "check" {
 		for _, input := range cmd.Flags().Args() {
-			words = append(words, withoutCredentials(input))
+			words = append(words, remote.Name(input))
 		}
 	} else {
 		words = append(words, "recording.jsonl")
@@ -42,19 +41,9 @@ func flagWords(flag *pflag.Flag) []string {
 	for _, value := range values {
 		word := "--" + flag.Name
 		if flag.NoOptDefVal == "" || value != flag.NoOptDefVal {
-			word += "=" + withoutCredentials(value)
+			word += "=" + remote.Name(value)
 		}
 		words = append(words, word)
 	}
 	return words
-}
-
-// withoutCredentials drops a URL's user and its query, which may be a signature.
-func withoutCredentials(input string) string {
-	u, err := url.Parse(input)
-	if err != nil || u.Host == "" {
-		return input
-	}
-	u.User, u.RawQuery = nil, ""
-	return u.String()
 }

@@ -16,6 +16,7 @@ import (
 type trendFlags struct {
 	checkFlags
 	reports  reportFlags
+	history  historyFlag
 	baseline []string
 	only     []string
 	by       string
@@ -28,19 +29,22 @@ func newTrendCommand() *cobra.Command {
 		Short: "Judge many runs: rates, slow operators and regressions",
 		Long: `Judge many runs: how often each case fails, how long each operator takes, and what is worse than in a baseline.
 
-A RUN is anything that check takes, a result.json, or a folder of runs. A raw input is judged
-again, under the flags given here. What cannot be judged is skipped, and counted with its reason.
+A RUN is anything that check takes, a result.json, a folder of runs, or the URL of a job's history.
+A raw input is judged again, under the flags given here. What cannot be judged is skipped, and
+counted with its reason.
 
 Exit codes:
   1  a blocking case fails more often than in the baseline, or an operator is slower
   3  there are too few runs to tell
   0  neither`,
 		Example: `  upgrade-monitor trend runs/ --by platform
+  upgrade-monitor trend https://prow.ci.openshift.org/job-history/gs/BUCKET/logs/JOB --last 30
   upgrade-monitor trend tonight/ --baseline last-month/ --artifact-dir out`,
 		Args: needsInput,
 		RunE: f.run,
 	}
 	f.register(cmd)
+	f.history.register(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.baseline, "baseline", nil, "a `RUN`, a folder of runs or a quoted pattern to compare with (repeatable)")
 	flags.StringSliceVar(&f.only, "operator", nil, "count only this `OPERATOR`'s cases and turns (repeatable)")
@@ -70,6 +74,9 @@ func (f *trendFlags) run(cmd *cobra.Command, args []string) error {
 		if err := report.PrepareDir(dir); err != nil {
 			return err
 		}
+	}
+	if err := f.history.expand(cmd, &args, &f.baseline); err != nil {
+		return err
 	}
 	runs, skipped := trend.Read(runReader(cmd, j), trend.Inputs(args, f.baseline), summarizer.Summarize)
 	if err := checkOperatorsSeen(summarizer.Operators, runs); err != nil {

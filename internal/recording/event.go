@@ -34,6 +34,8 @@ type Header struct {
 	// Tool is the version of the program that began the recording.
 	Tool string `json:"tool,omitempty"`
 	Job  Job    `json:"job,omitzero"`
+	// Copy is set if check wrote the file from an input. Like a report, it may be replaced.
+	Copy bool `json:"copy,omitzero"`
 }
 
 // Fidelity says how much an input shows, which bounds what rules conclude.

@@ -36,7 +36,7 @@ type Log struct {
 }
 
 // OpenLog starts a recording at path, for one writer alone. An existing one is
-// continued if resume is set, and is never overwritten.
+// continued if resume is set, and is never overwritten, unless it is only a copy.
 func OpenLog(path string, scope Scope, tool string, resume bool) (*Log, error) {
 	file, err := openLocked(path)
 	if err != nil {
@@ -54,6 +54,10 @@ func (l *Log) begin(header Header, resume bool) error {
 	if l.file.opened.Size() == 0 {
 		l.rec.Header = header
 		return nil
+	}
+	if l.file.holdsCopy() {
+		l.rec.Header = header
+		return l.file.Truncate(0)
 	}
 	if !resume {
 		return fmt.Errorf("%s exists and is never overwritten; "+

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/remote"
 )
 
 // Input is where one run may be.
@@ -50,9 +51,10 @@ func expand(arg string) []string {
 	return matches
 }
 
+// name has no credential, though the input may be a URL.
 func (in Input) name() string {
 	if len(in.Paths) > 1 {
 		return filepath.Dir(in.Paths[0])
 	}
-	return in.Paths[0]
+	return remote.Name(in.Paths[0])
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"runtime"
 	"slices"
 	"strings"
@@ -36,7 +35,8 @@ const (
 type Reader struct {
 	// Judge judges raw inputs. A result.json is taken as it stands.
 	Judge *judge.Judge
-	Stdin io.Reader
+	// Load reads an input: its recording, or else its saved result.
+	Load func(paths []string) (*recording.Recording, *result.Result, error)
 	// Progress, if set, is told how many inputs are done. Its calls never overlap.
 	Progress func(done, all int)
 }
@@ -125,7 +125,7 @@ func Read[T any](r Reader, inputs []Input, keep func(*result.Result) T) ([]Judge
 }
 
 func readOne[T any](r Reader, in Input, keep func(*result.Result) T) reading[T] {
-	rec, res, err := files.LoadOrResult(in.Paths, r.Stdin)
+	rec, res, err := r.Load(in.Paths)
 	if err != nil {
 		return reading[T]{skipped: skip(in, err)}
 	}
@@ -151,11 +151,8 @@ func skip(in Input, err error) *Skipped {
 	return s
 }
 
-// shown is an input's name as reports may have it. An input may be a URL.
+// shown is an input's name as reports may have it.
 func shown(input string) string {
-	if strings.Contains(input, "://") {
-		return recording.Job{URL: input}.Clean().URL
-	}
 	return text.Line(input, maxSentence)
 }
 

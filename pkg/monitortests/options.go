@@ -36,7 +36,7 @@ type Options struct {
 	// Operators, if set, are the only ones whose cases the result has, besides
 	// coverage. One that the run never saw is an error, which comes with the result.
 	Operators []string
-	// ArtifactDir, if set, gets the reports, and a monitor's recording.
+	// ArtifactDir, if set, gets the reports and the recording.
 	ArtifactDir string
 	// JUnit adapts the JUnit report in ArtifactDir.
 	JUnit junit.Options

@@ -10,20 +10,21 @@ import (
 )
 
 // Current returns the job that this process runs in. What was given overrides it.
-func Current(given recording.Job) recording.Job { return override(fromEnvironment(), given) }
+func Current(given recording.Job) recording.Job { return Override(fromEnvironment(), given) }
 
 // Label names the job of a run that was read from files. What was given comes
 // first, then the job that this process runs in, then what the files said. But a
-// monitor's recording ignores the environment, so that a replay agrees with its run.
+// saved recording ignores the environment, so that a replay agrees with its run.
 func Label(rec *recording.Recording, given recording.Job) {
 	job := rec.Header.Job
-	if rec.Header.Tool == "" {
+	if rec.Header.Tool == "" && !rec.Header.Copy {
 		job = cmp.Or(fromEnvironment(), job)
 	}
-	rec.Header.Job = override(job, given)
+	rec.Header.Job = Override(job, given)
 }
 
-func override(job, given recording.Job) recording.Job {
+// Override returns the job with what was given in place of its own.
+func Override(job, given recording.Job) recording.Job {
 	return recording.Job{Name: cmp.Or(given.Name, job.Name), URL: cmp.Or(given.URL, job.URL)}
 }
 

@@ -90,7 +90,7 @@ func (r *run) soleRecording() (*recording.Recording, error) {
 		if s.recording == nil {
 			continue
 		}
-		if sole = cmp.Or(sole, s); !reflect.DeepEqual(sole.recording, s.recording) {
+		if sole = cmp.Or(sole, s); !sameRun(sole.recording, s.recording) {
 			return nil, fmt.Errorf("%s and %s are recordings of different runs; check each on its own", sole.name, s.name)
 		}
 	}
@@ -98,6 +98,11 @@ func (r *run) soleRecording() (*recording.Recording, error) {
 		return nil, fmt.Errorf("%s is a recording, which is a whole run, but %d inputs were given; check it on its own", sole.name, len(r.inputs))
 	}
 	return sole.recording, nil
+}
+
+// sameRun allows for one being check's copy of the other.
+func sameRun(a, b *recording.Recording) bool {
+	return a.Header.Fidelity == b.Header.Fidelity && reflect.DeepEqual(a.Events, b.Events)
 }
 
 func (r *run) fromStreams() (a *account, err error) {

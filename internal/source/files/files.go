@@ -18,16 +18,22 @@ import (
 // Load reads one run from files, folders and archives; "-" is stdin. A recording
 // is returned exactly as it was written, so that a replay agrees with its run.
 func Load(inputs []string, stdin io.Reader) (*recording.Recording, error) {
-	return new(run).load(inputs, stdin)
+	return Downloads(nil).Load(context.Background(), inputs, stdin)
 }
 
-func (r *run) load(inputs []string, stdin io.Reader) (*recording.Recording, error) {
+// Load is the function Load for inputs of which some were downloaded. It stops when ctx ends.
+func (d Downloads) Load(ctx context.Context, inputs []string, stdin io.Reader) (*recording.Recording, error) {
+	r := run{downloads: d}
+	return r.load(ctx, inputs, stdin)
+}
+
+func (r *run) load(ctx context.Context, inputs []string, stdin io.Reader) (*recording.Recording, error) {
 	if len(inputs) == 0 {
 		return nil, errors.New(`no input; name a file or a folder, or "-" for standard input`)
 	}
 	r.inputs = distinct(inputs)
 	for _, input := range r.inputs {
-		if err := walk(context.Background(), input, stdin, r.add); err != nil {
+		if err := r.walk(ctx, input, stdin); err != nil {
 			return nil, err
 		}
 	}
@@ -36,5 +42,18 @@ func (r *run) load(inputs []string, stdin io.Reader) (*recording.Recording, erro
 		return nil, err
 	}
 	rec.Header.Job = cmp.Or(rec.Header.Job, r.job)
+	for _, input := range r.inputs {
+		if note := r.downloads[input].Note; note != "" && len(rec.Events) > 0 {
+			end := rec.Events[len(rec.Events)-1].Time
+			rec.Events = append(rec.Events, recording.Event{Time: end, Type: recording.NoteEvent, Note: note})
+		}
+	}
 	return rec, nil
+}
+
+func (r *run) walk(ctx context.Context, input string, stdin io.Reader) error {
+	if download, ok := r.downloads[input]; ok {
+		return download.walk(ctx, input, r.add)
+	}
+	return walk(ctx, input, stdin, r.add)
 }

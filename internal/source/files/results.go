@@ -2,6 +2,7 @@ package files
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -17,9 +18,11 @@ import (
 
 // LoadOrResult is Load, but for an input that has nothing to judge and holds a
 // result.json it returns that result in place of a recording.
-func LoadOrResult(inputs []string, stdin io.Reader) (*recording.Recording, *result.Result, error) {
-	r := run{takesResults: true}
-	rec, err := r.load(inputs, stdin)
+func (d Downloads) LoadOrResult(
+	ctx context.Context, inputs []string, stdin io.Reader,
+) (*recording.Recording, *result.Result, error) {
+	r := run{downloads: d, takesResults: true}
+	rec, err := r.load(ctx, inputs, stdin)
 	if _, nothing := errors.AsType[*UnusableError](err); !nothing || len(r.results) == 0 {
 		return rec, nil, err
 	}

@@ -55,8 +55,9 @@ type failure struct {
 
 // run gathers what the files of one run hold.
 type run struct {
-	inputs  []string
-	sources []*input
+	inputs    []string
+	downloads Downloads
+	sources   []*input
 	// failures stop the check unless a richer account makes them moot.
 	failures []failure
 	// broken names the files that were recognised, are broken and can be done without.

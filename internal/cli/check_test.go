@@ -1,0 +1,100 @@
+package cli_test
+
+import (
+	"os"
+	"path/filepath"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+)
+
+var _ = Describe("check's recording", func() {
+	const (
+		cases     = "../../testdata/field-cases"
+		aLog      = "../source/files/testdata/build-log.txt"
+		aSnapshot = cases + "/insights-archive"
+	)
+	var dir, path string
+	BeforeEach(func() {
+		dir = GinkgoT().TempDir()
+		path = filepath.Join(dir, recording.FileName)
+	})
+	resultOf := func(args ...string) string {
+		return invoke(append([]string{"check", "--output", "json"}, args...)...).Stdout
+	}
+	startRun := func(path string) *recording.Log {
+		log, err := recording.OpenLog(path, "", "test", false)
+		Expect(err).NotTo(HaveOccurred())
+		return log
+	}
+	finishedRun := func(path string) []byte {
+		log := startRun(path)
+		log.Append(recording.Event{Time: time.Unix(1772445600, 0).UTC(), Type: recording.Heartbeat})
+		Expect(log.Close()).To(Succeed())
+		content, err := os.ReadFile(path)
+		Expect(err).NotTo(HaveOccurred())
+		return content
+	}
+
+	It("gives the result of its input, of whatever kind", func() {
+		inputs, err := filepath.Glob(cases + "/*")
+		Expect(err).NotTo(HaveOccurred())
+		compared := 0
+		for _, input := range append(inputs, aLog, "../../testdata/traces/violations/watch.jsonl.gz") {
+			if want := resultOf(input, "--artifact-dir", dir); want != "" {
+				Expect(resultOf(path)).To(MatchJSON(want), input)
+				compared++
+			}
+		}
+		Expect(compared).To(BeNumerically(">", 10))
+	})
+
+	It("keeps the scope and the run's name, in whatever job it is checked", func() {
+		want := resultOf(aSnapshot, "--scope", "all", "--run-name", "mine", "--artifact-dir", dir)
+		GinkgoT().Setenv("JOB_NAME", "another")
+		Expect(resultOf(dir)).To(MatchJSON(want))
+	})
+
+	It("is never written over its input", func() {
+		resultOf(aLog, "--artifact-dir", dir)
+		before, err := os.ReadFile(path)
+		Expect(err).NotTo(HaveOccurred())
+		for _, input := range []string{path, dir} {
+			Expect(invoke("check", input, "--run-name", "other", "--artifact-dir", dir).Stderr).NotTo(ContainSubstring("not written"))
+			Expect(os.ReadFile(path)).To(Equal(before))
+		}
+	})
+
+	It("is not written into a folder that is checked, whose files it would hide", func() {
+		Expect(os.CopyFS(dir, os.DirFS(aSnapshot))).To(Succeed())
+		out := filepath.Join(dir, "out")
+		Expect(invoke("check", dir, "--artifact-dir", out).Stderr).To(ContainSubstring("would lie in the input"))
+		Expect(filepath.Join(out, recording.FileName)).NotTo(BeAnExistingFile())
+	})
+
+	It("is never written over a run's, finished or just begun", func() {
+		log := startRun(path)
+		Expect(invoke("check", aLog, "--artifact-dir", dir).Stderr).To(ContainSubstring("a run is writing it"))
+		Expect(log.Close()).To(Succeed())
+
+		before := finishedRun(path)
+		Expect(invoke("check", aLog, "--artifact-dir", dir).Stderr).To(ContainSubstring("may be a run's only recording"))
+		Expect(os.ReadFile(path)).To(Equal(before))
+		Expect(filepath.Join(dir, "result.json")).To(BeAnExistingFile())
+	})
+
+	It("does not stand in the way of a run", func() {
+		resultOf(aLog, "--artifact-dir", dir)
+		Expect(finishedRun(path)).To(Equal(finishedRun(filepath.Join(GinkgoT().TempDir(), "fresh"))))
+	})
+
+	It("is the same run as the recording that it was made from", func() {
+		finishedRun(filepath.Join(dir, "original.jsonl"))
+		want := resultOf(filepath.Join(dir, "original.jsonl"), "--artifact-dir", filepath.Join(dir, "out"))
+		Expect(filepath.Join(dir, "out", recording.FileName)).To(BeAnExistingFile())
+		Expect(resultOf(dir)).To(MatchJSON(want))
+	})
+})

@@ -1,0 +1,50 @@
+package files
+
+import (
+	"context"
+	"io/fs"
+	"time"
+)
+
+// Downloads has the files of the inputs that are not on this machine, by the inputs' names.
+type Downloads map[string]Download
+
+// Download is read as a folder, or as a file if it has one of the input's own name.
+type Download struct {
+	Files []Downloaded
+	// Note, if set, goes into the report.
+	Note string
+}
+
+// Downloaded is a whole file, which can be read once.
+type Downloaded struct {
+	Name    string
+	Saved   time.Time
+	Content fs.File
+}
+
+// Close releases every file.
+func (d Downloads) Close() {
+	for _, download := range d {
+		download.Close()
+	}
+}
+
+// Close releases the files.
+func (d Download) Close() {
+	for _, f := range d.Files {
+		if f.Content != nil {
+			_ = f.Content.Close() // It was only read.
+		}
+	}
+}
+
+func (d Download) walk(ctx context.Context, input string, visit visitor) error {
+	u := unpacker{ctx: ctx, visit: visit}
+	for _, f := range d.Files {
+		if err := u.unpack(file{name: f.Name, named: f.Name == input, saved: f.Saved}, f.Content); err != nil {
+			return err
+		}
+	}
+	return nil
+}
