@@ -37,8 +37,8 @@ func followHeap() {
 // memoryLimit gives way to an input that needs more than the ceiling. A fixed limit
 // would have the collector run without end.
 func memoryLimit(live, ceiling int64) int64 {
-	if live > ceiling {
+	if live > ceiling+ceiling/2 {
 		return 2 * live
 	}
-	return max(ceiling, live+live/5)
+	return max(ceiling, live+live/8)
 }

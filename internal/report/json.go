@@ -40,6 +40,13 @@ func withinBudget(findings []result.Finding) []result.Finding {
 			*message = text.Cut(*message, shortMessage)
 		}
 	}
+	long := func(f result.Finding) bool {
+		longSegment := func(s result.Segment) bool { return len(s.Message) > shortMessage }
+		return len(f.Message) > shortMessage || slices.ContainsFunc(f.Segments, longSegment)
+	}
+	if !slices.ContainsFunc(findings, long) {
+		return findings
+	}
 	findings = slices.Clone(findings)
 	for i := range findings {
 		f := &findings[i]

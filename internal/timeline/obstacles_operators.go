@@ -45,6 +45,9 @@ func (t *Timeline) unwell(o *Operator, spec conditionSpec, what string) []badSta
 	var states []badState
 	for _, s := range stretchesWhere(o.history, t.lastSeen(recording.KindOperator), holds, sameRun) {
 		s = s.since(spec.get)
+		if !s.open && s.Duration() < lasting {
+			continue // A flapping operator has many thousands of these.
+		}
 		starting := func(b Birth) bool { return b.Newness != Recreated && b.Contains(s.From) && b.Contains(s.To) }
 		if len(o.Turns) > 0 && slices.ContainsFunc(o.Births, starting) {
 			continue

@@ -16,7 +16,9 @@ const (
 // reportOutages is what available and degraded share: every run of the condition
 // that touches a judged stretch is a finding.
 func (p *Pass) reportOutages(condition string, statuses ...string) {
-	for _, interval := range p.Intervals(condition, statuses...) {
+	intervals := p.Intervals(condition, statuses...)
+	p.result.Findings = slices.Grow(p.result.Findings, len(intervals))
+	for _, interval := range intervals {
 		p.Report(interval.Finding())
 	}
 	if why := p.notEnforced(); why != "" {

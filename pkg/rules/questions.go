@@ -73,8 +73,9 @@ func (p *Pass) Intervals(condition string, statuses ...string) []Interval {
 		panic(`Intervals needs statuses, each of them "True", "False" or "Unknown"`)
 	}
 	track := p.timeline.Track(p.operator, condition, wanted...)
-	var intervals []Interval
-	for _, run := range p.judgedRuns(track) {
+	runs := p.judgedRuns(track)
+	intervals := slices.Grow([]Interval(nil), len(runs))
+	for _, run := range runs {
 		f := runFinding(track, &run)
 		intervals = append(intervals, Interval{
 			Span: Span(run.Span), Reasons: f.Reasons, Message: f.Message, Open: run.Open, pass: p, track: track, run: run,

@@ -125,7 +125,7 @@ func (p *Pass) judgedRuns(track *timeline.Track) []timeline.Run {
 			p.doubt(doubt)
 		}
 	}
-	var runs []timeline.Run
+	runs := make([]timeline.Run, 0, len(track.Runs))
 	for _, run := range p.accountable(track) {
 		if slices.ContainsFunc(t.Judged, run.Touches) {
 			runs = append(runs, run)
