@@ -32,6 +32,10 @@ var _ = Describe("Text from a cluster", func() {
 		Entry(nil, "check"),
 		Entry(nil, "check", "--output", "json"),
 		Entry(nil, "check", "--output", "markdown"),
+		Entry(nil, "trend"),
+		Entry(nil, "trend", "--output", "json"),
+		Entry(nil, "trend", "--output", "markdown"),
+		Entry(nil, "trend", "--output", "csv"),
 		Entry(nil, "exceptions", "suggest", "--bug", bug),
 	)
 

@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
 )
 
@@ -28,6 +29,7 @@ func WriteArtifacts(dir string, r *trend.Report, suite string) error {
 
 // JSON writes the whole report.
 func JSON(w io.Writer, r *trend.Report) error {
+	w = &text.JSONWriter{To: w}
 	if err := json.MarshalWrite(w, r, jsontext.WithIndent("  ")); err != nil {
 		return err
 	}
