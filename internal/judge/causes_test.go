@@ -12,7 +12,9 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/scenario"
 	"github.com/upgrade-conformance/upgrade-monitor/junit"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
@@ -173,4 +175,15 @@ var _ = It("Every warning of oc's on its own examples is an obstacle", func() {
 	}
 	Expect(warnings).NotTo(BeZero())
 	AddReportEntry("warnings", warnings)
+})
+
+var _ = It("Markdown keeps a long message whole, and the terminal keeps its end", func() {
+	message := "sync failed: " + strings.Repeat("retrying, ", 300) + "quota exceeded"
+	s := upgrading().Set("etcd", scenario.Degraded, recording.True, "Sync", message)
+	r := judged(s.At("9m").Recording()).Result
+	var terminal, markdown bytes.Buffer
+	Expect(report.Terminal(&terminal, r)).To(Succeed())
+	Expect(report.Markdown(&markdown, r)).To(Succeed())
+	Expect(markdown.String()).To(ContainSubstring("message: " + message))
+	Expect(terminal.String()).To(MatchRegexp(`message: sync failed: .*\[cut: .* quota exceeded\n`))
 })
