@@ -55,8 +55,9 @@ func look(s *scenario.Scenario, pods ...recording.DrainPod) *scenario.Scenario {
 	return s.Add(recording.Event{Type: recording.DrainEvent, Drain: &recording.Drain{Node: "worker-0", Pods: pods}})
 }
 
-func guarded(name string, expected, healthy, desired int) recording.DrainPod {
-	budget := recording.Budget{Namespace: "shop", Name: name, Expected: expected, Healthy: healthy, Desired: desired}
+// guarded is the only healthy pod of a budget that wants one of its replicas up.
+func guarded(name string, replicas int) recording.DrainPod {
+	budget := recording.Budget{Namespace: "shop", Name: name, Expected: replicas, Healthy: 1, Desired: 1}
 	return recording.DrainPod{Namespace: "shop", Name: name + "-0", Budgets: []recording.Budget{budget}}
 }
 
@@ -122,21 +123,21 @@ var _ = Describe("obstacles", func() {
 		draining := func() *scenario.Scenario { return rollingOut().Drain("worker-0").At("11m") }
 
 		It("go from the budget to the pool", func() {
-			Expect(obstacles(look(draining(), guarded("ledger", 1, 1, 1)))).To(Equal([]string{
+			Expect(obstacles(look(draining(), guarded("ledger", 1)))).To(Equal([]string{
 				"budget shop/ledger NeverAllowsEviction", "pod shop/ledger-0 EvictionRefused",
 				"node worker-0 DrainStuck", awaitedPool,
 			}))
 		})
 
 		It("leave out a budget that is at zero in passing", func() {
-			s := look(draining(), guarded("web", 2, 1, 1)).At("11m40s")
+			s := look(draining(), guarded("web", 2)).At("11m40s")
 			Expect(obstacles(s)).To(Equal([]string{awaitedPool}))
 			Expect(obstacles(look(s).At("19m"))).To(Equal([]string{awaitedPool}))
 			Expect(obstacles(s.At("21m"))).To(Equal([]string{"node worker-0 DrainStuck", awaitedPool}))
 		})
 
 		It("name a budget that does not recover, and keep it once it has cleared", func() {
-			s := look(draining(), guarded("web", 2, 1, 1)).At("13m")
+			s := look(draining(), guarded("web", 2)).At("13m")
 			Expect(obstacles(s)).To(ContainElement("budget shop/web InsufficientPods"))
 			s.At("17m").Reboot("worker-0", "2m").At("20m").PoolUpdated("worker", true).At("30m")
 			Expect(obstacles(s)).To(Equal([]string{
@@ -188,7 +189,7 @@ var _ = Describe("obstacles", func() {
 				{Type: "Upgradeable", Condition: recording.Condition{Status: recording.False, Reason: "NoBackup"}},
 			}
 		})
-		s.Add(recording.Event{Type: recording.BudgetEvent, Budget: &guarded("ledger", 1, 1, 1).Budgets[0]})
+		s.Add(recording.Event{Type: recording.BudgetEvent, Budget: &guarded("ledger", 1).Budgets[0]})
 		j := judge.Judge{Policy: rules.DefaultPolicy(), Scope: recording.ScopeAll}
 		r := j.Evaluate(s.At("5m").Recording()).Result
 		Expect(named(r.Obstacles)).

@@ -85,24 +85,24 @@ var _ = Describe("node-update", func() {
 })
 
 var _ = Describe("time-limit, on a snapshot,", func() {
-	working := func(operator, from, message string) *scenario.Scenario {
-		return upgrading().At(from).Set(operator, progressing, recording.True, "", message)
+	working := func(operator, message string) *scenario.Scenario {
+		return upgrading().At("10m").Set(operator, progressing, recording.True, "", message)
 	}
 	outcome := func(s *scenario.Scenario, operator string) result.Outcome {
 		return judgedRecording(s.Snapshot()).of("time-limit " + operator).Outcome
 	}
 
 	It("fails machine-config once it has worked towards the target for over its limit", func() {
-		Expect(outcome(working("machine-config", "10m", "Working towards "+target).At("99m"), "machine-config")).
+		Expect(outcome(working("machine-config", "Working towards "+target).At("99m"), "machine-config")).
 			To(Equal(result.Inconclusive))
-		Expect(outcome(working("machine-config", "10m", "Working towards "+target).At("101m"), "machine-config")).
+		Expect(outcome(working("machine-config", "Working towards "+target).At("101m"), "machine-config")).
 			To(Equal(result.Fail))
 	})
 
 	It("takes no other Progressing for proof", func() {
-		Expect(outcome(working("machine-config", "10m", "Working towards 4.21.0").At("5h"), "machine-config")).
+		Expect(outcome(working("machine-config", "Working towards 4.21.0").At("5h"), "machine-config")).
 			NotTo(Equal(result.Fail))
-		Expect(outcome(working("console", "10m", "Working towards "+target).At("5h"), "console")).
+		Expect(outcome(working("console", "Working towards "+target).At("5h"), "console")).
 			NotTo(Equal(result.Fail))
 	})
 })

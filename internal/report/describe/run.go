@@ -21,10 +21,10 @@ func Verdict(r *result.Result) string {
 		}
 		return n
 	}
-	switch r.Verdict {
-	case result.Fail:
+	if r.Verdict == result.Fail {
 		return "FAIL: " + text.Count(count(result.Fail), "blocking case") + " failed"
-	case result.Inconclusive:
+	}
+	if r.Verdict == result.Inconclusive {
 		return "INCONCLUSIVE: no blocking case failed, but too little was seen of " +
 			text.Count(count(result.Inconclusive), "case")
 	}

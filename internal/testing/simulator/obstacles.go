@@ -101,8 +101,8 @@ func (s *script) chooseDelay() delay {
 // that is on one more budget or on a pod with a finalizer.
 func (s *script) planDrain(m *machine, during span, stuck bool) {
 	id := fmt.Sprintf("%s-%d", m.name, during.from/time.Second)
-	web := s.deploy("web-"+id, m, during.from, 2, 1)
-	agent := s.deploy("agent-"+id, m, during.from, 1, 1)
+	web := s.deploy("web-"+id, m, during.from, 2)
+	agent := s.deploy("agent-"+id, m, during.from, 1)
 	agent.pod.daemon = true
 	s.suspect("budget", agent.budget.key()) // It can never allow an eviction, which matters before an upgrade.
 	s.evict(web, during.from+time.Second, min(during.from+20*time.Second, during.to))
@@ -113,13 +113,13 @@ func (s *script) planDrain(m *machine, during span, stuck bool) {
 	s.obstruct("node", m.name, during)
 	s.suspect("pool", worker)
 	if s.mischief.percent(50) {
-		db := s.deploy("db-"+id, m, during.from, 2, 1)
+		db := s.deploy("db-"+id, m, during.from, 2)
 		db.pod.finalizer = "example.invalid/backup"
 		s.evict(db, during.from+time.Second, during.to)
 		s.obstruct("pod", db.pod.key(), during)
 		return
 	}
-	ledger := s.deploy("ledger-"+id, m, during.from, 1, 1)
+	ledger := s.deploy("ledger-"+id, m, during.from, 1)
 	s.remove(ledger, during.to)
 	s.obstruct("budget", ledger.budget.key(), during)
 	s.obstruct("pod", ledger.pod.key(), during)

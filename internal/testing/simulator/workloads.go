@@ -37,12 +37,12 @@ type workload struct {
 	budget budget
 }
 
-// deploy puts a pod on a node just before a moment, under a budget that wants so many of its replicas up.
-func (s *script) deploy(name string, m *machine, before moment, replicas, desired int) *workload {
+// deploy puts a pod on a node just before a moment, under a budget that wants one of its replicas up.
+func (s *script) deploy(name string, m *machine, before moment, replicas int) *workload {
 	at := before - time.Second
 	w := &workload{
 		pod{meta: meta{kindPod, name, s.mischief.uid(), at}, node: m.name},
-		budget{meta{kindBudget, name, s.mischief.uid(), at}, replicas, replicas, desired},
+		budget{meta{kindBudget, name, s.mischief.uid(), at}, replicas, replicas, 1},
 	}
 	s.store.at(at, func() {
 		s.store.put(added, w.pod)
