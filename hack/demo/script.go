@@ -72,9 +72,25 @@ func upgrade(act *testcluster.Actor) []scene {
 			act.FinishPoolUpdate("master")
 			act.FinishRollout("machine-config")
 			act.CompleteUpgrade()
+		}, beat / 2},
+		{"worker-0 reboots, but worker-1's drain is stuck on a budget that wants both of its pods up", func() {
+			act.Reboot("worker-0")
+			act.SyncPool("worker")
+			act.RunApp("shop", "ledger", "worker-1", "worker-2")
+			act.SetBudget("shop", "ledger", 2)
+			act.SyncBudget("shop", "ledger", 2)
+			act.Drain("worker-1")
+			act.Evict("shop", "ledger-0")
+		}, 2 * beat},
+		{"An admin relaxes the budget, and the pod is evicted", func() {
+			act.SetBudget("shop", "ledger", 1)
+			act.SyncBudget("shop", "ledger", 2)
+			act.Evict("shop", "ledger-0")
+			act.PowerOff("worker-1")
 		}, beat},
-		{"The workers reboot, which finishes the upgrade", func() {
-			act.Reboot("worker-0", "worker-1", "worker-2")
+		{"The last workers reboot, which finishes the upgrade", func() {
+			act.PowerOn("worker-1")
+			act.Reboot("worker-2")
 			act.FinishPoolUpdate("worker")
 		}, 0},
 	}

@@ -82,6 +82,9 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 	if err == nil && failed == nil {
 		view.Say("recording to " + filepath.Join(dir, recording.FileName))
 		if child != nil {
+			view.Warn(s.Preflight(ctx))
+		}
+		if child != nil && ctx.Err() == nil {
 			stdout := cmd.OutOrStdout()
 			if f.reports.output != outputText {
 				stdout = cmd.ErrOrStderr() // A script is reading standard output.

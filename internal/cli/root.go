@@ -88,7 +88,7 @@ Exit codes, the first that applies:
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(newRunCommand(), newCheckCommand(), newTrendCommand(), newExceptionsCommand(), newRulesCommand())
-	root.AddCommand(newVersionCommand())
+	root.AddCommand(newStatusCommand(), newVersionCommand())
 	nameAsPlugin(root, os.Args[0])
 	return root
 }

@@ -136,6 +136,8 @@ type Node struct {
 	Ready        Condition `json:"ready,omitzero"`
 	Cordoned     bool      `json:"cordoned,omitzero"`
 	BootID       string    `json:"bootID,omitempty"`
+	// CordonedSince is from the taint that follows a cordon. It dates one that nobody saw.
+	CordonedSince time.Time `json:"cordonedSince,omitzero"`
 	// The machine-config daemon's annotations.
 	ConfigState   string `json:"configState,omitempty"`
 	CurrentConfig string `json:"currentConfig,omitempty"`

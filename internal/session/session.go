@@ -46,24 +46,30 @@ func Open(opts Options) (*Session, error) {
 	}
 	log.SetJob(ci.Current(opts.Job))
 	log.Outdates(opts.Reports...)
+	opts.Recorder.Timing.StalledDrain = opts.Judge.Policy.Upgrade.StalledDrain
 	return &Session{log, cluster.New(log, opts.Recorder), opts.Judge}, nil
 }
 
 // Start returns once the cluster's state is on disk. For as long as timeout
 // lasts it tries again after a failure, which it tells to waiting.
 func (s *Session) Start(ctx context.Context, timeout time.Duration, waiting func(error)) error {
+	if err := awaitCluster(ctx, timeout, waiting, s.recorder.Start); err != nil {
+		return err
+	}
+	err := s.log.Err()
+	if err != nil {
+		s.recorder.Stop(recording.End{}, false) // Nothing more gets written.
+	}
+	return err
+}
+
+// awaitCluster calls try until it succeeds or timeout has passed, and tells each failure to waiting.
+func awaitCluster(ctx context.Context, timeout time.Duration, waiting func(error), try func(context.Context) error) error {
 	deadline := time.Now().Add(timeout)
 	for pause := time.Second / 4; ; pause = min(2*pause, 5*time.Second) {
-		err := s.recorder.Start(ctx)
-		if err == nil {
-			err = s.log.Err()
-			if err != nil {
-				s.recorder.Stop(recording.End{}, false) // Nothing more gets written.
-			}
-			return err
-		}
+		err := try(ctx)
 		left := time.Until(deadline)
-		if left <= 0 || ctx.Err() != nil || errors.Is(err, cluster.ErrOtherCluster) {
+		if err == nil || left <= 0 || ctx.Err() != nil || errors.Is(err, cluster.ErrOtherCluster) {
 			return err
 		}
 		waiting(err)

@@ -38,6 +38,11 @@ func Node(node *corev1.Node) Object {
 		ConfigReason:  text.Clean(node.Annotations[daemonPrefix+"reason"], maxMessage),
 		Draining:      strings.HasPrefix(drain, "drain-") && drain != node.Annotations[daemonPrefix+"lastAppliedDrain"],
 	}
+	for _, taint := range node.Spec.Taints {
+		if n.Cordoned && taint.Key == corev1.TaintNodeUnschedulable && taint.TimeAdded != nil {
+			n.CordonedSince = taint.TimeAdded.UTC()
+		}
+	}
 	for _, role := range []string{"master", "control-plane", "arbiter"} {
 		if _, ok := node.Labels[rolePrefix+role]; ok {
 			n.ControlPlane = true

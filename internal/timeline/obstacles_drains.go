@@ -25,6 +25,7 @@ const (
 func (t *Timeline) stuckDrains(n *Node) []badState {
 	var states []badState
 	for _, drain := range t.nodeStretches(n, func(n *recording.Node) bool { return n.Draining }) {
+		drain.From = drain.began.date(drain.began.state.CordonedSince)
 		culprits := t.culprits(n, drain)
 		states = append(states, culprits...)
 		// A drain that got past a culprit is not stuck for that.

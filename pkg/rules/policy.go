@@ -38,6 +38,8 @@ type Policy struct {
 		// RolloutQuiet is how long Progressing must stay False, after an operator
 		// is done, for its own rollout to be over.
 		RolloutQuiet time.Duration `yaml:"rolloutQuiet"`
+		// StalledDrain is how long a drain lasts before a run reads the pods of its node.
+		StalledDrain time.Duration `yaml:"stalledDrain"`
 	} `yaml:"upgrade"`
 	AnnouncesUpgrade struct {
 		// After is the longest turn that may go unannounced.
@@ -88,6 +90,7 @@ func DefaultPolicy() Policy {
 	p.ScaleUp.Max = 30 * time.Minute
 	p.Upgrade.Settle = 2 * time.Minute
 	p.Upgrade.RolloutQuiet = 5 * time.Minute
+	p.Upgrade.StalledDrain = time.Minute
 	p.AnnouncesUpgrade.After = 3 * time.Minute
 	p.DegradedFlapping.Count = 3
 	p.DegradedFlapping.Within = 10 * time.Minute

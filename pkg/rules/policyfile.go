@@ -70,6 +70,7 @@ func (p *Policy) fileKeys() yamlfile.Fields {
 		"upgrade": section(yamlfile.Fields{
 			"settle":       yamlfile.Into(&p.Upgrade.Settle, yamlfile.Duration),
 			"rolloutQuiet": yamlfile.Into(&p.Upgrade.RolloutQuiet, yamlfile.Duration),
+			"stalledDrain": yamlfile.Into(&p.Upgrade.StalledDrain, yamlfile.PositiveDuration),
 		}),
 		"announcesUpgrade": section(yamlfile.Fields{
 			"after": yamlfile.Into(&p.AnnouncesUpgrade.After, yamlfile.Duration),

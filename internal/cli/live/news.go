@@ -1,7 +1,6 @@
 package live
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +8,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/status"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -31,7 +31,8 @@ type news struct {
 	// findings holds the state of each finding when it was last told.
 	findings map[findingKey]findingState
 	// gaps holds the last words on each gap.
-	gaps map[gapKey]string
+	gaps      map[gapKey]string
+	obstacles obstacleNews
 }
 
 type findingKey struct {
@@ -54,9 +55,8 @@ func (n *news) since(j *judge.Judgement) []item {
 	}
 	var items []item
 	for ; n.upgrades < len(j.Upgrades); n.upgrades++ {
-		u := j.Upgrades[n.upgrades]
-		items = append(items, item{result.Skip, "upgrade", text.Line(
-			fmt.Sprintf("%s to %s began at %s", u.FromVersion, u.ToVersion, text.Clock(u.Started)), 500)})
+		u := &j.Upgrades[n.upgrades]
+		items = append(items, item{result.Skip, "upgrade", status.Hop(u) + " began at " + text.Clock(u.Started)})
 	}
 	items = append(items, n.ofWindow(j.Timeline)...)
 	items = append(items, n.ofGaps(j.Gaps)...)
@@ -68,7 +68,7 @@ func (n *news) since(j *judge.Judgement) []item {
 			items = append(items, n.ofCase(c)...)
 		}
 	}
-	return items
+	return append(items, n.obstacles.since(j)...)
 }
 
 // ofWindow tells that the window has closed, since a run may go on beyond it.

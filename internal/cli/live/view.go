@@ -11,7 +11,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/terminal"
-	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 // heartbeat is how often a run with no panel says how far it has got.
@@ -55,7 +54,7 @@ func (v *View) SetPanel(wanted bool) {
 func (v *View) Say(message string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.write([]string{text.Line(message, 2000)}, nil)
+	v.write([]item{{text: text.Line(message, 2000)}}, nil)
 }
 
 // Await says what the run is waiting for before there is anything to judge.
@@ -69,27 +68,26 @@ func (v *View) Await(awaited string) {
 func (v *View) Show(j *judge.Judgement, awaited string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	var lines, panel []string
-	for _, item := range v.news.since(j) {
-		lines = append(lines, v.paint.Outcome(item.tone, item.label)+" "+item.text)
+	lines, state := v.news.since(j), stateOf(j)
+	columns, rows, ok := v.size()
+	if !ok || !v.wantPanel {
+		v.write(append(lines, v.waiting(awaited, state.line())...), nil)
+		return
 	}
-	status := statusOf(j)
-	if columns, rows, ok := v.size(); ok && v.wantPanel {
-		for _, row := range status.panel(awaited, rows-1) {
-			if fitted := fit(row.text, columns); row.tone == "" {
-				panel = append(panel, fitted)
-			} else {
-				panel = append(panel, v.paint.Outcome(row.tone, fitted))
-			}
-		}
-	} else {
-		lines = append(lines, v.waiting(awaited, status.line())...)
-	}
-	v.write(lines, panel)
+	// The panel leaves room for the cursor, and for the latest news. A row that
+	// wrapped would throw the erasing out.
+	v.write(lines, state.panel(awaited, columns-1, rows-1-rows/6))
 }
 
-// waiting says what is awaited when that changes, and with the status now and then.
-func (v *View) waiting(awaited, status string) []string {
+// Warn says what is in the way, before COMMAND starts.
+func (v *View) Warn(j *judge.Judgement) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.write(v.news.obstacles.warnings(j), nil)
+}
+
+// waiting says what is awaited when that changes, and with the state now and then.
+func (v *View) waiting(awaited, state string) []item {
 	changed, now := awaited != v.awaited, v.now()
 	if v.awaited = awaited; v.beat.IsZero() {
 		v.beat = now
@@ -98,48 +96,45 @@ func (v *View) waiting(awaited, status string) []string {
 	case awaited == "":
 	case now.Sub(v.beat) >= heartbeat:
 		v.beat = now
-		return []string{text.Line(strings.TrimSuffix("still waiting for "+awaited+"; "+status, "; "), 2000)}
+		return []item{{text: text.Line(strings.TrimSuffix("still waiting for "+awaited+"; "+state, "; "), 2000)}}
 	case changed:
-		return []string{text.Line("waiting for "+awaited, 2000)}
+		return []item{{text: text.Line("waiting for "+awaited, 2000)}}
 	}
 	return nil
 }
 
 // write erases the panel, adds the lines and draws the new panel, in one piece
 // so that nothing flickers.
-func (v *View) write(lines, panel []string) {
+func (v *View) write(lines []item, panel []row) {
 	var b strings.Builder
 	if v.drawn > 0 {
 		fmt.Fprintf(&b, "\r\x1b[%dA\x1b[J", v.drawn)
 	}
 	for _, line := range lines {
-		fmt.Fprintln(&b, text.Clock(v.now()), line)
+		fmt.Fprintln(&b, v.format(line))
 	}
 	for _, row := range panel {
-		fmt.Fprintln(&b, row)
+		if row.tone != "" {
+			row.text = v.paint.Outcome(row.tone, row.text)
+		}
+		fmt.Fprintln(&b, row.text)
 	}
-	if v.drawn = len(panel); b.Len() > 0 {
+	v.drawn = len(panel)
+	if b.Len() > 0 {
 		_, _ = io.WriteString(v.out, b.String()) // A closed terminal must not end a recording.
 	}
 }
 
-// fit keeps a row from wrapping, which would throw the erasing out. Outside
-// ASCII, a character may take two columns.
-func fit(row string, columns int) string {
-	width := 0
-	for i, r := range row {
-		if width++; r > '~' {
-			width++
-		}
-		if width >= columns {
-			return row[:i]
-		}
+// format stamps a line with the time. On a terminal it breaks it between words.
+func (v *View) format(it item) string {
+	clock := text.Clock(v.now())
+	line := strings.TrimSpace(it.label + " " + it.text)
+	parts := []string{clock + " " + line}
+	if columns, _, ok := v.size(); ok {
+		parts = terminal.Wrap(parts[0], columns-1, len(clock)+3)
 	}
-	return row
-}
-
-// row is a line of the panel, as printable text.
-type row struct {
-	text string
-	tone result.Outcome
+	if it.label != "" {
+		parts[0] = strings.Replace(parts[0], it.label, v.paint.Outcome(it.tone, it.label), 1)
+	}
+	return strings.Join(parts, "\n")
 }

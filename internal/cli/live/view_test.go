@@ -2,6 +2,7 @@ package live
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -59,6 +60,39 @@ var _ = Describe("The view", func() {
 		Expect(show("32m")).To(ContainSubstring("violation olm [available]"))
 	})
 
+	// blockDrain leaves the workers' second drain stuck on a budget from 10m on.
+	blockDrain := func() {
+		s.At("5m").EditPool("worker", func(p *recording.Pool) { p.Machines, p.UpdatedMachines = new(4), 2 })
+		s.PoolUpdated("worker", false).FinishUpgrade()
+		s.At("10m").Drain("worker-2").At("11m").Add(recording.Event{Type: recording.DrainEvent, Drain: &recording.Drain{
+			Node: "worker-2", Pods: []recording.DrainPod{{Namespace: "shop", Name: "ledger-0", Budgets: []recording.Budget{
+				{Namespace: "shop", Name: "ledger", Expected: 2, Healthy: 2, Desired: 2},
+			}}},
+		}})
+	}
+
+	It("tells of an obstacle once, in each heartbeat, and when it clears", func() {
+		show("1m")
+		blockDrain()
+		Expect(show("13m")).To(And(
+			ContainSubstring("obstacle budget shop/ledger refuses the eviction of pod shop/ledger-0 from node worker-2"),
+			ContainSubstring("pool worker 2 of 4, draining worker-2 for 3m; in the way: budget shop/ledger, pod shop/ledger-0, node worker-2;"),
+		))
+		Expect(show("13m10s")).To(BeEmpty())
+		s.Reboot("worker-2", "2m")
+		Expect(show("13m11s")).To(HavePrefix("10:13:11Z cleared budget shop/ledger, after 3m11s\n"))
+	})
+
+	It("warns once of what is in the way of an upgrade, and does not call it cleared when that begins", func() {
+		s = scenario.New("etcd").SetType("etcd", "Upgradeable", recording.False, "Backup", "none was taken").At("1m")
+		j := judge.Judge{Policy: rules.DefaultPolicy()}
+		view.Warn(j.Evaluate(s.Recording()))
+		Expect(out.String()).To(ContainSubstring("warning operator etcd has Upgradeable=False"))
+		Expect(show("1m1s")).NotTo(ContainSubstring("etcd"))
+		s.StartUpgrade("4.20.9")
+		Expect(show("1m2s")).NotTo(ContainSubstring("cleared"))
+	})
+
 	Context("on a terminal", func() {
 		columns, rows := 0, 0
 		BeforeEach(func() {
@@ -76,10 +110,45 @@ var _ = Describe("The view", func() {
 			Expect(show("16m")).To(And(HavePrefix("\r\x1b[6A\x1b[J"), HaveSuffix(`
 Upgrade     4.20.8 to 4.20.9, 15m so far; 1 of 3 operators done
 Waiting for the upgrade
-  etcd [##########..........] 15m of 30m
+Operators   etcd [##########..........] 15m of 30m
 Violations  1 failing, 0 excused, 0 informing: dns [degraded]
 Connection  retrying; Nodes not seen since 10:15:00Z: connection refused
 `)))
+		})
+
+		It("says at most, and fills the bar only with what was seen, after a late start", func() {
+			j := judge.Judge{Policy: rules.DefaultPolicy()}
+			view.Show(j.Evaluate(s.At("46m").RecordingFrom("43m")), "the upgrade")
+			Expect(out.String()).To(ContainSubstring("etcd [##..................] at least 3m, at most 45m (limit 30m)\n"))
+		})
+
+		It("shows the pools and the obstacles, and breaks lines between words", func() {
+			columns = 60
+			blockDrain()
+			Expect(show("13m")).To(ContainSubstring(`
+Pools       worker 2 of 4, draining worker-2 for 3m
+In the way  budget shop/ledger refuses the eviction of pod
+              shop/ledger-0 from node worker-2: it wants 2
+              of its 2 pods up
+`))
+		})
+
+		It("shows as many operators as the height allows, and never overflows", func() {
+			var names []string
+			for i := range 30 {
+				names = append(names, fmt.Sprint("operator-", i))
+			}
+			s = scenario.New(names...).At("1m").StartUpgrade("4.20.9").WaitOn(names...)
+			rows = 50
+			Expect(strings.Count(show("2m"), "of 30m")).To(Equal(30))
+			rows = 24
+			Expect(show("2m")).To(And(ContainSubstring("Upgrade "), ContainSubstring("and 17 more"), ContainSubstring("Connection ")))
+			for rows = 0; rows < 40; rows++ {
+				columns = 2 + 3*rows
+				_, panel, _ := strings.Cut(show("2m"), "\n")
+				Expect(strings.Count(panel, "\n")).To(BeNumerically("<", max(rows-1, 1)))
+				Expect(strings.Split(panel, "\n")).To(HaveEach(MatchRegexp(`^.{0,%d}$`, columns-1)))
+			}
 		})
 
 		It("fits a small one", func() {

@@ -42,13 +42,21 @@ func (d *drains) notice(events []recording.Event) {
 		case e.Node != nil && (e.Type == recording.Deleted || !e.Node.Draining):
 			delete(d.underWay, e.Node.Name)
 		case e.Node != nil && d.underWay[e.Node.Name] == nil:
-			d.underWay[e.Node.Name] = &drain{since: e.Time}
+			d.underWay[e.Node.Name] = &drain{since: drainingSince(e)}
 		case e.Drain != nil && d.underWay[e.Drain.Node] != nil:
 			d.underWay[e.Drain.Node].recorded = e.Drain
 		case e.Source != nil && e.Source.Kind == recording.KindBudget:
 			d.unread = e.Source.Why
 		}
 	}
+}
+
+// drainingSince dates a drain by the event that first shows it, or by the cordon if it was under way already.
+func drainingSince(e *recording.Event) time.Time {
+	if cordoned := e.Node.CordonedSince; e.Type == recording.Initial && !cordoned.IsZero() {
+		return cordoned
+	}
+	return e.Time
 }
 
 func (d *drains) run(ctx context.Context) {
@@ -63,7 +71,7 @@ func (d *drains) run(ctx context.Context) {
 				d.record(stalled[node], look, reader.unread)
 			}
 		}
-		sleep(ctx, r.timing.StalledDrain/looksPerStall, nil)
+		sleep(ctx, max(r.timing.StalledDrain/looksPerStall, firstBackoff), nil)
 	}
 }
 

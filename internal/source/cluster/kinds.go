@@ -38,7 +38,7 @@ var nodeFields = fields{
 		12: {Keys: source.NodeAnnotations},
 		17: {Within: fields{4: whole}}, // managedFields' times
 	}},
-	2: {Within: fields{4: whole}}, // spec.unschedulable
+	2: {Within: fields{4: whole, 5: {Keys: []string{corev1.TaintNodeUnschedulable}}}}, // spec.unschedulable, taints
 	3: {Within: fields{ // status
 		4: {Keys: []string{string(corev1.NodeReady)}, Within: fields{1: whole, 2: whole, 4: whole, 5: whole}},
 		7: {Within: fields{3: whole, 10: whole}}, // nodeInfo's bootID and architecture

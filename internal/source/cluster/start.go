@@ -21,6 +21,8 @@ import (
 var ErrOtherCluster = errors.New("the recording is of another cluster (its ClusterVersion has another UID); " +
 	"check --kubeconfig and --context, or choose another --artifact-dir")
 
+const notServed = "the cluster does not serve them"
+
 // startPatience is how long a server that says it is busy or starting is retried.
 const startPatience = 20 * time.Second
 
@@ -49,9 +51,12 @@ func (r *Recorder) Start(ctx context.Context) error {
 		all.Go(func() { contacts[i] = w.contact(running) })
 	}
 	all.Wait()
-	err := r.explain(contacts)
+	err := explain(r.client, contacts)
+	if err == nil {
+		err = r.checkIdentity(contacts[0].objects)
+	}
 	if !started() {
-		err = errors.Join(fmt.Errorf("no answer from %s", r.host()), ctx.Err())
+		err = errors.Join(fmt.Errorf("no answer from %s", hostOf(r.client)), ctx.Err())
 	}
 	if err != nil {
 		stop()
@@ -106,10 +111,11 @@ func (w *watcher) contact(ctx context.Context) (c contact) {
 	}
 }
 
-func (r *Recorder) host() string { return text.Line(text.Redact(r.client.Host()), 200) }
+func hostOf(client *apiclient.Client) string { return text.Line(text.Redact(client.Host()), 200) }
 
-// explain gives the one message that best says why recording can't begin, or nil.
-func (r *Recorder) explain(contacts []contact) error {
+// explain gives the one message that best says why the cluster can't be read, or nil.
+func explain(client *apiclient.Client, contacts []contact) error {
+	host := hostOf(client)
 	var denied []string
 	var unserved, other error
 	for i, c := range contacts {
@@ -121,12 +127,12 @@ func (r *Recorder) explain(contacts []contact) error {
 			denied = append(denied, "watch "+k.resource.String())
 		case apierrors.IsNotFound(c.err), errors.Is(c.err, apiclient.ErrNotAPI):
 			unserved = fmt.Errorf("%s is not an OpenShift cluster: it does not serve %s; check --kubeconfig and --context",
-				r.host(), kinds[1].resource)
+				host, kinds[1].resource)
 		case apierrors.IsUnauthorized(c.err):
-			other = fmt.Errorf("%s refused the credentials (401 Unauthorized); log in again, or check --kubeconfig and --context", r.host())
+			other = fmt.Errorf("%s refused the credentials (401 Unauthorized); log in again, or check --kubeconfig and --context", host)
 		case other == nil:
 			other = fmt.Errorf("cannot reach the API server at %s: %s; check --kubeconfig and --context, "+
-				"or allow for a cluster that comes late with --wait-for-cluster", r.host(), describe(c.err))
+				"or allow for a cluster that comes late with --wait-for-cluster", host, describe(c.err))
 		}
 	}
 	switch {
@@ -136,16 +142,15 @@ func (r *Recorder) explain(contacts []contact) error {
 		return unserved
 	case len(denied) > 0:
 		return fmt.Errorf("missing permissions on %s: cannot %s; the monitor needs list and watch, "+
-			"which cluster-reader grants, as does the project's deploy/clusterrole.yaml", r.host(), strings.Join(denied, ", "))
+			"which cluster-reader grants, as does the project's deploy/clusterrole.yaml", host, strings.Join(denied, ", "))
+	case len(contacts[0].objects) == 0:
+		return fmt.Errorf("%s is not an OpenShift cluster, or not yet: it has no ClusterVersion named \"version\"; "+
+			"check --kubeconfig and --context, or pass --wait-for-cluster", host)
 	}
-	return r.checkIdentity(contacts[0].objects)
+	return nil
 }
 
 func (r *Recorder) checkIdentity(versions []source.Object) error {
-	if len(versions) == 0 {
-		return fmt.Errorf("%s is not an OpenShift cluster, or not yet: it has no ClusterVersion named \"version\"; "+
-			"check --kubeconfig and --context, or pass --wait-for-cluster", r.host())
-	}
 	if known := r.watchers[0].Known("version"); known != nil && known.ClusterVersion.UID != versions[0].Meta().UID {
 		return ErrOtherCluster
 	}
@@ -161,7 +166,7 @@ func (r *Recorder) writeInitialState(contacts []contact) {
 		switch c := &contacts[i]; {
 		case w.Cursor != 0:
 		case c.err != nil:
-			events = append(events, sourceEvent(r.Now(), w.Kind, "the cluster does not serve them"))
+			events = append(events, sourceEvent(r.Now(), w.Kind, notServed))
 		default:
 			events = append(events, w.adopt(c.objects, c.revision)...)
 			if !r.fresh {

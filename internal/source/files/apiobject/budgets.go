@@ -64,9 +64,14 @@ func (b Budgets) Drain(node string, pods []*Pod) *recording.Drain {
 	return source.Drain(node, whole, budgets)
 }
 
-// Strict returns an event for each budget that can never allow an eviction.
+// Strict returns an event for each budget that can never allow an eviction, after one
+// that says that the input had budgets.
 func (b Budgets) Strict(at time.Time) []recording.Event {
-	var events []recording.Event
+	if len(b) == 0 {
+		return nil
+	}
+	present := &recording.Source{Kind: recording.KindBudget, Present: true}
+	events := []recording.Event{{Time: at, Type: recording.SourceEvent, Source: present}}
 	for _, namespace := range slices.Sorted(maps.Keys(b)) {
 		for _, name := range slices.Sorted(maps.Keys(b[namespace])) {
 			if budget := source.Budget(b[namespace][name]); budget.NeverAllows() {

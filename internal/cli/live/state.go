@@ -1,0 +1,105 @@
+package live
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/status"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// state is how a run stands. Its strings are printable.
+type state struct {
+	status.Progress
+	now time.Time
+	// upgrade is "" if there has been none.
+	upgrade             string
+	obstacles           []result.Obstacle
+	failing             []string
+	excused, informing  int
+	disconnectedBecause string
+}
+
+func stateOf(j *judge.Judgement) state {
+	t := j.Timeline
+	s := state{Progress: status.ProgressOf(j), now: t.To, obstacles: inTheWay(j)}
+	if n := len(j.Upgrades); n > 0 {
+		u := &j.Upgrades[n-1]
+		length := text.Duration(cmp.Or(u.Finished, t.To).Sub(u.Started).Round(time.Second))
+		s.upgrade = status.Hop(u) + ", " + length + " so far"
+		if !u.Finished.IsZero() {
+			s.upgrade = status.Hop(u) + ", finished after " + length
+		}
+	}
+	for i := range j.Cases {
+		c := &j.Cases[i]
+		if len(c.Findings) == 0 || provisional(c) {
+			continue
+		}
+		switch {
+		case c.Outcome == result.Excused:
+			s.excused++
+		case c.Outcome == result.Fail && c.Blocking:
+			s.failing = append(s.failing, describe.Case(c))
+		case c.Outcome == result.Fail:
+			s.informing++
+		}
+	}
+	for _, gap := range t.Gaps {
+		if gap.Closure == recording.Open {
+			s.disconnectedBecause = text.Line(fmt.Sprintf("%ss not seen since %s: %s", gap.Kind, text.Clock(gap.From), gap.Cause), 300)
+			break
+		}
+	}
+	return s
+}
+
+// inTheWay returns the open obstacles, but for work that is merely not done yet.
+func inTheWay(j *judge.Judgement) []result.Obstacle {
+	var open []result.Obstacle
+	for _, o := range j.Obstacles {
+		if o.Open && o.Reason != result.Awaited {
+			open = append(open, o)
+		}
+	}
+	return open
+}
+
+func (s *state) violations() string {
+	return fmt.Sprintf("%d failing, %d excused, %d informing", len(s.failing), s.excused, s.informing)
+}
+
+func (s *state) operatorsDone() string {
+	return fmt.Sprintf("%d of %d operators done", s.Operators.Done, s.Operators.Total)
+}
+
+// line is the state for a log.
+func (s *state) line() string {
+	var parts []string
+	if s.Operators != nil {
+		parts = append(parts, s.operatorsDone())
+		if len(s.Operators.Updating) > 0 {
+			t := s.Operators.Updating[0]
+			parts = append(parts, text.Line(t.Operator, 100)+" has used "+t.Used())
+		}
+	}
+	for _, pool := range s.Pools {
+		if !pool.Pending && pool.Updated < pool.Machines {
+			parts = append(parts, "pool "+text.Line(pool.Name, 100)+" "+pool.Progress(s.now))
+		}
+	}
+	var subjects []string
+	for i := range s.obstacles {
+		subjects = append(subjects, status.Subject(&s.obstacles[i]))
+	}
+	if len(subjects) > 0 {
+		parts = append(parts, "in the way: "+text.List(subjects, 3))
+	}
+	return strings.Join(append(parts, s.violations(), cmp.Or(s.disconnectedBecause, "connected")), "; ")
+}

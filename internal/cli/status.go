@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/klog/v2"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/cli/live"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/session"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/status"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
+)
+
+type statusFlags struct {
+	policy, output string
+	connection     connectionFlags
+	waitForCluster time.Duration
+}
+
+func newStatusCommand() *cobra.Command {
+	f := statusFlags{output: outputText}
+	cmd := &cobra.Command{
+		Use:   "status [INPUT...]",
+		Short: "Say how far an upgrade is, and what is in its way",
+		Long: `Take one look at a cluster, or with INPUT at the end of saved files. It only lists.
+
+Before an upgrade it says whether the cluster is fit for one. During one, how far it is and
+what is in the way. Afterwards, which upgrade was last and how long it took.
+
+It exits 0 if nothing is in the way, 1 if something is, and 2 if it could not look.`,
+		Example: `  upgrade-monitor status && oc adm upgrade --to 4.21.1
+  upgrade-monitor status must-gather.local.1234 --output json`,
+		RunE: f.run,
+	}
+	policyFlag(cmd, &f.policy)
+	choiceFlag(cmd, &f.output, "output", "for a person, or for a script", outputText, "json")
+	f.connection.register(cmd)
+	cmd.Flags().DurationVar(&f.waitForCluster, "wait-for-cluster", 0, "wait this long for the kubeconfig and the cluster to appear")
+	return cmd
+}
+
+func (f *statusFlags) run(cmd *cobra.Command, inputs []string) error {
+	policy, err := rules.LoadPolicy(f.policy, addedRules(cmd)...)
+	if err != nil {
+		return err
+	}
+	var rec *recording.Recording
+	if len(inputs) > 0 {
+		rec, err = loadInstead(cmd, inputs)
+	} else {
+		rec, err = f.look(cmd, &policy)
+	}
+	if err != nil {
+		return err
+	}
+	j := judge.Judge{Policy: policy}
+	s := status.Of(j.Evaluate(rec))
+	write := s.Text
+	if f.output != outputText {
+		write = s.JSON
+	}
+	if err := write(cmd.OutOrStdout()); err != nil {
+		return fmt.Errorf("cannot write the status: %w", err)
+	}
+	if len(s.Obstacles) > 0 {
+		return ExitFailed
+	}
+	return nil
+}
+
+func (f *statusFlags) look(cmd *cobra.Command, policy *rules.Policy) (*recording.Recording, error) {
+	if f.waitForCluster < 0 {
+		return nil, errors.New("--wait-for-cluster cannot be negative")
+	}
+	klog.SetLogger(logr.Discard()) // Failures are reported once, in our own words.
+	opts := f.connection.options()
+	opts.Timing.StalledDrain = policy.Upgrade.StalledDrain
+	view := live.New(cmd.ErrOrStderr())
+	return session.Look(cmd.Context(), opts, f.waitForCluster, func(err error) {
+		view.Await("the cluster: " + text.Redact(err.Error()))
+	})
+}
+
+// loadInstead reads files, and refuses the flags that would make one think that a cluster was read.
+func loadInstead(cmd *cobra.Command, inputs []string) (*recording.Recording, error) {
+	var err error
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if flag.Name != "policy" && flag.Name != "output" {
+			err = fmt.Errorf("--%s is for a cluster, and INPUT is for saved files; give one or the other", flag.Name)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return files.Load(inputs, cmd.InOrStdin())
+}

@@ -1,0 +1,93 @@
+package cli_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/status"
+)
+
+func statusOf(inputs ...string) (s status.Status) {
+	GinkgoHelper()
+	got := invoke(append([]string{"status", "--output", "json"}, inputs...)...)
+	Expect(json.Unmarshal([]byte(got.Stdout), &s)).To(Succeed(), got.Stderr)
+	Expect(got.exitCode()).To(Equal(min(len(s.Obstacles), 1)))
+	return s
+}
+
+func ocSnapshot(name string) (folder, ocSays string) {
+	folder = filepath.Join("../../../shared/data/snapshots", name)
+	said, err := os.ReadFile(filepath.Join(folder, "oc-adm-upgrade-status.txt"))
+	if err != nil {
+		Skip("oc's snapshots are not in ../shared/data")
+	}
+	return folder, string(said)
+}
+
+var _ = Describe("status", func() {
+	DescribeTable("on a trace", func(trace string, exit int, words ...string) {
+		got := invoke("status", filepath.Join("../../testdata/traces", trace, "watch.jsonl.gz"))
+		Expect(got.exitCode()).To(Equal(exit))
+		for _, said := range words {
+			Expect(got.Stdout).To(MatchRegexp(said))
+		}
+	},
+		Entry("names what blocks a drain, the cause first", "blocked-drain", 1,
+			`^OBSTRUCTED`, `In the way\n  budget shop/ledger .*\n  pod shop/ledger.*\n  node worker-2 `, `worker 2 of 4, draining worker-2 for 4m`),
+		Entry("says that the pools have not begun", "manifest-blocked", 1, `27 of 31 done\n  console updating`, `worker 0 of 4, not begun`),
+		Entry("finds a cordoned node in the way of the next upgrade", "cordoned", 1, `^NOT FIT`, `node worker-0 is cordoned`),
+		Entry("says how long the last upgrade took", "rollout", 0, `^FIT`, `4.20.8 to 4.21.1, .*took 4m40s; the control plane took 2m15s`),
+		Entry("calls a move to multi-arch that", "multi-arch", 0, `4.20.8 to multi-arch`),
+	)
+
+	DescribeTable("agrees with oc on the phase and the target", func(name string) {
+		folder, oc := ocSnapshot(name)
+		s := statusOf(folder)
+		if strings.Contains(oc, "not updating") {
+			Expect(s).To(And(HaveField("Phase", status.Idle), HaveField("Obstacles", BeEmpty())))
+			return
+		}
+		Expect(s.Phase).To(Equal(status.Upgrading))
+		Expect(oc).To(MatchRegexp(`(Target Version: +|Update to )%s `, regexp.QuoteMeta(s.Upgrade.ToVersion)))
+	},
+		Entry(nil, "4.14.1-degraded"),
+		Entry(nil, "4.14.1-paused-worker-pool"),
+		Entry(nil, "4.15.0-ec2-early"),
+		Entry(nil, "4.16.0-ec2-control-plane-updated-pdb-prohibits-draining"),
+		Entry(nil, "4.16.0-single-node"),
+		Entry(nil, "not-upgrading"),
+		Entry(nil, "to-multi-arch"),
+	)
+
+	It("says what the files leave unchecked", func() {
+		file := filepath.Join(GinkgoT().TempDir(), "cv.yaml")
+		Expect(os.WriteFile(file, []byte(`
+apiVersion: config.openshift.io/v1
+kind: ClusterVersion
+metadata: {name: version}
+status:
+  history:
+    - {state: Completed, version: 4.20.9, startedTime: "2026-03-02T10:00:00Z", completionTime: "2026-03-02T11:05:00Z"}
+    - {state: Completed, version: 4.20.8, startedTime: "2026-01-01T10:00:00Z", completionTime: "2026-01-01T10:30:00Z"}
+`), 0o600)).To(Succeed())
+		Expect(succeeding("status", file).Stdout).To(And(
+			HavePrefix("FIT: nothing that was checked is in the way of an upgrade from 4.20.9\n"),
+			ContainSubstring("4.20.8 to 4.20.9, began 2026-03-02 10:00:00Z, the control plane took 1h5m\n"),
+		))
+		var kinds []string
+		for _, u := range statusOf(file).Unchecked {
+			kinds = append(kinds, string(u.Kind))
+		}
+		Expect(kinds).To(ConsistOf("ClusterOperator", "MachineConfigPool", "Node", "PodDisruptionBudget"))
+	})
+
+	It("does not take files for the cluster that a flag names", func() {
+		Expect(invoke("status", "--context", "prod", "saved.yaml").Err).To(MatchError(ContainSubstring("--context is for a cluster")))
+	})
+})

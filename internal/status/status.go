@@ -1,0 +1,129 @@
+// Package status says how a cluster stands at the last moment of a timeline: how far
+// its upgrade is, or which was the last, and what is in the way. The status command
+// prints that, and the live view draws from it.
+package status
+
+import (
+	"slices"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+const schemaVersion = 1
+
+// Phase says whether a release is being applied.
+type Phase string
+
+// The phases of a cluster.
+const (
+	Installing Phase = "installing"
+	Upgrading  Phase = "upgrading"
+	Idle       Phase = "idle"
+	// Unknown is that of input which has no ClusterVersion.
+	Unknown Phase = "unknown"
+)
+
+// Status is the output of `status --output json`, so every key is a promise.
+type Status struct {
+	SchemaVersion int       `json:"schemaVersion"`
+	Time          time.Time `json:"time"`
+	Phase         Phase     `json:"phase"`
+	// Version is the release that the cluster is at, or is working towards.
+	Version string `json:"version,omitempty"`
+	// Upgrade is the one under way, or else the last. It is nil if there has been none.
+	Upgrade *result.Upgrade `json:"upgrade,omitempty"`
+	Progress
+	// Obstacles are in the way of the upgrade that is under way, or else of the next.
+	Obstacles []result.Obstacle `json:"obstacles"`
+	// Unchecked are the kinds that could be in the way without that showing.
+	Unchecked []Unchecked `json:"unchecked,omitempty"`
+	Notes     []string    `json:"notes,omitempty"`
+}
+
+// Unchecked is a kind of object that was not seen, or not to the end.
+type Unchecked struct {
+	Kind recording.Kind `json:"kind"`
+	Why  string         `json:"why"`
+}
+
+// Of returns the status at the end of what was judged.
+func Of(j *judge.Judgement) *Status {
+	t := j.Timeline
+	s := &Status{
+		SchemaVersion: schemaVersion,
+		Time:          t.To,
+		Phase:         PhaseOf(t),
+		Upgrade:       lastUpgrade(j),
+		Progress:      ProgressOf(j),
+		Obstacles:     t.InTheWay(),
+		Unchecked:     unchecked(t),
+		Notes:         t.Notes,
+	}
+	if t.Version != nil && len(t.Version.History) > 0 {
+		s.Version = t.Version.History[0].Version
+	}
+	return s
+}
+
+// PhaseOf returns the phase at the end.
+func PhaseOf(t *timeline.Timeline) Phase {
+	switch u := t.LastUpgrade(); {
+	case u != nil && u.Finished.IsZero():
+		return Upgrading
+	case t.Version == nil:
+		return Unknown
+	case t.Installed.IsZero():
+		return Installing
+	}
+	return Idle
+}
+
+// lastUpgrade falls back on the ClusterVersion's history, which dates only the control plane's part.
+func lastUpgrade(j *judge.Judgement) *result.Upgrade {
+	if n := len(j.Upgrades); n > 0 {
+		return &j.Upgrades[n-1]
+	}
+	u := j.Timeline.PastUpgrade()
+	if u == nil {
+		return nil
+	}
+	return &result.Upgrade{
+		FromVersion: u.FromVersion, ToVersion: u.ToVersion, Kind: j.Timeline.KindOf(u), Started: u.Opened, Completed: u.Completed,
+	}
+}
+
+func unchecked(t *timeline.Timeline) []Unchecked {
+	var all []Unchecked
+	check := func(kind recording.Kind, present bool) {
+		source := t.Sources[kind]
+		switch gap := t.OpenGap(kind); {
+		case gap != nil:
+			all = append(all, Unchecked{kind, "not seen since " + date(gap.From) + ": " + gap.Cause})
+		case source.Why != "" && !source.Present:
+			all = append(all, Unchecked{kind, source.Why})
+		case !present && !source.Present:
+			all = append(all, Unchecked{kind, "not in the input"})
+		case t.Fidelity == recording.Changes:
+			all = append(all, Unchecked{kind, "a log shows only those that changed"})
+		}
+	}
+	check(recording.KindClusterVersion, t.Version != nil)
+	check(recording.KindOperator, len(t.Operators) > 0)
+	if t.Cluster.Topology != "External" { // A hosted cluster has no pools.
+		check(recording.KindPool, len(t.Pools) > 0)
+	}
+	check(recording.KindNode, len(t.Nodes) > 0)
+	// During an upgrade a budget counts only where there is a drain, and there a run
+	// that reads pods reads budgets too, or says why not.
+	draining := slices.ContainsFunc(t.Nodes, func(n *timeline.Node) bool { return n.Last() != nil && n.Last().Draining })
+	if PhaseOf(t) != Upgrading {
+		check(recording.KindBudget, false)
+	} else if draining {
+		check(recording.KindBudget, t.Fidelity == recording.Full && t.Sources[recording.KindPod].Present)
+	}
+	return all
+}
