@@ -42,7 +42,7 @@ func (j *Judge) notes(t *timeline.Timeline) []string {
 	if paused := t.PoolsWithWork(true); len(paused) > 0 && len(t.Upgrades) > 0 {
 		add("Paused with work pending, and so not part of this verdict: pool %s.", text.List(paused, 5))
 	}
-	for _, kind := range []recording.Kind{recording.KindPool, recording.KindPod} {
+	for _, kind := range []recording.Kind{recording.KindPool, recording.KindPod, recording.KindBudget} {
 		if source, ok := t.Sources[kind]; ok && !source.Present {
 			add("%ss were not watched: %s.", kind, source.Why)
 		}

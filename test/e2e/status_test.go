@@ -10,7 +10,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/status"
 	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
@@ -91,16 +90,9 @@ var _ = Describe("What is in the way", func() {
 		act.EditPod("shop", "ledger-1", func(s *corev1.PodStatus) { s.Conditions = nil })
 		act.SyncBudget("shop", "ledger", 1)
 		drainWorker()
-		cordoned := func(ago time.Duration) {
-			act.EditNode("worker-0", func(node *corev1.Node) {
-				node.Spec.Taints = []corev1.Taint{{
-					Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule, TimeAdded: new(metav1.NewTime(time.Now().Add(-ago))),
-				}}
-			})
-		}
-		cordoned(0)
+		act.DateCordon("worker-0", time.Now())
 		Expect(look().Pools).To(ContainElement(HaveField("Updating", ConsistOf(HaveField("Name", "worker-0")))))
-		cordoned(5 * time.Minute)
+		act.DateCordon("worker-0", time.Now().Add(-5*time.Minute))
 		look("budget shop/ledger", "pod shop/ledger-0", "node worker-0")
 	})
 

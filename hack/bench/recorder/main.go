@@ -22,6 +22,7 @@ import (
 type bench struct {
 	monitor, informer, dir string
 	rounds, liveFlaps      int
+	namespaces             int
 }
 
 func main() {
@@ -29,6 +30,7 @@ func main() {
 	flag.StringVar(&b.monitor, "monitor", "bin/upgrade-monitor", "the binary to measure")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many rounds each median is of")
 	flag.IntVar(&b.liveFlaps, "live-flaps", 1000, "how many of the 100,000 flaps go through the API server")
+	flag.IntVar(&b.namespaces, "namespaces", 2000, "how many user namespaces tenants makes")
 	only := flag.String("only", "outages,nodes,tenants,flaps", "the measurements to make")
 	flag.Parse()
 	if err := b.run(strings.Split(*only, ",")); err != nil {

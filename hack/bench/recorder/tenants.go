@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,29 +14,41 @@ import (
 	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
 )
 
-const tenantNamespaces, podsPerNamespace, tenantUpdates = 2000, 5, 500
+const podsPerNamespace = 5
 
-// tenants measures the monitor with and without users' namespaces and pods.
+// tenantsOnNode is how many of the namespaces have their pods on the node whose drain stalls.
+const tenantsOnNode = 10
+
+// tenants measures the monitor with and without users' namespaces, pods and budgets.
 func (b *bench) tenants(ctx context.Context, cluster *testcluster.Cluster) error {
 	act, core := cluster.API.Actor(fatal), cluster.API.Core
 	operators := []string{"etcd", "kube-apiserver", "console", "ingress", "dns", "network"}
 	act.Install(testcluster.Installation{Operators: operators})
-	fill := func(namespace string) {
+	tenantNamespaces, tenantUpdates := b.namespaces, b.namespaces/4
+	fill := func(namespace, node string) {
 		for i := range podsPerNamespace {
-			act.CreatePod(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: fmt.Sprint("pod-", i)}})
+			act.CreatePod(&corev1.Pod{
+				ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: fmt.Sprint("pod-", i)},
+				Spec:       corev1.PodSpec{NodeName: node},
+			})
 		}
 	}
 	for _, operator := range operators {
 		act.SetNamespaces(operator, "openshift-"+operator)
-		fill("openshift-" + operator)
+		fill("openshift-"+operator, "master-0")
 	}
 	without, err := b.footprint(ctx, cluster, func(int) error { return nil })
 	if err != nil {
 		return err
 	}
 	if err := inParallel(0, tenantNamespaces, func(i int) error {
-		act.CreateNamespace(fmt.Sprint("tenant-", i))
-		fill(fmt.Sprint("tenant-", i))
+		namespace, node := fmt.Sprint("tenant-", i), "worker-1"
+		if i < tenantsOnNode {
+			node = "worker-0"
+		}
+		act.CreateNamespace(namespace)
+		fill(namespace, node)
+		act.SetBudget(namespace, "app", 1)
 		return nil
 	}); err != nil {
 		return err
@@ -55,6 +68,19 @@ func (b *bench) tenants(ctx context.Context, cluster *testcluster.Cluster) error
 		"%.1f and %.1f MB, %+.1f%% (target 10%%: %s)\n", tenantNamespaces, tenantNamespaces*podsPerNamespace,
 		without.requests, with.requests, against(with.requests == without.requests),
 		without.megabytes, with.megabytes, 100*growth, against(math.Abs(growth) <= 0.1))
+
+	// A drain that is old when the monitor starts is looked at at once, and next after 15 s.
+	act.Drain("worker-0")
+	act.DateCordon("worker-0", time.Now().Add(-time.Hour))
+	stalled, err := b.footprint(ctx, cluster, func(int) error {
+		time.Sleep(5 * time.Second)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	fmt.Printf("One look at a stalled drain, on a node with pods of %d of those namespaces: %.0f requests more\n",
+		min(tenantsOnNode, tenantNamespaces), stalled.requests-with.requests)
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -123,6 +124,15 @@ func (a *Actor) SetReady(name string, ready bool) {
 // Cordon marks a node unschedulable.
 func (a *Actor) Cordon(name string) {
 	a.EditNode(name, func(node *corev1.Node) { node.Spec.Unschedulable = true })
+}
+
+// DateCordon gives a cordoned node the taint that the node-lifecycle controller would have at that time.
+func (a *Actor) DateCordon(name string, at time.Time) {
+	a.EditNode(name, func(node *corev1.Node) {
+		node.Spec.Taints = []corev1.Taint{
+			{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule, TimeAdded: new(metav1.NewTime(at))},
+		}
+	})
 }
 
 // Drain begins a node's update, with a write for each step, and leaves it
