@@ -92,16 +92,16 @@ func (s *Status) headline() (result.Outcome, string) {
 func (s *Status) upgradeLine() string {
 	u := s.Upgrade
 	after := func(t time.Time) string { return length(t.Sub(u.Started)) }
-	line := fmt.Sprintf("%s, began %s, ", Hop(u), date(u.Started))
+	line := fmt.Sprintf("%s, began %s, ", s.hop, date(u.Started))
 	switch {
 	case s.Phase == Upgrading && u.Completed.IsZero():
-		return "Upgrade " + line + after(s.Time) + " so far"
+		return line + after(s.Time) + " so far"
 	case s.Phase == Upgrading:
-		return "Upgrade " + line + after(s.Time) + " so far; the control plane took " + after(u.Completed)
+		return line + after(s.Time) + " so far; the control plane took " + after(u.Completed)
 	case u.Finished.After(u.Completed):
-		return "Last upgrade " + line + "took " + after(u.Finished) + "; the control plane took " + after(u.Completed)
+		return "Last: " + line + "took " + after(u.Finished) + "; the control plane took " + after(u.Completed)
 	}
-	return "Last upgrade " + line + "the control plane took " + after(cmp.Or(u.Completed, u.Finished))
+	return "Last: " + line + "the control plane took " + after(cmp.Or(u.Completed, u.Finished))
 }
 
 func obstacleLines(obstacles []result.Obstacle) []string {

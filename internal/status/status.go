@@ -9,6 +9,7 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -42,6 +43,9 @@ type Status struct {
 	// Unchecked are the kinds that could be in the way without that showing.
 	Unchecked []Unchecked `json:"unchecked,omitempty"`
 	Notes     []string    `json:"notes,omitempty"`
+
+	// hop is Upgrade's name.
+	hop string
 }
 
 // Unchecked is a kind of object that was not seen, or not to the end.
@@ -57,11 +61,14 @@ func Of(j *judge.Judgement) *Status {
 		SchemaVersion: schemaVersion,
 		Time:          t.To,
 		Phase:         PhaseOf(t),
-		Upgrade:       lastUpgrade(j),
 		Progress:      ProgressOf(j),
 		Obstacles:     t.InTheWay(),
 		Unchecked:     unchecked(t),
 		Notes:         t.Notes,
+	}
+	if hops := upgrades(j); len(hops) > 0 {
+		last := len(hops) - 1
+		s.Upgrade, s.hop = &hops[last], describe.Hop(&result.Result{Upgrades: hops}, last)
 	}
 	if t.Version != nil && len(t.Version.History) > 0 {
 		s.Version = t.Version.History[0].Version
@@ -82,18 +89,16 @@ func PhaseOf(t *timeline.Timeline) Phase {
 	return Idle
 }
 
-// lastUpgrade falls back on the ClusterVersion's history, which dates only the control plane's part.
-func lastUpgrade(j *judge.Judgement) *result.Upgrade {
-	if n := len(j.Upgrades); n > 0 {
-		return &j.Upgrades[n-1]
+// upgrades falls back on the ClusterVersion's history, which dates only the control plane's part.
+func upgrades(j *judge.Judgement) []result.Upgrade {
+	past := j.Timeline.PastUpgrade()
+	if len(j.Upgrades) > 0 || past == nil {
+		return j.Upgrades
 	}
-	u := j.Timeline.PastUpgrade()
-	if u == nil {
-		return nil
-	}
-	return &result.Upgrade{
-		FromVersion: u.FromVersion, ToVersion: u.ToVersion, Kind: j.Timeline.KindOf(u), Started: u.Opened, Completed: u.Completed,
-	}
+	return []result.Upgrade{{
+		FromVersion: past.FromVersion, ToVersion: past.ToVersion, Kind: j.Timeline.KindOf(past),
+		Started: past.Opened, Completed: past.Completed,
+	}}
 }
 
 func unchecked(t *timeline.Timeline) []Unchecked {

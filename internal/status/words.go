@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -36,18 +37,6 @@ func length(d time.Duration) string {
 }
 
 func seconds(s float64) string { return length(time.Duration(s * float64(time.Second))) }
-
-// Hop names an upgrade by its versions, and by its kind if it is no ordinary one.
-func Hop(u *result.Upgrade) string {
-	from, to := name(cmp.Or(u.FromVersion, "an unknown release")), name(cmp.Or(u.ToVersion, "an unknown release"))
-	switch u.Kind {
-	case result.MultiArch:
-		return to + " to multi-arch"
-	case result.Rollback:
-		return from + " back to " + to + " (a rollback)"
-	}
-	return from + " to " + to
-}
 
 // Used says how much of its limit the turn has used.
 func (t Turn) Used() string {
@@ -88,11 +77,10 @@ func (p *Pool) Progress(now time.Time) string {
 	return strings.Join(parts, ", ")
 }
 
-// Subject names an obstacle: "budget shop/ledger".
-func Subject(o *result.Obstacle) string { return string(o.Kind) + " " + name(o.Name) }
-
 // Sentence names an obstacle and says what is wrong with it.
-func Sentence(o *result.Obstacle) string { return Subject(o) + " " + text.Line(o.Message, maxSentence) }
+func Sentence(o *result.Obstacle) string {
+	return describe.ObstacleName(o) + " " + text.Line(o.Message, maxSentence)
+}
 
 // String says what was not checked, and why.
 func (u Unchecked) String() string { return string(u.Kind) + "s: " + text.Line(u.Why, maxSentence) }

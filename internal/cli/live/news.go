@@ -8,7 +8,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/status"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -56,7 +55,7 @@ func (n *news) since(j *judge.Judgement) []item {
 	var items []item
 	for ; n.upgrades < len(j.Upgrades); n.upgrades++ {
 		u := &j.Upgrades[n.upgrades]
-		items = append(items, item{result.Skip, "upgrade", status.Hop(u) + " began at " + text.Clock(u.Started)})
+		items = append(items, item{result.Skip, "upgrade", hop(j, n.upgrades) + " began at " + text.Clock(u.Started)})
 	}
 	items = append(items, n.ofWindow(j.Timeline)...)
 	items = append(items, n.ofGaps(j.Gaps)...)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/status"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -58,14 +59,14 @@ func (n *obstacleNews) since(j *judge.Judgement) []item {
 	present, phase := inTheWay(j), status.PhaseOf(j.Timeline)
 	subjects := map[string][]result.Obstacle{}
 	for _, o := range present {
-		subjects[status.Subject(&o)] = append(subjects[status.Subject(&o)], o)
+		subjects[describe.ObstacleName(&o)] = append(subjects[describe.ObstacleName(&o)], o)
 	}
 
 	var items []item
 	var still []result.Obstacle
 	known := map[string][]result.Obstacle{}
 	for _, o := range n.open {
-		subject := status.Subject(&o)
+		subject := describe.ObstacleName(&o)
 		if slices.ContainsFunc(subjects[subject], sameObstacle(&o)) {
 			still, known[subject] = append(still, o), append(known[subject], o)
 		} else if len(subjects[subject]) == 0 && (phase == n.phase) {
@@ -74,7 +75,7 @@ func (n *obstacleNews) since(j *judge.Judgement) []item {
 		}
 	}
 	for _, o := range present {
-		subject := status.Subject(&o)
+		subject := describe.ObstacleName(&o)
 		if slices.ContainsFunc(known[subject], sameObstacle(&o)) || n.told[subject] >= maxToldPerCase || hasOpenFinding(j, &o) {
 			continue
 		}

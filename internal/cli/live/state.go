@@ -32,9 +32,9 @@ func stateOf(j *judge.Judgement) state {
 	if n := len(j.Upgrades); n > 0 {
 		u := &j.Upgrades[n-1]
 		length := text.Duration(cmp.Or(u.Finished, t.To).Sub(u.Started).Round(time.Second))
-		s.upgrade = status.Hop(u) + ", " + length + " so far"
+		s.upgrade = hop(j, n-1) + ", " + length + " so far"
 		if !u.Finished.IsZero() {
-			s.upgrade = status.Hop(u) + ", finished after " + length
+			s.upgrade = hop(j, n-1) + ", finished after " + length
 		}
 	}
 	for i := range j.Cases {
@@ -58,6 +58,11 @@ func stateOf(j *judge.Judgement) state {
 		}
 	}
 	return s
+}
+
+// hop names one of the upgrades, after a label that has said "upgrade" already.
+func hop(j *judge.Judgement, index int) string {
+	return strings.TrimPrefix(describe.Hop(j.Result, index), "Upgrade ")
 }
 
 // inTheWay returns the open obstacles, but for work that is merely not done yet.
@@ -96,7 +101,7 @@ func (s *state) line() string {
 	}
 	var subjects []string
 	for i := range s.obstacles {
-		subjects = append(subjects, status.Subject(&s.obstacles[i]))
+		subjects = append(subjects, describe.ObstacleName(&s.obstacles[i]))
 	}
 	if len(subjects) > 0 {
 		parts = append(parts, "in the way: "+text.List(subjects, 3))

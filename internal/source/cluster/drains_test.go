@@ -102,12 +102,12 @@ var _ = Describe("A stalled drain", Ordered, func() {
 		Expect(r.looks()).To(HaveExactElements(blocked))
 		Expect(r.asked("pods")).To(HaveEach("/api/v1/pods spec.nodeName=worker-0"))
 		Expect(r.asked("poddisruptionbudgets")).To(HaveEach("/apis/policy/v1/namespaces/shop/poddisruptionbudgets"))
-		Expect(r.act.Evict("shop", "web-0")).To(BeTrue())
 		Expect(r.act.Evict("shop", "ledger-0")).To(BeFalse())
 
 		setBudget("shop", "ledger", 1, 2)
 		Eventually(r.looks).Should(HaveExactElements(blocked, recording.Drain{Node: "worker-0"}))
 		Expect(r.act.Evict("shop", "ledger-0")).To(BeTrue())
+		Expect(r.act.Evict("shop", "web-0")).To(BeTrue())
 		r.stop()
 	})
 
