@@ -1,6 +1,6 @@
-// Command demo acts out a short upgrade, with a few violations, on a real API
-// server while the real binary watches. It exits 0 only if the monitor reports
-// exactly those violations.
+// Command demo acts out a short upgrade, with a few violations and a blocked drain,
+// on a real API server while the real binary watches. It exits 0 only if the monitor
+// reports exactly those violations, and names the drain's budget and its clearing.
 package main
 
 import (
@@ -55,7 +55,7 @@ func demo(ctx context.Context, binary, artifacts string) (err error) {
 	}
 	defer monitor.close()
 	for _, scene := range upgrade(act) {
-		if err := scene.play(ctx); err != nil {
+		if err := scene.play(ctx, &monitor.progress); err != nil {
 			return err
 		}
 	}

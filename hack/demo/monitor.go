@@ -26,8 +26,9 @@ var (
 type monitor struct {
 	cmd *exec.Cmd
 	// scratch holds what must stay out of the artifacts, such as the kubeconfig.
-	scratch string
-	exited  <-chan error
+	scratch  string
+	exited   <-chan error
+	progress transcript
 }
 
 // startMonitor returns once the monitor is recording.
@@ -63,7 +64,7 @@ func (m *monitor) start(ctx context.Context, cluster *testcluster.Cluster, binar
 	// The built-in exceptions change over time, and the demo's outcome must not.
 	m.cmd = exec.CommandContext(ctx, binary, "run", "--kubeconfig", kubeconfig, "--artifact-dir", artifacts, "--ready-file", readyFile,
 		"--policy", policyFile, "--no-builtin-exceptions", "--exceptions", exceptionsFile)
-	m.cmd.Stdout, m.cmd.Stderr = os.Stdout, os.Stderr
+	m.cmd.Stdout, m.cmd.Stderr = os.Stdout, &m.progress
 	if m.exited, err = testcluster.StartChild(m.cmd); err != nil {
 		return err
 	}

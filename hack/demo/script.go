@@ -21,16 +21,21 @@ var actedOut = []outcome{
 type scene struct {
 	narration string
 	act       func()
-	// then is how long the cluster stays as the scene left it.
+	// expected is what the monitor must say before the demo goes on, or "".
+	expected string
+	// then is how much longer the cluster stays as the scene left it.
 	then time.Duration
 }
 
-func (s scene) play(ctx context.Context) error {
+func (s scene) play(ctx context.Context, progress *transcript) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	say("%s", s.narration)
 	s.act()
+	if err := progress.await(ctx, s.expected); err != nil {
+		return err
+	}
 	return sleep(ctx, s.then)
 }
 
@@ -40,28 +45,28 @@ func upgrade(act *testcluster.Actor) []scene {
 		{"The cluster starts upgrading from " + fromVersion + " to " + toVersion, func() {
 			act.StartUpgrade(toVersion)
 			act.RollOut("config-operator")
-		}, beat},
+		}, "", beat},
 		{"etcd is Degraded while it updates, for a reason that has an exception", func() {
 			act.BeginRollout("etcd")
 			act.Flip("etcd", testcluster.Degraded, "EtcdMembers_UnhealthyMembers", "2 of 3 members are available")
-		}, beat},
+		}, "", beat},
 		{"etcd recovers, and the control plane finishes updating", func() {
 			act.Recover("etcd", testcluster.Degraded)
 			act.FinishRollout("etcd")
 			act.RollOut("kube-apiserver")
-		}, beat},
+		}, "", beat},
 		{"ingress is unavailable from one write to the next", func() {
 			act.Blip("ingress", testcluster.Available, "IngressUnavailable", `The "default" ingress controller has no ready replicas`)
 			act.RollOut("ingress")
-		}, beat},
+		}, "", beat},
 		{"A worker joins, and dns goes Progressing over it", func() {
 			act.AddWorker("worker-2")
 			act.Blip("dns", testcluster.Progressing, "DNSReportsProgressingIsTrue", "Have 5 available DNS pods, want 6")
 			act.SetReady("worker-2", true)
-		}, beat},
+		}, "", beat},
 		{"console takes too long to update", func() {
 			act.BeginRollout("console")
-		}, 3 * beat},
+		}, "", 3 * beat},
 		{"The other operators update and the release is Completed, with workers still to reboot", func() {
 			act.FinishRollout("console")
 			act.RollOut("dns", "network")
@@ -72,7 +77,7 @@ func upgrade(act *testcluster.Actor) []scene {
 			act.FinishPoolUpdate("master")
 			act.FinishRollout("machine-config")
 			act.CompleteUpgrade()
-		}, beat / 2},
+		}, "", beat / 2},
 		{"worker-0 reboots, but worker-1's drain is stuck on a budget that wants both of its pods up", func() {
 			act.Reboot("worker-0")
 			act.SyncPool("worker")
@@ -81,17 +86,17 @@ func upgrade(act *testcluster.Actor) []scene {
 			act.SyncBudget("shop", "ledger", 2)
 			act.Drain("worker-1")
 			act.Evict("shop", "ledger-0")
-		}, 2 * beat},
+		}, "obstacle budget shop/ledger", beat},
 		{"An admin relaxes the budget, and the pod is evicted", func() {
 			act.SetBudget("shop", "ledger", 1)
 			act.SyncBudget("shop", "ledger", 2)
 			act.Evict("shop", "ledger-0")
 			act.PowerOff("worker-1")
-		}, beat},
+		}, "cleared budget shop/ledger", beat / 2},
 		{"The last workers reboot, which finishes the upgrade", func() {
 			act.PowerOn("worker-1")
 			act.Reboot("worker-2")
 			act.FinishPoolUpdate("worker")
-		}, 0},
+		}, "", 0},
 	}
 }

@@ -43,7 +43,7 @@ var _ = Describe("status", func() {
 		Entry("says that the pools have not begun", "manifest-blocked", 1, `27 of 31 done\n  console updating`, `worker 0 of 4, not begun`),
 		Entry("finds a cordoned node in the way of the next upgrade", "cordoned", 1, `^NOT FIT`, `node worker-0 is cordoned`),
 		Entry("says how long the last upgrade took", "rollout", 0, `^FIT`, `4.20.8 to 4.21.1, .*took 4m40s; the control plane took 2m15s`),
-		Entry("calls a move to multi-arch that", "multi-arch", 0, `4.20.8 to multi-arch`),
+		Entry("calls a move to multi-arch that", "multi-arch", 0, `Move of 4.20.8 to multi-arch`),
 	)
 
 	DescribeTable("agrees with oc on the phase and the target", func(name string) {

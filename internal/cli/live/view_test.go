@@ -129,7 +129,7 @@ Connection  retrying; Nodes not seen since 10:15:00Z: connection refused
 Pools       worker 2 of 4, draining worker-2 for 3m
 In the way  budget shop/ledger refuses the eviction of pod
               shop/ledger-0 from node worker-2: it wants 2
-              of its 2 pods up
+              of 2 pods up
 `))
 		})
 
