@@ -41,7 +41,8 @@ A proposal is made only where enough runs support it, and does not change the ex
 		report := audit.Run(entries, runReader(cmd, j), trend.Inputs(runs, nil))
 		if report.Runs == 0 {
 			first := report.Skipped[0]
-			return fmt.Errorf("no run could be judged, of %s; %s: %s", text.Count(len(report.Skipped), "input"), first.Input, first.Why)
+			return fmt.Errorf("no run could be judged, of %s; %s: %s",
+				text.Count(len(report.Skipped), "input"), first.Input, first.Why)
 		}
 		if wantsJSON() {
 			return printJSON(cmd.OutOrStdout(), report)
@@ -77,9 +78,11 @@ func auditAsText(report audit.Report) string {
 		s += "\nProposals\n" + proposals.String()
 	}
 	if withheld > 0 {
-		s += "\nWithheld for too few runs: " + text.Count(withheld, "proposal") + ". --output json says how many more each would take.\n"
+		s += "\nWithheld for too few runs: " + text.Count(withheld, "proposal") +
+			". --output json says how many more each would take.\n"
 	}
 	s += output.SkippedText(report.Skipped)
 	return s + fmt.Sprintf("\n%s against %s: %d matched, %d did not, %d had no run in scope\n",
-		text.Count(len(report.Entries), "exception"), text.Count(report.Runs, "run"), matched, len(report.Entries)-matched-unjudged, unjudged)
+		text.Count(len(report.Entries), "exception"), text.Count(report.Runs, "run"), matched,
+		len(report.Entries)-matched-unjudged, unjudged)
 }

@@ -27,7 +27,8 @@ func newTrendCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trend RUN... [--baseline RUN]...",
 		Short: "Judge many runs: rates, slow operators and regressions",
-		Long: `Judge many runs: how often each case fails, how long each operator takes, and what is worse than in a baseline.
+		Long: `Judge many runs: how often each case fails, how long each operator takes,
+and what is worse than in a baseline.
 
 A RUN is anything that check takes, a result.json, a folder of runs, or the URL of a job's history.
 A raw input is judged again, under the flags given here. What cannot be judged is skipped, and
@@ -46,12 +47,14 @@ Exit codes:
 	f.register(cmd)
 	f.history.register(cmd)
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.baseline, "baseline", nil, "a `RUN`, a folder of runs or a quoted pattern to compare with (repeatable)")
+	flags.StringArrayVar(&f.baseline, "baseline", nil,
+		"a `RUN`, a folder of runs or a quoted pattern to compare with (repeatable)")
 	flags.StringSliceVar(&f.only, "operator", nil, "count only this `OPERATOR`'s cases and turns (repeatable)")
 	choiceFlag(cmd, &f.by, "by", "also sum up each group of runs", trend.Groupings()...)
 	f.reports.output = outputText
 	choiceFlag(cmd, &f.reports.output, "output", "what goes to standard output", outputText, "json", "markdown", "csv")
-	flags.StringVar(&f.reports.dir, "artifact-dir", "", "write JUnit, JSON and a page to `DIR` (default: $ARTIFACT_DIR, else only print)")
+	flags.StringVar(&f.reports.dir, "artifact-dir", "",
+		"write JUnit, JSON and a page to `DIR` (default: $ARTIFACT_DIR, else only print)")
 	flags.StringVar(&f.reports.suite, "suite-name", "upgrade-trend", "the `NAME` of the JUnit test suite")
 	return cmd
 }

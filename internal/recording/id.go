@@ -37,7 +37,9 @@ func (r *Recording) ID() string {
 
 // ClusterID returns the cluster's own id, or "" if the recording lacks it.
 func (r *Recording) ClusterID() string {
-	i := slices.IndexFunc(r.Events, func(e Event) bool { return e.ClusterVersion != nil && e.ClusterVersion.ClusterID != "" })
+	i := slices.IndexFunc(r.Events, func(e Event) bool {
+		return e.ClusterVersion != nil && e.ClusterVersion.ClusterID != ""
+	})
 	if i < 0 {
 		return ""
 	}

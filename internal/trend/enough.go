@@ -40,7 +40,8 @@ func tooFew(strata []*stratum, others family) *TooFew {
 	}
 	few.RunsNeeded, few.BaselineNeeded = needed(few.Runs, few.BaselineRuns, others)
 	few.Detail = fmt.Sprintf("%s that could tell, against %d of the same platform and topology in the baseline; "+
-		"it would take about %d against %d", text.Count(few.Runs, "run"), few.BaselineRuns, few.RunsNeeded, few.BaselineNeeded)
+		"it would take about %d against %d",
+		text.Count(few.Runs, "run"), few.BaselineRuns, few.RunsNeeded, few.BaselineNeeded)
 	return &few
 }
 

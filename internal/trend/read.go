@@ -180,7 +180,8 @@ func name(s string) string { return text.Line(s, maxName) }
 // contentID stands in for the id of a result that has none.
 func contentID(r *result.Result) string {
 	hash := sha256.New()
-	_ = json.MarshalWrite(hash, r, jsontext.AllowInvalidUTF8(true)) // It was read from JSON, and a hash takes any write.
+	// It was read from JSON, and a hash takes any write.
+	_ = json.MarshalWrite(hash, r, jsontext.AllowInvalidUTF8(true))
 	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
 }
 

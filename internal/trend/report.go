@@ -66,7 +66,8 @@ func New(runs []Run, skipped []Skipped, opts Options) *Report {
 			current = append(current, &runs[i])
 		}
 	}
-	r := &Report{Tally: tally(current), Verdict: result.Pass, Skipped: skipped, By: opts.By, All: slices.Concat(baseline, current)}
+	r := &Report{Tally: tally(current), Verdict: result.Pass, Skipped: skipped, By: opts.By,
+		All: slices.Concat(baseline, current)}
 	for _, run := range r.All {
 		r.Inputs = append(r.Inputs, run.Info)
 	}
@@ -123,7 +124,8 @@ func (r *Report) note(format string, args ...any) {
 func (r *Report) noteUncompared(strata []*stratum) {
 	for _, s := range strata {
 		if len(s.baseline) == 0 && r.Baseline.Runs > 0 {
-			r.note("Not compared, since the baseline has none like them: %s on %s.", text.Count(len(s.runs), "run"), s.name)
+			r.note("Not compared, since the baseline has none like them: %s on %s.",
+				text.Count(len(s.runs), "run"), s.name)
 		}
 	}
 }

@@ -135,7 +135,9 @@ func caseOf(c *result.Case) Case {
 		}
 	}
 	slices.Sort(reasons)
-	return Case{Key{name(c.Rule), name(c.Operator)}, c.Outcome, c.Blocking, len(c.Findings), strings.Join(reasons, "::")}
+	return Case{
+		Key{name(c.Rule), name(c.Operator)}, c.Outcome, c.Blocking, len(c.Findings), strings.Join(reasons, "::"),
+	}
 }
 
 // turns are those that were seen to end. One that never did counts too, for as long

@@ -211,7 +211,8 @@ func tallyObstacles(runs []*Run) []ObstacleTally {
 		obstacles = append(obstacles, ObstacleTally{o.kind, o.name, o.reason, count})
 	}
 	slices.SortFunc(obstacles, func(a, b ObstacleTally) int {
-		return cmp.Or(b.Runs-a.Runs, cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Reason, b.Reason))
+		return cmp.Or(b.Runs-a.Runs, cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name),
+			cmp.Compare(a.Reason, b.Reason))
 	})
 	return obstacles[:min(len(obstacles), obstaclesListed)]
 }

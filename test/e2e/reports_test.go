@@ -92,10 +92,13 @@ var _ = Describe("check of a run's recording", func() {
 		expectSameReplay(m)
 	})
 
-	It("gives the same bytes for an interrupted run, remembering its --scope", func() {
-		m := watch("--scope", "all")
+	It("gives the same bytes for an interrupted run, remembering its --scope and its name", func() {
+		m := watch("--scope", "all", "--run-name", "nightly", "--run-url", "https://bot:hunter2@ci.example.com/7")
 		act.Flip("dns", testcluster.Degraded, "Stuck", "")
 		Expect(m.stop(syscall.SIGINT)).To(Equal(exitFailed))
+		Expect(m.result().Run).To(And(
+			HaveField("Name", "nightly"), HaveField("URL", "https://ci.example.com/7"), HaveField("ClusterID", Not(BeEmpty()))))
+		Expect(readFile(m.artifact(recordingFile))).NotTo(ContainSubstring("hunter2"))
 		expectSameReplay(m)
 	})
 

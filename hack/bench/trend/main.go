@@ -71,7 +71,8 @@ func measure(table io.Writer, monitor, trace string, runs int) (err error) {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(table, "Recordings of %d events, %.0f KB\tWall\tCPU\tPeak memory\n", upgrade.events, float64(upgrade.size)/1e3)
+	fmt.Fprintf(table, "Recordings of %d events, %.0f KB\tWall\tCPU\tPeak memory\n",
+		upgrade.events, float64(upgrade.size)/1e3)
 	var costs []cost
 	for _, count := range []int{runs, 10 * runs} {
 		folder := filepath.Join(dir, fmt.Sprint(count))
@@ -87,10 +88,12 @@ func measure(table io.Writer, monitor, trace string, runs int) (err error) {
 	}
 	few, growth := costs[0], costs[1].wall.Seconds()/costs[0].wall.Seconds()
 	fmt.Fprintln(table, "\nFigure\tMeasured\tTarget\t")
-	fmt.Fprintf(table, "Time for %d\t%s\tunder %s for 1,000\t%s\n", runs, text.Duration(few.wall), maxWall, verdict(few.wall < maxWall))
+	fmt.Fprintf(table, "Time for %d\t%s\tunder %s for 1,000\t%s\n",
+		runs, text.Duration(few.wall), maxWall, verdict(few.wall < maxWall))
 	fmt.Fprintf(table, "Memory for %d\t%.0f MB\tunder %.0f MB for 1,000\t%s\n",
 		runs, few.memory/1e6, maxMemory/1e6, verdict(few.memory > 0 && few.memory < maxMemory))
-	fmt.Fprintf(table, "Time for ten times as many\t%.1fx\tat most %dx\t%s\n", growth, maxGrowth, verdict(growth <= maxGrowth))
+	fmt.Fprintf(table, "Time for ten times as many\t%.1fx\tat most %dx\t%s\n",
+		growth, maxGrowth, verdict(growth <= maxGrowth))
 	return nil
 }
 
@@ -102,13 +105,16 @@ type cost struct {
 // timeTrend has every artifact written, and fails unless every run was counted.
 func timeTrend(monitor, folder string, runs int) (cost, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(context.Background(), monitor, "trend", folder, "--output", "json", "--artifact-dir", folder+"-out")
+	cmd := exec.CommandContext(context.Background(), monitor, "trend", folder, "--output", "json",
+		"--artifact-dir", folder+"-out")
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), "GOMAXPROCS=2"), &stdout, &stderr
 	began := time.Now()
 	if err := cmd.Run(); err != nil {
 		return cost{}, fmt.Errorf("trend: %w\n%s", err, &stderr)
 	}
-	c := cost{time.Since(began), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), peak.Memory(cmd.ProcessState)}
+	c := cost{
+		time.Since(began), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), peak.Memory(cmd.ProcessState),
+	}
 	var report struct{ Runs int }
 	if err := json.Unmarshal(stdout.Bytes(), &report); err != nil {
 		return cost{}, err

@@ -50,7 +50,8 @@ func newUpgrade(trace string) (*upgrade, error) {
 
 func withHeartbeats(events []recording.Event) []recording.Event {
 	kinds := []recording.Kind{
-		recording.KindClusterVersion, recording.KindOperator, recording.KindInfrastructure, recording.KindPool, recording.KindNode,
+		recording.KindClusterVersion, recording.KindOperator, recording.KindInfrastructure, recording.KindPool,
+		recording.KindNode,
 	}
 	var all []recording.Event
 	next := events[0].Time.Add(heartbeatEvery)

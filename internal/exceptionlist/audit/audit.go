@@ -51,7 +51,9 @@ func sightings(list exceptionlist.List, r *result.Result) []sighting {
 	var all []sighting
 	for i := range list {
 		entry := &list[i]
-		k := slices.IndexFunc(r.Cases, func(c result.Case) bool { return c.Rule == entry.Rule && c.Operator == entry.Operator })
+		k := slices.IndexFunc(r.Cases, func(c result.Case) bool {
+			return c.Rule == entry.Rule && c.Operator == entry.Operator
+		})
 		if k < 0 || r.Cases[k].Outcome == result.Skip {
 			continue
 		}

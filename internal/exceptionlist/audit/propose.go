@@ -26,7 +26,8 @@ func (t *tally) proposals() []Proposal {
 	if t.outlasted > 0 {
 		rate := trend.RateOf(t.outlasted, t.inScope)
 		return []Proposal{{Action: Review, Detail: fmt.Sprintf(
-			"in %d of %s in scope a finding was too long, pre-existing or never cleared; with 95%% confidence that is %s to %s of runs",
+			"in %d of %s in scope a finding was too long, pre-existing or never cleared; "+
+				"with 95%% confidence that is %s to %s of runs",
 			t.outlasted, text.Count(t.inScope, "run"), trend.Percent(rate.Low), trend.Percent(rate.High))}}
 	}
 	if t.matched == 0 {
@@ -35,14 +36,17 @@ func (t *tally) proposals() []Proposal {
 	var proposals []Proposal
 	evidence := fmt.Sprintf("in %s in scope, of which it matched %d", text.Count(t.inScope, "run"), t.matched)
 	if unseen := t.unseenReasons(); len(unseen) > 0 {
-		proposals = append(proposals, t.fromSilence(Tighten, "drop from reasons "+text.List(unseen, 20)+": not seen "+evidence))
+		proposals = append(proposals, t.fromSilence(Tighten,
+			"drop from reasons "+text.List(unseen, 20)+": not seen "+evidence))
 	}
 	allowed, enough := t.entry.MaxDuration, exceptionlist.Headroom(t.longest)
 	if !t.unfinished && allowed/slack > t.longest && allowed > enough {
 		proposals = append(proposals, Proposal{
 			Action: Tighten, RunsShort: max(0, timedRuns-t.matched),
-			Detail: fmt.Sprintf("lower maxDuration from %s to %s: the longest was %s %s; the next match has a %s chance of being longer",
-				text.Duration(allowed), text.Duration(enough), text.Duration(t.longest), evidence, trend.Percent(1/float64(t.matched+1))),
+			Detail: fmt.Sprintf("lower maxDuration from %s to %s: the longest was %s %s; "+
+				"the next match has a %s chance of being longer",
+				text.Duration(allowed), text.Duration(enough), text.Duration(t.longest), evidence,
+				trend.Percent(1/float64(t.matched+1))),
 		})
 	}
 	return proposals
@@ -51,7 +55,8 @@ func (t *tally) proposals() []Proposal {
 // fromSilence is a proposal that rests on something's not being seen.
 func (t *tally) fromSilence(action Action, detail string) Proposal {
 	if t.whole > 0 {
-		detail += "; with 95% confidence it shows in at most " + trend.Percent(trend.RateIfNeverSeen(t.whole)) + " of runs"
+		detail += "; with 95% confidence it shows in at most " + trend.Percent(trend.RateIfNeverSeen(t.whole)) +
+			" of runs"
 	}
 	return Proposal{action, detail, max(0, silentRuns-t.whole)}
 }

@@ -39,7 +39,9 @@ func fromEnvironment() recording.Job {
 		return recording.Job{Name: numbered(env("CI_JOB_NAME"), env("CI_JOB_ID")), URL: env("CI_JOB_URL")}
 	}
 	// Jenkins
-	return recording.Job{Name: numbered(env("JOB_NAME"), cmp.Or(env("BUILD_NUMBER"), env("BUILD_ID"))), URL: env("BUILD_URL")}
+	return recording.Job{
+		Name: numbered(env("JOB_NAME"), cmp.Or(env("BUILD_NUMBER"), env("BUILD_ID"))), URL: env("BUILD_URL"),
+	}
 }
 
 func fromGitHub() recording.Job {

@@ -83,7 +83,8 @@ func (s *jobSpec) url() string {
 	if !found {
 		provider, bucket = "gs", store.Bucket
 	}
-	return strings.TrimSuffix(store.Viewer, "/") + "/" + path.Join(provider, bucket, store.Prefix, s.folder(), s.Job, s.Build)
+	return strings.TrimSuffix(store.Viewer, "/") + "/" +
+		path.Join(provider, bucket, store.Prefix, s.folder(), s.Job, s.Build)
 }
 
 func (s *jobSpec) folder() string {

@@ -47,7 +47,8 @@ type savedResult struct {
 var resultStart = regexp.MustCompile(`^\s*\{\s*"(?:schemaVersion|verdict|cases)"`)
 
 func isResult(head []byte) bool {
-	return resultStart.Match(head) && (bytes.Contains(head, []byte(`"verdict"`)) || bytes.Contains(head, []byte(`"blocking"`)))
+	return resultStart.Match(head) &&
+		(bytes.Contains(head, []byte(`"verdict"`)) || bytes.Contains(head, []byte(`"blocking"`)))
 }
 
 // addResult keeps a result.json for a caller that can use one, and tells any other who can.

@@ -149,7 +149,8 @@ func (f *folder) isOneRun() bool {
 	if len(f.files[whole]) == 1 && strings.HasPrefix(filepath.Base(f.files[whole][0]), recording.FileName) {
 		// Streams and results of other runs may lie beside it.
 		isStream := func(path string) bool { return extension(path) == "jsonl" }
-		return len(f.files[verdict]) <= 1 && !slices.ContainsFunc(slices.Concat(f.files[part], f.files[stray]), isStream)
+		return len(f.files[verdict]) <= 1 &&
+			!slices.ContainsFunc(slices.Concat(f.files[part], f.files[stray]), isStream)
 	}
 	buildLogs := slices.DeleteFunc(slices.Concat(f.files[log], f.files[stray]), func(path string) bool {
 		return !strings.HasPrefix(filepath.Base(path), "build-log")
@@ -175,7 +176,8 @@ func (f *folder) looseRuns() [][]string {
 	strays := f.files[stray]
 	if len(runs)+len(singles) == 1 && len(f.folders) == 0 {
 		strays = slices.DeleteFunc(strays, func(path string) bool {
-			return len(singles) == 0 || filepath.Base(singles[0]) == "result.json" || extension(path) != extension(singles[0])
+			return len(singles) == 0 || filepath.Base(singles[0]) == "result.json" ||
+				extension(path) != extension(singles[0])
 		})
 	}
 	for _, path := range slices.Sorted(slices.Values(slices.Concat(singles, strays))) {

@@ -46,7 +46,8 @@ func (j Job) Runs(random *rand.Rand, count int) []trend.Run {
 		r := j.result(random, epoch.AddDate(0, 0, night))
 		runs[i].Kept = summarizer.Summarize(r)
 		runs[i].Info = trend.Info{
-			Input: fmt.Sprint("night", night), Baseline: j.Baseline, Verdict: r.Verdict, From: r.From, To: r.To, Platform: j.Platform,
+			Input: fmt.Sprint("night", night), Baseline: j.Baseline, Verdict: r.Verdict, From: r.From, To: r.To,
+			Platform: j.Platform,
 		}
 	}
 	return runs
@@ -67,7 +68,8 @@ func (j Job) result(random *rand.Rand, from time.Time) *result.Result {
 		if i < len(j.Slowdown) {
 			seconds *= 1 + j.Slowdown[i]
 		}
-		r.Turns = append(r.Turns, result.Turn{Operator: name, State: result.TurnDone, LongestSeconds: seconds, LimitSeconds: 1800})
+		r.Turns = append(r.Turns, result.Turn{Operator: name, State: result.TurnDone, LongestSeconds: seconds,
+			LimitSeconds: 1800})
 	}
 	r.Conclude()
 	return r

@@ -49,7 +49,9 @@ func Simulate(seeds int) (ours, sippy Score) {
 		count(&sippy.FalseAlarms, len(bySippy(same)) > 0)
 
 		worse := Compare(baseline, Job{Degraded: risen}.Runs(random, runs))
-		count(&ours.Found, slices.ContainsFunc(worse.Regressions, func(r trend.Regression) bool { return r.Key == planted }))
+		count(&ours.Found, slices.ContainsFunc(worse.Regressions, func(r trend.Regression) bool {
+			return r.Key == planted
+		}))
 		count(&sippy.Found, slices.Contains(bySippy(worse), planted))
 	}
 	return ours, sippy
@@ -68,7 +70,9 @@ func bySippy(r *trend.Report) []trend.Key {
 		if now.Failed < 3 {
 			continue
 		}
-		before := r.Baseline.Cases[slices.IndexFunc(r.Baseline.Cases, func(c trend.CaseTally) bool { return c.Key == now.Key })]
+		before := r.Baseline.Cases[slices.IndexFunc(r.Baseline.Cases, func(c trend.CaseTally) bool {
+			return c.Key == now.Key
+		})]
 		if now.Estimate-before.Estimate > 0.05 && fisher(now, before) < 0.05 {
 			regressed = append(regressed, now.Key)
 		}

@@ -11,8 +11,9 @@ import (
 )
 
 var csvHeader = []string{
-	"run_id", "run_name", "run_url", "input", "baseline", "started", "cluster_id", "platform", "topology", "architecture",
-	"release", "verdict", "rule", "operator", "blocking", "outcome", "findings", "reasons", "turn_seconds",
+	"run_id", "run_name", "run_url", "input", "baseline", "started",
+	"cluster_id", "platform", "topology", "architecture", "release", "verdict",
+	"rule", "operator", "blocking", "outcome", "findings", "reasons", "turn_seconds",
 }
 
 // CSV writes a row for each run and case.

@@ -63,7 +63,9 @@ func newGrid(r *trend.Report, runs []*trend.Run) grid {
 	if g.Baseline < len(runs) {
 		g.First, g.Last = day(runs[g.Baseline].From), day(runs[len(runs)-1].From)
 	}
-	g.Rows = []gridRow{{Name: "Verdict", Count: fmt.Sprintf("%d of %d", r.Verdicts.Fail, r.Runs), Marks: marks(verdicts)}}
+	g.Rows = []gridRow{{
+		Name: "Verdict", Count: fmt.Sprintf("%d of %d", r.Verdicts.Fail, r.Runs), Marks: marks(verdicts),
+	}}
 	for _, c := range cases {
 		g.Rows = append(g.Rows, gridRow{
 			Name: caseName(c.Key, c.Blocking), Count: fmt.Sprintf("%d of %d", c.Violated(), c.Judged),

@@ -43,7 +43,8 @@ func writeJUnit(w io.Writer, r *trend.Report, suite string) error {
 	for _, turn := range r.Turns {
 		test := regressionTest(r, trend.Key{Rule: "time-limit", Operator: turn.Operator}, trend.Slower, turn.Timed)
 		test.Rule = noSlower.Name
-		test.Detail += fmt.Sprintf("Median %s, longest %s.", trend.Seconds(turn.P50Seconds), trend.Seconds(turn.MaxSeconds))
+		test.Detail += fmt.Sprintf("Median %s, longest %s.",
+			trend.Seconds(turn.P50Seconds), trend.Seconds(turn.MaxSeconds))
 		tests.Cases = append(tests.Cases, test)
 	}
 	return junit.Write(w, &tests, junit.Options{SuiteName: suite})

@@ -41,8 +41,9 @@ func (t table) first(rows int) table {
 
 // tables are the parts of a summary that have anything to show.
 func tables(r *trend.Report) []table {
-	return filled(regressionsTable(r), notesTable(r), groupsTable(r).first(groupsShown), casesTable(r).first(casesShown),
-		turnsTable(r).first(turnsShown), obstaclesTable(r).first(obstaclesShown), skippedTable(r.Skipped))
+	return filled(regressionsTable(r), notesTable(r), groupsTable(r).first(groupsShown),
+		casesTable(r).first(casesShown), turnsTable(r).first(turnsShown), obstaclesTable(r).first(obstaclesShown),
+		skippedTable(r.Skipped))
 }
 
 func filled(tables ...table) []table {
@@ -51,7 +52,9 @@ func filled(tables ...table) []table {
 
 // headline holds no outside text.
 func headline(r *trend.Report) string {
-	blocking := len(slices.DeleteFunc(slices.Clone(r.Regressions), func(g trend.Regression) bool { return !g.Blocking }))
+	blocking := len(slices.DeleteFunc(slices.Clone(r.Regressions), func(g trend.Regression) bool {
+		return !g.Blocking
+	}))
 	switch {
 	case r.Runs == 0:
 		return "INCONCLUSIVE: no run could be judged"
@@ -97,7 +100,8 @@ func runs(t *trend.Tally) string {
 }
 
 func upgrades(u trend.Upgrades) string {
-	line := fmt.Sprintf("%s: %d finished, %d never finished", text.Count(u.Started, "upgrade"), u.Finished, u.NeverFinished)
+	line := fmt.Sprintf("%s: %d finished, %d never finished",
+		text.Count(u.Started, "upgrade"), u.Finished, u.NeverFinished)
 	if u.Superseded > 0 {
 		line += fmt.Sprintf(", %d superseded", u.Superseded)
 	}
@@ -175,7 +179,9 @@ func reasons(c *trend.CaseTally) string {
 }
 
 func turnsTable(r *trend.Report) table {
-	t := table{Title: "Durations", Header: []string{"Of", "Timed", "Median", "95th", "Longest", "Limit", "Longest/limit"}}
+	t := table{
+		Title: "Durations", Header: []string{"Of", "Timed", "Median", "95th", "Longest", "Limit", "Longest/limit"},
+	}
 	add := func(name string, d trend.Durations) {
 		if d.Timed > 0 {
 			t.Rows = append(t.Rows, append([]string{name}, durations(d)...))
@@ -191,7 +197,9 @@ func turnsTable(r *trend.Report) table {
 }
 
 func durations(d trend.Durations) []string {
-	cells := []string{strconv.Itoa(d.Timed), trend.Seconds(d.P50Seconds), trend.Seconds(d.P95Seconds), trend.Seconds(d.MaxSeconds)}
+	cells := []string{
+		strconv.Itoa(d.Timed), trend.Seconds(d.P50Seconds), trend.Seconds(d.P95Seconds), trend.Seconds(d.MaxSeconds),
+	}
 	if d.LimitSeconds == 0 {
 		return append(cells, "", "")
 	}
@@ -208,8 +216,10 @@ func obstaclesTable(r *trend.Report) table {
 
 func groupsTable(r *trend.Report) table {
 	t := table{
-		Title:  "By " + r.By,
-		Header: []string{"Name", "Runs", "Failed", "Never finished", "Median upgrade", "Latest", "Fails most", "Held up most by"},
+		Title: "By " + r.By,
+		Header: []string{
+			"Name", "Runs", "Failed", "Never finished", "Median upgrade", "Latest", "Fails most", "Held up most by",
+		},
 	}
 	for i := range r.Groups {
 		g := &r.Groups[i]

@@ -108,7 +108,8 @@ func newRunView(number int, run *trend.Run) runView {
 	}
 	if link := describe.Link(run.URL); link != "" {
 		// This spelling of "&" is one that guardEntities leaves alone.
-		v.Link = template.HTMLAttr(`href="` + strings.ReplaceAll(link, "&", "&#38;") + `" target="_blank" rel="noreferrer"`)
+		v.Link = template.HTMLAttr(`href="` + strings.ReplaceAll(link, "&", "&#38;") +
+			`" target="_blank" rel="noreferrer"`)
 	}
 	return v
 }

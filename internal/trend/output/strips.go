@@ -42,7 +42,9 @@ func newStrips(r *trend.Report, runs []*trend.Run) []strip {
 	}
 	turns := regressedFirst(r.Turns, regressed)
 	for _, t := range turns[:min(len(turns), stripsDrawn)] {
-		s := strip{Name: t.Operator, Regressed: regressed(t), Figures: durations(t.Durations), HasLimit: t.LimitSeconds > 0}
+		s := strip{
+			Name: t.Operator, Regressed: regressed(t), Figures: durations(t.Durations), HasLimit: t.LimitSeconds > 0,
+		}
 		s.draw(t, runs)
 		strips = append(strips, s)
 	}
