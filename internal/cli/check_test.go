@@ -68,12 +68,13 @@ var _ = Describe("check's recording", func() {
 		}
 	})
 
-	It("is not written into a folder that is checked, whose files it would hide", func() {
+	DescribeTable("never hides the files beside it", func(out string) {
 		Expect(os.CopyFS(dir, os.DirFS(aSnapshot))).To(Succeed())
-		out := filepath.Join(dir, "out")
-		Expect(invoke("check", dir, "--artifact-dir", out).Stderr).To(ContainSubstring("would lie in the input"))
-		Expect(filepath.Join(out, recording.FileName)).NotTo(BeAnExistingFile())
-	})
+		out = filepath.Join(dir, out)
+		resultOf(aLog, "--artifact-dir", out)
+		Expect(invoke("check", dir, "--artifact-dir", out).Stdout).To(ContainSubstring("RouteDown"))
+		Expect(invoke("check", filepath.Join(out, recording.FileName)).Stdout).To(ContainSubstring("RouteDown"))
+	}, Entry("in the folder", "."), Entry("below it", "out"))
 
 	It("is never written over a run's, finished or just begun", func() {
 		log := startRun(path)

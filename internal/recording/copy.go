@@ -46,7 +46,7 @@ func Reserve(path string) (release func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	if file.opened.Size() > 0 && !file.holdsCopy() {
+	if file.opened.Size() > 0 && !holdsCopy(file) {
 		return nil, errors.Join(ErrNotCopy, file.Close())
 	}
 	_ = file.File.Close() // Nothing was written, and Windows cannot replace an open file.
@@ -58,7 +58,20 @@ func Reserve(path string) (release func(), err error) {
 	}, nil
 }
 
-func (f *lockedFile) holdsCopy() bool {
+// IsCopy reports whether the file at path is a recording that WriteCopy wrote.
+func IsCopy(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false // Opening a pipe could block.
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return holdsCopy(file)
+}
+
+func holdsCopy(f io.ReaderAt) bool {
 	line, _ := bufio.NewReader(io.NewSectionReader(f, 0, MaxLine)).ReadBytes('\n')
 	var header Header
 	return json.Unmarshal(line, &header) == nil && header.Format == FormatName && header.Copy

@@ -55,7 +55,7 @@ func (l *Log) begin(header Header, resume bool) error {
 		l.rec.Header = header
 		return nil
 	}
-	if l.file.holdsCopy() {
+	if holdsCopy(l.file) {
 		l.rec.Header = header
 		return l.file.Truncate(0)
 	}

@@ -16,17 +16,12 @@ func WriteRecording(dir string, rec recording.Recording, scope recording.Scope, 
 	isInput := func(path string) bool {
 		return slices.ContainsFunc(inputs, func(input string) bool { return sameFile(input, path) })
 	}
-	hasOwn := exists(path) || exists(path+".gz")
-	if isInput(path) || isInput(path+".gz") || isInput(dir) && hasOwn {
+	wasRecording := rec.Header.Copy || rec.Header.Tool != ""
+	foundHere := wasRecording && (exists(path) || exists(path+".gz")) && slices.ContainsFunc(upFrom(dir), isInput)
+	if isInput(path) || isInput(path+".gz") || foundHere {
 		return "", nil
 	}
 	withhold := func(why any) (string, error) { return fmt.Sprintf("%s was not written: %v.", path, why), nil }
-	if slices.ContainsFunc(upFrom(dir), isInput) {
-		return withhold("it would lie in the input, and hide the other files from the next check")
-	}
-	if exists(path + ".gz") {
-		return withhold("it would hide the gzipped recording beside it")
-	}
 	release, err := recording.Reserve(path)
 	if err != nil {
 		return withhold(err)

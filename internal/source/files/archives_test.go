@@ -2,6 +2,7 @@ package files_test
 
 import (
 	"archive/zip"
+	"encoding/hex"
 	"io"
 	"io/fs"
 	"maps"
@@ -70,6 +71,11 @@ var _ = DescribeTableSubtree("A compressed file", func(name, ending string, with
 var _ = It("zstd data may not ask for memory without bound", func() {
 	const twoGBWindow = "\x28\xb5\x2f\xfd\x00\xa8\x09\x00\x00x"
 	Expect(pipe(twoGBWindow)).Error().To(MatchError(ContainSubstring("zstd window is over the limit of 128 MB")))
+})
+
+var _ = It("xz data may not ask for memory without bound", func() {
+	const wideWindow = "fd377a585a000000ff12d941020021011e0000009b075166010000780000000000011101ada6580406729e7a010000000000595a"
+	Expect(pipe(string(must(hex.DecodeString(wideWindow))))).Error().To(MatchError(ContainSubstring("xz window is over the limit of 64 MB")))
 })
 
 var _ = Describe("A zip", func() {
@@ -158,6 +164,11 @@ var _ = Describe("An Insights archive", func() {
 		Entry(nil, "conditional/namespaces/x/pods/y/containers/z/logs/last-100-lines.log"),
 		Entry(nil, "aggregated/virt-launcher/logs/vm.log"),
 	)
+
+	It("is refused if an operator's file is empty", func() {
+		archive["config/clusteroperator/console.json"] = ""
+		Expect(pipe(archive.tar())).Error().To(MatchError(ContainSubstring("console.json: the input is empty")))
+	})
 
 	It("is refused if an object with no kind is cut off", func() {
 		archive["config/version.json"] = archive["config/version.json"][:200]

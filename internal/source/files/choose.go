@@ -29,6 +29,7 @@ type account struct {
 
 // recording is made from the richest account of the run. Poorer ones repeat it.
 func (r *run) recording() (*recording.Recording, error) {
+	r.dropNeedlessCopies()
 	best := nothing
 	for _, s := range r.sources {
 		if s.judgeable() {
@@ -68,6 +69,15 @@ func (r *run) recording() (*recording.Recording, error) {
 		Header: recording.Header{Format: recording.FormatName, FormatVersion: recording.FormatVersion, Fidelity: a.fidelity},
 		Events: a.events,
 	}, nil
+}
+
+// dropNeedlessCopies keeps a recording that check left in a folder from hiding the
+// files beside it. It may have been made from only some of them, or before they changed.
+func (r *run) dropNeedlessCopies() {
+	isCopy := func(s *input) bool { return !s.named && s.recording != nil && s.recording.Header.Copy }
+	if slices.ContainsFunc(r.sources, func(s *input) bool { return s.judgeable() && !isCopy(s) }) {
+		r.sources = slices.DeleteFunc(r.sources, isCopy)
+	}
 }
 
 func (a *account) end() time.Time { return a.events[len(a.events)-1].Time }

@@ -14,6 +14,8 @@ type Download struct {
 	Files []Downloaded
 	// Note, if set, goes into the report.
 	Note string
+	// Abridged is set if poorer accounts of the run were left out.
+	Abridged bool
 }
 
 // Downloaded is a whole file, which can be read once.

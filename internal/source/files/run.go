@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bytes"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -109,6 +110,9 @@ func (r *run) add(f file, c *content, err error) error {
 	}
 	var s *input
 	meant := meantAs(f.name)
+	if insightsObject.MatchString(filepath.ToSlash(f.name)) && (c == nil || len(bytes.TrimSpace(c.start)) == 0) {
+		meant = snapshotted
+	}
 	if c != nil {
 		s, err = read(f, c)
 		if s == nil && (f.named || meant != nothing || r.hint == nil && table.Match(c.head)) {

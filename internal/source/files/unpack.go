@@ -12,6 +12,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/mholt/archives"
+	"github.com/mikelolasagasti/xz"
 )
 
 const (
@@ -178,6 +179,9 @@ func damaged(format string, err error) error {
 	}
 	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
 		return refusal("its zstd window is over the limit of %d MB", maxWindow>>20)
+	}
+	if errors.Is(err, xz.ErrMemlimit) {
+		return refusal("its xz window is over the limit of %d MB", xz.DefaultDictMax>>20)
 	}
 	return packingError{fmt.Errorf("the %s data is damaged (%w); copy or download the file again", format, err)}
 }

@@ -40,14 +40,14 @@ func distinct(inputs []string) []string {
 	return kept
 }
 
-// locate finds the recording that a folder stands for. Any other input is itself.
+// locate finds the run's own recording that a folder stands for. Any other input is itself.
 func locate(input string) string {
 	if input == "-" || !isFolder(input) {
 		return input
 	}
 	for _, name := range []string{recording.FileName, recording.FileName + ".gz"} {
 		path := filepath.Join(input, name)
-		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) && !recording.IsCopy(path) {
 			return path
 		}
 	}

@@ -89,14 +89,15 @@ func (b bucket) find(ctx context.Context, at location) (*listing, error) {
 }
 
 func (b bucket) fetchListed(ctx context.Context, at location, l *listing, kept cache) (files.Download, error) {
+	var download files.Download
 	objects := l.Objects
 	if len(objects) != 1 || objects[0].Name != at.path {
-		objects = judged(at.run(), objects)
+		objects = judged(at, objects)
+		download.Abridged = !at.pastRecording && len(objects) < len(l.Objects)
 		if err := l.checkUsable(at, objects); err != nil {
 			return files.Download{}, err
 		}
 	}
-	var download files.Download
 	if l.running {
 		download.Note = stillRunning
 	}

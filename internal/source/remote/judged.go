@@ -59,7 +59,8 @@ func partOf(name string) part {
 
 // judged picks the files that the verdict rests on. As in a folder, the richest account
 // of the run counts, so the poorer ones that repeat it are not worth fetching.
-func judged(run string, objects []object) []object {
+func judged(at location, objects []object) []object {
+	run := at.run()
 	within := func(o object) string { return strings.TrimPrefix(o.Name, run+"/") }
 	inRun := map[part]bool{}
 	inStep := map[string]map[part]bool{}
@@ -76,7 +77,7 @@ func judged(run string, objects []object) []object {
 		switch {
 		case part == identity || part == monitorRecording:
 			return true
-		case inRun[monitorRecording]:
+		case inRun[monitorRecording] && !at.pastRecording:
 			return false
 		case part == timelines:
 			return !inStep[step][intervals]

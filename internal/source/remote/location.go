@@ -54,6 +54,8 @@ type location struct {
 	newest  string
 	// viewer is the Spyglass that the URL belongs to, if it belongs to one.
 	viewer string
+	// pastRecording is set to fetch the other files of a run though it has a recording.
+	pastRecording bool
 }
 
 func locate(input string) (location, error) {

@@ -53,31 +53,49 @@ func New(stdin io.Reader, out io.Writer) *Client {
 }
 
 // Load is files.Load for inputs of which any may be a URL.
-func (c *Client) Load(ctx context.Context, inputs []string) (*recording.Recording, error) {
-	downloads, names, err := c.fetchAll(ctx, inputs)
-	defer downloads.Close()
-	if err != nil {
-		return nil, err
-	}
-	rec, err := downloads.Load(ctx, names, c.stdin)
-	linkTo(inputs, rec)
+func (c *Client) Load(ctx context.Context, inputs []string) (rec *recording.Recording, err error) {
+	err = c.read(ctx, inputs, false, func(d files.Downloads, names []string) (*recording.Recording, error) {
+		rec, err = d.Load(ctx, names, c.stdin)
+		return rec, err
+	})
 	return rec, err
 }
 
 // LoadOrResult is Load, but returns a saved result.json where there is nothing to judge.
-func (c *Client) LoadOrResult(ctx context.Context, inputs []string) (*recording.Recording, *result.Result, error) {
-	downloads, names, err := c.fetchAll(ctx, inputs)
-	defer downloads.Close()
-	if err != nil {
-		return nil, nil, err
-	}
-	rec, saved, err := downloads.LoadOrResult(ctx, names, c.stdin)
-	linkTo(inputs, rec)
+func (c *Client) LoadOrResult(ctx context.Context, inputs []string) (rec *recording.Recording, saved *result.Result, err error) {
+	err = c.read(ctx, inputs, false, func(d files.Downloads, names []string) (*recording.Recording, error) {
+		rec, saved, err = d.LoadOrResult(ctx, names, c.stdin)
+		return rec, err
+	})
 	return rec, saved, err
 }
 
+type loadFunc func(downloads files.Downloads, names []string) (*recording.Recording, error)
+
+// read fetches the inputs and loads them. If a run's recording proves to be only
+// check's copy of some of its files, it does so again with the files themselves.
+func (c *Client) read(ctx context.Context, inputs []string, pastRecording bool, load loadFunc) error {
+	downloads, names, err := c.fetchAll(ctx, inputs, pastRecording)
+	defer downloads.Close()
+	if err != nil {
+		return err
+	}
+	rec, err := load(downloads, names)
+	if err != nil || rec == nil {
+		return err
+	}
+	if rec.Header.Copy && downloads[names[0]].Abridged {
+		return c.read(ctx, inputs, true, load)
+	}
+	// The reports of a run that has no address of its own lead to where it came from.
+	if rec.Header.Job.URL == "" && IsURL(names[0]) && strings.HasPrefix(names[0], "http") {
+		rec.Header.Job.URL = names[0]
+	}
+	return nil
+}
+
 // fetchAll returns what it fetched even with an error, and each input's name.
-func (c *Client) fetchAll(ctx context.Context, inputs []string) (files.Downloads, []string, error) {
+func (c *Client) fetchAll(ctx context.Context, inputs []string, pastRecording bool) (files.Downloads, []string, error) {
 	downloads := files.Downloads{}
 	var names []string
 	fetched := map[string]string{}
@@ -93,7 +111,7 @@ func (c *Client) fetchAll(ctx context.Context, inputs []string) (files.Downloads
 			names[len(names)-1] = name
 		}
 		at, err := locate(input)
-		at.name = name
+		at.name, at.pastRecording = name, pastRecording
 		if err == nil {
 			downloads[name], err = c.fetch(ctx, at)
 		}
@@ -106,16 +124,6 @@ func (c *Client) fetchAll(ctx context.Context, inputs []string) (files.Downloads
 		fetched[name] = input
 	}
 	return downloads, names, nil
-}
-
-// linkTo lets the reports of a run that has no address of its own lead to where it came from.
-func linkTo(inputs []string, rec *recording.Recording) {
-	if rec == nil || rec.Header.Job.URL != "" {
-		return
-	}
-	if name := Name(inputs[0]); IsURL(name) && strings.HasPrefix(name, "http") {
-		rec.Header.Job.URL = name
-	}
 }
 
 // NameRun is ci.Label, except that a run that was fetched is never the job that this process runs in.

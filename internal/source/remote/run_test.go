@@ -186,11 +186,20 @@ var _ = DescribeTable("Of a run's files, only those that are judged are fetched"
 		dataFile, "build-log.txt", testStep+"build-log.txt", testStep+"artifacts/junit/e2e-timelines_all.json",
 		"artifacts/e2e/gather-extra/artifacts/clusteroperators.yaml"),
 	Entry("a recording alone", func(f fileSet) {
-		var written strings.Builder
-		Expect(must(load(runFiles(100).folder())).WriteCopy(&written)).To(Succeed())
-		f["artifacts/e2e/observer/artifacts/recording.jsonl"] = written.String()
-	}, "artifacts/e2e/observer/artifacts/recording.jsonl"),
+		f[observed] = strings.Replace(copyOf(runFiles(100)), `,"copy":true`, "", 1)
+	}, observed),
+	Entry("the files too, if the recording is check's copy", func(f fileSet) {
+		f[observed] = copyOf(fileSet{"co.yaml": sample("operators.yaml")})
+	}, observed, eventsFile, dataFile),
 )
+
+const observed = "artifacts/e2e/observer/artifacts/recording.jsonl"
+
+func copyOf(files fileSet) string {
+	var written strings.Builder
+	Expect(must(load(files.folder())).WriteCopy(&written)).To(Succeed())
+	return written.String()
+}
 
 var _ = Describe("The cache", func() {
 	It("answers for a finished run with no request, under any of its URLs", func() {
