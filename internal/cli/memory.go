@@ -12,7 +12,7 @@ import (
 // often in a pod with a limit.
 const (
 	usualMemory = 420_000_000
-	runMemory   = 255_000_000
+	runMemory   = 235_000_000
 )
 
 var memoryCeiling atomic.Int64
@@ -40,5 +40,5 @@ func memoryLimit(live, ceiling int64) int64 {
 	if live > ceiling+ceiling/2 {
 		return 2 * live
 	}
-	return max(ceiling, live+live/8)
+	return max(ceiling, live+live/16)
 }
