@@ -19,10 +19,15 @@ APIDIFF_DIR := $(CACHE)/apidiff-$(APIDIFF_VERSION)
 # The last release, whose exported names must keep working.
 API_BASE ?= 9bd4c9f
 
+# Compiled only where it is not on PATH and conda-forge is out of reach.
+GORELEASER_MODULE := github.com/goreleaser/goreleaser/v2@v2.11.2
+GORELEASER_DIR := $(CACHE)/goreleaser-from-source
+TARGETS = $(subst /,_,$(PLATFORMS:%=%,))
+
 # The race detector needs cgo, which Go turns off when there is no C compiler.
 RACE ?= $(if $(filter 1,$(shell $(GO) env CGO_ENABLED)),-race)
 
-.PHONY: build demo test servers linter lint lint-exceptions vet example apidiff docs bench dist clean
+.PHONY: build demo test servers linter lint lint-exceptions vet example apidiff docs bench dist dist-check clean
 
 build:
 	$(GO) build -o bin/upgrade-monitor ./cmd/upgrade-monitor
@@ -77,8 +82,21 @@ bench: build
 	$(GO) run ./hack/bench/trend -monitor bin/upgrade-monitor
 
 # PLATFORMS="linux/amd64 darwin/arm64" builds only those.
+# GoReleaser takes no targets on its command line, so they go into its configuration.
 dist:
-	$(GO) run ./hack/dist -version "$(VERSION)" $(if $(PLATFORMS),-platforms "$(PLATFORMS)")
+	@echo "$(VERSION)" | grep -Eqx '[0-9A-Za-z][0-9A-Za-z.+-]*' || \
+		{ echo 'The version "$(VERSION)" is not one such as v1.2.0; run `make dist VERSION=v1.2.0`.' >&2; exit 2; }
+	goreleaser=$$($(GO) run ./hack/servers -goreleaser) || \
+		{ goreleaser="$(GORELEASER_DIR)/goreleaser"; GOBIN="$(GORELEASER_DIR)" $(GO) install $(GORELEASER_MODULE); } && \
+	sed '$(if $(PLATFORMS),s|targets: .*|targets: [$(TARGETS)]|)' .goreleaser.yaml | \
+		VERSION="$(VERSION)" "$$goreleaser" release --snapshot --clean --timeout 2h --config -
+	mkdir -p dist
+	mv bin/release/upgrade-monitor_$(VERSION)_* dist/
+
+# Builds this machine's archive, and uses it outside the checkout.
+dist-check: PLATFORMS = $(shell $(GO) env GOOS)/$(shell $(GO) env GOARCH)
+dist-check: dist
+	hack/dist-check.sh "dist/upgrade-monitor_$(VERSION)_$(shell $(GO) env GOOS)_$(shell $(GO) env GOARCH).tar.gz" "$(VERSION)"
 
 clean:
 	rm -rf bin dist _artifacts

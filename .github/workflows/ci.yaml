@@ -41,3 +41,15 @@ jobs:
         with:
           go-version-file: go.mod
       - run: .ci/run
+
+  dist:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: make dist-check
