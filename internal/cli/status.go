@@ -44,7 +44,8 @@ It exits 0 if nothing is in the way, 1 if something is, and 2 if it could not lo
 	policyFlag(cmd, &f.policy)
 	choiceFlag(cmd, &f.output, "output", "for a person, or for a script", outputText, "json")
 	f.connection.register(cmd)
-	cmd.Flags().DurationVar(&f.waitForCluster, "wait-for-cluster", 0, "wait this long for the kubeconfig and the cluster to appear")
+	cmd.Flags().DurationVar(&f.waitForCluster, "wait-for-cluster", 0,
+		"wait this long for the kubeconfig and the cluster to appear")
 	return cmd
 }
 

@@ -76,10 +76,11 @@ func operators(j *judge.Judgement) *Operators {
 	if u == nil {
 		return nil
 	}
+	counted := []timeline.TurnState{timeline.Waiting, timeline.Running, timeline.Done}
 	var all Operators
 	for _, o := range t.Operators {
 		turn := o.TurnIn(u)
-		if turn == nil || !slices.Contains([]timeline.TurnState{timeline.Waiting, timeline.Running, timeline.Done}, turn.State) {
+		if turn == nil || !slices.Contains(counted, turn.State) {
 			continue
 		}
 		all.Total++
@@ -100,7 +101,8 @@ func operators(j *judge.Judgement) *Operators {
 func running(t *timeline.Timeline, operator string, turn *timeline.Turn, limit time.Duration) Turn {
 	r := Turn{
 		Operator: operator, ShortestSeconds: turn.Shortest.Seconds(), LimitSeconds: limit.Seconds(),
-		StartUnseen: t.Fidelity == recording.Snapshot || turn.Earliest.Before(t.From) || turn.Blurred || turn.Unknown != "",
+		StartUnseen: t.Fidelity == recording.Snapshot || turn.Earliest.Before(t.From) ||
+			turn.Blurred || turn.Unknown != "",
 	}
 	if !turn.Upgrade.Undated || turn.Earliest.After(turn.Upgrade.Opened) {
 		longest := max(turn.Longest, turn.Shortest, t.To.Sub(turn.Earliest))

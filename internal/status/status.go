@@ -124,7 +124,9 @@ func unchecked(t *timeline.Timeline) []Unchecked {
 	check(recording.KindNode, len(t.Nodes) > 0)
 	// During an upgrade a budget counts only where there is a drain, and there a run
 	// that reads pods reads budgets too, or says why not.
-	draining := slices.ContainsFunc(t.Nodes, func(n *timeline.Node) bool { return n.Last() != nil && n.Last().Draining })
+	draining := slices.ContainsFunc(t.Nodes, func(n *timeline.Node) bool {
+		return n.Last() != nil && n.Last().Draining
+	})
 	if PhaseOf(t) != Upgrading {
 		check(recording.KindBudget, false)
 	} else if draining {

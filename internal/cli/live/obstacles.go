@@ -39,7 +39,8 @@ func (n *obstacleNews) warnings(j *judge.Judgement) []item {
 		items = append(items, item{result.Inconclusive, "warning", status.Sentence(&s.Obstacles[i])})
 	}
 	if more := len(s.Obstacles) - maxWarnings; more > 0 {
-		items = append(items, item{result.Inconclusive, "warning", fmt.Sprintf("and %d more; see `upgrade-monitor status`", more)})
+		rest := fmt.Sprintf("and %d more; see `upgrade-monitor status`", more)
+		items = append(items, item{result.Inconclusive, "warning", rest})
 	}
 	for _, u := range s.Unchecked {
 		if u.Kind == recording.KindBudget {
@@ -76,7 +77,8 @@ func (n *obstacleNews) since(j *judge.Judgement) []item {
 	}
 	for _, o := range present {
 		subject := describe.ObstacleName(&o)
-		if slices.ContainsFunc(known[subject], sameObstacle(&o)) || n.told[subject] >= maxToldPerCase || hasOpenFinding(j, &o) {
+		isKnown := slices.ContainsFunc(known[subject], sameObstacle(&o))
+		if isKnown || n.told[subject] >= maxToldPerCase || hasOpenFinding(j, &o) {
 			continue
 		}
 		n.told[subject]++
@@ -89,7 +91,8 @@ func (n *obstacleNews) since(j *judge.Judgement) []item {
 
 // hasOpenFinding reports whether the obstacle is an operator whose violation has a line of its own.
 func hasOpenFinding(j *judge.Judgement, o *result.Obstacle) bool {
+	isOpen := func(f result.Finding) bool { return f.Open }
 	return o.Kind == result.ObstacleOperator && slices.ContainsFunc(j.Cases, func(c result.Case) bool {
-		return c.Operator == o.Name && !provisional(&c) && slices.ContainsFunc(c.Findings, func(f result.Finding) bool { return f.Open })
+		return c.Operator == o.Name && !provisional(&c) && slices.ContainsFunc(c.Findings, isOpen)
 	})
 }

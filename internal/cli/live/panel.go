@@ -88,7 +88,8 @@ func (s *state) poolRows() []row {
 		return cmp.Compare(min(len(b.Updating), 1), min(len(a.Updating), 1))
 	})
 	var rows []row
-	for _, line := range status.Columns(pools, func(p status.Pool) (string, string) { return p.Name, p.Progress(s.now) }) {
+	cells := func(p status.Pool) (string, string) { return p.Name, p.Progress(s.now) }
+	for _, line := range status.Columns(pools, cells) {
 		rows = append(rows, row{text: line})
 	}
 	return rows
@@ -142,7 +143,8 @@ func layOut(blocks []block, columns, rowsPerEntry int) []row {
 		label := b.label
 		for _, entry := range entries {
 			for _, part := range clip(entry.text, columns-labelWidth, rowsPerEntry) {
-				rows = append(rows, row{terminal.Fit(fmt.Sprintf("%-*s%s", labelWidth, label, part), columns), entry.tone})
+				line := fmt.Sprintf("%-*s%s", labelWidth, label, part)
+				rows = append(rows, row{terminal.Fit(line, columns), entry.tone})
 				label = ""
 			}
 		}

@@ -53,7 +53,8 @@ func stateOf(j *judge.Judgement) state {
 	}
 	for _, gap := range t.Gaps {
 		if gap.Closure == recording.Open {
-			s.disconnectedBecause = text.Line(fmt.Sprintf("%ss not seen since %s: %s", gap.Kind, text.Clock(gap.From), gap.Cause), 300)
+			why := fmt.Sprintf("%ss not seen since %s: %s", gap.Kind, text.Clock(gap.From), gap.Cause)
+			s.disconnectedBecause = text.Line(why, 300)
 			break
 		}
 	}
