@@ -42,8 +42,9 @@ func (b *builder) coverageAdvice() string {
 		advice = append(advice, b.unfinishedAdvice())
 	}
 	if t.Fidelity == recording.Changes {
-		return strings.Join(append(advice,
-			"A log has only what the job's own monitor printed. To see all of an upgrade, add upgrade-monitor run to the job."), " ")
+		advice = append(advice, "A log has only what the job's own monitor printed.",
+			"To see all of an upgrade, add upgrade-monitor run to the job.")
+		return strings.Join(advice, " ")
 	}
 	if len(t.Upgrades) > 0 && t.Upgrades[0].Opened.Before(t.From) {
 		advice = append(advice, "The input begins after the upgrade did. Next time start first: "+

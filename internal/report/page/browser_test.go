@@ -194,7 +194,7 @@ func (t *tab) press(keys string) {
 
 const showFirstFailure = ".list.fail .row > .actions .show"
 
-// inLane selects within the lane of that name.
+// inLane selects within the lane of that name, other than an obstacle's.
 func inLane(name, selector string) string {
-	return fmt.Sprintf(`.lane:has(.name[title="%s"], .name[title^="%[1]s:"]) %s`, name, selector)
+	return fmt.Sprintf(`.lane:not(.in-the-way):has(.name[title="%s"], .name[title^="%[1]s:"]) %s`, name, selector)
 }

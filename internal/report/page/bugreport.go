@@ -19,12 +19,14 @@ func (b *builder) bugReport(c *result.Case, findings []*result.Finding) string {
 	if c.Operator != "" {
 		subject = "clusteroperator/" + text.Line(c.Operator, maxName)
 	}
+	headline := b.dated(describe.Finding(findings[0]), findings[0].From)
+	replay := []string{"", "To reproduce, with this run's input:", "    " + b.replay(), ""}
 	head := slices.Concat([]string{
-		fmt.Sprintf("Summary: %s fails %s: %s", subject, c.Rule, b.dated(describe.Finding(findings[0]), findings[0].From)),
+		fmt.Sprintf("Summary: %s fails %s: %s", subject, c.Rule, headline),
 		"Component: " + owner(c),
 		"Expected: " + text.Line(b.Rule(c.Rule).Sentence, maxSentence),
 		"",
-	}, b.facts(), describe.Identity(b.Run), []string{"", "To reproduce, with this run's input:", "    " + b.replay(), ""})
+	}, b.facts(), describe.Identity(b.Run), replay)
 
 	var body strings.Builder
 	for i, f := range findings {
@@ -58,7 +60,8 @@ func (b *builder) reportFinding(w *strings.Builder, f *result.Finding) {
 	}
 	fmt.Fprintf(w, "  Message:\n%s", quoted(f.Message))
 	for _, e := range f.Evidence {
-		fmt.Fprintf(w, "  At the same time, %s to %s: %s\n", timestamp(e.From), timestamp(e.To), text.Line(e.Summary, maxSentence))
+		fmt.Fprintf(w, "  At the same time, %s to %s: %s\n",
+			timestamp(e.From), timestamp(e.To), text.Line(e.Summary, maxSentence))
 	}
 	for _, miss := range f.NearMisses {
 		fmt.Fprintf(w, "  Nearly excused by %s: %s\n", text.Line(miss.ID, maxName), text.Line(miss.Detail, maxSentence))

@@ -24,7 +24,8 @@ type header struct {
 }
 
 func (b *builder) header() header {
-	h := header{Verdict: b.Verdict, Headline: describe.Verdict(b.Result), Counts: describe.Counts(b.Result), Facts: b.facts()}
+	h := header{Verdict: b.Verdict, Headline: describe.Verdict(b.Result), Counts: describe.Counts(b.Result)}
+	h.Facts = b.facts()
 	h.Job, h.Identity = b.identity()
 	if heldUp := describe.HeldUp(b.Result); heldUp != "" {
 		h.HeldUp = strings.ToUpper(heldUp[:1]) + heldUp[1:]

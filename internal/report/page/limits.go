@@ -28,7 +28,9 @@ type limits struct {
 	message int
 }
 
-var generous = limits{marks: 4096, findings: 128, entries: 512, lanes: 512, nodes: 4096, draft: 256 << 10, message: 2048}
+var generous = limits{
+	marks: 4096, findings: 128, entries: 512, lanes: 512, nodes: 4096, draft: 256 << 10, message: 2048,
+}
 
 // halved gives up detail first, and whole cases and lanes only when that is spent.
 func (l limits) halved() limits {

@@ -53,7 +53,8 @@ func (b *builder) findingNote(f *result.Finding, messageLimit int) note {
 		return note{}
 	}
 	// Twice the limit leaves room to spell out control characters.
-	n := note{Title: b.dated(describe.Finding(f), f.From), Lines: describe.Details(b.shortened(f, messageLimit), 2*messageLimit)}
+	n := note{Lines: describe.Details(b.shortened(f, messageLimit), 2*messageLimit)}
+	n.Title = b.dated(describe.Finding(f), f.From)
 	b.dateDetails(n.Lines, f)
 	for _, excuse := range f.ExcusedBy {
 		if l, ok := bugLink(excuse.Bug); ok && len(n.Links) < maxLinks && !slices.Contains(n.Links, l) {

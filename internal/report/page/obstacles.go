@@ -63,7 +63,8 @@ func (b *builder) obstacleLanes(axis timeline.Span) []lane {
 			m.Title = subject + " " + m.Title
 			return m
 		}
-		bySubject[l.ID] = append(bySubject[l.ID], stretch{reaching(obstacleSpan(o), axis), word, b.addresses.obstacles[o]})
+		span := reaching(obstacleSpan(o), axis)
+		bySubject[l.ID] = append(bySubject[l.ID], stretch{span, word, b.addresses.obstacles[o]})
 	}
 	for i := range lanes {
 		lanes[i].Marks = b.marks(kindObstacle, bySubject[lanes[i].ID], axis)

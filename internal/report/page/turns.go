@@ -36,10 +36,14 @@ func (b *builder) drawnTurns(o *timeline.Operator, all []*result.Turn) []turn {
 		timed := t.State == result.TurnRunning || t.State == result.TurnDone || t.State == result.TurnCutShort
 		if b.Timeline.Fidelity == recording.Snapshot {
 			// A snapshot times only a turn that is surely overdue.
-			timed = signs.Overdue > 0 || (t.State == result.TurnRunning && t.LimitSeconds > 0 && t.ShortestSeconds > t.LimitSeconds)
+			over := t.LimitSeconds > 0 && t.ShortestSeconds > t.LimitSeconds
+			timed = signs.Overdue > 0 || (t.State == result.TurnRunning && over)
 		}
 		if timed {
-			turns = append(turns, turn{t, seconds(t.ShortestSeconds), seconds(t.LongestSeconds), seconds(t.LimitSeconds), signs})
+			turns = append(turns, turn{
+				Turn: t, signs: signs, limit: seconds(t.LimitSeconds),
+				shortest: seconds(t.ShortestSeconds), longest: seconds(t.LongestSeconds),
+			})
 		}
 	}
 	return turns
@@ -52,7 +56,8 @@ func (b *builder) addTurns(l *lane, turns []turn, axis timeline.Span) {
 		return
 	}
 	l.usage = slices.MaxFunc(turns, func(x, y turn) int {
-		return cmp.Or(cmp.Compare(x.limit, y.limit), cmp.Compare(x.shortest, y.shortest), cmp.Compare(x.longest, y.longest))
+		return cmp.Or(cmp.Compare(x.limit, y.limit),
+			cmp.Compare(x.shortest, y.shortest), cmp.Compare(x.longest, y.longest))
 	}).usage()
 	var spans, limits, overruns []stretch
 	for _, t := range turns {
