@@ -198,6 +198,32 @@ var _ = Describe("obstacles", func() {
 	})
 })
 
+var _ = DescribeTable("The headline names only obstacles that the upgrade waits for", func(s *scenario.Scenario, want string) {
+	r := judged(s.At("20m").Recording()).Result
+	Expect(describe.HeldUp(r)).To(HaveSuffix(want))
+	Expect(r.Obstacles[0].Aside).To(BeFalse())
+},
+	Entry("not an operator of a later stage",
+		upgrading().Flip("console", scenario.Degraded, "A").At("2m").Flip("etcd", scenario.Degraded, "B"),
+		"held up by operator etcd"),
+	Entry("first the operator that Failing names",
+		fail(upgrading().RollOutRest().At("2m").Flip("console", scenario.Degraded, "A").At("3m").
+			Flip("etcd", scenario.Degraded, "B"), "ClusterOperatorDegraded", "Cluster operator etcd is degraded"),
+		"held up by operator etcd, operator console, release 4.21.1"),
+	Entry("not an operator after Completed", rollingOut().Flip("etcd", scenario.Degraded, "A"), "waiting for pool worker"),
+	Entry("not a paused pool", upgrading().PoolPaused("worker", true), "waiting for operator etcd"),
+	Entry("not another release that is refused", upgrading().EditVersion(func(v *recording.ClusterVersion) {
+		v.ReleaseAccepted = recording.Condition{Status: recording.False, Message: `failed version="4.22.0"`}
+	}), "waiting for operator etcd"),
+	Entry("not an update that was given up", upgrading().At("5m").StartUpgrade("4.21.2"), "waiting for operator etcd"),
+	Entry("not a node of a pool that is through",
+		rollingOut().EditPool("infra", func(p *recording.Pool) { p.Machines, p.UpdatedMachines = new(1), 1 }).
+			EditNode("worker-2", func(n *recording.Node) {
+				n.CurrentConfig, n.DesiredConfig = "rendered-infra-1", "rendered-infra-1"
+			}).NodeReady("worker-2", false),
+		"waiting for pool worker"),
+)
+
 var _ = DescribeTable("A hop is called by its name", func(s *scenario.Scenario, want string) {
 	r := judged(s.At("20m").Recording()).Result
 	Expect(describe.Hop(r, len(r.Upgrades)-1)).To(Equal(want))

@@ -50,12 +50,15 @@ type badState struct {
 	apart bool
 	// nextOnly is set if it says nothing of an upgrade that is over.
 	nextOnly bool
+	// aside is set if the upgrade under way is not waiting for it, and blamed if the
+	// cluster-version operator says that it is.
+	aside, blamed bool
 }
 
 // InTheWay returns what is in the way at the last moment: of the upgrade that is
 // under way, or else of the next one. It leaves out work that is merely not done yet.
 func (t *Timeline) InTheWay() []result.Obstacle {
-	return obstacles(slices.DeleteFunc(t.badStates(), func(s badState) bool { return !s.open }))
+	return obstacles(slices.DeleteFunc(t.statesAtEnd(), func(s badState) bool { return !s.open }))
 }
 
 // Obstacles returns what stood in the way of the upgrades. The open ones come first,
@@ -64,7 +67,7 @@ func (t *Timeline) InTheWay() []result.Obstacle {
 func (t *Timeline) Obstacles() []result.Obstacle {
 	u := t.underWay()
 	keepsOpen := u != nil || len(t.Upgrades) == 0 || t.Fidelity == recording.Snapshot
-	states := slices.DeleteFunc(t.badStates(), func(s badState) bool {
+	states := slices.DeleteFunc(t.statesAtEnd(), func(s badState) bool {
 		return !(s.open && (keepsOpen || s.apart)) && !t.lasted(&s)
 	})
 	if u != nil {
@@ -110,7 +113,8 @@ func (t *Timeline) lasted(s *badState) bool {
 // obstacles sorts the states, and drops those for which another of the same object stands.
 func obstacles(states []badState) []result.Obstacle {
 	slices.SortStableFunc(states, func(a, b badState) int {
-		return cmp.Or(compareOpen(a.open, b.open), cmp.Compare(a.rank, b.rank), a.From.Compare(b.From))
+		return cmp.Or(trueFirst(a.open, b.open), trueFirst(!a.aside, !b.aside), cmp.Compare(a.rank, b.rank),
+			trueFirst(a.blamed, b.blamed), a.From.Compare(b.From))
 	})
 	type object struct {
 		kind result.ObstacleKind
@@ -125,13 +129,14 @@ func obstacles(states []badState) []result.Obstacle {
 		}
 		named[key] = append(named[key], s)
 		all = append(all, result.Obstacle{
-			Kind: s.kind, Name: s.name, Reason: s.reason, Message: s.message, From: s.From, To: s.To, Open: s.open,
+			Kind: s.kind, Name: s.name, Reason: s.reason, Message: s.message,
+			From: s.From, To: s.To, Open: s.open, Aside: s.aside,
 		})
 	}
 	return all
 }
 
-func compareOpen(a, b bool) int {
+func trueFirst(a, b bool) int {
 	switch {
 	case a == b:
 		return 0

@@ -24,7 +24,7 @@ func (t *Timeline) awaited(u *Upgrade, known []badState) []badState {
 	machineConfig := slices.ContainsFunc(operators, func(o *Operator) bool { return o.Name == MachineConfig })
 	for _, p := range t.Pools {
 		// Until Completed, only the control plane's pool is waited for.
-		waitedFor := !u.Completed.IsZero() || machineConfig && p.Name == "master"
+		waitedFor := !u.Completed.IsZero() || machineConfig && p.Name == masterPool
 		work := stretchesWhere(p.history, t.lastSeen(recording.KindPool), holdsUp, nil)
 		if n := len(work); waitedFor && n > 0 && work[n-1].open {
 			last := work[n-1].since(updated)
@@ -33,10 +33,17 @@ func (t *Timeline) awaited(u *Upgrade, known []badState) []badState {
 	}
 	for _, o := range operators {
 		turn := o.TurnIn(u)
-		add(result.ObstacleOperator, o.Name, Span{earlier(cmp.Or(turn.Latest, turn.Earliest), t.To), t.To},
-			saying("is not yet at "+cmp.Or(u.ToVersion, "the new release"), o.progressMessage()))
+		since := cmp.Or(turn.Latest, turn.Earliest)
+		if t.Fidelity == recording.Snapshot { // It does not show when the stage before was through.
+			since = cmp.Or(turn.Latest, t.To)
+		}
+		what := "is not yet at " + cmp.Or(u.ToVersion, "the new release")
+		if u.sameVersion() {
+			what = "is not yet at its new image"
+		}
+		add(result.ObstacleOperator, o.Name, Span{earlier(since, t.To), t.To}, saying(what, o.progressMessage()))
 	}
-	explains := func(s badState) bool { return s.open && s.rank < rankAwaited && !s.apart }
+	explains := func(s badState) bool { return s.open && !s.aside && !s.apart }
 	if len(states) > 0 || slices.ContainsFunc(known, explains) {
 		return states
 	}

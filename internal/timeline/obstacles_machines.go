@@ -21,6 +21,8 @@ const (
 	slowUpdate = 30 * time.Minute
 )
 
+const pausedReason = "Paused"
+
 func updated(p *recording.Pool) recording.Condition { return p.Updated }
 
 // updating is the pool's Updating condition while that is True, which it is not while it is paused.
@@ -55,7 +57,7 @@ func (t *Timeline) poolStates() []badState {
 	for _, p := range t.Pools {
 		add := func(s stretch[recording.Pool], r rank, reason, message string) {
 			states = append(states, badState{
-				Span: s.Span, open: s.open, apart: reason == "Paused", rank: r,
+				Span: s.Span, open: s.open, apart: reason == pausedReason, rank: r,
 				kind: result.ObstaclePool, name: p.Name, reason: reason, message: message,
 			})
 		}
@@ -70,12 +72,12 @@ func (t *Timeline) poolStates() []badState {
 		}
 		isPaused := func(p *recording.Pool) bool { return p.Paused && hasWork(p) }
 		for _, s := range stretchesWhere(p.history, seen, isPaused, nil) {
-			add(s.since(updated), rankPoolStopped, "Paused", "is paused"+counts(s.last))
+			add(s.since(updated), rankPoolStopped, pausedReason, "is paused"+counts(s.last))
 		}
 		if t.pausedAhead(p) {
 			during := stretch[recording.Pool]{Span: Span{t.LastUpgrade().Opened, t.To}, open: true}
 			left := text.Count(machines(p.history.last()), "machine")
-			add(during, rankPoolStopped, "Paused", "is paused, so its "+left+" will not be updated")
+			add(during, rankPoolStopped, pausedReason, "is paused, so its "+left+" will not be updated")
 		}
 		sameCount := func(a, b *recording.Pool) bool { return b.UpdatedMachines == a.UpdatedMachines }
 		for _, s := range stretchesWhere(p.history, seen, holdsUp, sameCount) {

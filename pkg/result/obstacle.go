@@ -34,4 +34,6 @@ type Obstacle struct {
 	To      time.Time `json:"to"`
 	// Open is set if it was still there at To, when the input ends.
 	Open bool `json:"open"`
+	// Aside is set if it is open, and yet the unfinished upgrade is not waiting for it.
+	Aside bool `json:"aside,omitempty"`
 }

@@ -25,6 +25,9 @@ func Obstacle(o *result.Obstacle, messageLimit int) string {
 	} else if !o.Open {
 		when += ", cleared"
 	}
+	if o.Aside {
+		when += "; the upgrade is not waiting for this"
+	}
 	return fmt.Sprintf("%s (%s, %s)", abridged(o.Message, messageLimit), reason(o.Reason), when)
 }
 
@@ -34,7 +37,8 @@ func HeldUp(r *result.Result) string {
 	if len(r.Upgrades) == 0 || !r.Upgrades[len(r.Upgrades)-1].Finished.IsZero() {
 		return ""
 	}
-	holding, awaited := openNames(r, false), openNames(r, true)
+	holding := openNames(r, func(o *result.Obstacle) bool { return isFault(o) && !o.Aside })
+	awaited := openNames(r, func(o *result.Obstacle) bool { return !isFault(o) })
 	switch {
 	case len(holding) > 0 && r.From.Equal(r.To):
 		return "not finished: held up by " + text.List(holding, obstaclesNamed)
@@ -46,12 +50,14 @@ func HeldUp(r *result.Result) string {
 	return ""
 }
 
-// openNames names, once each, the open obstacles that are merely awaited, or the others.
-func openNames(r *result.Result, awaited bool) []string {
+func isFault(o *result.Obstacle) bool { return o.Reason != result.Awaited }
+
+// openNames names, once each, the open obstacles that are wanted.
+func openNames(r *result.Result, wanted func(*result.Obstacle) bool) []string {
 	var names []string
 	for i := range r.Obstacles {
 		o := &r.Obstacles[i]
-		if name := ObstacleName(o); o.Open && (o.Reason == result.Awaited) == awaited && !slices.Contains(names, name) {
+		if name := ObstacleName(o); o.Open && wanted(o) && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
