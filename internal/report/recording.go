@@ -11,7 +11,9 @@ import (
 
 // WriteRecording keeps what check judged in an artifact folder, under the scope that it was
 // given, if any. Where that could do harm it writes nothing, and returns a sentence on why.
-func WriteRecording(dir string, rec recording.Recording, scope recording.Scope, inputs []string) (withheld string, err error) {
+func WriteRecording(
+	dir string, rec recording.Recording, scope recording.Scope, inputs []string,
+) (withheld string, err error) {
 	path := filepath.Join(dir, recording.FileName)
 	isInput := func(path string) bool {
 		return slices.ContainsFunc(inputs, func(input string) bool { return sameFile(input, path) })

@@ -127,7 +127,8 @@ func openZipped(entry archives.FileInfo) (fs.File, error) {
 		return nil, packingError{errors.New("the zip is encrypted; unpack it first")}
 	}
 	if !slices.Contains(zipMethods, header.Method) {
-		return nil, packingError{fmt.Errorf("the zip uses compression method %d, which is not read; unpack it first", header.Method)}
+		return nil, packingError{fmt.Errorf("the zip uses compression method %d, which is not read; unpack it first",
+			header.Method)}
 	}
 	return entry.Open()
 }

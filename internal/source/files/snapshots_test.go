@@ -79,7 +79,7 @@ var _ = Describe("A snapshot", func() {
 	},
 		Entry("for broken YAML", func() string { return "$ oc get co\n" + strings.Replace(operators, "name: dns", "name: dns: x", 1) }, `37: not valid YAML`),
 		Entry("for broken JSON", func() string { return "\n" + strings.Replace(asJSON(operators), `"dns"`, "\n\ndns", 1) }, `4: not valid JSON`),
-		Entry("for a value of the wrong type", func() string { return strings.Replace(operators, "name: dns", "name: [dns]", 1) }, `33: broken ClusterOperator.*/metadata/name`),
+		Entry("for a value of the wrong type", func() string { return strings.Replace(operators, "name: dns", "name: [dns]", 1) }, `33: broken ClusterOperator.*metadata.name.*must be text`),
 		Entry("for YAML that is cut off", func() string { return upTo("    versions:", operators) }, `29: .*cut off`),
 		Entry("for JSON that is cut off", func() string { return asJSON(operators)[:300] }, `1: .*cut off`),
 		Entry("for deep YAML", func() string { return version + "spec: " + strings.Repeat("[", 20_000) }, `\d+: .*limit of 10000 levels`),

@@ -158,8 +158,8 @@ func (u *unpacker) excess() error {
 	case u.unpacked > ratioFrom && u.unpacked > u.packed*maxRatio:
 		return refusal("it unpacks to more than the limit of %d times its size", maxRatio)
 	case int64(u.content.weight) > max(maxWeight, u.packed*weightRatio):
-		return refusal("its events would take more memory than the limit for a packed file, which is %d MB or %d times "+
-			"its size", maxWeight/1_000_000, weightRatio)
+		return refusal("its events would take more memory than the limit for a packed file, "+
+			"which is %d MB or %d times its size", maxWeight/1_000_000, weightRatio)
 	}
 	return nil
 }

@@ -58,7 +58,7 @@ func (c *Client) bucket(name string) (bucket, error) {
 	}
 	u, err := url.Parse(endpoint)
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return bucket{}, errors.New("STORAGE_EMULATOR_HOST is neither HOST:PORT nor an http URL; correct it, or unset it")
+		return bucket{}, errors.New("STORAGE_EMULATOR_HOST is neither HOST:PORT nor an http URL; correct or unset it")
 	}
 	return bucket{c, u.Scheme + "://" + u.Host + "/storage/v1/b/" + name + "/o", name}, nil
 }

@@ -27,7 +27,9 @@ var errTooLarge = fmt.Errorf("it is over the limit of %d GB; download it, and na
 
 // download streams a file to disk, so that no reader ever takes half of it for a log
 // that was cut off. check may find fault with what arrived.
-func (c *Client) download(ctx context.Context, r request, check func(*http.Response, io.ReaderAt) error) (*scratch.File, error) {
+func (c *Client) download(
+	ctx context.Context, r request, check func(*http.Response, io.ReaderAt) error,
+) (*scratch.File, error) {
 	var file *scratch.File
 	err := c.get(ctx, r, func(response *http.Response) (err error) {
 		if response.ContentLength > maxDownload {

@@ -115,7 +115,8 @@ func (b bucket) fetchListed(ctx context.Context, at location, l *listing, kept c
 		b.client.progress.say("Using the cached files of %s", b.show(at.path))
 		return download, nil
 	}
-	b.client.progress.say("Fetching %s (%s) of %s", text.Count(len(missing), "file"), size(missingSize), b.show(at.path))
+	b.client.progress.say("Fetching %s (%s) of %s",
+		text.Count(len(missing), "file"), size(missingSize), b.show(at.path))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallel)
 	for _, i := range missing {
@@ -168,6 +169,8 @@ func (b bucket) fetchObject(ctx context.Context, o object, kept cache) (fs.File,
 // noteUncached reports a failure to keep a file, once. It costs only a download next time.
 func (c *Client) noteUncached(err error) {
 	if err != nil {
-		c.uncached.Do(func() { c.progress.say("Cannot write to the cache, so this will be fetched again next time: %v", err) })
+		c.uncached.Do(func() {
+			c.progress.say("Cannot write to the cache, so this will be fetched again next time: %v", err)
+		})
 	}
 }

@@ -50,7 +50,8 @@ func (e statusError) Error() string {
 }
 
 func (e statusError) worthRetrying() bool {
-	return e == http.StatusRequestTimeout || e == http.StatusTooManyRequests || e >= 500 && e != http.StatusNotImplemented
+	return e == http.StatusRequestTimeout || e == http.StatusTooManyRequests ||
+		e >= 500 && e != http.StatusNotImplemented
 }
 
 func hasStatus(err error, status int) bool { return errors.Is(err, statusError(status)) }
@@ -80,7 +81,9 @@ func (c *Client) get(ctx context.Context, r request, read func(*http.Response) e
 func (c *Client) try(ctx context.Context, r request, read func(*http.Response) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	silence := time.AfterFunc(c.maxSilence, func() { cancel(fmt.Errorf("the server sent nothing for %s", c.maxSilence)) })
+	silence := time.AfterFunc(c.maxSilence, func() {
+		cancel(fmt.Errorf("the server sent nothing for %s", c.maxSilence))
+	})
 	defer silence.Stop()
 
 	response, err := c.send(ctx, r)

@@ -20,7 +20,8 @@ const (
 	maxFetched = 500
 )
 
-var errHistory = errors.New("this is a job's history, not one run; name a run, or sum up the job with `upgrade-monitor trend`")
+var errHistory = errors.New("this is a job's history, not one run; " +
+	"name a run, or sum up the job with `upgrade-monitor trend`")
 
 // listing is what a folder of a bucket has that may be judged.
 type listing struct {
@@ -56,7 +57,8 @@ func (b bucket) survey(ctx context.Context, at location) (*listing, error) {
 		return nil, err
 	}
 	if !found {
-		return nil, fmt.Errorf("there is nothing at %s; check the URL, and whether the run has expired", b.show(at.path))
+		return nil, fmt.Errorf("there is nothing at %s; check the URL, and whether the run has expired",
+			b.show(at.path))
 	}
 	if run != at.path {
 		prowJob, err := b.stat(ctx, path.Join(run, "prowjob.json"))

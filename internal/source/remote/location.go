@@ -70,7 +70,8 @@ func locate(input string) (location, error) {
 	case u.Scheme == "gs":
 		inBucket = u.Host + u.Path
 	case u.Scheme != "https" && u.Scheme != "http":
-		return at, fmt.Errorf("%s:// is not read, only https://, http:// and gs://; download the files, and name their folder", u.Scheme)
+		return at, fmt.Errorf("%s:// is not read, only https://, http:// and gs://; "+
+			"download the files, and name their folder", u.Scheme)
 	case u.Host == "storage.googleapis.com" || u.Host == "storage.cloud.google.com":
 		inBucket = strings.TrimPrefix(u.Path, "/")
 	case otherPage.MatchString(u.Path):

@@ -62,7 +62,9 @@ func (c *Client) Load(ctx context.Context, inputs []string) (rec *recording.Reco
 }
 
 // LoadOrResult is Load, but returns a saved result.json where there is nothing to judge.
-func (c *Client) LoadOrResult(ctx context.Context, inputs []string) (rec *recording.Recording, saved *result.Result, err error) {
+func (c *Client) LoadOrResult(
+	ctx context.Context, inputs []string,
+) (rec *recording.Recording, saved *result.Result, err error) {
 	err = c.read(ctx, inputs, false, func(d files.Downloads, names []string) (*recording.Recording, error) {
 		rec, saved, err = d.LoadOrResult(ctx, names, c.stdin)
 		return rec, err
