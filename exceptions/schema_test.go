@@ -22,7 +22,8 @@ func listWith(lines ...string) string {
 	keys := map[string]string{"id": "e", "rule": "available", "operator": "etcd", "reasons": "A", "bug": "https://example.com/1", "note": "Why."}
 	for _, line := range lines {
 		key, value, set := strings.Cut(line, ": ")
-		if keys[key] = value; !set {
+		keys[key] = value
+		if !set {
 			delete(keys, key)
 		}
 	}

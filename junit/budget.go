@@ -102,7 +102,8 @@ type page struct {
 func (p *page) add(indent string, lines ...string) {
 	for _, line := range lines {
 		next := escapeLine(indent + line)
-		if p.full = p.full || len(p.text)+len(next) > p.room; p.full {
+		p.full = p.full || len(p.text)+len(next) > p.room
+		if p.full {
 			return
 		}
 		p.text = append(p.text, next...)

@@ -119,7 +119,8 @@ func (t *test) text(room int) escaped {
 		p, shown = page{room: room - min(len(remedy), room/2)}, 0
 		p.add("", t.preamble()...)
 		for _, f := range findings {
-			if p.add("", headline(t.Case, f)); p.full {
+			p.add("", headline(t.Case, f))
+			if p.full {
 				break
 			}
 			shown++

@@ -61,15 +61,16 @@ func LoadFS(files fs.FS, root string) (List, error) {
 func (p *parser) walk(files fs.FS, root string, visit func(file string, info fs.FileInfo)) {
 	// The callback keeps every error as a fault, so the walk returns none.
 	_ = fs.WalkDir(files, ".", func(file string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-		case file != "." && strings.HasPrefix(entry.Name(), "."):
+		if err == nil && file != "." && strings.HasPrefix(entry.Name(), ".") {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
-		case slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(path.Ext(file))):
+			return nil
+		}
+		if err == nil && slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(path.Ext(file))) {
 			var info fs.FileInfo
-			if info, err = fs.Stat(files, file); err == nil && info.Mode().IsRegular() {
+			info, err = fs.Stat(files, file)
+			if err == nil && info.Mode().IsRegular() {
 				visit(file, info)
 			}
 		}

@@ -48,7 +48,8 @@ func (e *Entry) nearMiss(f *result.Finding, cluster *result.Cluster, uncovered [
 	if len(broken) == 0 {
 		return e.symptomMiss(symptomsOf(f), uncovered)
 	}
-	switch left := e.leaves(uncovered); {
+	left := e.leaves(uncovered)
+	switch {
 	case len(broken) > 1 || len(left) == len(uncovered):
 		return result.NearMiss{}, notNear
 	case len(left) > 0:

@@ -100,7 +100,8 @@ func readWith(r io.Reader, name string, add adder) (rec *Recording, intact int64
 		}
 		intact += int64(len(line))
 	}
-	switch err := lines.Err(); {
+	err = lines.Err()
+	switch {
 	case errors.Is(err, bufio.ErrTooLong):
 		return nil, 0, fmt.Errorf("%s:%d: the line is over the limit of %d MB; a recording has one event a line", name, number+1, MaxLine>>20)
 	case err != nil:

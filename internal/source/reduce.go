@@ -106,12 +106,11 @@ func Condition(status, reason, message string, since time.Time) recording.Condit
 		Message: text.Clean(message, maxMessage),
 		Since:   since.UTC(),
 	}
-	switch recording.Status(status) {
-	case recording.True:
+	// The constants are assigned so that a condition does not keep the input's string alive.
+	if recording.Status(status) == recording.True {
 		c.Status = recording.True
-	case recording.False:
+	} else if recording.Status(status) == recording.False {
 		c.Status = recording.False
-	default:
 	}
 	return c
 }

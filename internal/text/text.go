@@ -35,7 +35,8 @@ func Line(s string, limit int) string {
 		}
 		b.WriteString(Printable(word))
 		after := rest[len(word):]
-		if rest = strings.TrimLeftFunc(after, unicode.IsSpace); len(rest) < len(after) {
+		rest = strings.TrimLeftFunc(after, unicode.IsSpace)
+		if len(rest) < len(after) {
 			b.WriteByte(' ')
 		}
 	}

@@ -87,6 +87,7 @@ func beyondExcuse(r *result.Result) []string {
 		case blocks(c) && !nameable(c.Operator):
 			remarks = append(remarks, "Cannot excuse "+name+": an entry cannot have that operator's name.")
 		case !c.Blocking || c.Outcome == result.Skip || c.Unseen == "":
+			continue
 		case c.Operator == "" || cause == "":
 			// The whole run's cause tends to explain the others.
 			inconclusive, cause = slices.Insert(inconclusive, 0, name), c.Unseen

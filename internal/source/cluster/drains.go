@@ -38,7 +38,8 @@ func newDrains(r *Recorder) *drains {
 // notice follows the recording's events, an earlier recorder's too.
 func (d *drains) notice(events []recording.Event) {
 	for i := range events {
-		switch e := &events[i]; {
+		e := &events[i]
+		switch {
 		case e.Node != nil && (e.Type == recording.Deleted || !e.Node.Draining):
 			delete(d.underWay, e.Node.Name)
 		case e.Node != nil && d.underWay[e.Node.Name] == nil:

@@ -49,7 +49,8 @@ func newPods(r *Recorder) *pods {
 func (p *pods) restore(events []recording.Event) {
 	watched := false
 	for i := range events {
-		switch e := &events[i]; {
+		e := &events[i]
+		switch {
 		case e.Pod != nil:
 			p.namespace(e.Pod.Namespace).tracker.Restore(e)
 		case e.Source != nil && e.Source.Kind == recording.KindPod && e.Source.Namespace == "":
@@ -102,7 +103,8 @@ func (p *pods) notice(events []recording.Event) {
 	defer p.mu.Unlock()
 	changed := false
 	for i := range events {
-		switch e := &events[i]; {
+		e := &events[i]
+		switch {
 		case e.Operator != nil:
 			changed = p.claim(e) || changed
 		case e.Gap != nil && e.Gap.Kind == recording.KindOperator:
@@ -202,7 +204,8 @@ func (p *pods) broke(n *namespace, err error) {
 	if p.namespaces[n.name] != n {
 		return
 	}
-	if p.broken[n.name] = true; p.gap == nil {
+	p.broken[n.name] = true
+	if p.gap == nil {
 		now := p.recorder.Now()
 		p.gap = &recording.Gap{Kind: recording.KindPod, From: now, Cause: describe(err), Closure: recording.Open}
 		p.recorder.log.Append(recording.Event{Time: now, Type: recording.GapEvent, Gap: p.gap})
@@ -223,7 +226,8 @@ func (p *pods) closeGap() {
 		return
 	}
 	closed := *p.gap
-	if closed.Closure = recording.Unchanged; p.news {
+	closed.Closure = recording.Unchanged
+	if p.news {
 		closed.Closure = recording.Relisted
 	}
 	p.gap, p.news = nil, false

@@ -37,7 +37,8 @@ func randomHistory(random *rand.Rand) *recording.Recording {
 		for burst := range random.IntN(3) {
 			s.At((elapsed + time.Duration(burst)*200*time.Millisecond).String())
 			name, condition := operators[random.IntN(len(operators))], scenario.Condition(random.IntN(3))
-			switch n := random.IntN(20); {
+			n := random.IntN(20)
+			switch {
 			case n < 3:
 				lasting := 50*time.Millisecond + time.Duration(random.IntN(3)*random.IntN(5))*slot
 				s.Blip(name, condition, []string{"A", "B", "A::C"}[n], lasting.String())
@@ -57,13 +58,16 @@ func randomHistory(random *rand.Rand) *recording.Recording {
 	pass(3)
 	s.StartUpgrade("4.21.1")
 	for _, name := range queue {
-		if s.WaitOn(name); name == "machine-config" {
+		s.WaitOn(name)
+		if name == "machine-config" {
 			s.PoolUpdated("worker", false)
 		}
-		if pass(3); random.IntN(8) == 0 {
+		pass(3)
+		if random.IntN(8) == 0 {
 			step(100 + random.IntN(60))
 		}
-		if s.Done(name); name == "console" && random.IntN(2) == 0 {
+		s.Done(name)
+		if name == "console" && random.IntN(2) == 0 {
 			s.CreateOperator("olm")
 			step(1)
 			s.Healthy("olm", "4.21.1")
@@ -160,7 +164,8 @@ func recordWithBreaks(history *recording.Recording, random *rand.Rand, chance fl
 		}
 	}
 	mend := func() {
-		if w.flaky = random.IntN(2) == 0; mayCompact && random.IntN(2) == 0 {
+		w.flaky = random.IntN(2) == 0
+		if mayCompact && random.IntN(2) == 0 {
 			w.compacted = max(w.compacted, w.revision-uint64(random.IntN(4)))
 		}
 		for _, k := range kinds {
@@ -198,7 +203,8 @@ func recordWithBreaks(history *recording.Recording, random *rand.Rand, chance fl
 		var c change
 		c.Object = source.Object{State: state, Revision: w.revision, Written: e.Time.Truncate(time.Second)}
 		stores[kind].writes = append(stores[kind].writes, c)
-		switch t := trackers[kind]; {
+		t := trackers[kind]
+		switch {
 		case e.Type == recording.Initial && history.Events[i+1].Type != recording.Initial:
 			for _, k := range kinds {
 				Expect(trackers[k.name].firstList(context.Background())).To(Succeed())
@@ -261,8 +267,10 @@ var _ = Describe("random histories with random breaks", func() {
 		outcomes := map[result.Outcome]int{}
 		closures := compare(true, func(seed uint64, got, want result.Case, covered bool) {
 			outcomes[got.Outcome]++
+			if got.Outcome == result.Inconclusive {
+				return
+			}
 			switch {
-			case got.Outcome == result.Inconclusive:
 			case got.Outcome == result.Fail && want.Outcome == result.Fail:
 				// A turn's finding spans its shortest reading, which lost history shortens.
 				if got.Unseen == "" && len(got.Findings[0].Segments) > 0 && !sameFindings(got.Findings, want.Findings) {

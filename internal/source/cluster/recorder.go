@@ -137,7 +137,8 @@ func (r *Recorder) beat(ctx context.Context) {
 		case <-ticker.C:
 		}
 		before := skew
-		if skew = r.client.Clock.Skew(); before-skew > source.StampSlack {
+		skew = r.client.Clock.Skew()
+		if before-skew > source.StampSlack {
 			r.client.Disconnect()
 		}
 		r.emit(recording.Cursor{}, true)
@@ -218,7 +219,8 @@ func (r *Recorder) lastList() map[*watcher]error {
 		if len(failed) == 0 {
 			return nil
 		}
-		if sleep(ctx, r.timing.LastList/5, nil); ctx.Err() != nil {
+		sleep(ctx, r.timing.LastList/5, nil)
+		if ctx.Err() != nil {
 			return failed
 		}
 		pending = slices.DeleteFunc(slices.Clone(pending), func(w *watcher) bool { return failed[w] == nil })

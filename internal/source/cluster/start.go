@@ -119,8 +119,11 @@ func explain(client *apiclient.Client, contacts []contact) error {
 	var denied []string
 	var unserved, other error
 	for i, c := range contacts {
-		switch k := kinds[i]; {
-		case c.err == nil, k.optional && apierrors.IsNotFound(c.err):
+		k := kinds[i]
+		if c.err == nil || k.optional && apierrors.IsNotFound(c.err) {
+			continue
+		}
+		switch {
 		case apierrors.IsForbidden(c.err) && c.verb == "list":
 			denied = append(denied, "list "+k.resource.String())
 		case apierrors.IsForbidden(c.err):
@@ -163,17 +166,19 @@ func (r *Recorder) writeInitialState(contacts []contact) {
 	defer r.mu.Unlock()
 	var events []recording.Event
 	for i, w := range r.watchers {
-		switch c := &contacts[i]; {
-		case w.Cursor != 0:
-		case c.err != nil:
-			events = append(events, sourceEvent(r.Now(), w.Kind, notServed))
-		default:
-			events = append(events, w.adopt(c.objects, c.revision)...)
-			if !r.fresh {
-				events = append(events, sourceEvent(r.Now(), w.Kind, ""))
-			}
-			r.advance(w.position())
+		if w.Cursor != 0 {
+			continue
 		}
+		c := &contacts[i]
+		if c.err != nil {
+			events = append(events, sourceEvent(r.Now(), w.Kind, notServed))
+			continue
+		}
+		events = append(events, w.adopt(c.objects, c.revision)...)
+		if !r.fresh {
+			events = append(events, sourceEvent(r.Now(), w.Kind, ""))
+		}
+		r.advance(w.position())
 	}
 	if skew := r.client.Clock.Skew(); skew.Abs() > source.StampSlack {
 		direction := "behind"

@@ -138,14 +138,14 @@ func (t *tracker) walkObject(ctx context.Context, object source.Object) ([]sourc
 		case err != nil:
 			return nil, err
 		case previous == nil && known != nil:
-			if earlier, err = t.walkDeleted(ctx, name, oldest.Revision-1); err != nil {
+			earlier, err = t.walkDeleted(ctx, name, oldest.Revision-1)
+			if err != nil {
 				return nil, err
 			}
-		case previous == nil:
-		case previous.Revision > t.Cursor:
+		case previous != nil && previous.Revision > t.Cursor:
 			life = append(life, source.Change{Object: *previous})
 			continue
-		default:
+		case previous != nil:
 			oldest.Inferred = !t.Unchanged(previous)
 		}
 		slices.Reverse(life)

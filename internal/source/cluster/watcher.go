@@ -96,7 +96,8 @@ func (w *watcher) relist(ctx context.Context, why error, urgent bool) error {
 	var resumed stream
 	if w.walk == nil || len(w.walk.answers) == 0 {
 		var err error
-		switch resumed, err = w.server.watch(ctx, w.Cursor); {
+		resumed, err = w.server.watch(ctx, w.Cursor)
+		switch {
 		case err == nil:
 			defer resumed.close()
 		case isTimeout(err) && w.Gap == nil, !isExpired(err) && !urgent && time.Since(w.listed) < w.timing.Silence/5:
@@ -148,7 +149,8 @@ func (w *watcher) follow(parent context.Context, open stream) error {
 // drain reads one watch to its end.
 func (w *watcher) drain(ctx context.Context, open stream, alive func()) (err error) {
 	if open == nil {
-		if open, err = w.server.watch(ctx, w.Cursor); err != nil {
+		open, err = w.server.watch(ctx, w.Cursor)
+		if err != nil {
 			return err
 		}
 	}

@@ -95,7 +95,8 @@ func (t *Tracker) pod(meta recording.Meta) *pod {
 // Delete forgets a pod that was last known to exist at lastSeen.
 func (t *Tracker) Delete(key Key, lastSeen, now time.Time) []recording.Event {
 	p := t.pods[key]
-	if delete(t.pods, key); p == nil || len(p.recorded) == 0 {
+	delete(t.pods, key)
+	if p == nil || len(p.recorded) == 0 {
 		return nil
 	}
 	for i := range p.recorded {
@@ -168,7 +169,8 @@ func (t *Tracker) record(p *pod, now time.Time, final bool) []recording.Event {
 	}
 	var ended []recording.Trouble
 	for _, name := range slices.Sorted(maps.Keys(p.containers)) {
-		switch loop, ok := p.containers[name].loop(name, now, final); {
+		loop, ok := p.containers[name].loop(name, now, final)
+		switch {
 		case ok && loop.Until.IsZero():
 			current = append(current, loop)
 		case ok && find(p.recorded, loop) != nil:

@@ -86,13 +86,16 @@ func (c *container) observe(status *corev1.ContainerStatus, now time.Time) {
 	}
 	if backingOff || restarted > 0 {
 		// Time spent down is no pause: a loop that is backing off is still a loop.
-		switch up := now.Sub(cmp.Or(c.upSince, now)); {
+		up := now.Sub(cmp.Or(c.upSince, now))
+		switch {
 		case c.firstCrash.IsZero() || up > sameLoop:
 			c.firstCrash, c.crashes, c.loopSince = now, 0, time.Time{}
 		case up >= stable:
 			c.loopSince = time.Time{}
 		}
-		if c.crashes, c.upSince = c.crashes+restarted, (time.Time{}); c.crashes >= crashesInLoop {
+		c.crashes += restarted
+		c.upSince = time.Time{}
+		if c.crashes >= crashesInLoop {
 			c.loopSince = c.firstCrash
 		} else if backingOff {
 			c.loopSince = cmp.Or(c.loopSince, now)

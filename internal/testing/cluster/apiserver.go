@@ -95,16 +95,20 @@ func (s *APIServer) connect() error {
 	if err != nil {
 		return err
 	}
-	if s.Core, err = corev1client.NewForConfigAndClient(config, client); err != nil {
+	s.Core, err = corev1client.NewForConfigAndClient(config, client)
+	if err != nil {
 		return err
 	}
-	if s.Policy, err = policyv1client.NewForConfigAndClient(config, client); err != nil {
+	s.Policy, err = policyv1client.NewForConfigAndClient(config, client)
+	if err != nil {
 		return err
 	}
-	if s.Config, err = configv1client.NewForConfigAndClient(config, client); err != nil {
+	s.Config, err = configv1client.NewForConfigAndClient(config, client)
+	if err != nil {
 		return err
 	}
-	if s.Machines, err = mcfgv1client.NewForConfigAndClient(config, client); err != nil {
+	s.Machines, err = mcfgv1client.NewForConfigAndClient(config, client)
+	if err != nil {
 		return err
 	}
 	s.Dynamic, err = dynamic.NewForConfigAndClient(config, client)

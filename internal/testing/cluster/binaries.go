@@ -78,10 +78,12 @@ func inFolder(dir string) (binaries, error) {
 }
 
 func lookUp(apiServer, etcd string) (found binaries, err error) {
-	if found.apiServer, err = exec.LookPath(apiServer); err != nil {
+	found.apiServer, err = exec.LookPath(apiServer)
+	if err != nil {
 		return binaries{}, err
 	}
-	if found.etcd, err = exec.LookPath(etcd); err != nil {
+	found.etcd, err = exec.LookPath(etcd)
+	if err != nil {
 		return binaries{}, err
 	}
 	return found, nil

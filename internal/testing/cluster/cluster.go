@@ -76,13 +76,16 @@ func Start(ctx context.Context, opts Options) (*Cluster, error) {
 }
 
 func (c *Cluster) start(ctx context.Context, opts Options) (err error) {
-	if c.credentials, err = newCredentials(c.dir, opts.Users); err != nil {
+	c.credentials, err = newCredentials(c.dir, opts.Users)
+	if err != nil {
 		return fmt.Errorf("making credentials: %w", err)
 	}
-	if c.Etcd, err = startEtcd(ctx, c.binaries.etcd, c.dir); err != nil {
+	c.Etcd, err = startEtcd(ctx, c.binaries.etcd, c.dir)
+	if err != nil {
 		return err
 	}
-	if c.API, err = c.AddAPIServer(ctx, opts.Server); err != nil {
+	c.API, err = c.AddAPIServer(ctx, opts.Server)
+	if err != nil {
 		return err
 	}
 	if err := c.API.installCRDs(ctx); err != nil {

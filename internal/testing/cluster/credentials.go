@@ -53,7 +53,8 @@ func newCredentials(dir string, extraUsers []User) (*credentials, error) {
 		certPEM:   certPEM,
 		tokens:    map[User]string{},
 	}
-	if c.certificate, err = tls.X509KeyPair(certPEM, keyPEM); err != nil {
+	c.certificate, err = tls.X509KeyPair(certPEM, keyPEM)
+	if err != nil {
 		return nil, err
 	}
 	var csv []byte

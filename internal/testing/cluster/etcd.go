@@ -94,7 +94,8 @@ func (e *Etcd) call(ctx context.Context, method string, request any) (int64, err
 		return 0, err
 	}
 	defer resp.Body.Close()
-	if body, err = io.ReadAll(resp.Body); err != nil {
+	body, err = io.ReadAll(resp.Body)
+	if err != nil {
 		return 0, err
 	}
 	if resp.StatusCode != http.StatusOK {

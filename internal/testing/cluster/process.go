@@ -172,7 +172,8 @@ func FreeAddress(ctx context.Context) (address string, err error) {
 	for range 100 {
 		address = net.JoinHostPort("127.0.0.1", strconv.Itoa(10000+rand.IntN(22000)))
 		var listener net.Listener
-		if listener, err = new(net.ListenConfig).Listen(ctx, "tcp", address); err == nil {
+		listener, err = new(net.ListenConfig).Listen(ctx, "tcp", address)
+		if err == nil {
 			return address, listener.Close()
 		}
 	}

@@ -120,7 +120,8 @@ func (s *Scenario) RecordingFrom(offset string) *recording.Recording {
 				oldKind, oldMeta := old.Object()
 				return kind != "" && oldKind == kind && oldMeta.Name == meta.Name
 			})
-			if e.Time = start; e.Type == recording.Deleted {
+			e.Time = start
+			if e.Type == recording.Deleted {
 				continue
 			} else if kind != "" {
 				e.Type = recording.Initial

@@ -85,7 +85,7 @@ func (s *script) plantWindowFault(f fault) {
 	case recreatedUnwell:
 		s.recreate(from, true)
 	default:
-		// The run had no place for it.
+		return // The run had no place for it.
 	}
 }
 

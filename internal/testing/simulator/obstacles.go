@@ -87,7 +87,8 @@ type delay struct{ drain, reboot time.Duration }
 
 // chooseDelay now and then holds up a worker's update.
 func (s *script) chooseDelay() delay {
-	switch roll := s.mischief.IntN(100); {
+	roll := s.mischief.IntN(100)
+	switch {
 	case roll < 7:
 		return delay{drain: s.mischief.between(11*time.Minute, 40*time.Minute)}
 	case roll < 9:

@@ -71,15 +71,15 @@ func (s *script) chooseHops() []*hop {
 	first := s.version.history[0].release
 	minorVersion, patchVersion := 20, 8
 	next := func(m move) *hop {
-		switch m {
-		case minor:
-			minorVersion, patchVersion = minorVersion+1, 1
-		case patch:
-			patchVersion++
-		case rollback:
+		if m == rollback {
 			return &hop{move: m, target: first}
-		case multiArch:
-			// The version stays, and only the image is new.
+		}
+		// In a move to multi-arch the version stays, and only the image is new.
+		if m == minor {
+			minorVersion, patchVersion = minorVersion+1, 1
+		}
+		if m == patch {
+			patchVersion++
 		}
 		return &hop{move: m, target: s.newRelease(fmt.Sprintf("4.%d.%d", minorVersion, patchVersion))}
 	}

@@ -31,13 +31,13 @@ func casesOf(r *result.Result, rule string, operators ...string) (cases, error) 
 		return all, nil
 	}
 	for _, operator := range operators {
-		switch {
-		case slices.ContainsFunc(all, func(c result.Case) bool { return c.Operator == operator }):
-		case all[0].Operator == "":
-			return nil, fmt.Errorf("the rule %s is about the whole run: name no operator", rule)
-		default:
-			return nil, vocabulary.Unknown("operator", operator, all.distinct(func(c result.Case) string { return c.Operator }))
+		if slices.ContainsFunc(all, func(c result.Case) bool { return c.Operator == operator }) {
+			continue
 		}
+		if all[0].Operator == "" {
+			return nil, fmt.Errorf("the rule %s is about the whole run: name no operator", rule)
+		}
+		return nil, vocabulary.Unknown("operator", operator, all.distinct(func(c result.Case) string { return c.Operator }))
 	}
 	return all.where(func(c result.Case) bool { return slices.Contains(operators, c.Operator) }), nil
 }

@@ -37,7 +37,8 @@ func PassRule(rule string, operators ...string) types.GomegaMatcher {
 	}
 	return matcher{who, "to pass " + rule, func(r *result.Result) (bool, string, error) {
 		selected, err := casesOf(r, rule, operators...)
-		switch bad := selected.where(violated); {
+		bad := selected.where(violated)
+		switch {
 		case err != nil:
 			return false, "", err
 		case len(bad.with(result.Fail)) > 0:

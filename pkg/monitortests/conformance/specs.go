@@ -122,7 +122,8 @@ func conclude(r *result.Result, all cases) {
 	if noted := all.where(func(c result.Case) bool { return !blocks(c) && len(c.Findings) > 0 }); len(noted) > 0 {
 		ginkgo.AddReportEntry("Findings that do not decide the verdict", noted.explain(r))
 	}
-	switch blocking, unseen := all.where(blocks), all.with(result.Inconclusive); {
+	blocking, unseen := all.where(blocks), all.with(result.Inconclusive)
+	switch {
 	case len(blocking) > 0:
 		ginkgo.Fail(blocking.explain(r))
 	case len(unseen) > 0:

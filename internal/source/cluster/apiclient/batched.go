@@ -39,7 +39,8 @@ func (c *batchedConn) Read(p []byte) (int, error) {
 			return 0, err
 		}
 		// After a large read there may be more that the socket had no room for.
-		if c.total += c.reader.Buffered(); c.total > unpausedBytes && c.reader.Buffered() < batchBuffer/4 {
+		c.total += c.reader.Buffered()
+		if c.total > unpausedBytes && c.reader.Buffered() < batchBuffer/4 {
 			c.drained = time.Now()
 		}
 	}

@@ -80,12 +80,13 @@ func (c *Clock) observe(date, sent, received time.Time) {
 		c.base, c.baseTime = received, c.wall(received)
 	}
 	told := date.Add(time.Second / 2).UTC()
-	switch {
-	case !date.Before(c.at(sent).Add(-time.Second-dateSlack)) && !date.After(c.at(received).Add(dateSlack)):
-	case !c.set, told.Sub(c.at(received)).Abs() <= maxDrift, told.Sub(c.wall(received).Add(c.skew)).Abs() <= maxDrift:
+	agrees := !date.Before(c.at(sent).Add(-time.Second-dateSlack)) && !date.After(c.at(received).Add(dateSlack))
+	if !agrees {
+		drift := min(told.Sub(c.at(received)).Abs(), told.Sub(c.wall(received).Add(c.skew)).Abs())
+		if c.set && drift > maxDrift {
+			return
+		}
 		c.base, c.baseTime = received, told
-	default:
-		return
 	}
 	c.set, c.skew = true, c.at(received).Sub(c.wall(received))
 }

@@ -35,20 +35,23 @@ func (f Fields) Keep(out, message []byte) ([]byte, error) {
 		if int(number) >= len(f) || f[number] == nil {
 			continue
 		}
-		switch selected := f[number]; {
-		case kind == protowire.BytesType && !selected.wants(content(whole)):
-		case kind != protowire.BytesType || selected.Within == nil:
-			out = append(out, whole...)
-		default:
-			out = protowire.AppendTag(out, number, kind)
-			start := len(out)
-			var err error
-			if out, err = selected.Within.Keep(out, content(whole)); err != nil {
-				return nil, err
-			}
-			var length [binary.MaxVarintLen64]byte
-			out = slices.Insert(out, start, protowire.AppendVarint(length[:0], uint64(len(out)-start))...)
+		selected := f[number]
+		if kind == protowire.BytesType && !selected.wants(content(whole)) {
+			continue
 		}
+		if kind != protowire.BytesType || selected.Within == nil {
+			out = append(out, whole...)
+			continue
+		}
+		out = protowire.AppendTag(out, number, kind)
+		start := len(out)
+		var err error
+		out, err = selected.Within.Keep(out, content(whole))
+		if err != nil {
+			return nil, err
+		}
+		var length [binary.MaxVarintLen64]byte
+		out = slices.Insert(out, start, protowire.AppendVarint(length[:0], uint64(len(out)-start))...)
 	}
 	return out, nil
 }

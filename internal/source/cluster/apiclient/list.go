@@ -78,7 +78,8 @@ func readJSONList(r io.Reader, each func(Raw) error) (meta metav1.ListMeta, err 
 		if err != nil || key.Kind() == '}' {
 			return meta, err
 		}
-		switch name := key.String(); {
+		name := key.String()
+		switch {
 		case name == "metadata":
 			err = json.UnmarshalDecode(d, &meta)
 		case name == "items" && d.PeekKind() == '[':

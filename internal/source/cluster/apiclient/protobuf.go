@@ -46,7 +46,8 @@ func readProtobufList(r *bufio.Reader, each func(Raw) error) (meta metav1.ListMe
 		if number == unknownRaw {
 			return readListFields(&io.LimitedReader{R: r, N: int64(size)}, each)
 		}
-		if buf, err = readSized(r, size, buf); err != nil {
+		buf, err = readSized(r, size, buf)
+		if err != nil {
 			return meta, err
 		}
 	}
@@ -63,11 +64,13 @@ func readListFields(list *io.LimitedReader, each func(Raw) error) (meta metav1.L
 		if err == nil {
 			buf, err = readSized(r, size, buf)
 		}
-		switch {
-		case err != nil:
-		case number == listMetadata:
+		if err != nil {
+			return meta, unexpected(err)
+		}
+		switch number {
+		case listMetadata:
 			err = meta.Unmarshal(buf)
-		case number == listItem:
+		case listItem:
 			err = each(Raw{buf, true})
 		}
 		if err != nil {

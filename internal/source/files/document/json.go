@@ -36,7 +36,8 @@ func readJSON(input io.Reader, v Visitor) (line int, err error) {
 		err = j.value()
 	}
 	var syntax *jsontext.SyntacticError
-	switch line = j.line(); {
+	line = j.line()
+	switch {
 	case j.inputErr != nil && errors.Is(err, j.inputErr) && !errors.Is(err, io.ErrUnexpectedEOF):
 		return line, j.inputErr
 	case errors.Is(err, io.ErrUnexpectedEOF):
@@ -77,7 +78,12 @@ func (j *jsonReader) value() error {
 	case '[':
 		return j.items()
 	default:
+		return j.null()
 	}
+}
+
+// null reads the one scalar that may stand outside any object.
+func (j *jsonReader) null() error {
 	value, err := j.decoder.ReadValue()
 	if err == nil && value.Kind() != 'n' {
 		return errors.New("there is text outside any object; remove it")
@@ -118,7 +124,8 @@ func (j *jsonReader) object() error {
 func (j *jsonReader) member(name jsontext.Value) error {
 	j.document = append(append(j.document, name...), ':')
 	value, err := j.decoder.ReadValue()
-	if j.document = append(append(j.document, value...), ','); len(j.document) > maxPart {
+	j.document = append(append(j.document, value...), ',')
+	if len(j.document) > maxPart {
 		return errTooLarge
 	}
 	return err

@@ -80,7 +80,8 @@ func readYAML(input io.Reader, v Visitor) (line int, err error) {
 			return line, errTooLarge
 		}
 	}
-	switch err := lines.Err(); {
+	err = lines.Err()
+	switch {
 	case errors.Is(err, bufio.ErrTooLong):
 		return line + 1, errTooLarge
 	case errors.Is(err, io.ErrUnexpectedEOF):
@@ -91,7 +92,8 @@ func readYAML(input io.Reader, v Visitor) (line int, err error) {
 	if len(y.keys) > 0 && v.Unfinished != nil && v.Unfinished(y.document.text, endsLine) {
 		return line, ErrCutOff
 	}
-	if err = y.endDocument(); errors.Is(err, ErrCutOff) {
+	err = y.endDocument()
+	if errors.Is(err, ErrCutOff) {
 		return line, err
 	}
 	return y.blame, err
@@ -100,8 +102,12 @@ func readYAML(input io.Reader, v Visitor) (line int, err error) {
 func (y *yamlReader) take(line []byte, number int) (err error) {
 	content := bytes.TrimLeft(line, " ")
 	indent := len(line) - len(content)
-	switch inItem := y.item.line != 0; {
-	case len(bytes.TrimSpace(content)) == 0 || content[0] == '#':
+	if len(bytes.TrimSpace(content)) == 0 || content[0] == '#' {
+		y.keep(line, number)
+		return nil
+	}
+	inItem := y.item.line != 0
+	switch {
 	case indent == 0 && separator.Match(line):
 		return y.endDocument()
 	case y.inItems && (!inItem || indent == y.indent) && (bytes.HasPrefix(content, []byte("- ")) || string(content) == "-"):
@@ -115,18 +121,24 @@ func (y *yamlReader) take(line []byte, number int) (err error) {
 	case indent == y.indent+2 && y.item.kind == "":
 		y.item.kind = kindIn(content)
 	}
+	y.keep(line, number)
+	return err
+}
+
+// keep adds a line to the open item, or else to the document.
+func (y *yamlReader) keep(line []byte, number int) {
 	if y.item.line != 0 {
 		y.item.add(line, number)
 		line = nil // The document keeps the count of lines.
 	}
 	y.document.add(line, number)
-	return err
 }
 
 func (y *yamlReader) topLevel(line []byte) error {
 	key, value, isKey := bytes.Cut(line, []byte(":"))
 	err := y.parse(&y.item)
-	if isKey = isKey && line[0] != '-'; err == nil && isKey && y.keys[string(key)] {
+	isKey = isKey && line[0] != '-'
+	if err == nil && isKey && y.keys[string(key)] {
 		err = y.endDocument()
 	}
 	y.keys[string(key)] = isKey

@@ -34,7 +34,8 @@ func (c *calendar) place(stamp string) (time.Time, bool) {
 		return at, false
 	}
 	c.leapDay = c.leapDay || at.Month() == time.February && at.Day() == 29
-	if at = at.AddDate(provisionalYear, 0, 0); c.pivot.IsZero() {
+	at = at.AddDate(provisionalYear, 0, 0)
+	if c.pivot.IsZero() {
 		c.pivot = at
 	}
 	return at.AddDate(yearsToNearest(at, c.pivot), 0, 0), true

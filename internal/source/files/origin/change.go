@@ -85,7 +85,8 @@ var (
 func (i *interval) change() change {
 	c := change{at: i.from, subject: i.subject, reason: i.reason, text: i.text}
 	isNode, isVersion := i.kind == recording.KindNode, i.kind == recording.KindClusterVersion
-	switch condition := topic(i.condition); {
+	condition := topic(i.condition)
+	switch {
 	case condition != "":
 		if i.kind == recording.KindOperator && restStatus(condition) != "" ||
 			isVersion && (condition == progressing || condition == failing || condition == releaseAccepted) {
@@ -99,6 +100,7 @@ func (i *interval) change() change {
 			c.status = recording.False
 		}
 	case isVersion:
+		return c // The messages below are those of operators and nodes.
 	case lifeStatuses[i.text] != "":
 		c.topic, c.status = existence, lifeStatuses[i.text]
 	case isNode && !i.isSpan && nodeStatuses[i.text] != "":

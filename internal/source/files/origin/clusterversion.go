@@ -53,7 +53,8 @@ func (j *Job) versionEvents() []recording.Event {
 			next.History, edges = edges[0].extend(next.History), edges[1:]
 		}
 		// A new message matters here: it can name another operator or target.
-		switch condition := c.condition(); c.topic {
+		condition := c.condition()
+		switch c.topic {
 		case progressing:
 			next.Progressing = condition
 		case failing:
@@ -175,7 +176,8 @@ func commonMove(changes []change, target string) (common versionChange, operator
 				continue
 			}
 			moved[c.name], v.name = true, ""
-			if counts[v]++; counts[v] > operators {
+			counts[v]++
+			if counts[v] > operators {
 				common, operators = v, counts[v]
 			}
 		}

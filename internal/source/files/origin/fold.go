@@ -94,7 +94,8 @@ func (j *Job) operatorEvents() []recording.Event {
 		next := *state
 		switch {
 		case c.topic == existence && c.status == recording.False:
-			if delete(states, c.name); exists {
+			delete(states, c.name)
+			if exists {
 				events = append(events, recording.Event{Time: c.at, Type: recording.Deleted, Operator: state})
 			}
 		case c.apply(&next) || !exists:
@@ -132,7 +133,8 @@ func withVersion(all []recording.Version, name, version string) []recording.Vers
 	if !found && len(all) >= maxVersions {
 		return all
 	}
-	if all = slices.Clone(all); !found {
+	all = slices.Clone(all)
+	if !found {
 		all = slices.Insert(all, i, recording.Version{Name: name})
 	}
 	all[i].Version = version

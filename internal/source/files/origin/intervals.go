@@ -75,7 +75,8 @@ func ReadIntervals(name string, head []byte, content io.Reader, weight *recordin
 		return r.take(doc)
 	}})
 	r.close()
-	if r.ended = err == nil; errors.Is(err, document.ErrCutOff) && !r.Empty() {
+	r.ended = err == nil
+	if errors.Is(err, document.ErrCutOff) && !r.Empty() {
 		r.last = r.lastStart
 		r.notes = append(r.notes, fmt.Sprintf("%s is cut off at %s; what came before was judged.", name, text.Clock(r.last)))
 		return r.Log, nil
@@ -110,14 +111,17 @@ func (r *intervalReader) interpret(it *item) error {
 	}
 	i := interval{from: from, length: max(to.Sub(from), unended)}
 	var err error
-	if i.subject, err = it.subject(); err != nil || i.kind == "" {
+	i.subject, err = it.subject()
+	if err != nil || i.kind == "" {
 		return err
 	}
-	if i.message, err = it.message(); err != nil {
+	i.message, err = it.message()
+	if err != nil {
 		return err
 	}
 	switch source {
 	case "ClusterOperatorMonitor", "NodeMonitor":
+		i.isSpan = false
 	case "OperatorState":
 		i.isSpan = true
 	case "":

@@ -97,7 +97,8 @@ func ReadLines(name string, saved time.Time, content io.Reader, weight *recordin
 		inMidField = torn && !wholeLogLine.Match(lines.Bytes())
 	}
 	r.close()
-	switch err := lines.Err(); {
+	err := lines.Err()
+	switch {
 	case errors.Is(err, bufio.ErrTooLong):
 		return r.Log, fmt.Errorf("%s:%d: the line is over the limit of %d MB; remove it", name, number+1, recording.MaxLine>>20)
 	case errors.Is(err, io.ErrUnexpectedEOF):
@@ -152,7 +153,8 @@ func (r *lineReader) take(line []byte, torn bool) bool {
 		// A span with no end is printed with a vast negative length.
 		i.length, i.isSpan = max(length, unended), true
 	}
-	if r.watchedUntil(from.Add(max(i.length, 0))); i.kind == "" {
+	r.watchedUntil(from.Add(max(i.length, 0)))
+	if i.kind == "" {
 		return true
 	}
 

@@ -81,13 +81,14 @@ func (l *Log) add(i *interval) {
 	if l.first.IsZero() || c.at.Before(l.first) {
 		l.first = c.at
 	}
-	switch {
-	case c.topic == "":
-	case i.isSpan && !i.saysChanged && i.condition != "":
-		l.addSpan(c, i.length)
-	default:
-		l.moments.add(c)
+	if c.topic == "" {
+		return
 	}
+	if i.isSpan && !i.saysChanged && i.condition != "" {
+		l.addSpan(c, i.length)
+		return
+	}
+	l.moments.add(c)
 }
 
 // close ends the reading.

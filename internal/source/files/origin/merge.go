@@ -134,13 +134,13 @@ func contradiction(a, b *Log) string {
 	inA, why := indexOf(a.changes), ""
 	for _, c := range b.changes {
 		v, isOwn := c.ownVersionChange()
-		switch before, known := left[c.name]; {
+		before, known := left[c.name]
+		switch {
 		case inA.has(c) && c.kind == recording.KindOperator:
 			return ""
-		case why != "":
-		case a.covers(c.at) && inBoth[track{c.subject, c.topic}]:
+		case why == "" && a.covers(c.at) && inBoth[track{c.subject, c.topic}]:
 			why = "they tell different stories of " + c.name + " at the same time"
-		case isOwn && known && before.to != v.from:
+		case why == "" && isOwn && known && before.to != v.from:
 			why = fmt.Sprintf("one leaves %s at %s, and the other finds it at %s", c.name, before.to, v.from)
 		}
 		if isOwn {

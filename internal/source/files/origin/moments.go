@@ -51,7 +51,8 @@ func (m *moments) add(c change) {
 	if len(a.distinct) < maxDistinct && !slices.ContainsFunc(a.distinct, c.repeats) {
 		a.distinct = append(a.distinct, c)
 	}
-	if a.current = append(a.current, c); len(a.current) > len(a.longest) {
+	a.current = append(a.current, c)
+	if len(a.current) > len(a.longest) {
 		a.longest = a.current
 	}
 }

@@ -41,7 +41,8 @@ func (j *Job) nodeEvents() []recording.Event {
 			e.Node.Created = c.at
 		}
 		e.Node.ControlPlane = e.Node.ControlPlane || c.controlPlane
-		if c.reason, c.text = "", ""; c.set(&e.Node.Ready) {
+		c.reason, c.text = "", ""
+		if c.set(&e.Node.Ready) {
 			states[c.name] = e.Node
 			events = append(events, e)
 		}

@@ -49,14 +49,16 @@ func (l *Log) unfoldSpans() {
 		}
 	}
 	for _, s := range spans {
-		switch {
-		case s.invented(l.first):
-		case !instants.has(s.onset):
-			l.changes = append(l.changes, s.onset)
-		case lastInstant[track{s.onset.subject, s.onset.topic}].status != s.onset.status,
-			lastInstant[track{s.onset.subject, s.onset.topic}].at.Sub(s.onset.at) > rounding,
-			l.last.Sub(s.onset.at.Add(s.length)) <= rounding:
-			continue // The instants tell the rest, or it lasted to the end.
+		if !s.invented(l.first) {
+			last := lastInstant[track{s.onset.subject, s.onset.topic}]
+			switch {
+			case !instants.has(s.onset):
+				l.changes = append(l.changes, s.onset)
+			case last.status != s.onset.status, last.at.Sub(s.onset.at) > rounding:
+				continue // The instants tell the rest.
+			case l.last.Sub(s.onset.at.Add(s.length)) <= rounding:
+				continue // It lasted to the end.
+			}
 		}
 		recovery := change{at: s.onset.at.Add(s.length), subject: s.onset.subject, topic: s.onset.topic, status: restStatus(s.onset.topic)}
 		// origin ends what never recovered at its own end.

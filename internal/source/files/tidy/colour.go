@@ -33,7 +33,8 @@ func (uncolourer) Transform(dst, src []byte, atEOF bool) (written, read int, err
 			plain = plain[:end]
 		}
 		n := copy(dst[written:], plain)
-		if written, read = written+n, read+n; n < len(plain) {
+		written, read = written+n, read+n
+		if n < len(plain) {
 			return written, read, transform.ErrShortDst
 		}
 	}
@@ -43,8 +44,11 @@ func (uncolourer) Transform(dst, src []byte, atEOF bool) (written, read int, err
 // sequence measures the control sequence that s starts with.
 func sequence(s []byte) (length int, whole bool) {
 	for i := 1; i < len(s); i++ {
-		switch c := s[i]; {
-		case i == 1 && (c == '[' || c == '('):
+		c := s[i]
+		if i == 1 && (c == '[' || c == '(') {
+			continue
+		}
+		switch {
 		case i == 1 || i > maxSequence || c < ' ' || c > '~':
 			return 1, true
 		case c >= '@':

@@ -41,7 +41,8 @@ func Survey(head []byte) Layout {
 		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
-		if lines++; lines > 2*maxPreamble {
+		lines++
+		if lines > 2*maxPreamble {
 			break
 		}
 		if stamp := ciStamp.Find(line); stamp != nil {
@@ -62,7 +63,8 @@ func Survey(head []byte) Layout {
 			l.preamble = above
 			break
 		}
-		if above++; above > maxPreamble || partOfDocument.Match(line) {
+		above++
+		if above > maxPreamble || partOfDocument.Match(line) {
 			break
 		}
 	}
@@ -129,7 +131,8 @@ func (r *documentReader) next() {
 	if r.lines <= r.layout.preamble {
 		r.pending = lineEnd(r.pending)
 	}
-	if r.midLine = errors.Is(r.err, bufio.ErrBufferFull); r.midLine {
+	r.midLine = errors.Is(r.err, bufio.ErrBufferFull)
+	if r.midLine {
 		r.err = nil
 	}
 }

@@ -61,7 +61,8 @@ func (e *entry) setState(kind recording.Kind, object []byte) error {
 	state := reduced.State
 	e.kind, e.state, e.revision, e.written = kind, &state, reduced.Revision, reduced.Written
 	if e.at.IsZero() {
-		if e.id, e.stamp = string(kind)+"/"+e.meta().Name, e.written; e.stamp.IsZero() {
+		e.id, e.stamp = string(kind)+"/"+e.meta().Name, e.written
+		if e.stamp.IsZero() {
 			e.stamp = apiobject.NewestStamp(object)
 		}
 	}
@@ -70,7 +71,8 @@ func (e *entry) setState(kind recording.Kind, object []byte) error {
 
 func (e *entry) setPod(object []byte) (err error) {
 	e.kind = recording.KindPod
-	if e.pod, err = apiobject.ReadPod(object); err == nil && e.at.IsZero() {
+	e.pod, err = apiobject.ReadPod(object)
+	if err == nil && e.at.IsZero() {
 		e.id, e.stamp = string(e.kind)+"/"+e.pod.Key(), apiobject.NewestStamp(object)
 	}
 	return err

@@ -133,7 +133,8 @@ func (p *parser) interpret(env envelope) (entry, error) {
 	var err error
 	switch {
 	case env.time != "":
-		if e.at, err = parseTime(env.time); err != nil {
+		e.at, err = parseTime(env.time)
+		if err != nil {
 			return entry{}, err
 		}
 	case p.timed:

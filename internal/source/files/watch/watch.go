@@ -160,7 +160,8 @@ func (r *reader) readLines(content io.Reader) error {
 		}
 	}
 
-	switch err := lines.Err(); {
+	err := lines.Err()
+	switch {
 	case errors.Is(err, bufio.ErrTooLong):
 		return fmt.Errorf("%s:%d: the line is over the limit of %d MB; a stream has one event a line", r.Name, number+1, recording.MaxLine>>20)
 	case errors.Is(err, io.ErrUnexpectedEOF):
