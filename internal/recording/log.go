@@ -72,11 +72,11 @@ func (l *Log) begin(header Header, resume bool) error {
 			l.path, header.Scope)
 	}
 	l.rec, l.size = *rec, intact
-	return l.mendLastLine()
+	return l.repairLastLine()
 }
 
-// mendLastLine drops a torn line, and ends a whole one that lost only its newline.
-func (l *Log) mendLastLine() error {
+// repairLastLine drops a torn line, and ends a whole one that lost only its newline.
+func (l *Log) repairLastLine() error {
 	if err := l.file.Truncate(l.size); err != nil {
 		return err
 	}

@@ -56,6 +56,10 @@ func read(r io.Reader, name string) (rec *Recording, intact int64, err error) {
 // adder adds an event, which was read from line, to those before it.
 type adder func(events []Event, e *Event, line []byte) []Event
 
+// readWith reads a recording, and hands each event to add. intact is the length
+// of its whole lines, after which a resumed recorder appends. A torn last line is
+// what a killed recorder leaves, and an event of a later release is passed over,
+// so neither is an error.
 func readWith(r io.Reader, name string, add adder) (rec *Recording, intact int64, err error) {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(make([]byte, 64<<10), MaxLine)
@@ -187,6 +191,8 @@ func fromLaterRelease(line []byte) bool {
 	return !slices.Contains([]Type{GapEvent, SourceEvent, FactsEvent, EndEvent}, e.Type)
 }
 
+// validate checks that an event has the content that its type promises, so that
+// nothing downstream need check for nil.
 func (e *Event) validate() error {
 	kind, meta := e.Object()
 	var complete bool

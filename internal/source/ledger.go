@@ -25,8 +25,8 @@ type Ledger struct {
 	// Cursor is the revision up to which every change is known. It is 0 before
 	// the first list, and for a saved stream, whose lists have no revision.
 	Cursor uint64
-	// Heard is the last moment at which the kind was known to be up to date.
-	Heard time.Time
+	// LastSync is the last moment at which the kind was known to be up to date.
+	LastSync time.Time
 	// Gap is the gap that has been opened and not closed, if any.
 	Gap *recording.Gap
 
@@ -172,12 +172,12 @@ func (l *Ledger) apply(c Change, at time.Time) []recording.Event {
 	return []recording.Event{e}
 }
 
-// OpenGap says that the kind has not been followed since it was last heard of.
+// OpenGap says that the kind has not been followed since it was last seen.
 // It returns no event if a gap is open already, or the kind has yet to be listed.
 func (l *Ledger) OpenGap(cause string, noticed time.Time) []recording.Event {
-	if l.Gap != nil || l.Heard.IsZero() {
+	if l.Gap != nil || l.LastSync.IsZero() {
 		return nil
 	}
-	l.Gap = &recording.Gap{Kind: l.Kind, From: l.Heard, Cause: cause, Closure: recording.Open}
+	l.Gap = &recording.Gap{Kind: l.Kind, From: l.LastSync, Cause: cause, Closure: recording.Open}
 	return []recording.Event{{Time: noticed, Type: recording.GapEvent, Gap: l.Gap}}
 }

@@ -35,7 +35,7 @@ var _ = Describe("A ledger", func() {
 		Expect(ledger.OpenGap("not listed yet", minute(0))).To(BeEmpty())
 		Expect(ledger.Adopt(node("a", 10, "1"), minute(0))).To(ConsistOf(event(recording.Initial, "a")))
 		ledger.Adopt(node("b", 11, "1"), minute(0))
-		ledger.Heard = minute(1)
+		ledger.LastSync = minute(1)
 	})
 	observe := func(o source.Object) []recording.Event { return ledger.Observe(source.Change{Object: o}, minute(2)) }
 	relist := func(objects ...source.Object) (events []recording.Event, gap *recording.Gap) {

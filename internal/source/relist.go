@@ -94,7 +94,7 @@ func (l *Ledger) Infer(d Difference) []Change {
 // lies between its neighbours.
 func (l *Ledger) Recover(changes []Change, end time.Time) []recording.Event {
 	var events []recording.Event
-	floor := l.Heard
+	floor := l.LastSync
 	// undated is the first of the events that await a date as their upper bound.
 	undated := 0
 	for _, c := range changes {
@@ -131,7 +131,7 @@ func (l *Ledger) Recover(changes []Change, end time.Time) []recording.Event {
 // sets managedFields' time. Failing that there is the time of a condition that
 // changed, unless other writes may have followed that one.
 func (l *Ledger) stamp(c Change) time.Time {
-	start := l.Heard.Add(-StampSlack)
+	start := l.LastSync.Add(-StampSlack)
 	if c.Deleted {
 		return time.Time{}
 	}
@@ -155,6 +155,6 @@ func (l *Ledger) CloseGap(how recording.Closure, at time.Time) recording.Event {
 		slices.Sort(l.inferred)
 		gap.Closure, gap.Inferred = recording.PartlyInferred, slices.Compact(l.inferred)
 	}
-	l.Gap, l.inferred, l.Heard = nil, nil, at
+	l.Gap, l.inferred, l.LastSync = nil, nil, at
 	return recording.Event{Time: at, Type: recording.GapEvent, Gap: &gap}
 }

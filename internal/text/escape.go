@@ -18,6 +18,8 @@ func Printable(s string) string { return escape(s, `\x%02x`) }
 // PrintableJSON is Printable for encoded JSON, whose meaning it does not change.
 func PrintableJSON(s string) string { return escape(s, `\u%04x`) }
 
+// escape spells out what a terminal or a CI log would obey: control bytes and
+// invalid UTF-8 in byteFormat, the rest as \uXXXX. Most text has none, and is not copied.
 func escape(s, byteFormat string) string {
 	var b strings.Builder
 	done := 0

@@ -16,7 +16,7 @@ import (
 )
 
 var _ = Describe("A monitor", Ordered, ContinueOnFailure, func() {
-	const next, patience = "4.22.0", NodeTimeout(2 * time.Minute)
+	const next, specTimeout = "4.22.0", NodeTimeout(2 * time.Minute)
 	var (
 		cluster *testcluster.Cluster
 		act     *testcluster.Actor
@@ -58,7 +58,7 @@ var _ = Describe("A monitor", Ordered, ContinueOnFailure, func() {
 		return ctx
 	}
 
-	It("passes a flawless upgrade, and leaves no file behind", patience, func(ctx context.Context) {
+	It("passes a flawless upgrade, and leaves no file behind", specTimeout, func(ctx context.Context) {
 		m := start(ctx)
 		act.Upgrade(next)
 		Expect(m.Wait(ctx)).To(Succeed())
@@ -67,7 +67,7 @@ var _ = Describe("A monitor", Ordered, ContinueOnFailure, func() {
 		Expect(os.ReadDir(temp)).To(BeEmpty())
 	})
 
-	It("catches a blip, and writes artifacts whose replay agrees", patience, func(ctx context.Context) {
+	It("catches a blip, and writes artifacts whose replay agrees", specTimeout, func(ctx context.Context) {
 		opts.ArtifactDir = filepath.Join(temp, "artifacts")
 		m := start(ctx)
 		act.StartUpgrade(next)
@@ -90,7 +90,7 @@ var _ = Describe("A monitor", Ordered, ContinueOnFailure, func() {
 		Expect(err).To(MatchError(ContainSubstring("never overwritten")))
 	})
 
-	It("says what it was waiting for, and records on", patience, func(ctx context.Context) {
+	It("says what it was waiting for, and records on", specTimeout, func(ctx context.Context) {
 		m := start(ctx)
 		act.RejectRelease("RetrievePayload", "no such image")
 		Eventually(func() error { return m.Wait(briefly(ctx)) }).Should(And(
@@ -101,7 +101,7 @@ var _ = Describe("A monitor", Ordered, ContinueOnFailure, func() {
 		Expect(m.Stop()).To(conformance.Conform())
 	})
 
-	It("ends a wait when it is stopped, and is inconclusive in mid-upgrade", patience, func(ctx context.Context) {
+	It("ends a wait when it is stopped, and is inconclusive in mid-upgrade", specTimeout, func(ctx context.Context) {
 		m := start(ctx)
 		waited := make(chan error, 1)
 		go func() { waited <- m.Wait(ctx) }()
@@ -111,7 +111,7 @@ var _ = Describe("A monitor", Ordered, ContinueOnFailure, func() {
 		Expect(m.Wait(ctx)).To(MatchError("the monitor was stopped"))
 	})
 
-	It("waits for a version across hops", patience, func(ctx context.Context) {
+	It("waits for a version across hops", specTimeout, func(ctx context.Context) {
 		m := start(ctx)
 		Expect(m.WaitForVersion(ctx, "latest")).To(MatchError(ContainSubstring("not a version")))
 		act.Upgrade(next)
@@ -122,7 +122,7 @@ var _ = Describe("A monitor", Ordered, ContinueOnFailure, func() {
 		Expect(m.Stop()).To(And(conformance.Conform(), HaveField("Upgrades", HaveLen(2))))
 	})
 
-	It("waits for a new node, and for no upgrade, under scope all", patience, func(ctx context.Context) {
+	It("waits for a new node, and for no upgrade, under scope all", specTimeout, func(ctx context.Context) {
 		opts.Scope = "all"
 		m := start(ctx)
 		act.AddWorker("extra")
@@ -133,7 +133,7 @@ var _ = Describe("A monitor", Ordered, ContinueOnFailure, func() {
 		Expect(m.Stop()).NotTo(conformance.PassRule("scale-up", "dns"))
 	})
 
-	It("waits past the window for a known outage to clear", patience, func(ctx context.Context) {
+	It("waits past the window for a known outage to clear", specTimeout, func(ctx context.Context) {
 		opts.Exceptions.Paths = []string{writeFile(
 			"exceptions: [{id: a, rule: available, operator: dns, reasons: [Known], byDesign: true, note: A test.}]")}
 		m := start(ctx)
@@ -146,7 +146,7 @@ var _ = Describe("A monitor", Ordered, ContinueOnFailure, func() {
 		Expect(m.Stop()).To(conformance.Conform())
 	})
 
-	It("follows kubectl's rules without a config, and leaves nothing behind when it cannot start", patience, func(ctx context.Context) {
+	It("follows kubectl's rules without a config, and leaves nothing behind when it cannot start", specTimeout, func(ctx context.Context) {
 		kubeconfig := writeFile("")
 		Expect(cluster.WriteKubeconfig(kubeconfig, cluster.API.URL, testcluster.Bob)).To(Succeed())
 		GinkgoT().Setenv("KUBECONFIG", kubeconfig)

@@ -35,7 +35,7 @@ func storedJob(ctx context.Context) *batchv1.Job {
 // awaitJob waits for the Job controller to end the Job in that way.
 func awaitJob(ctx context.Context, end batchv1.JobConditionType, reason string) *batchv1.Job {
 	GinkgoHelper()
-	Eventually(ctx, storedJob).WithTimeout(patience).Should(HaveField("Status.Conditions", ContainElement(And(
+	Eventually(ctx, storedJob).WithTimeout(waitTimeout).Should(HaveField("Status.Conditions", ContainElement(And(
 		HaveField("Type", end), HaveField("Status", corev1.ConditionTrue), HaveField("Reason", reason)))))
 	return storedJob(ctx)
 }
@@ -142,7 +142,7 @@ var _ = Describe("deploy: the Job", func() {
 			Expect(node.startPod(ctx).exitCode()).To(Equal(exitBadInput))
 			node.reportExit(ctx, m.exitCode())
 			awaitPendingPod(ctx)
-			Eventually(ctx, storedJob).WithTimeout(patience).Should(HaveField("Status.Failed", BeEquivalentTo(1)))
+			Eventually(ctx, storedJob).WithTimeout(waitTimeout).Should(HaveField("Status.Failed", BeEquivalentTo(1)))
 		})
 	})
 })

@@ -161,7 +161,7 @@ func (m *monitor) start(args ...string) *monitor {
 // await polls until the assertion holds, and fails as soon as it no longer can.
 func (m *monitor) await(assert func(Gomega)) {
 	GinkgoHelper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(pollInterval) {
+	for deadline := time.Now().Add(waitTimeout); ; time.Sleep(pollInterval) {
 		lastTry := !m.running() || time.Now().After(deadline)
 		if lastTry {
 			assert(Default)

@@ -25,8 +25,8 @@ import (
 // The default installation's release, and two to upgrade to.
 const installed, next, afterNext = "4.21.0", "4.22.0", "4.23.0"
 
-// patience is generous, since it is only ever spent on a failure.
-const patience, pollInterval = time.Minute, 20 * time.Millisecond
+// waitTimeout is generous, since it is only ever spent on a failure.
+const waitTimeout, pollInterval = time.Minute, 20 * time.Millisecond
 
 // watcher is the user that monitors run as. It has readRules and no more.
 const watcher = testcluster.Alice
@@ -51,7 +51,7 @@ var (
 
 func TestEndToEnd(t *testing.T) {
 	RegisterFailHandler(Fail)
-	SetDefaultEventuallyTimeout(patience)
+	SetDefaultEventuallyTimeout(waitTimeout)
 	SetDefaultEventuallyPollingInterval(pollInterval)
 	RunSpecs(t, "End to end")
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 )
 
-// replayPatience is how long a resumed watch may pause before it has delivered
+// replayTimeout is how long a resumed watch may pause before it has delivered
 // everything that a list says is due.
-const replayPatience = time.Second
+const replayTimeout = time.Second
 
 // catchUp lists the kind and records whatever was missed since the cursor, by
 // the best means that works: the resumed watch, if there is one; walking back
@@ -26,7 +26,7 @@ func (t *tracker) catchUp(ctx context.Context, resumed stream, cause string) err
 	if err != nil {
 		return err
 	}
-	from := t.Heard
+	from := t.LastSync
 	if t.Gap != nil {
 		from = t.Gap.From
 	}
@@ -38,8 +38,8 @@ func (t *tracker) catchUp(ctx context.Context, resumed stream, cause string) err
 	}
 
 	wasGap := t.Gap != nil || d.Restored
-	if d.Restored && t.Gap == nil && restoredFrom.Before(t.Heard) {
-		t.Heard = restoredFrom
+	if d.Restored && t.Gap == nil && restoredFrom.Before(t.LastSync) {
+		t.LastSync = restoredFrom
 	}
 	t.OpenGap(cause, listedAt) // Only its closing is written.
 	lag, _ := t.lag.usual()
@@ -90,8 +90,8 @@ func (t *tracker) replay(resumed stream, d source.Difference, listed uint64) (ch
 	for _, name := range d.Gone {
 		due[name] = 0
 	}
-	patience := time.AfterFunc(replayPatience, resumed.close)
-	defer patience.Stop()
+	idle := time.AfterFunc(replayTimeout, resumed.close)
+	defer idle.Stop()
 	for len(due) > 0 {
 		c, err := resumed.next()
 		if err != nil || c.Revision > listed {
@@ -100,7 +100,7 @@ func (t *tracker) replay(resumed stream, d source.Difference, listed uint64) (ch
 		if c.bookmark || c.Revision <= t.Cursor {
 			continue
 		}
-		patience.Reset(replayPatience)
+		idle.Reset(replayTimeout)
 		changes = append(changes, c.Change)
 		name := c.Meta().Name
 		if want, ok := due[name]; ok && (c.Revision == want || (c.Deleted && want == 0)) {

@@ -55,8 +55,8 @@ func describe(err error) string {
 	return text.Line(text.Redact(err.Error()), 300)
 }
 
-// mend does what might make the next request succeed.
-func mend(client *apiclient.Client, err error) {
+// prepareRetry does what might make the next request succeed.
+func prepareRetry(client *apiclient.Client, err error) {
 	if aboutCredentials(err) {
 		client.Refresh()
 	}

@@ -25,8 +25,8 @@ const (
 	// deniedRetry is how often a forbidden namespace is tried again: a server that
 	// is starting forbids everything for a moment.
 	deniedRetry = 5 * time.Minute
-	// ownerPatience bounds the look-up of a workload, which holds up its namespace.
-	ownerPatience = 3 * time.Second
+	// ownerTimeout bounds the look-up of a workload, which holds up its namespace.
+	ownerTimeout = 3 * time.Second
 )
 
 // podFields leave out the whole spec but for nodeName, so that no environment
@@ -120,7 +120,7 @@ func (n *namespace) run(ctx context.Context) {
 		pause := wait.after(err)
 		if apierrors.IsForbidden(err) && !n.watched {
 			n.setDenied("no permission to " + verb + " pods")
-			n.pods.mended(n, false)
+			n.pods.resumed(n, false)
 			pause += deniedRetry
 		} else {
 			n.pods.broke(n, err)
@@ -174,7 +174,7 @@ func (n *namespace) follow(ctx context.Context) (verb string, err error) {
 func (n *namespace) adopt(listed []*corev1.Pod) {
 	n.watched = true
 	n.setDenied("")
-	n.pods.mended(n, n.record(func(now time.Time) (events []recording.Event) {
+	n.pods.resumed(n, n.record(func(now time.Time) (events []recording.Event) {
 		names := map[string]bool{}
 		for _, pod := range listed {
 			names[pod.Name] = true
@@ -228,7 +228,7 @@ func decodePod(raw apiclient.Raw) (*corev1.Pod, error) {
 // less than watching three more kinds in every namespace.
 func (n *namespace) workload(kind, _, name string) *metav1.ObjectMeta {
 	r := n.pods.recorder
-	ctx, cancel := context.WithTimeout(n.pods.ctx, ownerPatience)
+	ctx, cancel := context.WithTimeout(n.pods.ctx, ownerTimeout)
 	defer cancel()
 	resource := apiclient.Resource{Group: "apps", Plural: strings.ToLower(kind) + "s", Namespace: n.name, Name: name}
 	var owner struct {

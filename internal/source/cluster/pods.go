@@ -12,8 +12,8 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
 
-// podStartPatience bounds the wait for the pods' first lists. They are optional.
-const podStartPatience = 10 * time.Second
+// podStartTimeout bounds the wait for the pods' first lists. They are optional.
+const podStartTimeout = 10 * time.Second
 
 // pods follows the pods of the namespaces that operators claim, with a watch
 // for each, so that other namespaces cost nothing.
@@ -74,7 +74,7 @@ func (p *pods) namespace(name string) *namespace {
 }
 
 // start returns once every namespace has been tried.
-func (p *pods) start(ctx, patience context.Context) {
+func (p *pods) start(ctx, startCtx context.Context) {
 	r := p.recorder
 	r.log.Append(sourceEvent(r.Now(), recording.KindPod, ""))
 	p.mu.Lock()
@@ -87,12 +87,12 @@ func (p *pods) start(ctx, patience context.Context) {
 	p.mu.Unlock()
 	p.running.Go(func() { p.tick(ctx) })
 
-	patience, cancel := context.WithTimeout(patience, podStartPatience)
+	startCtx, cancel := context.WithTimeout(startCtx, podStartTimeout)
 	defer cancel()
 	for _, n := range first {
 		select {
 		case <-n.tried:
-		case <-patience.Done():
+		case <-startCtx.Done():
 		}
 	}
 }
@@ -212,8 +212,8 @@ func (p *pods) broke(n *namespace, err error) {
 	}
 }
 
-// mended closes the gap, if this namespace was the last in it.
-func (p *pods) mended(n *namespace, news bool) {
+// resumed closes the gap, if this namespace was the last in it.
+func (p *pods) resumed(n *namespace, news bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.news = p.news || (news && p.broken[n.name])

@@ -163,7 +163,7 @@ func recordWithBreaks(history *recording.Recording, random *rand.Rand, chance fl
 			},
 		}
 	}
-	mend := func() {
+	reconnect := func() {
 		w.flaky = random.IntN(2) == 0
 		if mayCompact && random.IntN(2) == 0 {
 			w.compacted = max(w.compacted, w.revision-uint64(random.IntN(4)))
@@ -182,7 +182,7 @@ func recordWithBreaks(history *recording.Recording, random *rand.Rand, chance fl
 		if i > 0 && e.Time.Sub(w.now) > slot/4 {
 			w.now = e.Time.Add(-slot / 7)
 			if random.IntN(4) == 0 {
-				mend()
+				reconnect()
 			}
 			if all := random.IntN(2) == 0; random.Float64() < chance {
 				for _, k := range kinds {
@@ -214,7 +214,7 @@ func recordWithBreaks(history *recording.Recording, random *rand.Rand, chance fl
 		}
 	}
 	if !mayCompact || random.IntN(10) > 0 {
-		mend()
+		reconnect()
 	}
 	rec.Events = append(rec.Events, recording.Event{Time: w.now, Type: recording.Heartbeat})
 	return rec

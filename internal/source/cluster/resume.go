@@ -23,7 +23,7 @@ func (r *Recorder) resume(events []recording.Event) {
 		r.client.Clock.ContinueFrom(e.Time)
 		for _, cursor := range e.Cursors {
 			if t := trackers[cursor.Kind]; t != nil {
-				t.Cursor, t.Heard = cursor.Revision, cursor.Time
+				t.Cursor, t.LastSync = cursor.Revision, cursor.Time
 			}
 		}
 		kind, _ := e.Object()
@@ -46,7 +46,7 @@ func (t *tracker) inherit(e *recording.Event, kept recording.Fields) {
 	t.Inherit(e, kept)
 	// A first list counts only once the heartbeat behind it shows it to be whole.
 	if t.Cursor != 0 && e.Revision > t.Cursor {
-		t.Cursor, t.Heard = e.Revision, latest(t.Heard, e.Time)
+		t.Cursor, t.LastSync = e.Revision, latest(t.LastSync, e.Time)
 	}
 }
 

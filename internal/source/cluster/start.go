@@ -23,8 +23,8 @@ var ErrOtherCluster = errors.New("the recording is of another cluster (its Clust
 
 const notServed = "the cluster does not serve them"
 
-// startPatience is how long a server that says it is busy or starting is retried.
-const startPatience = 20 * time.Second
+// startTimeout is how long a server that says it is busy or starting is retried.
+const startTimeout = 20 * time.Second
 
 // contact is the first list and watch of a kind.
 type contact struct {
@@ -105,7 +105,7 @@ func (w *watcher) contact(ctx context.Context) (c contact) {
 		if c.err != nil && c.revision != 0 && !apierrors.IsForbidden(c.err) {
 			busy, c.revision = true, 0 // It has answered a list, so it is the right server.
 		}
-		if !busy || time.Since(began) > startPatience || ctx.Err() != nil {
+		if !busy || time.Since(began) > startTimeout || ctx.Err() != nil {
 			return c
 		}
 	}

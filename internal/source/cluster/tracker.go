@@ -30,17 +30,17 @@ type tracker struct {
 }
 
 func (t *tracker) position() recording.Cursor {
-	return recording.Cursor{Kind: t.Kind, Revision: t.Cursor, Time: t.Heard}
+	return recording.Cursor{Kind: t.Kind, Revision: t.Cursor, Time: t.LastSync}
 }
 
 // adopt takes a first list as the initial state.
 func (t *tracker) adopt(objects []source.Object, revision uint64) []recording.Event {
-	t.Cursor, t.Heard = revision, t.now()
-	t.restoresRecorded, _ = t.restores.share(false, 0, t.Heard)
+	t.Cursor, t.LastSync = revision, t.now()
+	t.restoresRecorded, _ = t.restores.share(false, 0, t.LastSync)
 	t.noteWritten(objects)
 	events := make([]recording.Event, 0, len(objects))
 	for _, object := range objects {
-		events = append(events, t.Adopt(object, t.Heard)...)
+		events = append(events, t.Adopt(object, t.LastSync)...)
 	}
 	return events
 }
@@ -66,7 +66,7 @@ func (t *tracker) observe(c change) bool {
 		at = t.date(c.Change, at)
 		events = t.Observe(c.Change, at)
 	}
-	t.Cursor, t.Heard = c.Revision, at
+	t.Cursor, t.LastSync = c.Revision, at
 	t.emit(t.position(), false, events...)
 	return true
 }
@@ -88,14 +88,14 @@ func (t *tracker) date(c source.Change, delivered time.Time) time.Time {
 		t.lag.add(c.Written, delivered)
 	}
 	written := c.Written.Add(lag)
-	late := delivered.Sub(written) > source.StampSlack && !written.Before(t.Heard.Truncate(time.Second))
+	late := delivered.Sub(written) > source.StampSlack && !written.Before(t.LastSync.Truncate(time.Second))
 	if known && late && (stamped || flipped) {
-		return latest(written, t.Heard.Add(time.Millisecond))
+		return latest(written, t.LastSync.Add(time.Millisecond))
 	}
 	return delivered
 }
 
-// openGap records that the kind has not been followed since it was last heard of.
+// openGap records that the kind has not been followed since it was last seen.
 func (t *tracker) openGap(cause string) {
 	if events := t.OpenGap(cause, t.now()); len(events) > 0 {
 		t.emit(t.position(), false, events...)
@@ -108,7 +108,7 @@ func (t *tracker) firstList(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	events := append(t.adopt(objects, revision), sourceEvent(t.Heard, t.Kind, ""))
+	events := append(t.adopt(objects, revision), sourceEvent(t.LastSync, t.Kind, ""))
 	t.emit(t.position(), true, events...)
 	return nil
 }

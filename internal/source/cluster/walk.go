@@ -16,9 +16,9 @@ import (
 const (
 	// maxWalk bounds the revisions read back for one object.
 	maxWalk = 10000
-	// walkPatience is how long a walk may make no headway, on a server that does
+	// walkTimeout is how long a walk may make no headway, on a server that does
 	// answer lists, before the rest is inferred.
-	walkPatience = time.Minute
+	walkTimeout = time.Minute
 )
 
 var errHistoryGone = errors.New("the server no longer has that revision")
@@ -84,7 +84,7 @@ func (w *walker) read(ctx context.Context, name string, revision uint64) ([]sour
 	case err != nil && w.stuckSince.IsZero():
 		w.stuckSince = time.Now()
 		return nil, err
-	case err != nil && ctx.Err() == nil && time.Since(w.stuckSince) > walkPatience:
+	case err != nil && ctx.Err() == nil && time.Since(w.stuckSince) > walkTimeout:
 		return nil, errHistoryGone
 	case err != nil:
 		return nil, err

@@ -69,7 +69,7 @@ func (w *watcher) run(ctx context.Context, open stream) {
 	for ctx.Err() == nil {
 		if !errors.Is(err, errSilent) && !errors.Is(err, errAsked) {
 			w.openGap(describe(err))
-			mend(w.client, err)
+			prepareRetry(w.client, err)
 			sleep(ctx, w.backoff.after(err), w.wake)
 		}
 		requests := w.takeRequests()

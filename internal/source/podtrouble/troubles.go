@@ -77,6 +77,8 @@ func (p *pod) observeContainers(pod *corev1.Pod, now time.Time) {
 	}
 }
 
+// observe follows a container's crash loop. The kubelet shows CrashLoopBackOff only
+// between attempts, so restarts count too, and only time spent up ends a loop.
 func (c *container) observe(status *corev1.ContainerStatus, now time.Time) {
 	backingOff := status.State.Waiting != nil && status.State.Waiting.Reason == crashLoopBackOff
 	restarted := max(int(status.RestartCount)-c.restarts, 0)

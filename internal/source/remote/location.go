@@ -58,6 +58,9 @@ type location struct {
 	pastRecording bool
 }
 
+// locate finds the bucket and path behind a URL. People paste whichever page they
+// have open, so Prow's and gcsweb's pages are read as the objects that they show.
+// Any other web address is taken for one file.
 func locate(input string) (location, error) {
 	at := location{name: Name(input)}
 	u, err := url.Parse(strings.TrimSpace(input))

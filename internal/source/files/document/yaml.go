@@ -59,6 +59,8 @@ type yamlReader struct {
 	aliasRoom int
 }
 
+// readYAML goes by lines, since the YAML library holds a whole document in memory
+// and a list can be huge. With an error it returns the line to blame.
 func readYAML(input io.Reader, v Visitor) (line int, err error) {
 	y := yamlReader{Visitor: v, keys: map[string]bool{}, inItems: true, aliasRoom: aliasBytes}
 	lines := bufio.NewScanner(input)
@@ -99,6 +101,8 @@ func readYAML(input io.Reader, v Visitor) (line int, err error) {
 	return y.blame, err
 }
 
+// take tells by a line's indentation where a list's item or a document ends, so
+// that each item is parsed alone and then dropped.
 func (y *yamlReader) take(line []byte, number int) (err error) {
 	content := bytes.TrimLeft(line, " ")
 	indent := len(line) - len(content)

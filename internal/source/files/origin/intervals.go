@@ -97,6 +97,9 @@ func (r *intervalReader) take(data []byte) error {
 	return nil
 }
 
+// interpret adds an item to the log if it is about an operator, a node or the
+// upgrade. Any other item still shows how long origin was watching. Its source says
+// whether it is an instant or a span; where it names none, its shape has to.
 func (r *intervalReader) interpret(it *item) error {
 	from, to := it.From.UTC(), it.To.UTC()
 	if from.After(r.lastStart) {

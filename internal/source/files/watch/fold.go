@@ -15,7 +15,7 @@ import (
 type folder struct {
 	ledger *source.Ledger
 	events []recording.Event
-	// began is when the kind was first heard of, and now the time of its last event.
+	// began is when the kind was first seen, and now the time of its last event.
 	began, now time.Time
 	// lastSeen is when each object was last shown to exist, if there is a relist.
 	lastSeen map[identity]time.Time
@@ -44,14 +44,14 @@ func fold(kind recording.Kind, watches []*watch, runEnd time.Time) *folder {
 	f.events = make([]recording.Event, 0, countStates(watches))
 	for i, group := range groups {
 		if i > 0 && len(group[0].list) == 0 {
-			f.seams = append(f.seams, [2]time.Time{f.ledger.Heard, group[0].began})
+			f.seams = append(f.seams, [2]time.Time{f.ledger.LastSync, group[0].began})
 		}
 		f.takeList(group[0])
 		for _, e := range merged(group) {
 			f.take(e)
 		}
 		for _, w := range group {
-			f.ledger.Heard = later(f.ledger.Heard, w.heard)
+			f.ledger.LastSync = later(f.ledger.LastSync, w.lastSeen)
 		}
 		last := slices.MaxFunc(group, byReach)
 		if last.failure != nil {
@@ -61,7 +61,7 @@ func fold(kind recording.Kind, watches []*watch, runEnd time.Time) *folder {
 		}
 	}
 	if end := groups[len(groups)-1]; !slices.ContainsFunc(end, func(w *watch) bool { return !w.lostBookmarks(runEnd) }) {
-		f.emit(f.ledger.OpenGap("their bookmarks stop there, so their watch had died", later(f.now, f.ledger.Heard)))
+		f.emit(f.ledger.OpenGap("their bookmarks stop there, so their watch had died", later(f.now, f.ledger.LastSync)))
 	}
 	return f
 }
@@ -189,7 +189,7 @@ func (f *folder) relist(w *watch) {
 		difference.Gone = nil
 		f.emit(opening)
 	}
-	f.ledger.Heard = later(f.ledger.Heard, f.lastChange())
+	f.ledger.LastSync = later(f.ledger.LastSync, f.lastChange())
 	f.emit(f.ledger.Recover(f.ledger.Infer(difference), at))
 	switch {
 	case difference.Restored:
@@ -203,7 +203,7 @@ func (f *folder) relist(w *watch) {
 }
 
 // lastChange is the time of the last event about an object. In a stream without
-// times that is an upper bound, and can lie after the kind was last heard of.
+// times that is an upper bound, and can lie after the kind was last seen.
 func (f *folder) lastChange() time.Time {
 	for i := range slices.Backward(f.events) {
 		if e := &f.events[i]; e.Type == recording.Changed || e.Type == recording.Deleted {

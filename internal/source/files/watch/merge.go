@@ -95,12 +95,12 @@ func (f *File) arrange() {
 	}
 }
 
-// sourceEvent says how long a kind was heard of, and how long its files go on.
+// sourceEvent says how long a kind was seen, and how long its files go on.
 func sourceEvent(kind recording.Kind, watches []*watch, end time.Time) recording.Event {
 	source := &recording.Source{Kind: kind, Present: true}
 	var fileEnds time.Time
 	for _, w := range watches {
-		source.Heard, fileEnds = later(source.Heard, w.heard), later(fileEnds, w.file.last)
+		source.Heard, fileEnds = later(source.Heard, w.lastSeen), later(fileEnds, w.file.last)
 	}
 	if fileEnds.Before(end) {
 		source.FileEnds = fileEnds

@@ -61,6 +61,9 @@ func (p *parser) parse(line []byte) (entry, error) {
 	return entry{}, fmt.Errorf("not a JSON watch event (%s); %s", text.Line(err.Error(), maxQuoted), restore)
 }
 
+// split takes a line's envelope apart without decoding its object. The object is
+// most of the line, so with objectIsLast it is cut out unread: the caller finds out
+// by decoding it whether that guess was right.
 func (p *parser) split(line []byte, objectIsLast bool) (envelope, error) {
 	var env envelope
 	if err := p.enter(line); err != nil {

@@ -27,7 +27,7 @@ func podEvents(files []*File, end time.Time) []recording.Event {
 		}
 		sortByTime(f.pods)
 		entries = append(entries, f.pods...)
-		watches = append(watches, &watch{file: f, heard: f.pods[len(f.pods)-1].earliest(), final: true})
+		watches = append(watches, &watch{file: f, lastSeen: f.pods[len(f.pods)-1].earliest(), final: true})
 	}
 	if len(entries) == 0 {
 		return nil

@@ -107,7 +107,7 @@ var _ = Describe("A torn file", func() {
 })
 
 var _ = Describe("A kind's source", func() {
-	It("says when it was last heard of, and where its files end early", func() {
+	It("says when it was last seen, and where its files end early", func() {
 		operators := list("0s", etcd) + bookmark("1m", etcd) + added("2m", thing("v1", "Secret", "s"))
 		Expect(events(operators, list("0s", worker)+bookmark("9m", worker))).To(ContainElements(
 			HaveField("Source", Equal(&recording.Source{

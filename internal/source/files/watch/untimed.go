@@ -13,9 +13,9 @@ import (
 // oc's own watch events have no time of arrival. Their order is all that is
 // sure, so the objects' timestamps date them only as far as they agree with it.
 
-// sitting is the entries of watches that ran together into one file: first
+// capture is the entries of watches that ran together into one file: first
 // lists, and changes in the order in which they happened.
-type sitting struct {
+type capture struct {
 	list, changes []*entry
 	// listed is the newest timestamp in the lists, before which it cannot have begun.
 	listed time.Time
@@ -25,24 +25,24 @@ type sitting struct {
 // returns what it assumed.
 func dateUntimed(files []*File) ([]string, error) {
 	var names []string
-	var sittings []*sitting
+	var captures []*capture
 	for _, f := range files {
 		if f.untimed {
 			groupBursts(f.entries)
-			names, sittings = append(names, f.Name), append(sittings, sittingsOf(f.entries)...)
+			names, captures = append(names, f.Name), append(captures, capturesOf(f.entries)...)
 		}
 	}
 	if len(names) == 0 {
 		return nil, nil
 	}
-	start, end := commonSpan(sittings)
+	start, end := commonSpan(captures)
 	if start.IsZero() {
 		return nil, fmt.Errorf(`%s: neither the events nor their objects have a time; %s`, text.List(names, 3), addTimes)
 	}
-	for _, s := range sittings {
+	for _, s := range captures {
 		s.date(later(start, s.listed), end)
 	}
-	undated := narrowBounds(sittings)
+	undated := narrowBounds(captures)
 	note := fmt.Sprintf("The events in %s have no time, so they are dated by managedFields, else by lastTransitionTime, in file order; "+
 		"the watch is taken to have ended with the last of them.", text.List(names, 3))
 	if undated > 0 {
@@ -51,11 +51,11 @@ func dateUntimed(files []*File) ([]string, error) {
 	return []string{note}, nil
 }
 
-// sittingsOf starts a new sitting where a kind is first listed after changes,
+// capturesOf starts a new capture where a kind is first listed after changes,
 // as where one file was appended to another.
-func sittingsOf(entries []entry) []*sitting {
-	s := &sitting{}
-	sittings := []*sitting{s}
+func capturesOf(entries []entry) []*capture {
+	s := &capture{}
+	captures := []*capture{s}
 	// listing has each kind's last listed entry, and nil once its list is over.
 	listing := map[recording.Kind]*entry{}
 	stamps := map[string]time.Time{}
@@ -68,8 +68,8 @@ func sittingsOf(entries []entry) []*sitting {
 		before, kindKnown := listing[e.kind]
 		stamp, known := stamps[e.id]
 		if !kindKnown && e.verb == added && len(s.changes) > 0 {
-			s = &sitting{}
-			sittings = append(sittings, s)
+			s = &capture{}
+			captures = append(captures, s)
 		}
 		stamps[e.id] = later(stamp, e.stamp)
 		if e.opensRelist() {
@@ -86,7 +86,7 @@ func sittingsOf(entries []entry) []*sitting {
 		}
 		s.changes, listing[e.kind] = append(s.changes, e), nil
 	}
-	return sittings
+	return captures
 }
 
 // stampAlike dates a list as a whole: it was made after all that it shows.
@@ -102,7 +102,7 @@ func stampAlike(list []*entry) {
 
 // continuesList tells the rest of a list from a creation, which is younger than
 // all that was listed and comes after a change or out of the order of names.
-func (s *sitting) continuesList(before, e *entry) bool {
+func (s *capture) continuesList(before, e *entry) bool {
 	if before == nil {
 		return false
 	}
@@ -112,9 +112,9 @@ func (s *sitting) continuesList(before, e *entry) bool {
 
 // commonSpan takes the watches to have begun together, unless one lists a state
 // from after another's first change. A list can be months older than its watch.
-func commonSpan(sittings []*sitting) (start, end time.Time) {
+func commonSpan(captures []*capture) (start, end time.Time) {
 	var firstChange time.Time
-	for _, s := range sittings {
+	for _, s := range captures {
 		end = later(end, s.listed)
 		for _, e := range s.changes {
 			end = later(end, e.stamp)
@@ -123,7 +123,7 @@ func commonSpan(sittings []*sitting) (start, end time.Time) {
 			}
 		}
 	}
-	for _, s := range sittings {
+	for _, s := range captures {
 		if firstChange.IsZero() || !s.listed.After(firstChange) {
 			start = later(start, s.listed)
 		}
@@ -136,7 +136,7 @@ func commonSpan(sittings []*sitting) (start, end time.Time) {
 
 // date sets the entries' times. A change with no timestamp of its own gets its
 // neighbours' as bounds.
-func (s *sitting) date(start, end time.Time) {
+func (s *capture) date(start, end time.Time) {
 	for _, e := range s.list {
 		e.at = start
 		if e.written.IsZero() && end.After(start) {
@@ -178,9 +178,9 @@ func (e *entry) forgetAwaited() {
 
 // narrowBounds bounds each undated write by the dated ones of any file that are
 // next to it in the order of resourceVersions. It returns how many stay undated.
-func narrowBounds(sittings []*sitting) (undated int) {
+func narrowBounds(captures []*capture) (undated int) {
 	var dated []*entry
-	for _, s := range sittings {
+	for _, s := range captures {
 		for _, e := range s.changes {
 			if e.verb == modified && e.revision != 0 && !e.stamp.IsZero() {
 				dated = append(dated, e)
@@ -188,7 +188,7 @@ func narrowBounds(sittings []*sitting) (undated int) {
 		}
 	}
 	slices.SortFunc(dated, byRevision)
-	for _, s := range sittings {
+	for _, s := range captures {
 		for _, e := range s.changes {
 			if e.state == nil || e.notBefore.IsZero() {
 				continue

@@ -108,6 +108,9 @@ func unfinishedYAML(event []byte, endsLine bool) bool {
 	return !yamlType.Match(event) || !endsLine && !yamlTypeLast.Match(event)
 }
 
+// readLines parses a stream's lines in batches, and takes them in order. The first
+// event is taken alone, because it says whether the stream has times. A last line
+// with no newline is held back: it may be torn, which is a note and no error.
 func (r *reader) readLines(content io.Reader) error {
 	lines := bufio.NewScanner(content)
 	lines.Buffer(make([]byte, 256<<10), recording.MaxLine)

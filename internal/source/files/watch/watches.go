@@ -18,8 +18,8 @@ type watch struct {
 	list []*entry
 	// changes includes bookmarks.
 	changes []*entry
-	// began and heard are the times of the first entry and of the last.
-	began, heard time.Time
+	// began and lastSeen are the times of the first entry and of the last.
+	began, lastSeen time.Time
 	// failure is the ERROR that ended the watch, if any.
 	failure *entry
 	// final is set if nothing but the end of its file ended the watch.
@@ -60,7 +60,7 @@ func (f *File) watches(runStart time.Time) []*watch {
 		} else {
 			w.changes = append(w.changes, e)
 		}
-		w.heard = later(w.heard, e.earliest())
+		w.lastSeen = later(w.lastSeen, e.earliest())
 	}
 	for _, w := range current {
 		w.final = w.failure == nil
@@ -90,7 +90,7 @@ func (w *watch) lostBookmarks(runEnd time.Time) bool {
 		}
 		longest, previous = max(longest, e.at.Sub(previous)), e.at
 	}
-	return bookmarks >= fewest && !w.file.untimed && runEnd.Sub(w.heard) > max(2*longest, shortest)
+	return bookmarks >= fewest && !w.file.untimed && runEnd.Sub(w.lastSeen) > max(2*longest, shortest)
 }
 
 // byReach orders watches by how far they may have run. Of two that end
@@ -100,7 +100,7 @@ func byReach(a, b *watch) int {
 		if w.final {
 			return w.file.last
 		}
-		return w.heard
+		return w.lastSeen
 	}
 	whole := func(w *watch) int {
 		if w.broken() {
@@ -116,8 +116,8 @@ func (w *watch) tear(ledger *source.Ledger) []recording.Event {
 	if !w.final || !w.file.torn {
 		return nil
 	}
-	ledger.Heard = later(ledger.Heard, w.file.last)
-	return ledger.OpenGap(w.file.Name+" is cut off", ledger.Heard)
+	ledger.LastSync = later(ledger.LastSync, w.file.last)
+	return ledger.OpenGap(w.file.Name+" is cut off", ledger.LastSync)
 }
 
 // write identifies one write to an object, whichever watch delivered it.
@@ -140,13 +140,13 @@ func (e *entry) write() write {
 func overlapping(watches []*watch) [][]*watch {
 	slices.SortStableFunc(watches, func(a, b *watch) int { return a.began.Compare(b.began) })
 	var groups [][]*watch
-	var heard time.Time
+	var lastSeen time.Time
 	for _, w := range watches {
 		last := len(groups) - 1
-		if last >= 0 && (heard.After(w.began) || shareChange(groups[last], w)) {
-			groups[last], heard = append(groups[last], w), later(heard, w.heard)
+		if last >= 0 && (lastSeen.After(w.began) || shareChange(groups[last], w)) {
+			groups[last], lastSeen = append(groups[last], w), later(lastSeen, w.lastSeen)
 		} else {
-			groups, heard = append(groups, []*watch{w}), w.heard
+			groups, lastSeen = append(groups, []*watch{w}), w.lastSeen
 		}
 	}
 	return groups
