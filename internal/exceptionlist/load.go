@@ -29,7 +29,8 @@ func LoadFor(addedRules []string, paths ...string) (List, error) {
 		}
 	}
 	for _, name := range paths {
-		switch info, err := os.Stat(name); {
+		info, err := os.Stat(name)
+		switch {
 		case err != nil:
 			p.faults = append(p.faults, yamlfile.Unreadable(name, err))
 		case info.IsDir():

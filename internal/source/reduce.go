@@ -101,16 +101,17 @@ func meta(m *metav1.ObjectMeta) recording.Meta {
 // A status that is neither True nor False is Unknown.
 func Condition(status, reason, message string, since time.Time) recording.Condition {
 	c := recording.Condition{
-		Status:  recording.Unknown,
 		Reason:  text.Clean(reason, maxReason),
 		Message: text.Clean(message, maxMessage),
 		Since:   since.UTC(),
 	}
-	// The constants are assigned so that a condition does not keep the input's string alive.
-	if recording.Status(status) == recording.True {
+	switch recording.Status(status) {
+	case recording.True:
 		c.Status = recording.True
-	} else if recording.Status(status) == recording.False {
+	case recording.False:
 		c.Status = recording.False
+	default:
+		c.Status = recording.Unknown
 	}
 	return c
 }
