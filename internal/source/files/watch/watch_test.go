@@ -76,7 +76,7 @@ var _ = Describe("A stream", func() {
 		Entry("no object", head+`}`, "missing", "restore the line"),
 		Entry("no kind", head+`,"object":{}}`, `no "kind"`, "restore the line"),
 		Entry("no name", head+`,"object":{"kind":"Node"}}`, "metadata.name", "restore the line"),
-		Entry("a field of the wrong type", head+`,"object":{"kind":"Node","status":{"conditions":3}}}`, "/status/conditions", "restore the line"),
+		Entry("a field of the wrong type", head+`,"object":{"kind":"Node","status":{"conditions":3}}}`, "status.conditions", "restore the line"),
 		Entry("too deep", head+`,"object":`+strings.Repeat("[", 20_000), "limit of 10000 levels", "restore the line"),
 		Entry("too long", strings.Repeat("x", recording.MaxLine+1), "limit of 16 MB", "one event a line"),
 	)
