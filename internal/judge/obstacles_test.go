@@ -177,6 +177,15 @@ var _ = Describe("obstacles", func() {
 		Expect(obstacles(s.At("66m"))).To(Equal([]string{"pool worker NoProgress"}))
 	})
 
+	It("keep all that a Degraded pool says, where no node says it", func() {
+		s := upgrading().PoolPaused("worker", true).EditPool("worker", func(p *recording.Pool) {
+			p.NodeDegraded = recording.Condition{Status: recording.True, Reason: "1 node", Message: "worker-1: disk full"}
+		})
+		all := judged(s.At("20m").Recording()).Obstacles
+		Expect(named(all)).To(ContainElements("pool worker Degraded", "pool worker Paused"))
+		Expect(all).To(ContainElement(HaveField("Message", HaveSuffix("worker-1: disk full"))))
+	})
+
 	It("claim nothing of the time after a kind was lost from sight", func() {
 		gap := &recording.Gap{Kind: recording.KindPool, From: scenario.Time("12m"), Closure: recording.Open}
 		s := rollingOut().At("12m").Add(recording.Event{Type: recording.GapEvent, Gap: gap})

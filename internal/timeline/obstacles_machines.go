@@ -64,8 +64,8 @@ func (t *Timeline) poolStates() []badState {
 		isDegraded := func(p *recording.Pool) bool { return degradation(p).Status == recording.True }
 		for _, s := range stretchesWhere(p.history, seen, isDegraded, nil) {
 			c := degradation(s.last)
-			// The message only strings together those of its nodes, which are named themselves.
-			if c == s.last.NodeDegraded && c.Reason != "" && len(t.Nodes) > 0 {
+			// The message only strings together those of its nodes, which may be named themselves.
+			if c == s.last.NodeDegraded && c.Reason != "" && t.hasDegradedNode(p, s.Span) {
 				c.Message = c.Reason
 			}
 			add(s.since(degradation), rankPoolStopped, "Degraded", saying("is Degraded"+counts(s.last), c.Message))
@@ -90,6 +90,14 @@ func (t *Timeline) poolStates() []badState {
 		}
 	}
 	return states
+}
+
+// hasDegradedNode reports whether a node of the pool was itself seen to be Degraded at some time in s.
+func (t *Timeline) hasDegradedNode(p *Pool, s Span) bool {
+	during := func(degraded stretch[recording.Node]) bool { return degraded.Overlaps(s) }
+	return slices.ContainsFunc(t.Nodes, func(n *Node) bool {
+		return n.Pool == p.Name && slices.ContainsFunc(t.nodeStretches(n, isDegradedNode), during)
+	})
 }
 
 // pausedAhead reports whether a pool is paused that the upgrade under way has yet to give its work.
