@@ -186,6 +186,25 @@ var _ = Describe("obstacles", func() {
 		Expect(all).To(ContainElement(HaveField("Message", HaveSuffix("worker-1: disk full"))))
 	})
 
+	It("name a Deployment that does not roll out", func() {
+		const stuck = "deployment openshift-x/y is not available MinimumReplicasUnavailable (none) or progressing"
+		s := fail(upgrading().At("2m"), "WorkloadNotAvailable", stuck).At("3m")
+		Expect(obstacles(s)).To(Equal([]string{"manifest openshift-x/y WorkloadNotAvailable", "operator etcd Awaited"}))
+		fail(s, "MultipleErrors", "Multiple errors are preventing progress:\n* "+stuck+
+			"\n* deployment openshift-x/z has a replica failure FailedCreate: quota")
+		Expect(obstacles(s.At("4m"))).
+			To(ContainElements("manifest openshift-x/y MultipleErrors", "manifest openshift-x/z MultipleErrors"))
+	})
+
+	It("follow a manifest from one attempt to the next", func() {
+		s := upgrading()
+		for _, attempt := range [][2]string{{"2m", "5m"}, {"8m", "11m"}} {
+			fail(s.At(attempt[0]), "Failed", `Could not update role "z" (8 of 900)`).At(attempt[1]).
+				EditVersion(func(v *recording.ClusterVersion) { v.Failing = recording.Condition{Status: recording.False} })
+		}
+		Expect(obstacles(s.FinishUpgrade().At("20m"))).To(Equal([]string{"cleared manifest z Failed"}))
+	})
+
 	It("claim nothing of the time after a kind was lost from sight", func() {
 		gap := &recording.Gap{Kind: recording.KindPool, From: scenario.Time("12m"), Closure: recording.Open}
 		s := rollingOut().At("12m").Add(recording.Event{Type: recording.GapEvent, Gap: gap})

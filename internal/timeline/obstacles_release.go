@@ -12,8 +12,8 @@ import (
 )
 
 // retryPause is how long the cluster-version operator may say nothing of a manifest
-// between two attempts at it.
-const retryPause = time.Minute
+// between two attempts at it. It backs off for some minutes.
+const retryPause = 4 * time.Minute
 
 type clusterVersion = recording.ClusterVersion
 

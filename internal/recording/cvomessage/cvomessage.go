@@ -45,11 +45,16 @@ type Manifest struct {
 // A log spells a message's line breaks as \n, and may escape its quotes.
 var namesManifest = regexp.MustCompile(`Could not update (\S+) \\?"([^"\\\s]+)\\?"[^\n]*?(?:\\n|\n|$)`)
 
+// A Deployment that was applied and does not roll out has messages of its own.
+var namesWorkload = regexp.MustCompile(
+	`(?:^|\* )(deployment) ([a-z0-9-]+/[a-z0-9.-]+) (?:is|has a replica failure) [^\n]*?(?:\\n|\n|$)`)
+
 // Manifests returns those that a Failing message names.
 func Manifests(message string) []Manifest {
 	var manifests []Manifest
-	for _, match := range namesManifest.FindAllStringSubmatch(message, -1) {
-		said := strings.TrimSpace(strings.TrimSuffix(match[0], `\n`))
+	matches := namesManifest.FindAllStringSubmatch(message, -1)
+	for _, match := range append(matches, namesWorkload.FindAllStringSubmatch(message, -1)...) {
+		said := strings.TrimSpace(strings.TrimPrefix(strings.TrimSuffix(match[0], `\n`), "* "))
 		manifests = append(manifests, Manifest{Kind: match[1], Name: match[2], Error: said})
 	}
 	return manifests
