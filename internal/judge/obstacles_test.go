@@ -262,3 +262,10 @@ var _ = DescribeTable("A hop is called by its name", func(s *scenario.Scenario, 
 	Entry(nil, cluster().At("1m").StartUpgrade("4.20.10"), "Upgrade 4.20.8 to 4.20.10"),
 	Entry(nil, cluster().At("1m").StartUpgrade("4.20.8"), "Move of 4.20.8 to multi-arch"),
 )
+
+var _ = It("The slowest stages leave out an operator that may never have begun", func() {
+	r := judged(upgrading().At("5m").Done("etcd").At("2h").Recording()).Result
+	Expect(describe.CriticalPath(r, 0)).To(ContainElement(ContainSubstring("console up to 1h55m (not done)")))
+	r.Obstacles = nil // As in a log, where something else may be holding it back.
+	Expect(describe.CriticalPath(r, 0)).To(ContainElement("slowest stages: etcd up to 4m"))
+})

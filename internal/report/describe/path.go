@@ -23,7 +23,7 @@ func CriticalPath(r *result.Result, hop int) []string {
 	}
 	u := &r.Upgrades[hop]
 	lines := []string{phases(u, end)}
-	if stages := slowestStages(r.Turns, hop); stages != "" {
+	if stages := slowestStages(r, hop); stages != "" {
 		lines = append(lines, "slowest stages: "+stages)
 	}
 	if nodes := slowestNodes(r.Nodes, u.Started, end); nodes != "" {
@@ -47,9 +47,12 @@ func phases(u *result.Upgrade, end time.Time) string {
 }
 
 // slowestStages names each stage by the operator that held it up longest.
-func slowestStages(turns []result.Turn, hop int) string {
+func slowestStages(r *result.Result, hop int) string {
 	slowest := map[int]result.Turn{}
-	for _, turn := range turns {
+	for _, turn := range r.Turns {
+		if mayNotHaveBegun(r, &turn) {
+			continue
+		}
 		timed := turn.State == result.TurnDone || turn.State == result.TurnRunning || turn.State == result.TurnCutShort
 		if turn.Hop == hop && timed && !turn.Unbounded && turn.LongestSeconds > slowest[turn.Stage].LongestSeconds {
 			slowest[turn.Stage] = turn
@@ -72,6 +75,14 @@ func slowestStages(turns []result.Turn, hop int) string {
 		parts = append(parts, part)
 	}
 	return strings.Join(parts, ", ")
+}
+
+// mayNotHaveBegun reports whether an unfinished turn showed no start, and is not awaited either.
+func mayNotHaveBegun(r *result.Result, turn *result.Turn) bool {
+	named := func(o result.Obstacle) bool {
+		return o.Open && o.Kind == result.ObstacleOperator && o.Name == turn.Operator
+	}
+	return turn.State == result.TurnRunning && turn.Latest.IsZero() && !slices.ContainsFunc(r.Obstacles, named)
 }
 
 func slowestNodes(all []result.NodeUpdate, from, to time.Time) string {
