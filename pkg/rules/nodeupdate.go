@@ -46,10 +46,14 @@ func checkNodeUpdate(p *Pass) {
 		if !p.workedOver(pool.Duration(), pool.Open, limit) {
 			continue
 		}
+		verb := "finished"
+		if pool.Open {
+			verb = "was still not done"
+		}
 		p.Report(result.Finding{
 			From: pool.From, To: pool.To, Open: pool.Open,
-			Message: fmt.Sprintf("pool %s %s %s past the control plane, over the limit of %s",
-				pool.Name, tookOrNotDone(pool.Open), text.Duration(pool.Duration()), text.Duration(limit)),
+			Message: fmt.Sprintf("pool %s %s %s after the control plane, over the limit of %s",
+				pool.Name, verb, text.Duration(pool.Duration()), text.Duration(limit)),
 		})
 	}
 }

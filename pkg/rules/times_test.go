@@ -62,7 +62,7 @@ var _ = Describe("node-update", func() {
 			To(Equal(result.Pass))
 		v := judged(completed().At("41m").PoolUpdated("worker", true).At("1h"))
 		Expect(v.finding("node-update")).
-			To(And(lasting("10m", "41m"), HaveField("Message", HavePrefix("pool worker took 31m"))))
+			To(And(lasting("10m", "41m"), HaveField("Message", HavePrefix("pool worker finished 31m after the control plane"))))
 		Expect(v.Verdict).To(Equal(result.Pass))
 	})
 
