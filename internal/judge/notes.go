@@ -50,6 +50,9 @@ func (j *Judge) notes(t *timeline.Timeline) []string {
 	if unwatched := slices.Sorted(maps.Keys(t.UnwatchedNamespaces)); len(unwatched) > 0 {
 		add("Pods were not watched in %s: %s.", text.List(unwatched, 3), t.UnwatchedNamespaces[unwatched[0]])
 	}
+	if absent := slices.DeleteFunc(j.Policy.Conditions(), t.MayHaveCondition); len(absent) > 0 {
+		add("The policy has rules about conditions that no operator reported: %s.", text.List(absent, 5))
+	}
 	if t.End != nil && t.End.CommandFailure != "" {
 		add("COMMAND failed: %s.", t.End.CommandFailure)
 	}

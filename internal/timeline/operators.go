@@ -158,3 +158,12 @@ func (o *Operator) changedRelease() bool {
 	first := o.history[0].state
 	return o.Payload && first != nil && first.Version(ownVersion) != "" && o.OwnVersion() != "" && first.Version(ownVersion) != o.OwnVersion()
 }
+
+// MayHaveCondition is false if operators were seen with all their conditions, and none ever had this type.
+func (t *Timeline) MayHaveCondition(condition string) bool {
+	mayHave := func(r revision[recording.Operator]) bool {
+		return r.state != nil && (!r.state.AllConditions || r.state.Condition(condition).Status != "")
+	}
+	return len(t.Operators) == 0 ||
+		slices.ContainsFunc(t.Operators, func(o *Operator) bool { return slices.ContainsFunc(o.history, mayHave) })
+}

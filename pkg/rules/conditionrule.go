@@ -72,7 +72,13 @@ func (p *Policy) readConditionRules(list yamlfile.Value) {
 			v.Faultf("%s", err)
 		}
 		p.named = append(p.named, c.operators...)
+		p.conditions = append(p.conditions, c.condition)
 	}
+}
+
+// Conditions returns the condition types that the policy file's own rules are about, sorted.
+func (p *Policy) Conditions() []string {
+	return slices.Compact(slices.Sorted(slices.Values(p.conditions)))
 }
 
 func readConditionRule(v yamlfile.Value) (c *conditionRule, whole bool) {

@@ -78,6 +78,8 @@ type Policy struct {
 	added []Rule
 	// named are the operators that those of a policy file are confined to.
 	named []string
+	// conditions are the types that those are about.
+	conditions []string
 }
 
 // DefaultPolicy is the documented policy.
