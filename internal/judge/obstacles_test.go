@@ -239,6 +239,8 @@ var _ = DescribeTable("The headline names only obstacles that the upgrade waits 
 			Flip("etcd", scenario.Degraded, "B"), "ClusterOperatorDegraded", "Cluster operator etcd is degraded"),
 		"held up by operator etcd, operator console, release 4.21.1"),
 	Entry("not an operator after Completed", rollingOut().Flip("etcd", scenario.Degraded, "A"), "waiting for pool worker"),
+	Entry("not a worker in etcd's turn", upgrading().NodeReady("worker-1", false), "waiting for operator etcd"),
+	Entry("a worker in a later turn", upgrading().Done("etcd").NodeReady("worker-1", false), "held up by node worker-1"),
 	Entry("not a paused pool", upgrading().PoolPaused("worker", true), "waiting for operator etcd"),
 	Entry("not another release that is refused", upgrading().EditVersion(func(v *recording.ClusterVersion) {
 		v.ReleaseAccepted = recording.Condition{Status: recording.False, Message: `failed version="4.22.0"`}

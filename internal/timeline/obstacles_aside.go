@@ -10,6 +10,9 @@ import (
 // masterPool is the only pool that the cluster-version operator waits for.
 const masterPool = "master"
 
+// onControlPlane are the operators that run nothing on workers.
+var onControlPlane = []string{"config-operator", "etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"}
+
 // statesAtEnd is badStates, with the open ones told apart by how they bear on the upgrade under way.
 func (t *Timeline) statesAtEnd() []badState {
 	states, u := t.badStates(), t.underWay()
@@ -51,8 +54,7 @@ func (t *Timeline) isAside(s *badState, u *Upgrade) bool {
 	case result.ObstaclePool:
 		return s.reason == pausedReason && (completed || s.name != masterPool || t.isQueued(MachineConfig, u))
 	case result.ObstacleNode:
-		// Until Completed, any node can keep an operator's pods from rolling out.
-		return completed && t.isInRestingPool(s.name)
+		return slices.ContainsFunc(t.Nodes, func(n *Node) bool { return n.Name == s.name && t.isAsideNode(n, u) })
 	}
 	return false
 }
@@ -67,10 +69,13 @@ func (t *Timeline) isQueued(operator string, u *Upgrade) bool {
 	return turn != nil && turn.State == Waiting
 }
 
-// isInRestingPool reports whether a node's pool is known, and keeps no upgrade from being finished.
-func (t *Timeline) isInRestingPool(node string) bool {
-	i := slices.IndexFunc(t.Nodes, func(n *Node) bool { return n.Name == node })
-	return i >= 0 && slices.ContainsFunc(t.Pools, func(p *Pool) bool {
-		return p.Name == t.Nodes[i].Pool && !holdsUp(p.history.last())
-	})
+// isAsideNode reports whether neither a node's pool nor an awaited operator needs it.
+func (t *Timeline) isAsideNode(n *Node, u *Upgrade) bool {
+	if !u.Completed.IsZero() {
+		resting := func(p *Pool) bool { return p.Name == n.Pool && !holdsUp(p.history.last()) }
+		return slices.ContainsFunc(t.Pools, resting)
+	}
+	awaited := t.awaitedOperators(u)
+	mayUseWorkers := func(o *Operator) bool { return !slices.Contains(onControlPlane, o.Name) }
+	return !n.ControlPlane && len(awaited) > 0 && !slices.ContainsFunc(awaited, mayUseWorkers)
 }
