@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 // Regression is a change for the worse that luck does not explain.
@@ -73,9 +75,18 @@ func (t *table) add(baseline, hit bool) {
 	}
 }
 
-// compareRates returns the cases that fail more often, and the tests of all cases.
-func compareRates(strata []*stratum) ([]Regression, family) {
-	tables, blocking := map[Key][]table{}, map[Key]bool{}
+// history is how one case fared, stratum by stratum.
+type history struct {
+	Key
+	blocking bool
+	tables   []table
+	// failed is set where a run outside the baseline failed with no excuse.
+	failed []bool
+}
+
+// histories returns those of the cases that were ever judged, in order.
+func histories(strata []*stratum) []*history {
+	byKey := map[Key]*history{}
 	for i, s := range strata {
 		for _, run := range slices.Concat(s.runs, s.baseline) {
 			for _, cell := range run.Kept.Cells {
@@ -83,30 +94,87 @@ func compareRates(strata []*stratum) ([]Regression, family) {
 				if !c.judged() {
 					continue
 				}
-				if tables[c.Key] == nil {
-					tables[c.Key] = make([]table, len(strata))
+				h := byKey[c.Key]
+				if h == nil {
+					h = &history{Key: c.Key, tables: make([]table, len(strata)), failed: make([]bool, len(strata))}
+					byKey[c.Key] = h
 				}
-				tables[c.Key][i].add(run.Baseline, c.violated())
-				if c.Blocking && !run.Baseline {
-					blocking[c.Key] = true
+				h.tables[i].add(run.Baseline, c.violated())
+				if !run.Baseline {
+					h.blocking = h.blocking || c.Blocking
+					h.failed[i] = h.failed[i] || c.Outcome == result.Fail
 				}
 			}
 		}
 	}
-	keys := slices.SortedFunc(maps.Keys(tables), compareKeys)
+	return slices.SortedFunc(maps.Values(byKey), func(a, b *history) int { return compareKeys(a.Key, b.Key) })
+}
+
+// scope is the strata that one test takes in.
+type scope struct {
+	// strata are indexes.
+	strata []int
+	// where reads like " on GCP, HighlyAvailable", and is empty for all of them.
+	where string
+}
+
+// scopes returns all the strata that have runs on both sides, and then each of them
+// alone: the luck of the other platforms would hide a regression on one.
+func scopes(strata []*stratum, tables []table) []scope {
+	var all scope
+	var each []scope
+	for i, t := range tables {
+		if t.runs > 0 && t.baselineRuns > 0 {
+			all.strata = append(all.strata, i)
+			each = append(each, scope{[]int{i}, " on " + strata[i].name})
+		}
+	}
+	if len(each) <= 1 {
+		return []scope{all}
+	}
+	return append([]scope{all}, each...)
+}
+
+// within picks the scope's own from what each stratum has.
+func within[T any](s scope, ofStrata []T) []T {
+	picked := make([]T, len(s.strata))
+	for i, stratum := range s.strata {
+		picked[i] = ofStrata[stratum]
+	}
+	return picked
+}
+
+// compareRates returns the cases that fail more often, and the tests of all cases.
+func compareRates(strata []*stratum, cases []*history) ([]Regression, family) {
+	type question struct {
+		*history
+		scope
+	}
+	var questions []question
 	var tests family
-	for _, key := range keys {
-		tests = append(tests, newTest(tables[key]))
+	for _, h := range cases {
+		for _, s := range scopes(strata, h.tables) {
+			questions, tests = append(questions, question{h, s}), append(tests, newTest(within(s, h.tables)))
+		}
 	}
 	var regressions []Regression
 	for i, t := range tests {
 		if p := tests.corrected(t.p()); p <= alpha {
-			detail := fmt.Sprintf("failed or was excused in %s, against %s in the baseline (%s)",
-				share(t.hits, t.runs), share(t.baselineHits, t.baselineRuns), chance(p))
-			regressions = append(regressions, Regression{keys[i], FailsMore, blocking[keys[i]], detail, p})
+			q := questions[i]
+			detail := fmt.Sprintf("failed or was excused in %s%s, against %s in the baseline (%s)",
+				share(t.hits, t.runs), q.where, share(t.baselineHits, t.baselineRuns), chance(p))
+			regressions = append(regressions, Regression{q.Key, FailsMore, q.blocking, detail, p})
 		}
 	}
-	return regressions, tests
+	return surestOfEach(regressions), tests
+}
+
+// surestOfEach keeps one regression of each case: that of the test with the most evidence.
+func surestOfEach(regressions []Regression) []Regression {
+	slices.SortStableFunc(regressions, func(a, b Regression) int {
+		return cmp.Or(compareKeys(a.Key, b.Key), cmp.Compare(a.P, b.P))
+	})
+	return slices.CompactFunc(regressions, func(a, b Regression) bool { return a.Key == b.Key })
 }
 
 func share(hits, runs int) string {

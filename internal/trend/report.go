@@ -100,7 +100,8 @@ func group(runs []*Run, by func(*Run) string) []Group {
 }
 
 func (r *Report) compare(strata []*stratum) {
-	regressions, tests := compareRates(strata)
+	cases := histories(strata)
+	regressions, tests := compareRates(strata, cases)
 	r.Regressions = slices.Concat(regressions, compareDurations(strata))
 	slices.SortStableFunc(r.Regressions, func(a, b Regression) int {
 		return cmp.Or(falseFirst(b.Blocking, a.Blocking), cmp.Compare(a.P, b.P))

@@ -33,43 +33,70 @@ func compareDurations(strata []*stratum) []Regression {
 			}
 		}
 	}
-	operators := slices.Sorted(maps.Keys(byOperator))
+	var questions []slowdown
 	var tests family
-	for _, operator := range operators {
-		byOperator[operator] = slices.DeleteFunc(byOperator[operator], func(t timings) bool {
-			return len(t.runs) == 0 || len(t.baseline) == 0
-		})
-		var tables []table
-		for _, t := range byOperator[operator] {
-			tables = append(tables, t.slowest())
+	for _, operator := range slices.Sorted(maps.Keys(byOperator)) {
+		all := byOperator[operator]
+		for _, s := range scopes(strata, tablesOf(all, timings.sizes)) {
+			picked := within(s, all)
+			for _, t := range slownessTests(picked) {
+				questions, tests = append(questions, slowdown{operator, s.where, picked}), append(tests, t)
+			}
 		}
-		tests = append(tests, newTest(tables))
 	}
 	var regressions []Regression
 	for i, t := range tests {
-		p := tests.corrected(t.p())
-		if p > alpha {
+		if t.p() > alpha {
 			continue
 		}
-		now, before := medians(byOperator[operators[i]])
-		if now >= before*materialRatio && now >= before+materialSeconds {
-			detail := fmt.Sprintf("is slower: a median turn of %s in %d runs, against %s in %d of the baseline (%s)",
-				Seconds(now), t.runs, Seconds(before), t.baselineRuns, chance(p))
-			regressions = append(regressions, Regression{Key{timeLimitRule, operators[i]}, Slower, true, detail, p})
+		q, p := questions[i], tests.corrected(t.p())
+		now, before := medians(q.strata)
+		if p <= alpha && now >= before*materialRatio && now >= before+materialSeconds {
+			detail := fmt.Sprintf("is slower%s: a median turn of %s in %d runs, against %s in %d of the baseline (%s)",
+				q.where, Seconds(now), t.runs, Seconds(before), t.baselineRuns, chance(p))
+			regressions = append(regressions, Regression{Key{timeLimitRule, q.operator}, Slower, true, detail, p})
 		}
 	}
-	return regressions
+	return surestOfEach(regressions)
 }
 
-// slowest calls the slowest turns hits, as many as there are runs outside the
-// baseline, or as near as ties allow. This is Mood's quantile test: it is exact at
-// any size, assumes no distribution, and one freak turn cannot sway it.
-func (t timings) slowest() table {
+// slowdown is what one test asks about.
+type slowdown struct {
+	operator, where string
+	strata          []timings
+}
+
+// slownessTests are Mood's quantile tests: exact at any size, with no distribution assumed,
+// and not swayed by one freak turn. The first cuts where a clean shift would, and so needs the
+// fewest runs. The second cuts at the median, for a baseline whose own slow days fill the top.
+func slownessTests(strata []timings) []test {
+	top := tablesOf(strata, func(t timings) table { return t.slowest(len(t.runs)) })
+	half := tablesOf(strata, func(t timings) table { return t.slowest((len(t.runs) + len(t.baseline)) / 2) })
+	if slices.Equal(top, half) {
+		return []test{newTest(top)}
+	}
+	return []test{newTest(top), newTest(half)}
+}
+
+func tablesOf(strata []timings, count func(timings) table) []table {
+	tables := make([]table, len(strata))
+	for i, t := range strata {
+		tables[i] = count(t)
+	}
+	return tables
+}
+
+func (t timings) sizes() table { return table{runs: len(t.runs), baselineRuns: len(t.baseline)} }
+
+// slowest calls so many of the slowest turns hits, or as near as ties allow.
+func (t timings) slowest(hits int) table {
 	all := slices.Sorted(slices.Values(slices.Concat(t.runs, t.baseline)))
-	cut := all[len(t.baseline)]
+	cut := all[len(all)-hits]
 	with := t.count(func(seconds float64) bool { return seconds >= cut })
 	without := t.count(func(seconds float64) bool { return seconds > cut })
-	if with.hits+with.baselineHits-len(t.runs) <= len(t.runs)-without.hits-without.baselineHits {
+	most, fewest := with.hits+with.baselineHits, without.hits+without.baselineHits
+	// A cut that has every turn on one side shows nothing.
+	if fewest == 0 || (most < len(all) && most-hits <= hits-fewest) {
 		return with
 	}
 	return without

@@ -140,6 +140,43 @@ var _ = Describe("A comparison", func() {
 			).Verdict).To(Equal(result.Fail))
 		})
 
+		It("finds a regression on one that an improvement on another would cancel", func() {
+			Expect(nightly.Compare(
+				failing(on("AWS", before), 30, 80), failing(on("GCP", before), 0, 20),
+				failing(on("AWS", now), 1, 15), failing(on("GCP", now), 5, 5),
+			).Regressions).To(HaveExactElements(HaveField("Detail", ContainSubstring("5 of 5 runs (100%) on GCP"))))
+		})
+
+		It("finds an operator that is slower on only one", func() {
+			Expect(nightly.Compare(
+				on("AWS", before).Runs(random, 80), on("GCP", before).Runs(random, 30),
+				on("AWS", now).Runs(random, 40), on("GCP", now, 1).Runs(random, 6),
+			).Regressions).To(HaveExactElements(HaveField("Detail", HavePrefix("is slower on GCP"))))
+		})
+
+		It("rarely raises a false alarm, and finds a real rise", func() {
+			const seeds = 100
+			spread := func(job nightly.Job, first float64, each int) (runs []trend.Run) {
+				job.Degraded = append([]float64{first}, slices.Repeat([]float64{0.05}, 19)...)
+				for _, platform := range []string{"AWS", "Azure", "GCP", "Metal"} {
+					runs = append(runs, on(platform, job).Runs(random, each)...)
+				}
+				return runs
+			}
+			var alarms, found int
+			for range seeds {
+				baseline := spread(before, 0.05, 25)
+				if nightly.Compare(baseline, spread(now, 0.05, 5)).Verdict != result.Pass {
+					alarms++
+				}
+				if nightly.Compare(baseline, spread(now, 0.5, 5)).Verdict == result.Fail {
+					found++
+				}
+			}
+			Expect(alarms).To(BeNumerically("<=", 0.05*seeds))
+			Expect(found).To(BeNumerically(">=", 0.9*seeds))
+		})
+
 		It("cannot tell without a baseline of the same kind", func() {
 			Expect(nightly.Compare(failing(on("AWS", before), 0, 50), failing(on("GCP", now), 20, 20))).To(
 				And(HaveField("Verdict", result.Inconclusive), HaveField("Notes", ContainElement(ContainSubstring("20 runs on GCP")))))
@@ -150,6 +187,15 @@ var _ = Describe("A comparison", func() {
 		Expect(nightly.Compare(before.Runs(random, 100), nightly.Job{Slowdown: []float64{0, 0.5}}.Runs(random, 20)).Regressions).To(
 			HaveExactElements(And(HaveField("Key", trend.Key{Rule: "time-limit", Operator: nightly.Operator(1)}), HaveField("Kind", trend.Slower))))
 	})
+
+	DescribeTable("finds a slower operator though the baseline has slow days",
+		func(slowDay float64) {
+			Expect(nightly.Compare(
+				alike(withTurn(600), 70, true), alike(withTurn(slowDay), 30, true), alike(withTurn(900), 20, false),
+			).Verdict).To(Equal(result.Fail))
+		},
+		Entry("as slow", 900.0), Entry("slower still", 1500.0),
+	)
 
 	DescribeTable("of turns that never vary",
 		func(was, is float64, verdict result.Outcome) {
