@@ -45,6 +45,45 @@ func tooFew(strata []*stratum, others family) *TooFew {
 	return &few
 }
 
+// soundBaseline is the fewest runs of one kind that a baseline should have.
+const soundBaseline = 10
+
+// unanswered returns nil unless a blocking case did badly where the baseline is too
+// thin to call that old or new. Enough runs of other platforms say nothing about it.
+func unanswered(strata []*stratum, cases []*history, others family) *TooFew {
+	for _, h := range cases {
+		for i, t := range h.tables {
+			unmatched := h.failed[i] && t.baselineRuns == 0
+			if !h.blocking || (!unmatched && !t.wantsBaseline(others)) {
+				continue
+			}
+			few := TooFew{Runs: t.runs, BaselineRuns: t.baselineRuns}
+			few.RunsNeeded, few.BaselineNeeded = needed(t.runs, t.baselineRuns, others)
+			few.Detail = fmt.Sprintf("%s failed or was excused in %s on %s, and was judged in %s of that kind "+
+				"in the baseline; it would take about %d against %d", h.Key, share(t.hits, t.runs), strata[i].name,
+				text.Count(t.baselineRuns, "run"), few.RunsNeeded, few.BaselineNeeded)
+			return &few
+		}
+	}
+	return nil
+}
+
+// wantsBaseline reports whether half of the runs or more are hits, more than in the
+// baseline, which is so small that even a spotless one would show no regression.
+func (t table) wantsBaseline(others family) bool {
+	if t.hits < leastHits || 2*t.hits < t.runs || t.baselineRuns >= max(t.runs, soundBaseline) {
+		return false
+	}
+	if t.baselineHits > 0 && t.hits*t.baselineRuns <= t.baselineHits*t.runs {
+		return false
+	}
+	t.baselineHits = 0
+	return !wouldStandOut(newTest([]table{t}), others)
+}
+
+// wouldStandOut reports whether the test would be significant if it were made beside the others.
+func wouldStandOut(t test, others family) bool { return t.p()+others.corrected(t.p()) <= alpha }
+
 func couldTell(run *Run) bool {
 	return run.Verdict != result.Inconclusive &&
 		slices.ContainsFunc(run.Kept.Cells, func(c Cell) bool { return c.Case().judged() })
@@ -58,8 +97,7 @@ func wouldFind(tables []table, others family) bool {
 		tables[i].hits = (runs+1)/2 - hits
 		hits += tables[i].hits
 	}
-	p := newTest(tables).p()
-	return p+others.corrected(p) <= alpha
+	return wouldStandOut(newTest(tables), others)
 }
 
 // needed adds to the smaller side until there are enough.

@@ -112,7 +112,7 @@ func (r *Report) compare(strata []*stratum) {
 		r.Verdict = result.Fail
 		return
 	}
-	r.TooFew = tooFew(strata, tests)
+	r.TooFew = cmp.Or(tooFew(strata, tests), unanswered(strata, cases, tests))
 	if r.TooFew != nil {
 		r.Verdict = result.Inconclusive
 	}

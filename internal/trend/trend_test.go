@@ -177,6 +177,21 @@ var _ = Describe("A comparison", func() {
 			Expect(found).To(BeNumerically(">=", 0.9*seeds))
 		})
 
+		DescribeTable("with enough runs of one, and little baseline of another",
+			func(failures, runs, baselineFailures, baseline int, verdict result.Outcome) {
+				Expect(nightly.Compare(
+					failing(on("AWS", before), 0, 100), failing(on("GCP", before), baselineFailures, baseline),
+					failing(on("AWS", now), 0, 20), failing(on("GCP", now), failures, runs),
+				).Verdict).To(Equal(verdict))
+			},
+			Entry("cannot tell whether a failure is new", 1, 1, 0, 0, result.Inconclusive),
+			Entry("cannot tell whether many are", 20, 20, 0, 1, result.Inconclusive),
+			Entry("passes if nothing failed there", 0, 20, 0, 0, result.Pass),
+			Entry("passes a rare failure", 1, 20, 0, 2, result.Pass),
+			Entry("passes what failed as often before", 3, 3, 2, 2, result.Pass),
+			Entry("fails what is clear", 20, 20, 0, 3, result.Fail),
+		)
+
 		It("cannot tell without a baseline of the same kind", func() {
 			Expect(nightly.Compare(failing(on("AWS", before), 0, 50), failing(on("GCP", now), 20, 20))).To(
 				And(HaveField("Verdict", result.Inconclusive), HaveField("Notes", ContainElement(ContainSubstring("20 runs on GCP")))))
@@ -216,6 +231,11 @@ var _ = Describe("A comparison", func() {
 		},
 		Entry(nil, 0, 0), Entry(nil, 1, 100), Entry(nil, 4, 100), Entry(nil, 5, 5), Entry(nil, 100, 1), Entry(nil, 20, 0),
 	)
+
+	It("cannot tell about a failing case that the baseline never judged", func() {
+		Expect(nightly.Compare(before.Runs(random, 100), alike(withCase(result.Fail, true), 20, false))).To(And(
+			HaveField("Verdict", result.Inconclusive), HaveField("TooFew.Detail", HavePrefix("dns [degraded] failed"))))
+	})
 
 	It("passes on as few runs as the manual says", func() {
 		Expect(nightly.Compare(before.Runs(random, 20), now.Runs(random, 5)).Verdict).To(Equal(result.Pass))
