@@ -95,8 +95,12 @@ type Summarizer struct {
 func (s Summarizer) Summarize(r *result.Result) Summary {
 	summary := Summary{Cells: make([]Cell, 0, len(r.Cases)), Turns: s.turns(r), obstacles: obstaclesOf(r)}
 	seen := make(map[Key]bool, len(r.Cases))
+	unreached := unreachedOperators(r)
 	for i := range r.Cases {
 		c := caseOf(&r.Cases[i])
+		if c.Outcome == result.Pass && unreached[r.Cases[i].Operator] {
+			c.Outcome = result.Inconclusive
+		}
 		if s.wants(c.Operator) && !seen[c.Key] {
 			seen[c.Key] = true
 			summary.Cells = append(summary.Cells, Cell{unique.Make(c)})
@@ -119,6 +123,25 @@ func (s Summarizer) Summarize(r *result.Result) Summary {
 		}
 	}
 	return summary
+}
+
+// unreachedOperators are those whose turn never came. Their passes say nothing of how
+// they update, and would thin out the failures of the runs that got that far.
+func unreachedOperators(r *result.Result) map[string]bool {
+	unreached := map[string]bool{}
+	for _, t := range r.Turns {
+		soFar, seen := unreached[t.Operator]
+		unreached[t.Operator] = t.State == result.TurnWaiting && (soFar || !seen)
+	}
+	// A result that has no turns shows it by skipping time-limit.
+	if len(r.Turns) == 0 && len(r.Upgrades) > 0 && r.Upgrades[len(r.Upgrades)-1].Completed.IsZero() {
+		for i := range r.Cases {
+			if c := &r.Cases[i]; c.Rule == timeLimitRule && c.Outcome == result.Skip {
+				unreached[c.Operator] = true
+			}
+		}
+	}
+	return unreached
 }
 
 func (s Summarizer) wants(operator string) bool {

@@ -63,6 +63,22 @@ var _ = Describe("A tally", func() {
 			HaveField("Judged", 4), HaveField("Failed", 1), HaveField("Excused", 1), HaveField("Inconclusive", 1), HaveField("Estimate", 0.5))))
 	})
 
+	DescribeTable("of an upgrade that stopped short",
+		func(outcome result.Outcome, judged int, states ...result.TurnState) {
+			r := withCase(outcome, true)
+			r.Upgrades = []result.Upgrade{{}}
+			r.Cases = append(r.Cases, result.Case{Rule: "time-limit", Operator: "dns", Outcome: result.Skip})
+			for _, state := range states {
+				r.Turns = append(r.Turns, result.Turn{Operator: "dns", State: state})
+			}
+			Expect(tally(alike(r, 1, false)).Cases[0]).To(And(HaveField("Rule", "degraded"), HaveField("Judged", judged)))
+		},
+		Entry("leaves out the pass of an operator whose turn never came", result.Pass, 0, result.TurnWaiting),
+		Entry("does so for the first release's result", result.Pass, 0),
+		Entry("counts its failure", result.Fail, 1, result.TurnWaiting),
+		Entry("counts the pass of one that had a turn", result.Pass, 1, result.TurnDone, result.TurnWaiting),
+	)
+
 	It("says when a case was first and last seen", func() {
 		runs := nightly.Job{}.Runs(random, 5)
 		for _, i := range []int{1, 3} {
