@@ -150,6 +150,19 @@ var _ = Describe("trend", func() {
 			skippedAs(result, trend.Duplicate), skippedAs(firstResult, trend.Duplicate), skippedAs("violations", trend.Duplicate)))
 	})
 
+	It("tells a result with no id from a run that differs only in an outage", func() {
+		clean := upgradeWith(func(*scenario.Scenario) {})
+		broken := upgradeWith(func(s *scenario.Scenario) { s.At("5m").Blip("dns", scenario.Degraded, "NoPods", "3s") })
+		var keys map[string]json.RawMessage
+		Expect(json.Unmarshal([]byte(invoke("check", broken, "--output", "json").Stdout), &keys)).To(Succeed())
+		keys["run"] = json.RawMessage("{}")
+		anonymous, err := json.Marshal(keys)
+		Expect(err).NotTo(HaveOccurred())
+		saved := savedList(string(anonymous))
+		Expect(summedUp(saved, clean).Runs).To(Equal(2))
+		Expect(summedUp(saved, broken).Runs).To(Equal(1))
+	})
+
 	It("skips what it cannot judge, and says why", func() {
 		good := contentOf(etcdOutage("A", "3s"))
 		result := invoke("check", traceFile("clean"), "--output", "json").Stdout

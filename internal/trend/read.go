@@ -85,7 +85,7 @@ type reading[T any] struct {
 	// saved is set for a result.json, and anonymous if it gave no id.
 	saved, anonymous bool
 	// stretch is what an anonymous result shares with its own recording.
-	stretch string
+	stretch [sha256.Size]byte
 }
 
 // Read judges each input and keeps only what keep returns of its result. keep is
@@ -185,12 +185,23 @@ func contentID(r *result.Result) string {
 	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
 }
 
-func stretchOf(r *result.Result) string {
-	stretch := fmt.Sprintln(r.From.UnixNano(), r.To.UnixNano(), name(r.Cluster.Platform))
+// stretchOf sums up what every release says alike of a run: its times, and when each outage began.
+func stretchOf(r *result.Result) [sha256.Size]byte {
+	facts := []string{fmt.Sprintln(r.From.UnixNano(), r.To.UnixNano(), r.Cluster.Platform, r.Cluster.Topology)}
 	if len(r.Upgrades) > 0 {
-		stretch += name(r.Upgrades[0].ToVersion)
+		facts = append(facts, r.Upgrades[0].ToVersion)
 	}
-	return stretch
+	for i := range r.Cases {
+		c := &r.Cases[i]
+		if c.Rule != "available" && c.Rule != "degraded" {
+			continue
+		}
+		for k := range c.Findings {
+			facts = append(facts, fmt.Sprintln(c.Rule, c.Operator, c.Findings[k].From.Unix()))
+		}
+	}
+	slices.Sort(facts)
+	return sha256.Sum256([]byte(strings.Join(facts, "")))
 }
 
 // skipDuplicates keeps one reading of each run: outside the baseline if it can, and
@@ -205,9 +216,9 @@ func skipDuplicates[T any](readings []reading[T]) {
 	slices.SortStableFunc(ranked, func(a, b *reading[T]) int {
 		return cmp.Or(falseFirst(a.Baseline, b.Baseline), falseFirst(a.saved, b.saved))
 	})
-	// Where only one of two has an id, their times tell.
+	// Where only one of two has an id, their times and outages tell.
 	type unmatched struct {
-		stretch   string
+		stretch   [sha256.Size]byte
 		anonymous bool
 	}
 	byID, byStretch := map[string]*reading[T]{}, map[unmatched]*reading[T]{}
