@@ -30,24 +30,41 @@ func writeJUnit(w io.Writer, r *trend.Report, suite string) error {
 		Verdict: r.Verdict, From: r.From, To: r.To, Notes: slices.Concat(facts(r), r.Notes),
 		Rules: []result.Rule{enoughRuns, noSlower}, Cases: []result.Case{enoughRunsTest(r)},
 	}
+	inBaseline, timedInBaseline := measured(r.Baseline)
 	for i := range r.Cases {
 		c := &r.Cases[i]
 		if tests.Rule(c.Rule).Name == "" {
 			sentence := "should not fail " + c.Rule + " more often than in the baseline"
 			tests.Rules = append(tests.Rules, result.Rule{Name: c.Rule, Sentence: sentence, Remedy: regressionRemedy})
 		}
-		test := regressionTest(r, c.Key, trend.FailsMore, c.Judged)
+		test := regressionTest(r, c.Key, trend.FailsMore, c.Judged > 0 && inBaseline[c.Key])
 		test.Detail += fmt.Sprintf("Judged in %d runs, failed in %d, excused in %d.", c.Judged, c.Failed, c.Excused)
 		tests.Cases = append(tests.Cases, test)
 	}
 	for _, turn := range r.Turns {
-		test := regressionTest(r, trend.Key{Rule: "time-limit", Operator: turn.Operator}, trend.Slower, turn.Timed)
+		key := trend.Key{Rule: "time-limit", Operator: turn.Operator}
+		test := regressionTest(r, key, trend.Slower, timedInBaseline[turn.Operator])
 		test.Rule = noSlower.Name
 		test.Detail += fmt.Sprintf("Median %s, longest %s.",
 			trend.Seconds(turn.P50Seconds), trend.Seconds(turn.MaxSeconds))
 		tests.Cases = append(tests.Cases, test)
 	}
 	return junit.Write(w, &tests, junit.Options{SuiteName: suite})
+}
+
+// measured returns the cases that a baseline judged, and the operators that it timed.
+func measured(baseline *trend.Tally) (judged map[trend.Key]bool, timed map[string]bool) {
+	if baseline == nil {
+		return nil, nil
+	}
+	judged, timed = map[trend.Key]bool{}, map[string]bool{}
+	for i := range baseline.Cases {
+		judged[baseline.Cases[i].Key] = baseline.Cases[i].Judged > 0
+	}
+	for _, turn := range baseline.Turns {
+		timed[turn.Operator] = true
+	}
+	return judged, timed
 }
 
 func enoughRunsTest(r *trend.Report) result.Case {
@@ -61,7 +78,7 @@ func enoughRunsTest(r *trend.Report) result.Case {
 	return test
 }
 
-func regressionTest(r *trend.Report, key trend.Key, kind trend.RegressionKind, runs int) result.Case {
+func regressionTest(r *trend.Report, key trend.Key, kind trend.RegressionKind, compared bool) result.Case {
 	test := result.Case{Rule: key.Rule, Operator: key.Operator, Outcome: result.Pass}
 	i := slices.IndexFunc(r.Regressions, func(g trend.Regression) bool { return g.Key == key && g.Kind == kind })
 	switch {
@@ -70,7 +87,7 @@ func regressionTest(r *trend.Report, key trend.Key, kind trend.RegressionKind, r
 		test.Detail = key.String() + " " + r.Regressions[i].Detail + ". "
 	case r.Baseline == nil:
 		test.Outcome, test.Detail = result.Skip, "There is no baseline. "
-	case r.TooFew != nil || runs == 0:
+	case r.TooFew != nil || !compared:
 		test.Outcome, test.Detail = result.Skip, "There are too few runs to tell. "
 	}
 	return test
