@@ -187,3 +187,16 @@ var _ = It("Markdown keeps a long message whole, and the terminal keeps its end"
 	Expect(markdown.String()).To(ContainSubstring("message: " + message))
 	Expect(terminal.String()).To(MatchRegexp(`message: sync failed: .*\[cut: .* quota exceeded\n`))
 })
+
+var _ = It("An update on top of an unfinished installation is called that, with the day on which that began", func() {
+	s := cluster().EditVersion(func(v *recording.ClusterVersion) {
+		v.History = []recording.HistoryEntry{
+			{Version: "4.21.1", Started: scenario.Time("0s")}, {Version: "4.20.8", Started: scenario.Time("0s")},
+		}
+	})
+	var terminal bytes.Buffer
+	Expect(report.Terminal(&terminal, judged(s.At("25h").RecordingFrom("1m")).Result)).To(Succeed())
+	Expect(terminal.String()).To(And(
+		ContainSubstring("[coverage] the installation never completed"),
+		MatchRegexp(`InstallIncomplete, since \d{4}-\d\d-\d\d `)))
+})

@@ -115,7 +115,7 @@ type prospects []prospect
 
 func (p *prospects) Len() int      { return len(*p) }
 func (p *prospects) Swap(i, j int) { (*p)[i], (*p)[j] = (*p)[j], (*p)[i] }
-func (p *prospects) Push(x any)    { *p = append(*p, x.(prospect)) } //nolint:errcheck,forcetypeassert // Nothing else is pushed.
+func (p *prospects) Push(x any)    { *p = append(*p, x.(prospect)) } //nolint:forcetypeassert // Nothing else is pushed.
 
 func (p *prospects) Less(i, j int) bool {
 	a, b := (*p)[i], (*p)[j]

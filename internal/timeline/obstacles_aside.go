@@ -55,8 +55,9 @@ func (t *Timeline) isAside(s *badState, u *Upgrade) bool {
 		return s.reason == pausedReason && (completed || s.name != masterPool || t.isQueued(MachineConfig, u))
 	case result.ObstacleNode:
 		return slices.ContainsFunc(t.Nodes, func(n *Node) bool { return n.Name == s.name && t.isAsideNode(n, u) })
+	default: // A pod or a budget is named only for a drain that it holds up.
+		return false
 	}
-	return false
 }
 
 // isQueued reports whether an operator's turn has yet to come.

@@ -115,6 +115,8 @@ func (t *Timeline) NothingJudged() string {
 	switch {
 	case len(t.Judged) > 0:
 		return ""
+	case t.Version != nil && len(t.Version.History) > 1 && replaced(t.Version.History) == nil:
+		return "the installation never completed, so the update on top of it is not judged"
 	case t.Installed.IsZero():
 		return "the cluster had not finished installing"
 	case t.Fidelity == recording.Snapshot:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
@@ -21,7 +22,11 @@ func ObstacleName(o *result.Obstacle) string { return text.Line(string(o.Kind)+"
 func Obstacle(o *result.Obstacle, messageLimit int) string {
 	when := span(o.From, o.To)
 	if o.Open && o.To.After(o.From) {
-		when = fmt.Sprintf("since %s, for %s", text.Clock(o.From), text.Duration(o.To.Sub(o.From)))
+		since := text.Clock(o.From)
+		if o.To.Sub(o.From) >= 24*time.Hour {
+			since = date(o.From)
+		}
+		when = fmt.Sprintf("since %s, for %s", since, text.Duration(o.To.Sub(o.From)))
 	} else if !o.Open {
 		when += ", cleared"
 	}
