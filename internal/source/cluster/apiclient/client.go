@@ -13,7 +13,8 @@ import (
 	"sync"
 	"time"
 
-	configv1client "github.com/openshift/client-go/config/clientset/versioned/typed/config/v1"
+	configv1 "github.com/openshift/api/config/v1"
+	"github.com/openshift/client-go/config/clientset/versioned/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/connrotation"
 	"k8s.io/client-go/util/flowcontrol"
@@ -111,6 +112,10 @@ func (c *Client) reload(onlyHost string) error {
 	}
 	config = rest.CopyConfig(config)
 	config.UserAgent = "upgrade-monitor"
+	// This is what the typed client sets. That one links in every Kubernetes API group,
+	// which takes the monitor past its target for memory.
+	config.GroupVersion, config.APIPath = &configv1.GroupVersion, "/apis"
+	config.NegotiatedSerializer = scheme.Codecs.WithoutConversion()
 	config.Timeout = 0
 	config.RateLimiter = c.limiter
 	config.WarningHandler = rest.NoWarnings{}
@@ -121,12 +126,12 @@ func (c *Client) reload(onlyHost string) error {
 		// With one watch to a connection, HTTP/2 would only add its flow control.
 		batchedConfig.Dial, batchedConfig.NextProtos = c.dialBatched, []string{"http/1.1"}
 	}
-	prompt, promptErr := configv1client.NewForConfig(config)
-	batched, batchedErr := configv1client.NewForConfig(batchedConfig)
+	prompt, promptErr := rest.RESTClientFor(config)
+	batched, batchedErr := rest.RESTClientFor(batchedConfig)
 	if err := cmp.Or(promptErr, batchedErr); err != nil {
 		return fmt.Errorf("the kubeconfig cannot be used: %w", err)
 	}
-	c.rest, c.batched, c.host = prompt.RESTClient(), batched.RESTClient(), config.Host
+	c.rest, c.batched, c.host = prompt, batched, config.Host
 	return nil
 }
 
