@@ -17,8 +17,8 @@ import (
 	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
 )
 
-// patience bounds the demo once the servers are up.
-const patience = 3 * time.Minute
+// demoTimeout bounds the demo once the servers are up.
+const demoTimeout = 3 * time.Minute
 
 func main() {
 	binary := flag.String("monitor", "bin/upgrade-monitor", "the upgrade-monitor `binary`")
@@ -42,7 +42,7 @@ func demo(ctx context.Context, binary, artifacts string) (err error) {
 	}
 	defer func() { err = errors.Join(err, cluster.Stop()) }()
 
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, demoTimeout)
 	defer cancel()
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)

@@ -65,7 +65,8 @@ func (m *monitor) start(ctx context.Context, cluster *testcluster.Cluster, binar
 	m.cmd = exec.CommandContext(ctx, binary, "run", "--kubeconfig", kubeconfig, "--artifact-dir", artifacts, "--ready-file", readyFile,
 		"--policy", policyFile, "--no-builtin-exceptions", "--exceptions", exceptionsFile)
 	m.cmd.Stdout, m.cmd.Stderr = os.Stdout, &m.progress
-	if m.exited, err = testcluster.StartChild(m.cmd); err != nil {
+	m.exited, err = testcluster.StartChild(m.cmd)
+	if err != nil {
 		return err
 	}
 	for {

@@ -38,7 +38,8 @@ func asTable(rows [][]string) string {
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			if cells[i] = text.Line(cell, maxCell); cells[i] == "" {
+			cells[i] = text.Line(cell, maxCell)
+			if cells[i] == "" {
 				cells[i] = "-"
 			}
 		}

@@ -25,7 +25,8 @@ func randomTrouble(random *rand.Rand) *recording.Recording {
 	s := scenario.New(operators...)
 	trouble := func() {
 		operator, condition := operators[random.IntN(len(operators))], scenario.Condition(random.IntN(3))
-		switch reason := reasons[random.IntN(len(reasons))]; random.IntN(8) {
+		reason := reasons[random.IntN(len(reasons))]
+		switch random.IntN(8) {
 		case 0:
 			s.Flip(operator, condition, reason)
 		case 1:

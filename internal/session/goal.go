@@ -125,7 +125,8 @@ func (p *progress) decideWithCommand(t *timeline.Timeline) decision {
 }
 
 func (p *progress) decideByCluster(t *timeline.Timeline) decision {
-	switch until := p.until(t); until {
+	until := p.until(t)
+	switch until {
 	case UntilSignal:
 		return decision{awaited: "a signal (SIGINT or SIGTERM) to stop"}
 	case UntilQuiet:

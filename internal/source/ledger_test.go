@@ -60,7 +60,7 @@ var _ = Describe("A ledger", func() {
 		Expect(observe(node("a", 10, "1"))).To(BeEmpty())
 	})
 
-	It("opens a gap once, from when it last heard", func() {
+	It("opens a gap once, from its last sync", func() {
 		Expect(ledger.OpenGap("broken", minute(3))).To(ConsistOf(HaveField("Gap.From", minute(1))))
 		Expect(ledger.OpenGap("again", minute(4))).To(BeEmpty())
 	})

@@ -78,7 +78,8 @@ func Of(j *judge.Judgement) *Status {
 
 // PhaseOf returns the phase at the end.
 func PhaseOf(t *timeline.Timeline) Phase {
-	switch u := t.LastUpgrade(); {
+	u := t.LastUpgrade()
+	switch {
 	case u != nil && u.Finished.IsZero():
 		return Upgrading
 	case t.Version == nil:
@@ -105,7 +106,8 @@ func unchecked(t *timeline.Timeline) []Unchecked {
 	var all []Unchecked
 	check := func(kind recording.Kind, present bool) {
 		source := t.Sources[kind]
-		switch gap := t.OpenGap(kind); {
+		gap := t.OpenGap(kind)
+		switch {
 		case gap != nil:
 			all = append(all, Unchecked{kind, "not seen since " + date(gap.From) + ": " + gap.Cause})
 		case source.Why != "" && !source.Present:

@@ -16,6 +16,9 @@ const (
 // the hops of one run are not independent.
 type timings struct{ runs, baseline []float64 }
 
+// compareDurations finds the operators whose turns have grown longer. Runs are
+// compared only within a stratum, and the tests are corrected as one family, since
+// among thirty operators one looks slower by chance. A slowdown must be material too.
 func compareDurations(strata []*stratum) []Regression {
 	byOperator := map[string][]timings{}
 	for i, s := range strata {

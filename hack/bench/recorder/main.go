@@ -41,7 +41,8 @@ func main() {
 func (b *bench) run(only []string) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	if b.dir, err = os.MkdirTemp("", "bench"); err != nil {
+	b.dir, err = os.MkdirTemp("", "bench")
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()

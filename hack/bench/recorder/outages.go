@@ -63,7 +63,8 @@ func (b *bench) outages(ctx context.Context, cluster *testcluster.Cluster) error
 }
 
 func (b *bench) startBoth(ctx context.Context, cluster *testcluster.Cluster) (monitor, informer *process, err error) {
-	if monitor, err = b.startMonitor(ctx, cluster, cluster.API.URL); err == nil {
+	monitor, err = b.startMonitor(ctx, cluster, cluster.API.URL)
+	if err == nil {
 		informer, err = b.start(ctx, cluster, cluster.API.URL, b.informer)
 	}
 	return monitor, informer, err

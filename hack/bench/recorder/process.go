@@ -43,7 +43,8 @@ func (b *bench) start(ctx context.Context, cluster *testcluster.Cluster, url, pr
 	}
 	p := &process{cmd: exec.CommandContext(ctx, program, append(args, "--kubeconfig", kubeconfig, "--ready-file", ready)...)}
 	p.cmd.Stdout, p.cmd.Stderr = &p.stdout, &p.stderr
-	if p.exited, err = testcluster.StartChild(p.cmd); err != nil {
+	p.exited, err = testcluster.StartChild(p.cmd)
+	if err != nil {
 		return nil, err
 	}
 	for {

@@ -84,6 +84,8 @@ func (n *news) ofWindow(t *timeline.Timeline) []item {
 // yet report the rest of its status.
 func provisional(c *result.Case) bool { return c.Rule == "status-contract" }
 
+// ofCase tells of a finding when it is new, and again only if it was open and has
+// since ended or changed in whether it can be excused.
 func (n *news) ofCase(c *result.Case) []item {
 	var items []item
 	for i := range c.Findings[:min(len(c.Findings), maxToldPerCase)] {

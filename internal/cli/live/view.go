@@ -45,7 +45,8 @@ func New(out io.Writer) *View {
 func (v *View) SetPanel(wanted bool) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.wantPanel = wanted; !wanted {
+	v.wantPanel = wanted
+	if !wanted {
 		v.write(nil, nil)
 	}
 }
@@ -89,11 +90,14 @@ func (v *View) Warn(j *judge.Judgement) {
 // waiting says what is awaited when that changes, and with the state now and then.
 func (v *View) waiting(awaited, state string) []item {
 	changed, now := awaited != v.awaited, v.now()
-	if v.awaited = awaited; v.beat.IsZero() {
+	v.awaited = awaited
+	if v.beat.IsZero() {
 		v.beat = now
 	}
+	if awaited == "" {
+		return nil
+	}
 	switch {
-	case awaited == "":
 	case now.Sub(v.beat) >= heartbeat:
 		v.beat = now
 		return []item{{text: text.Line(strings.TrimSuffix("still waiting for "+awaited+"; "+state, "; "), 2000)}}

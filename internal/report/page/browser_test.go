@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -20,6 +19,8 @@ import (
 	"github.com/chromedp/chromedp"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/chrome"
 )
 
 // browser is started by the first spec that needs it, and shared.
@@ -34,28 +35,11 @@ var _ = AfterSuite(func() {
 	}
 })
 
-func findBrowser() string {
-	if path := os.Getenv("CHROME"); path != "" {
-		return path
-	}
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	const missing = "this spec needs Chromium or Chrome: put it on PATH, or name it in $CHROME"
-	if os.Getenv("CI") != "" {
-		Fail(missing)
-	}
-	Skip(missing)
-	return ""
-}
-
 func startBrowser() context.Context {
 	if browser.ctx != nil {
 		return browser.ctx
 	}
-	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(findBrowser()), chromedp.Flag("no-sandbox", os.Geteuid() == 0)}
+	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(chrome.Path()), chromedp.Flag("no-sandbox", os.Geteuid() == 0)}
 	for _, flag := range []string{
 		"headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
 		"disable-component-update", "disable-sync", "disable-dev-shm-usage",
@@ -89,14 +73,14 @@ func newTab() *tab {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	DeferCleanup(cancel)
 	t := &tab{ctx: ctx, root: "document"}
-	Expect(chromedp.Listen(ctx, t.hear)).To(Succeed())
+	Expect(chromedp.Listen(ctx, t.onEvent)).To(Succeed())
 	DeferCleanup(func() { Expect(t.seen(&t.problems)).NotTo(ContainElement(HavePrefix("exception"))) })
 	t.do(chromedp.EmulateViewport(1280, 900))
 	t.prefer("light")
 	return t
 }
 
-func (t *tab) hear(event any) {
+func (t *tab) onEvent(event any) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch e := event.(type) {

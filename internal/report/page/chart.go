@@ -65,15 +65,14 @@ func (b *builder) chart() chart {
 	}
 	axis := b.axis()
 	c := chart{Start: axis.From.UnixMilli(), Length: axis.To.UnixMilli() - axis.From.UnixMilli()}
-	switch t.Fidelity {
-	case recording.Snapshot:
+	if t.Fidelity == recording.Snapshot {
 		c.Caveat = "This is a snapshot. Only what was under way at that moment is drawn, back to when it says it began."
-	case recording.Changes:
+	}
+	if t.Fidelity == recording.Changes {
 		c.Caveat = "This is a log of changes. It does not show what was already under way when it began."
 		if len(t.Nodes) == 0 {
 			c.Caveat += " It says nothing of nodes."
 		}
-	default:
 	}
 	cases := map[string][]*result.Case{}
 	for i := range b.Cases {
@@ -105,11 +104,11 @@ func (b *builder) axis() timeline.Span {
 			axis.From = at
 		}
 	}
-	switch u := t.LastUpgrade(); {
-	case t.Fidelity != recording.Snapshot:
-	case u != nil:
+	u := t.LastUpgrade()
+	switch {
+	case t.Fidelity == recording.Snapshot && u != nil:
 		reach(u.Opened)
-	default:
+	case t.Fidelity == recording.Snapshot:
 		for _, o := range t.Operators {
 			for _, run := range slices.Concat(o.Available.Runs, o.Degraded.Runs, o.Progressing.Runs) {
 				reach(run.From)
@@ -124,7 +123,8 @@ func (b *builder) axis() timeline.Span {
 // matter least are left out.
 func (b *builder) shownOperators(cases map[string][]*result.Case) []*timeline.Operator {
 	operators := slices.Clone(b.Timeline.Operators)
-	if b.cuts.lanes = max(len(operators)-b.limits.lanes, 0); b.cuts.lanes > 0 {
+	b.cuts.lanes = max(len(operators)-b.limits.lanes, 0)
+	if b.cuts.lanes > 0 {
 		ranks := map[string]int{}
 		for _, o := range operators {
 			ranks[o.Name] = rank(worstStanding(cases[o.Name]))

@@ -100,7 +100,8 @@ func (r *run) soleRecording() (*recording.Recording, error) {
 		if s.recording == nil {
 			continue
 		}
-		if sole = cmp.Or(sole, s); !sameRun(sole.recording, s.recording) {
+		sole = cmp.Or(sole, s)
+		if !sameRun(sole.recording, s.recording) {
 			return nil, fmt.Errorf("%s and %s are recordings of different runs; check each on its own", sole.name, s.name)
 		}
 	}
@@ -191,7 +192,8 @@ func (r *run) list(names []string) string {
 	var shown []string
 	for _, name := range names {
 		folder := filepath.Dir(name)
-		switch count := perFolder[folder]; {
+		count := perFolder[folder]
+		switch {
 		case count == 0:
 			continue
 		case count > maxListed/2 && len(names) > maxListed:

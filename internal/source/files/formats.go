@@ -47,7 +47,8 @@ func read(f file, c *content) (*input, error) {
 	s, name := &input{file: f}, f.name
 	var err error
 	// A build log may open with any command's output, long before its first event.
-	switch isLog := origin.HasEventLine(c.start) || strings.HasPrefix(filepath.Base(name), "build-log"); {
+	isLog := origin.HasEventLine(c.start) || strings.HasPrefix(filepath.Base(name), "build-log")
+	switch {
 	case isRecording(c.head):
 		s.richness, s.matters = recorded, true
 		s.recording, err = recording.ReadToJudge(c.document(), name, &c.weight)
@@ -69,7 +70,8 @@ func read(f file, c *content) (*input, error) {
 		s.gathered = snapshot.GatherTime(c.start)
 	case mayBeLog(f, c, isLog):
 		s.log, err = origin.ReadLines(name, f.saved, c.lines, &c.weight)
-		if s.rankLog(); err == nil && s.log.Empty() {
+		s.rankLog()
+		if err == nil && s.log.Empty() {
 			return nil, nil
 		}
 	default:
@@ -79,7 +81,8 @@ func read(f file, c *content) (*input, error) {
 }
 
 func (s *input) rankLog() {
-	if s.richness, s.matters = logged, !s.log.Empty(); s.log.Richness == origin.Spans {
+	s.richness, s.matters = logged, !s.log.Empty()
+	if s.log.Richness == origin.Spans {
 		s.richness = spanned
 	}
 }

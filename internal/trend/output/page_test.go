@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
@@ -14,6 +13,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/chrome"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/nightly"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/trend/output"
 )
@@ -71,7 +71,7 @@ var _ = Describe("The page", func() {
 
 func open(path string) context.Context {
 	GinkgoHelper()
-	allocator, release := chromedp.NewExecAllocator(context.Background(), chromedp.ExecPath(findBrowser()),
+	allocator, release := chromedp.NewExecAllocator(context.Background(), chromedp.ExecPath(chrome.Path()),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("headless", true), chromedp.Flag("disable-gpu", true),
 		chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("disable-dev-shm-usage", true))
@@ -82,21 +82,4 @@ func open(path string) context.Context {
 	DeferCleanup(cancel)
 	Expect(chromedp.Do(tab, chromedp.EmulateViewport(1280, 900), chromedp.Navigate("file://"+filepath.ToSlash(path)))).To(Succeed())
 	return tab
-}
-
-func findBrowser() string {
-	if path := os.Getenv("CHROME"); path != "" {
-		return path
-	}
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	const missing = "this spec needs Chromium or Chrome: put it on PATH, or name it in $CHROME"
-	if os.Getenv("CI") != "" {
-		Fail(missing)
-	}
-	Skip(missing)
-	return ""
 }

@@ -110,7 +110,7 @@ var _ = Describe("A suite in another module", Ordered, ContinueOnFailure, func()
 		))
 	})
 
-	It("hears of every failure in a live run, whether it named the operator or not", func() {
+	It("is told of every failure in a live run, whether it named the operator or not", func() {
 		present := slices.DeleteFunc(in("live"), func(s types.SpecReport) bool { return strings.Contains(s.LeafNodeText, "absent") })
 		Expect(present.WithState(failed)).To(ConsistOf(
 			spec("[available] clusteroperator/dns", failed, `^dns \[available\]: fail`),

@@ -30,7 +30,7 @@ var (
 )
 
 func resultOf(cases ...result.Case) *result.Result {
-	r := &result.Result{Rules: []result.Rule{{Name: "degraded", Remedy: "Mend it."}}, Cases: cases}
+	r := &result.Result{Rules: []result.Rule{{Name: "degraded", Remedy: "Fix it."}}, Cases: cases}
 	r.Conclude()
 	return r
 }
@@ -57,7 +57,7 @@ var _ = Describe("A matcher", func() {
 	DescribeTable("fails, and holds negated,", func(r *result.Result, matcher types.GomegaMatcher) {
 		to, notTo := complaints(r, matcher)
 		Expect(to).To(And(
-			ContainSubstring("[degraded]: fail\n  Degraded=True (NoQuorum)"), ContainSubstring("message: 1 of 3"), HaveSuffix("Remedy: Mend it."),
+			ContainSubstring("[degraded]: fail\n  Degraded=True (NoQuorum)"), ContainSubstring("message: 1 of 3"), HaveSuffix("Remedy: Fix it."),
 			Not(ContainSubstring("dns")), Not(ContainSubstring("\x1b")),
 		))
 		Expect(notTo).To(BeEmpty())

@@ -74,7 +74,8 @@ func (r *Typer) TypeOf(object []byte) (Type, error) {
 		return t, errors.New(`it does not start with "{"`)
 	}
 	for err == nil && (t.Kind == "" || t.APIVersion == "") && r.decoder.PeekKind() != '}' {
-		if token, err = r.decoder.ReadToken(); err != nil {
+		token, err = r.decoder.ReadToken()
+		if err != nil {
 			break
 		}
 		switch token.String() {

@@ -89,7 +89,8 @@ func (r *reader) item(item []byte) error {
 	case t.Kind != "":
 		return r.add(t, item)
 	}
-	if r.untypedSize += len(item); r.untypedSize > maxUntyped {
+	r.untypedSize += len(item)
+	if r.untypedSize > maxUntyped {
 		return fmt.Errorf(`items with no "kind" are over the limit of %d MB; save the list with "oc get"`, maxUntyped>>20)
 	}
 	r.weight.Keep(len(item))

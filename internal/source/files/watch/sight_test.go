@@ -30,7 +30,7 @@ var _ = Describe("A second list", func() {
 	down := etcd.turned("False", "1m")
 	first := func() string { return list("0s", dns, etcd) + modified("1m", down) }
 
-	DescribeTable("closes a gap from the last that was heard", func(join func(a, b string) []string) {
+	DescribeTable("closes a gap from the last event seen", func(join func(a, b string) []string) {
 		Expect(story(join(first()+bookmark("2m", etcd), list("5m", dns, down.turned("True", "3m")))...)[3:]).To(
 			HaveExactElements("5m0s changed etcd inferred since 2m0s", "5m0s gap ClusterOperator from 2m0s inferred [etcd]"))
 	}, oneOrTwoFiles)

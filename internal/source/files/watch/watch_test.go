@@ -141,7 +141,7 @@ var _ = Describe("An ERROR event", func() {
 	BeforeEach(func() { listed = added("0s", dns) + added("0s", etcd) })
 	afterList := func(files ...string) []string { return story(files...)[2:] }
 
-	It("is a gap, from the last that was heard, which the relist closes by inference", func() {
+	It("is a gap, from the last event seen, which the relist closes by inference", func() {
 		Expect(afterList(listed + bookmark("1m", etcd) + expired("5m") +
 			added("6m", operator("aro").createdAt("2m")) + added("6m", etcd.turned("False", "3m")) + modified("7m", etcd.turned("True", "7m").revised(3)))).To(HaveExactElements(
 			"5m0s gap ClusterOperator from 1m0s open []",
