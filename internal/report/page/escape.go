@@ -7,15 +7,9 @@ import (
 	"strings"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/markup"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
-
-// guardEntities keeps text from becoming markup when it is decoded twice. Some
-// versions of Prow put the page in a srcdoc attribute escaping only its quotes,
-// so the browser turns "&lt;script" back into a tag before it parses the page.
-// With an empty comment after it, a "<" or "&" is text either way. Comments
-// don't work in attributes, so outside text goes in one only percent-encoded.
-var guardEntities = strings.NewReplacer("&lt;", "&lt;<!---->", "&amp;", "&amp;<!---->")
 
 // link leads to a bug or a job.
 type link struct {
@@ -43,7 +37,5 @@ func bugLink(bug string) (link, bool) {
 	return link{text.Line(name, maxText), address}, true
 }
 
-// Href spells "&" in a way that guardEntities leaves alone.
-func (l link) Href() template.HTMLAttr {
-	return template.HTMLAttr(`href="` + strings.ReplaceAll(l.URL, "&", "&#38;") + `"`)
-}
+// Href is for the template.
+func (l link) Href() template.HTMLAttr { return markup.Href(l.URL) }

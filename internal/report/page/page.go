@@ -10,6 +10,7 @@ import (
 	"io"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/markup"
 )
 
 //go:embed assets
@@ -49,11 +50,11 @@ func Write(w io.Writer, j *judge.Judgement) error {
 		if b.overspent() {
 			continue
 		}
-		var markup bytes.Buffer
-		if err := layout.Execute(&markup, v); err != nil {
+		var html bytes.Buffer
+		if err := layout.Execute(&html, v); err != nil {
 			return fmt.Errorf("laying out the page: %w", err)
 		}
-		if page := guardEntities.Replace(markup.String()); len(page) <= maxBytes || limits.least() {
+		if page := markup.Guard(html.String()); len(page) <= maxBytes || limits.least() {
 			_, err := io.WriteString(w, page)
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/markup"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -49,21 +50,17 @@ type runView struct {
 	Link template.HTMLAttr
 }
 
-// guardEntities keeps text from becoming markup in a Prow that decodes the page
-// twice. It cannot guard an attribute, so no outside text goes in one but a link.
-var guardEntities = strings.NewReplacer("&lt;", "&lt;<!---->", "&amp;", "&amp;<!---->")
-
 // writePage writes one HTML file that needs no network.
 func writePage(w io.Writer, r *trend.Report) error {
 	layout, err := template.ParseFS(assets, "assets/page.html.tmpl", "assets/page.css.tmpl")
 	if err != nil {
 		return err
 	}
-	var markup bytes.Buffer
-	if err := layout.Execute(&markup, newView(r)); err != nil {
+	var html bytes.Buffer
+	if err := layout.Execute(&html, newView(r)); err != nil {
 		return fmt.Errorf("laying out the page: %w", err)
 	}
-	_, err = guardEntities.WriteString(w, markup.String())
+	_, err = io.WriteString(w, markup.Guard(html.String()))
 	return err
 }
 
@@ -107,9 +104,7 @@ func newRunView(number int, run *trend.Run) runView {
 		Cluster: strings.Join(cluster, ", "), Failed: text.List(failed, 2*namesShown),
 	}
 	if link := describe.Link(run.URL); link != "" {
-		// This spelling of "&" is one that guardEntities leaves alone.
-		v.Link = template.HTMLAttr(`href="` + strings.ReplaceAll(link, "&", "&#38;") +
-			`" target="_blank" rel="noreferrer"`)
+		v.Link = markup.Href(link) + ` target="_blank" rel="noreferrer"`
 	}
 	return v
 }
