@@ -71,8 +71,10 @@ type Judgement struct {
 
 // Evaluate judges the recording.
 func (j *Judge) Evaluate(rec *recording.Recording) *Judgement {
+	run := make(chan result.Run, 1)
+	go func() { run <- j.identity(rec) }() // Its id takes a pass over every event.
 	judgement := j.EvaluateAt(rec, time.Time{})
-	judgement.Run = j.identity(rec)
+	judgement.Run = <-run
 	return judgement
 }
 

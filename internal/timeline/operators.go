@@ -1,7 +1,9 @@
 package timeline
 
 import (
+	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -30,6 +32,26 @@ type Operator struct {
 	Namespaces []string
 
 	history history[recording.Operator]
+}
+
+// longHistory is the number of revisions that is worth a goroutine.
+const longHistory = 1000
+
+// operators builds long histories side by side: most events are operators', and
+// none's history depends on another's.
+func (t *Timeline) operators(histories map[string]history[recording.Operator], releases map[string]bool) []*Operator {
+	operators := make([]*Operator, len(histories))
+	var building sync.WaitGroup
+	for i, name := range slices.Sorted(maps.Keys(histories)) {
+		build := func() { operators[i] = t.newOperator(name, histories[name], releases, t.opts.Stages) }
+		if len(histories[name]) < longHistory {
+			build()
+		} else {
+			building.Go(build)
+		}
+	}
+	building.Wait()
+	return operators
 }
 
 func (t *Timeline) newOperator(name string, h history[recording.Operator], releases map[string]bool, stages [][]string) *Operator {

@@ -181,12 +181,13 @@ func (t *Timeline) showsUnknownRelease(after time.Time) bool {
 			continue
 		}
 		moved := func(r revision[recording.Operator]) bool {
-			if r.state == nil || MajorMinor(r.state.Version(ownVersion)) == "" {
+			if r.state == nil {
 				return false
 			}
 			now := r.state.Version(ownVersion)
 			changed := now != running || r.state.Version(imageVersion) != before.Version(imageVersion)
-			return !releases[now] || (before.Version(ownVersion) == running && changed)
+			left := !releases[now] || (before.Version(ownVersion) == running && changed)
+			return left && MajorMinor(now) != ""
 		}
 		if slices.ContainsFunc(o.history[o.history.index(after)+1:], moved) {
 			return true

@@ -141,9 +141,7 @@ func build(f *folded, fidelity recording.Fidelity, opts Options) *Timeline {
 	t.Upgrades = t.upgrades()
 	t.Cluster = t.cluster(f, opts.Overrides)
 	releases := t.releasesInHistory()
-	for _, name := range slices.Sorted(maps.Keys(f.operators)) {
-		t.Operators = append(t.Operators, t.newOperator(name, f.operators[name], releases, opts.Stages))
-	}
+	t.Operators = t.operators(f.operators, releases)
 	for _, u := range t.Upgrades {
 		t.addTurns(u)
 	}

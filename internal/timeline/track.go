@@ -146,6 +146,9 @@ func (t *Timeline) track(h history[recording.Operator], spec conditionSpec) Trac
 		if r.state != nil {
 			current = spec.get(r.state)
 		}
+		if i > 0 && !r.inferred && current == previous {
+			continue
+		}
 		at := r.at
 		if current.Status != previous.Status {
 			at = r.date(current.Since)
