@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -57,6 +58,19 @@ Failed
   dns [degraded] Degraded=True (A, B) at 10:05:00Z for 3s
       message: because of A::B
 `))
+	})
+
+	It("breaks lines between words on a terminal, and nowhere else", func() {
+		message := strings.TrimSpace(strings.Repeat("the route does not answer ", 8))
+		s := upgrading("dns").Set("dns", scenario.Degraded, recording.True, "A", message).At("2m")
+		whole := written(report.Terminal, s)
+		Expect(whole).To(ContainSubstring(message))
+
+		painted := report.OnTerminal(judged(s).Result, 40)
+		Expect(painted).To(ContainSubstring("  \x1b[1mdns [degraded]\x1b[0m Degraded=True"))
+		plain := regexp.MustCompile("\x1b\\[[0-9;]*m").ReplaceAllString(painted, "")
+		Expect(plain).NotTo(MatchRegexp(`.{41}`))
+		Expect(strings.Fields(plain)).To(Equal(strings.Fields(whole)))
 	})
 
 	It("gives the cause of many inconclusive cases once, and the whole run's first", func() {
