@@ -31,7 +31,7 @@ func newTests(r *result.Result, suiteName string, opts Options) []*test {
 		rule := r.Rule(c.Rule)
 		tests[i] = &test{
 			Case:   c,
-			name:   names.claim(testName(c.Operator, cmp.Or(rule.Sentence, c.Rule))),
+			name:   names.claim(testName(c.Rule, c.Operator, cmp.Or(rule.Sentence, c.Rule))),
 			class:  suiteName,
 			remedy: rule.Remedy,
 			flake:  opts.ExcusedAsFlake && c.Blocking && c.Outcome == result.Excused,

@@ -113,6 +113,7 @@ var _ = Describe("A test's name", func() {
 		Entry(nil, degraded("operator-lifecycle-manager-catalog"), "[bz-OLM] clusteroperator/operator-lifecycle-manager-catalog should not go Degraded"),
 		Entry(nil, degraded("aro"), "[bz-aro] clusteroperator/aro should not go Degraded"),
 		Entry(nil, result.Case{Rule: "coverage"}, "[bz-Cluster Version Operator] should be watched throughout"),
+		Entry(nil, result.Case{Rule: "node-update"}, "[bz-Machine Config Operator] node-update"),
 	)
 
 	It("is the same in a clean run and a failing one of other versions (origin 30425)", func() {

@@ -11,11 +11,11 @@ import (
 // maxName is the longest name that Kubernetes gives an object.
 const maxName = 253
 
-func testName(operator, sentence string) string {
+func testName(rule, operator, sentence string) string {
 	const prefix = "[Monitor:upgrade-conformance]"
 	sentence = safeName(sentence)
 	if operator == "" {
-		return prefix + "[bz-Cluster Version Operator] " + sentence
+		return fmt.Sprintf("%s[bz-%s] %s", prefix, describe.CaseOwner(rule, ""), sentence)
 	}
 	operator = safeName(operator)
 	return fmt.Sprintf("%s[bz-%s] clusteroperator/%s %s", prefix, describe.Owner(operator), operator, sentence)

@@ -33,6 +33,14 @@ var components = map[string]string{
 	"storage":                   "Storage",
 }
 
+// CaseOwner is the component that answers for a case.
+func CaseOwner(rule, operator string) string {
+	if rule == "node-update" {
+		return Owner("machine-config")
+	}
+	return Owner(operator)
+}
+
 // Owner is the bug tracker's component for an operator, or for the whole run if
 // operator is "". Unlike the rest of this package, it leaves the name as it is.
 func Owner(operator string) string {

@@ -43,7 +43,9 @@ func (b *builder) bugReport(c *result.Case, findings []*result.Finding) string {
 	return strings.Join(head, "\n") + text.Cut(body.String(), b.limits.draft) + "\nThe rest is in result.json.\n"
 }
 
-func owner(c *result.Case) string { return text.Line(describe.Owner(c.Operator), maxName) }
+func owner(c *result.Case) string {
+	return text.Line(describe.CaseOwner(c.Rule, c.Operator), maxName)
+}
 
 // replay leaves the input and the exceptions to the reader if the caller gave no command.
 func (b *builder) replay() string {
