@@ -4,13 +4,17 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/trend/output"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 type trendFlags struct {
@@ -81,7 +85,8 @@ func (f *trendFlags) run(cmd *cobra.Command, args []string) error {
 	if err := f.history.expand(cmd, &args, &f.baseline); err != nil {
 		return err
 	}
-	runs, skipped := trend.Read(runReader(cmd, j), trend.Inputs(args, f.baseline), summarizer.Summarize)
+	reader := withoutNarrowed(runReader(cmd, j), summarizer.Operators)
+	runs, skipped := trend.Read(reader, trend.Inputs(args, f.baseline), summarizer.Summarize)
 	if err := checkOperatorsSeen(summarizer.Operators, runs); err != nil {
 		return err
 	}
@@ -90,6 +95,26 @@ func (f *trendFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	return exitFor(r.Verdict, false)
+}
+
+// withoutNarrowed skips a saved result that --operator left without some of the wanted
+// cases. It would count as a pass of the whole run, and hide a fuller result as its duplicate.
+func withoutNarrowed(r trend.Reader, wanted []string) trend.Reader {
+	load := r.Load
+	r.Load = func(paths []string) (*recording.Recording, *result.Result, error) {
+		rec, saved, err := load(paths)
+		if err != nil || rec != nil || len(saved.Operators) == 0 {
+			return rec, saved, err
+		}
+		lacks := func(operator string) bool { return !saved.Judges(operator) }
+		if len(wanted) > 0 && !slices.ContainsFunc(wanted, lacks) {
+			return nil, saved, nil
+		}
+		why := "it was made with --operator " + strings.Join(saved.Operators, ",") +
+			"; give trend the same flag, or the run's recording"
+		return nil, nil, &files.UnusableError{Name: paths[0], Why: why}
+	}
+	return r
 }
 
 // checkOperatorsSeen keeps a misspelt --operator from passing a gate.

@@ -183,6 +183,23 @@ var _ = Describe("trend", func() {
 			HaveField("Err", cli.ExitInconclusive), HaveField("Stdout", HavePrefix("INCONCLUSIVE: no run"))))
 	})
 
+	It("takes a result made with --operator only for those operators", func() {
+		run := upgradeWith(func(s *scenario.Scenario) { s.At("5m").Blip("dns", scenario.Degraded, "NoPods", "3s") })
+		saved := func(flags ...string) string {
+			return invoke(append([]string{"check", run, noBuiltin, "--output", "json"}, flags...)...).Stdout
+		}
+		dir := folderWith(map[string]string{
+			"a/result.json": saved("--operator", "etcd"), "b/result.json": saved("--operator", "dns"), "c/result.json": saved(),
+		})
+		whole := summedUp(dir)
+		Expect(whole.Inputs).To(HaveExactElements(HaveField("Input", ContainSubstring(filepath.Join(dir, "c")))))
+		Expect(whole.Skipped).To(HaveExactElements(
+			HaveField("Why", ContainSubstring("--operator etcd")), HaveField("Why", ContainSubstring("--operator dns"))))
+
+		team := summedUp(filepath.Join(dir, "a"), filepath.Join(dir, "b"), "--operator", "dns")
+		Expect(team.Cases).To(ContainElement(And(HaveField("Key", dns), HaveField("Failed", 1))))
+	})
+
 	It("groups runs, and narrows to an operator", func() {
 		gcp := folderOfRuns(2, func(_ int, s *scenario.Scenario) { s.Topology("HighlyAvailable", "HighlyAvailable", "GCP") })
 		report := summedUp(degradedIn(1, 3), gcp, "--by", "platform", "--operator", "dns")
