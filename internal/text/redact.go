@@ -16,6 +16,11 @@ var shapes = []struct {
 }{
 	{[]string{"@"}, regexp.MustCompile(`://([^/\s"']+|[^/\s"':@]+:[^\d\s"'][^\s"']*)@`)},
 	{[]string{"-u ", "-user"}, regexp.MustCompile(`(?:curl .*?-u|--user|--proxy-user)[ =]['"]?[^\s:]+:([^\s"']+)`)},
+	{[]string{"login ", "sshpass "}, regexp.MustCompile(
+		`(?:(?:oc|podman|docker|skopeo|az) login(?: [^\s;|&]+){0,8}?|sshpass) -p[ =]?("[^"\n]*"|'[^'\n]*'|[^\s"']+)`)},
+	// In a sentence, a digit after a letter tells a password from a word.
+	{[]string{"pass"}, regexp.MustCompile(
+		`(?i)\bpass(?:word|phrase)(?: (?:is|was)| for [\w"'@.-]{1,64}:) +([^\s"'(/:]*[a-z]\d[^\s"':]*)(?:\s|$|["'])`)},
 	{[]string{"bearer"}, regexp.MustCompile(`(?i)\bbearer +([\w.~+/=-]{16,}|[a-z]*[\d~+/=_-][\w.~+/=-]{3,})`)},
 	{[]string{"sha256~"}, regexp.MustCompile(`sha256~([\w-]{8,})`)},
 	{[]string{"eyj"}, regexp.MustCompile(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)},

@@ -15,7 +15,7 @@ var (
 	secretKeys = []string{
 		"password", "PASSWD", "passphrase", "db_pass", "secret", "clientSecret", "client-key-data", "token", "X-Auth-Token",
 		"AWS_SECRET_ACCESS_KEY", "apikey", "private_key", "tls.key", ".dockerconfigjson", "credentials", "auth", "AccountKey",
-		"Authorization", "Set-Cookie", "bindPassword2",
+		"Authorization", "Set-Cookie", "bindPassword2", "passwords", "secret_key_base",
 	}
 	notations = []string{
 		`%s=%s`, `%s = %s`, `%s: %s`, `%s:%s`, `%s="%s"`, `%s: '%s'`, `{"%s":"%s"}`, `{'%s': '%s'}`, `{\"%s\":\"%s\"}`,
@@ -55,6 +55,11 @@ var _ = Describe("Redact", func() {
 		Entry(nil, `login with password "%s" failed`, "hunter"),
 		Entry(nil, "curl -u joe:%s host", "hunter"),
 		Entry(nil, "secret: %s", "hunter"),
+		Entry(nil, "oc login -u kubeadmin -p %s https://api:6443", "hunter"),
+		Entry(nil, "podman login -p %s registry", "'two words'"),
+		Entry(nil, "sshpass -p %s ssh -p 22 host", "hunter"),
+		Entry(nil, "the kubeadmin password is %s", "hunter2"),
+		Entry(nil, "Password for admin: %s was refused", "hunter2"),
 	)
 
 	DescribeTable("leaves prose and names readable", func(message string) {
@@ -73,6 +78,8 @@ var _ = Describe("Redact", func() {
 		Entry(nil, `taint key=node-role.kubernetes.io/master, secretName: tls, automountServiceAccountToken=false`),
 		Entry(nil, `{"secret":{"secretName":"etcd-client"},"token":null}`),
 		Entry(nil, `pull registry:5000/ocp/release:4.21@sha256:0123 as serviceAccount:a@b.invalid`),
+		Entry(nil, `the password is empty; get password for admin: x509: unknown authority`),
+		Entry(nil, `oc login failed; mkdir -p /tmp/x`),
 		Entry(nil, `the --token flag is required; cache bypass=on`),
 	)
 })

@@ -28,7 +28,7 @@ var keyKinds = []struct {
 	kind    keyKind
 	pattern *regexp.Regexp
 }{
-	{passwordKey, keyEndingIn(`pass_?(?:word|wd|phrase|code)|_pass|(?:^|_)(?:pwd|psk)`)},
+	{passwordKey, keyEndingIn(`pass_?(?:words?|wd|phrases?|code)|_pass|(?:^|_)(?:pwd|psk)`)},
 	{headerKey, keyEndingIn(`authorization|cookie`)},
 	{objectKey, keyEndingIn(`secret|credentials?|(?:^|_)creds`)},
 	{tokenKey, keyEndingIn(`token|signature|docker_?c(?:onfig_?json|fg)|(?:^|_)(?:sig|auth|pass)|^key_data|` +
@@ -38,7 +38,7 @@ var keyKinds = []struct {
 
 // keyEndingIn allows for words that only say how the value is written.
 func keyEndingIn(words string) *regexp.Regexp {
-	return regexp.MustCompile(`(?:` + words + `)(?:_?(?:data|value|string|text|bytes|hash|pem|json|b64|base64|\d+))*$`)
+	return regexp.MustCompile(`(?:` + words + `)(?:_?(?:data|value|string|text|bytes|hash|pem|json|base|b64|base64|\d+))*$`)
 }
 
 var wordBreak = regexp.MustCompile(`([a-z\d])([A-Z])|[.-]`)
