@@ -35,7 +35,8 @@ func member(archive file, name string, entry fs.FileInfo) (f file, counts bool) 
 
 func (u *unpacker) untar(f file, content io.Reader, depth int) error {
 	var visited error
-	err := archives.Tar{}.Extract(u.ctx, content, func(_ context.Context, entry archives.FileInfo) error {
+	stream := &persistent{Reader: content}
+	err := archives.Tar{}.Extract(u.ctx, stream, func(_ context.Context, entry archives.FileInfo) error {
 		inner, counts := member(f, entry.NameInArchive, entry)
 		if !counts || entry.LinkTarget != "" {
 			return nil
@@ -50,6 +51,10 @@ func (u *unpacker) untar(f file, content io.Reader, depth int) error {
 	})
 	if visited != nil {
 		return visited
+	}
+	if err == nil && errors.Is(stream.err, io.EOF) {
+		// The library takes a cut between two files for the end, though a whole tar has a mark there.
+		err = io.ErrUnexpectedEOF
 	}
 	if err == nil {
 		_, err = io.Copy(io.Discard, content) // A compression's checksum comes after the archive's end.

@@ -58,6 +58,24 @@ var _ = DescribeTableSubtree("A compressed file", func(name, ending string, with
 		Expect(load(gather.folder())).Error().To(MatchError(ContainSubstring("the " + name + " data is damaged")))
 	})
 
+	It("is refused in a folder if it is cut off after a file that counts, whatever it is called", func() {
+		packed := compress(with, jobFiles(nil).tar())
+		folder := fileSet{"saved" + ending: packed[:len(packed)-3]}.folder()
+		Expect(load(folder)).Error().To(MatchError(ContainSubstring("the " + name + " data is damaged")))
+	})
+
+	It("is refused in a folder if it is a log that is cut off before its first line", func() {
+		cut := compress(with, eventLog("0s dns"+down))[:20]
+		folder := jobFiles(fileSet{"later/build-log.txt" + ending: cut}).folder()
+		Expect(load(folder)).Error().To(MatchError(ContainSubstring("the " + name + " data is damaged")))
+	})
+
+	It("is passed over in a folder if it is cut off and nothing suggests that it counts", func() {
+		packed := compress(with, fileSet{"readme": "hello"}.tar())
+		folder := jobFiles(fileSet{"other.tar" + ending: packed[:len(packed)-3]}).folder()
+		Expect(notes(load(folder))).To(MatchRegexp("Passed over as broken: .*other.tar"))
+	})
+
 	It("is refused if it is a bomb", func() {
 		bomb := strings.Repeat(compress(with, strings.Repeat(" ", 1<<20)+"\n"), 100)
 		Expect(pipe(bomb)).Error().To(MatchError(ContainSubstring("limit of 500 times its size")))
@@ -67,6 +85,24 @@ var _ = DescribeTableSubtree("A compressed file", func(name, ending string, with
 	Entry("zstd", "zstd", ".zst", archives.Zstd{}),
 	Entry("bzip2", "bzip2", ".bz2", archives.Bz2{}),
 )
+
+var _ = It("A tar that is cut off between two files is refused", func() {
+	const block = 512
+	first := fileSet{"a.yaml": sample("operators.yaml")}.tar()
+	Expect(pipe(first)).Error().NotTo(HaveOccurred())
+	for _, end := range []int{len(first) - 2*block, block + len(sample("operators.yaml"))} {
+		for _, cut := range []string{first[:end], gzipped(first[:end])} {
+			Expect(pipe(cut)).Error().To(MatchError(ContainSubstring("the tar data is damaged")))
+			Expect(load(fileSet{"saved": cut}.folder())).Error().To(MatchError(ContainSubstring("the tar data is damaged")))
+		}
+	}
+})
+
+var _ = It("A log in a cut xz is judged as far as it is whole, as in a cut gzip", func() {
+	log := eventLog("0s dns" + down)
+	xz, gzip := compress(archives.Xz{}, log), gzipped(log)
+	Expect(story(pipe(xz[:len(xz)-3]))).To(Equal(story(pipe(gzip[:len(gzip)-3]))))
+})
 
 var _ = It("zstd data may not ask for memory without bound", func() {
 	const twoGBWindow = "\x28\xb5\x2f\xfd\x00\xa8\x09\x00\x00x"

@@ -2,9 +2,11 @@ package files
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -83,13 +85,31 @@ var telling = map[richness]*regexp.Regexp{
 		`must-gather.*` + archived + `$`),
 }
 
-func meantAs(name string) richness {
-	for richness, pattern := range telling {
+func meantAs(name string, names map[richness]*regexp.Regexp) richness {
+	for richness, pattern := range names {
 		if pattern.MatchString(filepath.Base(name)) {
 			return richness
 		}
 	}
 	return nothing
+}
+
+// packedAccounts are names that tell only once compressed data is damaged: whole, such a file may hold no events.
+var packedAccounts = map[richness]*regexp.Regexp{
+	watched: regexp.MustCompile(`^watch.*\.jsonl` + compressed + `$`),
+	logged:  regexp.MustCompile(`^build-log\.txt` + compressed + `$`),
+}
+
+// lostWith guesses what is missing when a file cannot be unpacked to its end. The
+// rest of an archive may hold more of whatever came out of it before.
+func (r *run) lostWith(packed file) richness {
+	lost := meantAs(packed.name, packedAccounts)
+	for _, s := range r.sources {
+		if strings.HasPrefix(s.name, packed.name+"/") {
+			lost = max(lost, s.richness)
+		}
+	}
+	return lost
 }
 
 // add is the walk's visitor.
@@ -109,9 +129,12 @@ func (r *run) add(f file, c *content, err error) error {
 		return r.addResult(f, c)
 	}
 	var s *input
-	meant := meantAs(f.name)
+	meant := meantAs(f.name, telling)
 	if insightsObject.MatchString(filepath.ToSlash(f.name)) && (c == nil || len(bytes.TrimSpace(c.start)) == 0) {
 		meant = snapshotted
+	}
+	if _, unopened := errors.AsType[packingError](err); unopened {
+		meant = max(meant, r.lostWith(f))
 	}
 	if c != nil {
 		s, err = read(f, c)

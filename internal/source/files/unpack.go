@@ -183,6 +183,9 @@ func damaged(format string, err error) error {
 	if errors.Is(err, xz.ErrMemlimit) {
 		return refusal("its xz window is over the limit of %d MB", xz.DefaultDictMax>>20)
 	}
+	if errors.Is(err, xz.ErrBuf) {
+		err = io.ErrUnexpectedEOF // Readers know a cut by that.
+	}
 	return packingError{fmt.Errorf("the %s data is damaged (%w); copy or download the file again", format, err)}
 }
 
