@@ -73,6 +73,15 @@ Failed
 		Expect(strings.Fields(plain)).To(Equal(strings.Fields(whole)))
 	})
 
+	It("says in its first line that --operator narrowed the verdict", func() {
+		s := upgrading("etcd", "dns").At("5m").Blip("dns", scenario.Degraded, "A", "3s").At("9m").FinishUpgrade()
+		j := judge.Judge{Policy: rules.DefaultPolicy()}
+		Expect(j.Choose([]string{"etcd"})).To(Succeed())
+		var b bytes.Buffer
+		Expect(report.Terminal(&b, j.Evaluate(s.Recording()).Result)).To(Succeed())
+		Expect(b.String()).To(HavePrefix("PASS: conforms (judged for 1 operator only)\n"))
+	})
+
 	It("gives the cause of many inconclusive cases once, and the whole run's first", func() {
 		Expect(written(report.Terminal, scenario.New("a", "b", "c", "d", "e").At("1m"))).To(MatchRegexp(
 			`Inconclusive\n  \[coverage\] no upgrade was seen.*\n  5 operators \[available\] no upgrade was seen.*\n  5 operators \[degraded\].*\n\n`))

@@ -13,6 +13,13 @@ import (
 
 // Verdict is the line that a report leads with.
 func Verdict(r *result.Result) string {
+	if len(r.Operators) > 0 {
+		return verdictOfCases(r) + " (judged for " + text.Count(len(r.Operators), "operator") + " only)"
+	}
+	return verdictOfCases(r)
+}
+
+func verdictOfCases(r *result.Result) string {
 	count := func(outcome result.Outcome) (n int) {
 		for i := range r.Cases {
 			if r.Cases[i].Blocking && r.Cases[i].Outcome == outcome {
