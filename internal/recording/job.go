@@ -44,6 +44,9 @@ func withoutCredentials(address string) string {
 		return hasValue && secretParameter.MatchString(name)
 	}
 	u.User = nil
+	if path := strings.Split(u.Path, ";"); len(path) > 1 { // Java servers put their session there.
+		u.Path, u.RawPath = strings.Join(slices.DeleteFunc(path, isSecret), ";"), ""
+	}
 	u.RawQuery = strings.Join(slices.DeleteFunc(strings.Split(u.RawQuery, "&"), isSecret), "&")
 	if slices.ContainsFunc(strings.Split(u.Fragment, "&"), isSecret) {
 		u.Fragment = ""

@@ -205,7 +205,7 @@ func obstaclesOf(r *result.Result) []obstacle {
 	var obstacles []obstacle
 	for _, o := range r.Obstacles {
 		next := obstacle{result.ObstacleKind(name(string(o.Kind))), name(o.Name), name(o.Reason)}
-		if len(obstacles) < obstaclesKept && !slices.Contains(obstacles, next) {
+		if !o.Aside && len(obstacles) < obstaclesKept && !slices.Contains(obstacles, next) {
 			obstacles = append(obstacles, next)
 		}
 	}
