@@ -30,6 +30,8 @@ type Log struct {
 	buf  bytes.Buffer
 	// outdated are the files to remove before the next write.
 	outdated []string
+	// overCopy is set while the file still holds check's copy of another run.
+	overCopy bool
 	// err is the first failed write. Nothing is written after it.
 	err    error
 	failed chan struct{}
@@ -56,8 +58,8 @@ func (l *Log) begin(header Header, resume bool) error {
 		return nil
 	}
 	if holdsCopy(l.file) {
-		l.rec.Header = header
-		return l.file.Truncate(0)
+		l.rec.Header, l.overCopy = header, true
+		return nil
 	}
 	if !resume {
 		return fmt.Errorf("%s exists and is never overwritten; "+
@@ -117,6 +119,12 @@ func (l *Log) Append(events ...Event) {
 }
 
 func (l *Log) prepare() error {
+	if l.overCopy {
+		if err := l.file.Truncate(0); err != nil {
+			return fmt.Errorf("an earlier check's copy is in the way: %w; move it, or choose another --artifact-dir", err)
+		}
+		l.overCopy = false
+	}
 	if !l.inPlace() {
 		if err := l.rewrite(); err != nil {
 			return err

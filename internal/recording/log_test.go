@@ -1,6 +1,7 @@
 package recording_test
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 
@@ -94,5 +95,24 @@ var _ = Describe("A log", func() {
 		log.Append(last)
 		Expect(log.Err()).To(Succeed())
 		Expect(report).NotTo(BeAnExistingFile())
+	})
+
+	It("replaces check's copy when it first grows, so that a run that cannot start leaves it", func() {
+		var copied bytes.Buffer
+		Expect(log.Recording().WriteCopy(&copied)).To(Succeed())
+		path = filepath.Join(GinkgoT().TempDir(), recording.FileName)
+		Expect(os.WriteFile(path, copied.Bytes(), 0o600)).To(Succeed())
+
+		unused, err := open()
+		Expect(err).NotTo(HaveOccurred())
+		Expect(unused.Close()).To(Succeed())
+		Expect(contentOf(path)).To(Equal(copied.String()))
+
+		used, err := open()
+		Expect(err).NotTo(HaveOccurred())
+		used.Append(log.Recording().Events...)
+		used.Append(last)
+		Expect(used.Close()).To(Succeed())
+		Expect(contentOf(path)).To(Equal(contentOf(frozen)))
 	})
 })
