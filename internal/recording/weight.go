@@ -71,10 +71,11 @@ func (e *Event) eachCondition(visit func(*Condition)) {
 			visit(&e.Operator.Conditions[i].Condition)
 		}
 	case e.ClusterVersion != nil:
-		each(&e.ClusterVersion.Progressing, &e.ClusterVersion.Failing, &e.ClusterVersion.ReleaseAccepted)
+		v := e.ClusterVersion
+		each(&v.Progressing, &v.Failing, &v.ReleaseAccepted, &v.Upgradeable)
 	case e.Node != nil:
 		each(&e.Node.Ready)
 	case e.Pool != nil:
-		each(&e.Pool.Updated, &e.Pool.Updating, &e.Pool.Degraded, &e.Pool.NodeDegraded)
+		each(&e.Pool.Updated, &e.Pool.Updating, &e.Pool.Degraded, &e.Pool.NodeDegraded, &e.Pool.RenderDegraded)
 	}
 }

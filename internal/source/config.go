@@ -25,8 +25,8 @@ func clusterVersion(cv *configv1.ClusterVersion) Object {
 	}
 	for _, h := range cv.Status.History {
 		entry := recording.HistoryEntry{
-			Version:   h.Version,
-			Image:     h.Image,
+			Version:   text.Clean(h.Version, maxReason),
+			Image:     text.Clean(h.Image, maxReason),
 			Completed: h.State == configv1.CompletedUpdate,
 			Started:   h.StartedTime.UTC(),
 		}

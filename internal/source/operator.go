@@ -84,7 +84,13 @@ func operator(data []byte) (Object, error) {
 	m := &co.Metadata
 	o := &recording.Operator{Meta: recording.Meta{Name: m.Name, UID: m.UID, Created: m.Created.UTC()}, Payload: co.inPayload()}
 	co.keepConditions(o)
-	o.Versions = append(o.Versions, co.Status.Versions...)
+	o.Versions = co.Status.Versions
+	for i, v := range o.Versions {
+		o.Versions[i] = recording.Version{Name: text.Clean(v.Name, maxReason), Version: text.Clean(v.Version, maxReason)}
+	}
+	if len(o.Versions) == 0 {
+		o.Versions = nil // An empty list is no change from an absent one.
+	}
 	slices.SortStableFunc(o.Versions, func(a, b recording.Version) int { return cmp.Compare(a.Name, b.Name) })
 	for _, related := range co.Status.RelatedObjects {
 		if related.Resource == "namespaces" && related.Name != "" {

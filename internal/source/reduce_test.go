@@ -65,6 +65,19 @@ var _ = Describe("Reducing an operator", func() {
 		Expect(o.AllConditions).To(BeFalse())
 	})
 
+	It("keeps no credential in a version, and leaves an image's address whole", func() {
+		const image = "mirror.example.com:5000/release:4.21@sha256:0123abcd"
+		o := reduced(recording.KindOperator, `{"status": {"versions": [
+			{"name": "operand", "version": "https://admin:hunter2@example.com/x"},
+			{"name": "operator-image", "version": "`+image+`"}]}}`).Operator
+		Expect(o.Version("operand")).To(Equal("https://[redacted]@example.com/x"))
+		Expect(o.Version("operator-image")).To(Equal(image))
+
+		v := reduced(recording.KindClusterVersion, `{"status": {"history": [
+			{"version": "token=hunter2", "image": "`+image+`"}, {"image": "admin:hunter2@example.com/x"}]}}`)
+		Expect(fmt.Sprint(v.ClusterVersion.History)).To(And(ContainSubstring(image), Not(ContainSubstring("hunter2"))))
+	})
+
 	It("bounds a message, and keeps no credential", func() {
 		message := "GET https://admin:hunter2@example.com " + strings.Repeat("x ", 20_000)
 		got := withConditions(`{"type": "Degraded", "status": "True", "message": "` + message + `"}`).Degraded.Message
