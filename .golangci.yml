@@ -37,7 +37,7 @@ linters:
     depguard:
       rules:
         no-test-framework-in-the-binary:
-          files: ["**/cmd/**", "**/internal/**", "!$test"]
+          files: ["**/cmd/**", "**/internal/**", "!**/internal/testing/chrome/**", "!$test"]
           deny:
             - pkg: github.com/onsi
               desc: the binary, the demo and the benchmarks link neither Ginkgo nor Gomega

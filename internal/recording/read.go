@@ -83,15 +83,16 @@ func readWith(r io.Reader, name string, add adder) (rec *Recording, intact int64
 		} else {
 			e = Event{}
 			err = parseEvent(line, &e)
-			if err == nil {
+			switch {
+			case err == nil:
 				rec.Events = add(rec.Events, &e, line)
 				if o := e.Operator; o != nil {
 					o.ShareWith(operators[o.Name])
 					operators[o.Name] = o
 				}
-			} else if fromLaterRelease(line) {
+			case fromLaterRelease(line):
 				err = nil
-			} else if torn(line) {
+			case torn(line):
 				// A file may end in mid-line, but so does one that was refused or could not be read.
 				err = lines.Err()
 				if err == nil || errors.Is(err, io.ErrUnexpectedEOF) {

@@ -37,7 +37,8 @@ func (f *podFolder) addSource(s *recording.Source) {
 	if f.unwatched == nil {
 		f.unwatched = map[string]string{}
 	}
-	if delete(f.unwatched, s.Namespace); !s.Present {
+	delete(f.unwatched, s.Namespace)
+	if !s.Present {
 		f.unwatched[s.Namespace] = s.Why
 	}
 }

@@ -35,7 +35,7 @@ var bounded = []struct {
 	{"5 million heartbeats", "heartbeats.jsonl.gz", 1, func(w io.Writer) {
 		s := script{w}
 		s.begin(6)
-		end := s.flaps(20, 1)
+		end := s.flaps(1)
 		for i := range 5_000_000 {
 			s.event(end+i/10, `"type":"heartbeat"`)
 		}

@@ -45,8 +45,9 @@ func (s script) node(second int, kind string, number int, ready bool) {
 		kind, number, status(ready), at(second))
 }
 
-// flaps writes that many outages of one second, from the given second on, and returns the one after.
-func (s script) flaps(second, count int) int {
+// flaps writes that many outages of one second, and returns the second after them.
+func (s script) flaps(count int) int {
+	const second = 20
 	for i := range count {
 		s.operator(second+2*i, `"type":"changed"`, i%operators, false)
 		s.operator(second+2*i+1, `"type":"changed"`, i%operators, true)
@@ -61,7 +62,7 @@ func findingsWithNodesDown(w io.Writer, size int) {
 	for i := range size {
 		s.node(10, "changed", i, false)
 	}
-	end := s.flaps(20, size)
+	end := s.flaps(size)
 	for i := range size {
 		s.node(end, "changed", i, true)
 	}
@@ -88,7 +89,7 @@ func gapEachMinute(w io.Writer, size int) {
 func manyNotes(w io.Writer, size int) {
 	s := script{w}
 	s.begin(6)
-	end := s.flaps(20, 1)
+	end := s.flaps(1)
 	for i := range size {
 		s.event(end+i, `"type":"note","note":"Note %d."`, i)
 	}

@@ -80,7 +80,7 @@ var _ = Describe("A recorder whose server misbehaves", Ordered, ContinueOnFailur
 		r.startUpgrade(ctx, brisk)
 		r.disconnect(http.StatusTooManyRequests)
 		before, began := len(r.proxy.Requests()), time.Now()
-		time.Sleep(3 * time.Second)
+		time.Sleep(3 * time.Second) // This is the input: how long the server stays down.
 		requests := r.proxy.Requests()[before:]
 		// Five kinds, each pausing for half of MaxBackoff at least, after three quicker tries.
 		Expect(len(requests)).To(BeNumerically("<=", 5*(4+2*time.Since(began).Seconds())))
@@ -228,7 +228,7 @@ var _ = Describe("A recorder whose server misbehaves", Ordered, ContinueOnFailur
 		began := time.Now()
 		r.act.Flip("dns", available, "Delayed", "")
 		flipped := time.Now()
-		time.Sleep(5 * time.Second)
+		time.Sleep(5 * time.Second) // This is the input: how late the change is delivered.
 		release()
 		Eventually(r.written).Should(ContainSubstring("Delayed"))
 		from := findingsOf(r.finish(), "available", "dns")[0].From

@@ -78,10 +78,10 @@ type loadFunc func(downloads files.Downloads, names []string) (*recording.Record
 // check's copy of some of its files, it does so again with the files themselves.
 func (c *Client) read(ctx context.Context, inputs []string, pastRecording bool, load loadFunc) error {
 	downloads, names, err := c.fetchAll(ctx, inputs, pastRecording)
-	defer downloads.Close()
 	if err != nil {
 		return err
 	}
+	defer downloads.Close()
 	rec, err := load(downloads, names)
 	if err != nil || rec == nil {
 		return err
@@ -96,7 +96,7 @@ func (c *Client) read(ctx context.Context, inputs []string, pastRecording bool, 
 	return nil
 }
 
-// fetchAll returns what it fetched even with an error, and each input's name.
+// fetchAll returns what it fetched, and each input's name.
 func (c *Client) fetchAll(ctx context.Context, inputs []string, pastRecording bool) (files.Downloads, []string, error) {
 	downloads := files.Downloads{}
 	var names []string
@@ -117,15 +117,21 @@ func (c *Client) fetchAll(ctx context.Context, inputs []string, pastRecording bo
 		if err == nil {
 			downloads[name], err = c.fetch(ctx, at)
 		}
-		if _, named := errors.AsType[*files.UnusableError](err); named {
-			return downloads, nil, err
-		}
 		if err != nil {
-			return downloads, nil, fmt.Errorf("%s: %w", name, err)
+			downloads.Close()
+			return nil, nil, naming(name, err)
 		}
 		fetched[name] = input
 	}
 	return downloads, names, nil
+}
+
+// naming puts the input's name before an error that lacks it.
+func naming(input string, err error) error {
+	if _, named := errors.AsType[*files.UnusableError](err); named {
+		return err
+	}
+	return fmt.Errorf("%s: %w", input, err)
 }
 
 // NameRun is ci.Label, except that a run that was fetched is never the job that this process runs in.

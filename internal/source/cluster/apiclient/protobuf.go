@@ -72,6 +72,8 @@ func readListFields(list *io.LimitedReader, each func(Raw) error) (meta metav1.L
 			err = meta.Unmarshal(buf)
 		case listItem:
 			err = each(Raw{buf, true})
+		default:
+			continue // A field of a later API server.
 		}
 		if err != nil {
 			return meta, unexpected(err)
