@@ -25,8 +25,9 @@ type RegressionKind string
 
 // The kinds of regression.
 const (
-	FailsMore RegressionKind = "rate"
-	Slower    RegressionKind = "duration"
+	FailsMore  RegressionKind = "rate"
+	Slower     RegressionKind = "duration"
+	Unfinished RegressionKind = "unfinished"
 )
 
 // stratum is the runs of one platform and topology.
@@ -75,13 +76,42 @@ func (t *table) add(baseline, hit bool) {
 	}
 }
 
-// history is how one case fared, stratum by stratum.
+// history is how one case fared, or how upgrades did, stratum by stratum.
 type history struct {
 	Key
+	kind     RegressionKind
 	blocking bool
 	tables   []table
 	// failed is set where a run outside the baseline failed with no excuse.
 	failed []bool
+}
+
+func newHistory(key Key, kind RegressionKind, strata int) *history {
+	return &history{Key: key, kind: kind, tables: make([]table, strata), failed: make([]bool, strata)}
+}
+
+// hitWords says what the runs that are hits did.
+func (h *history) hitWords() string {
+	if h.kind == Unfinished {
+		return "saw no upgrade finish"
+	}
+	return "failed or was excused"
+}
+
+// finishing is the history of whether upgrades finish. One that hangs need fail no
+// case, or a different one each time, so no case's own history would show it.
+func finishing(strata []*stratum) *history {
+	h := newHistory(Key{Rule: coverageRule}, Unfinished, len(strata))
+	h.blocking = true
+	for i, s := range strata {
+		h.tables[i] = s.count(func(run *Run) (counts, hit bool) {
+			return run.Kept.wantsUpgrade || len(run.Kept.upgrades) > 0, !run.Kept.finished()
+		})
+		h.failed[i] = slices.ContainsFunc(s.runs, func(run *Run) bool {
+			return len(run.Kept.upgrades) > 0 && !run.Kept.finished()
+		})
+	}
+	return h
 }
 
 // histories returns those of the cases that were ever judged, in order.
@@ -96,7 +126,7 @@ func histories(strata []*stratum) []*history {
 				}
 				h := byKey[c.Key]
 				if h == nil {
-					h = &history{Key: c.Key, tables: make([]table, len(strata)), failed: make([]bool, len(strata))}
+					h = newHistory(c.Key, FailsMore, len(strata))
 					byKey[c.Key] = h
 				}
 				h.tables[i].add(run.Baseline, c.violated())
@@ -144,7 +174,7 @@ func within[T any](s scope, ofStrata []T) []T {
 	return picked
 }
 
-// compareRates returns the cases that fail more often, and the tests of all cases.
+// compareRates returns the histories that got worse, and the tests of them all.
 func compareRates(strata []*stratum, cases []*history) ([]Regression, family) {
 	type question struct {
 		*history
@@ -161,9 +191,9 @@ func compareRates(strata []*stratum, cases []*history) ([]Regression, family) {
 	for i, t := range tests {
 		if p := tests.corrected(t.p()); p <= alpha {
 			q := questions[i]
-			detail := fmt.Sprintf("failed or was excused in %s%s, against %s in the baseline (%s)",
+			detail := fmt.Sprintf("%s in %s%s, against %s in the baseline (%s)", q.hitWords(),
 				share(t.hits, t.runs), q.where, share(t.baselineHits, t.baselineRuns), chance(p))
-			regressions = append(regressions, Regression{q.Key, FailsMore, q.blocking, detail, p})
+			regressions = append(regressions, Regression{q.Key, q.kind, q.blocking, detail, p})
 		}
 	}
 	return surestOfEach(regressions), tests

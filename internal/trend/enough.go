@@ -59,8 +59,8 @@ func unanswered(strata []*stratum, cases []*history, others family) *TooFew {
 			}
 			few := TooFew{Runs: t.runs, BaselineRuns: t.baselineRuns}
 			few.RunsNeeded, few.BaselineNeeded = needed(t.runs, t.baselineRuns, others)
-			few.Detail = fmt.Sprintf("%s failed or was excused in %s on %s, and was judged in %s of that kind "+
-				"in the baseline; it would take about %d against %d", h.Key, share(t.hits, t.runs), strata[i].name,
+			few.Detail = fmt.Sprintf("%s %s in %s on %s, and was judged in %s of that kind in the baseline; "+
+				"it would take about %d against %d", h.Key, h.hitWords(), share(t.hits, t.runs), strata[i].name,
 				text.Count(t.baselineRuns, "run"), few.RunsNeeded, few.BaselineNeeded)
 			return &few
 		}

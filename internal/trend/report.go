@@ -100,14 +100,13 @@ func group(runs []*Run, by func(*Run) string) []Group {
 }
 
 func (r *Report) compare(strata []*stratum) {
-	cases := histories(strata)
+	cases := append(histories(strata), finishing(strata))
 	regressions, tests := compareRates(strata, cases)
 	r.Regressions = slices.Concat(regressions, compareDurations(strata))
 	slices.SortStableFunc(r.Regressions, func(a, b Regression) int {
 		return cmp.Or(falseFirst(b.Blocking, a.Blocking), cmp.Compare(a.P, b.P))
 	})
 	r.noteUncompared(strata)
-	r.noteUnfinished(strata)
 	if len(r.Regressions) > 0 && r.Regressions[0].Blocking {
 		r.Verdict = result.Fail
 		return
@@ -128,20 +127,6 @@ func (r *Report) noteUncompared(strata []*stratum) {
 			r.note("Not compared, since the baseline has none like them: %s on %s.",
 				text.Count(len(s.runs), "run"), s.name)
 		}
-	}
-}
-
-// noteUnfinished tells of a change that fails no case, and so is no regression.
-func (r *Report) noteUnfinished(strata []*stratum) {
-	var tables []table
-	for _, s := range strata {
-		tables = append(tables, s.count(func(run *Run) (counts, hit bool) {
-			return len(run.Kept.upgrades) > 0, run.Kept.unfinished()
-		}))
-	}
-	if t := newTest(tables); t.p() <= alpha {
-		r.note("More upgrades never finish: %s, against %s in the baseline (%s).",
-			share(t.hits, t.runs), share(t.baselineHits, t.baselineRuns), chance(t.p()))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unique"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
@@ -15,7 +16,10 @@ const (
 	obstaclesKept = 20
 )
 
-const timeLimitRule = "time-limit"
+const (
+	timeLimitRule = "time-limit"
+	coverageRule  = "coverage"
+)
 
 // Run is what a trend knows of one run.
 type Run = Judged[Summary]
@@ -24,6 +28,9 @@ type Run = Judged[Summary]
 type Summary struct {
 	Cells []Cell
 	Turns []Turn
+
+	// wantsUpgrade is set if the run's scope has nothing to judge without one.
+	wantsUpgrade bool
 
 	upgrades  []upgrade
 	obstacles []obstacle
@@ -94,6 +101,7 @@ type Summarizer struct {
 // Summarize returns what a trend needs of a result.
 func (s Summarizer) Summarize(r *result.Result) Summary {
 	summary := Summary{Cells: make([]Cell, 0, len(r.Cases)), Turns: s.turns(r), obstacles: obstaclesOf(r)}
+	summary.wantsUpgrade = r.Scope == string(recording.ScopeUpgrade)
 	seen := make(map[Key]bool, len(r.Cases))
 	unreached := unreachedOperators(r)
 	for i := range r.Cases {
@@ -212,7 +220,7 @@ func obstaclesOf(r *result.Result) []obstacle {
 	return obstacles
 }
 
-// unfinished reports whether the run's last upgrade was not seen to finish.
-func (s *Summary) unfinished() bool {
-	return len(s.upgrades) > 0 && !s.upgrades[len(s.upgrades)-1].finished
+// finished reports whether the run had an upgrade, and its last was seen to finish.
+func (s *Summary) finished() bool {
+	return len(s.upgrades) > 0 && s.upgrades[len(s.upgrades)-1].finished
 }

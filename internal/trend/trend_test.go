@@ -257,11 +257,4 @@ var _ = Describe("A comparison", func() {
 		Expect(nightly.Compare(before.Runs(random, 20), now.Runs(random, 5)).Verdict).To(Equal(result.Pass))
 		Expect(nightly.Compare(before.Runs(random, 10), now.Runs(random, 10)).Verdict).To(Equal(result.Pass))
 	})
-
-	It("cannot tell from upgrades that never finish, and says that they don't", func() {
-		stuck := withCase(result.Pass, true)
-		stuck.Verdict, stuck.Upgrades = result.Inconclusive, []result.Upgrade{{}}
-		Expect(nightly.Compare(before.Runs(random, 100), alike(stuck, 20, false))).To(And(
-			HaveField("Verdict", result.Inconclusive), HaveField("Notes", ContainElement(HavePrefix("More upgrades never finish: 20 of 20")))))
-	})
 })

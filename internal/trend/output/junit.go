@@ -10,14 +10,19 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// The two tests that are not of a case. CI systems key their history on sentences, so they never change.
+// The tests that are not of a case. CI systems key their history on sentences, so they never change.
+// Their names have spaces, which no team's own rule can.
 var (
 	enoughRuns = result.Rule{
-		Name: "enough-runs", Sentence: "the trend should have enough runs to tell",
+		Name: "enough runs", Sentence: "the trend should have enough runs to tell",
 		Remedy: "Gather more runs, or widen the baseline.",
 	}
 	noSlower = result.Rule{
-		Name: "no-slower", Sentence: "should not update more slowly than in the baseline",
+		Name: "no slower", Sentence: "should not update more slowly than in the baseline",
+		Remedy: regressionRemedy,
+	}
+	upgradesFinish = result.Rule{
+		Name: "upgrades finish", Sentence: "upgrades should finish as often as in the baseline",
 		Remedy: regressionRemedy,
 	}
 )
@@ -28,7 +33,8 @@ const regressionRemedy = "Find the first bad run in " + PageFile + ", and what c
 func writeJUnit(w io.Writer, r *trend.Report, suite string) error {
 	tests := result.Result{
 		Verdict: r.Verdict, From: r.From, To: r.To, Notes: slices.Concat(facts(r), r.Notes),
-		Rules: []result.Rule{enoughRuns, noSlower}, Cases: []result.Case{enoughRunsTest(r)},
+		Rules: []result.Rule{enoughRuns, upgradesFinish, noSlower},
+		Cases: []result.Case{enoughRunsTest(r), upgradesFinishTest(r)},
 	}
 	inBaseline, timedInBaseline := measured(r.Baseline)
 	for i := range r.Cases {
@@ -75,6 +81,14 @@ func enoughRunsTest(r *trend.Report) result.Case {
 	if r.TooFew != nil {
 		test.Unseen = r.TooFew.Detail
 	}
+	return test
+}
+
+func upgradesFinishTest(r *trend.Report) result.Case {
+	compared := r.Baseline != nil && r.Baseline.Upgrades.Started > 0 && r.Upgrades.Started > 0
+	test := regressionTest(r, trend.Key{Rule: "coverage"}, trend.Unfinished, compared)
+	test.Rule = upgradesFinish.Name
+	test.Detail += upgrades(r.Upgrades) + "."
 	return test
 }
 
