@@ -2,6 +2,7 @@ package vocabulary
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -34,9 +35,14 @@ func Nearest(s string, names []string) string {
 		// Two swapped letters count as two edits.
 		allowed := min(max(2, len(folded)/3), len(folded)/2)
 		cutShort := len(s) >= 3 && strings.HasPrefix(folded, s)
-		if (distance <= allowed || cutShort) && (nearest == "" || distance < least) {
+		swapped := distance == 2 && sameLetters(s, folded) // A short name allows only one edit.
+		if (distance <= allowed || cutShort || swapped) && (nearest == "" || distance < least) {
 			nearest, least = name, distance
 		}
 	}
 	return nearest
+}
+
+func sameLetters(a, b string) bool {
+	return slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
 }

@@ -40,3 +40,8 @@ var _ = DescribeTable("an unknown spelling",
 	Entry("is cut", vocabulary.Topology, strings.Repeat("x", 1<<20), "more bytes]"),
 	Entry("is no pattern of operators", vocabulary.Operator, "kube-*", `"kube-*" is not an operator's name`),
 )
+
+var _ = It("Nearest knows a short name with two letters swapped, and takes no other short name for it", func() {
+	Expect(vocabulary.Nearest("dsn", []string{"olm", "dns"})).To(Equal("dns"))
+	Expect(vocabulary.Nearest("csi", []string{"olm", "dns"})).To(BeEmpty())
+})
