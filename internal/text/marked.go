@@ -81,7 +81,8 @@ var (
 		`[A-Z]{2,4}|\d{1,5}|x509|oauth2|[\w.-]{1,40}:|(?:/[a-z.][a-z\d._-]*)+|https?://.*)[.:)]*$`)
 	objectName = regexp.MustCompile(`^[a-z][a-z\d]{0,14}(?:[./-][a-z\d]{1,15})+[.:)]?$`)
 	// opensClause are the few words that are not taken for a password.
-	opensClause = regexp.MustCompile(`^(?:no|not|is|must|the|secrets?|failed|unable|cannot|invalid|error|context)$`)
+	opensClause = regexp.MustCompile(`^(?:no|not|is|must|the|secrets?|failed|unable|cannot|invalid|error|context|` +
+		`missing|timed|unauthorized:|unknown:)$`)
 	// goesOn is the rest of a sentence, as opposed to the next key or nothing.
 	goesOn = regexp.MustCompile(`^` + quote + `? +(?:["(/]|[\w'/.-]+(?:[\s,;)]|: |$))`)
 )
@@ -214,7 +215,10 @@ func bareLength(s string) int {
 	for i := 0; i < len(s); i++ {
 		if strings.HasPrefix(s[i:], redacted) {
 			i += len(redacted) - 1
-		} else if s[i] <= ' ' || s[i] == '"' || strings.IndexByte(`,;&]}'\`, s[i]) >= 0 && valueEnds.MatchString(s[i:]) {
+			continue
+		}
+		isPunctuation := strings.IndexByte(`,;&]}'\`, s[i]) >= 0
+		if s[i] <= ' ' || s[i] == '"' || isPunctuation && valueEnds.MatchString(s[i:]) {
 			return i
 		}
 	}

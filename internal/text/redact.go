@@ -8,6 +8,15 @@ import (
 
 const redacted = "[redacted]"
 
+// The parts of a command, as a shell has it or as a JSON list. At most one operand
+// stands among the options, which tells "login -u joe host -p X" from a sentence.
+const (
+	argumentBreak = `(?: +|\\?", ?\\?")`
+	operand       = `(?:"[^"\n]*"|'[^'\n]*'|[^\s;|&-](?:[^\s;|&]*[^\s;|&:])?)`
+	options       = `(?:` + argumentBreak + `-[^\s;|&]+?(?:` + argumentBreak + operand + `)??)*?`
+	passwordFlag  = argumentBreak + `-p(?:` + argumentBreak + `|=)?(\\"[^"\n]*"|"[^"\n]*"|'[^'\n]*'|[^\s"']+)`
+)
+
 // shapes are the credentials that their own form gives away, with no key to mark
 // them. The first group is the secret. Hints spare most text the expression.
 var shapes = []struct {
@@ -16,11 +25,8 @@ var shapes = []struct {
 }{
 	{[]string{"@"}, regexp.MustCompile(`://([^/\s"']+|[^/\s"':@]+:[^\d\s"'][^\s"']*)@`)},
 	{[]string{"-u ", "-user"}, regexp.MustCompile(`(?:curl .*?-u|--user|--proxy-user)[ =]['"]?[^\s:]+:([^\s"']+)`)},
-	{[]string{"login ", "sshpass "}, regexp.MustCompile(
-		`(?:(?:oc|podman|docker|skopeo|az) login(?: [^\s;|&]+){0,8}?|sshpass) -p[ =]?("[^"\n]*"|'[^'\n]*'|[^\s"']+)`)},
-	// In a sentence, a digit after a letter tells a password from a word.
-	{[]string{"pass"}, regexp.MustCompile(
-		`(?i)\bpass(?:word|phrase)(?: (?:is|was)| for [\w"'@.-]{1,64}:) +([^\s"'(/:]*[a-z]\d[^\s"':]*)(?:\s|$|["'])`)},
+	{[]string{"login", "sshpass"}, regexp.MustCompile(
+		`\b(?:login` + options + `(?:` + argumentBreak + operand + options + `)?|sshpass)` + passwordFlag)},
 	{[]string{"bearer"}, regexp.MustCompile(`(?i)\bbearer +([\w.~+/=-]{16,}|[a-z]*[\d~+/=_-][\w.~+/=-]{3,})`)},
 	{[]string{"sha256~"}, regexp.MustCompile(`sha256~([\w-]{8,})`)},
 	{[]string{"eyj"}, regexp.MustCompile(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)},
@@ -34,6 +40,12 @@ var (
 	// notLogin is what only looks like one: an image with a tag and a digest, an
 	// address, or a principal of Kubernetes or Google Cloud.
 	notLogin = regexp.MustCompile(`(?i)@sha\d+$|^(?:mailto|system|serviceaccount|group):`)
+
+	// spoken is the word that a sentence gives as a password. A digit tells one from prose.
+	spoken = regexp.MustCompile(
+		`(?i)\bpass(?:word|phrase)(?: (?:is|was):?| for [\w"'@.-]{1,64}:) +([^\s"'(/:]*\d[^\s"':]*)(?:\s|$|["'])`)
+	// notSpoken is a count, a length of time, or the name of an encoding or a hash.
+	notSpoken = regexp.MustCompile(`(?i)^(?:\d{1,3}[a-z]?|(?:base|sha|md|utf)-?\d+(?:-[a-z]+)?)[.,;)]?$`)
 )
 
 // extent is a part of a text, in bytes.
@@ -58,6 +70,13 @@ func Redact(s string) string {
 		for _, match := range login.FindAllStringSubmatchIndex(s, -1) {
 			if !notLogin.MatchString(s[match[0]:match[1]]) {
 				secrets = append(secrets, extent{match[4], match[5]})
+			}
+		}
+	}
+	if strings.Contains(lower, "pass") {
+		for _, match := range spoken.FindAllStringSubmatchIndex(s, -1) {
+			if !notSpoken.MatchString(s[match[2]:match[3]]) {
+				secrets = append(secrets, extent{match[2], match[3]})
 			}
 		}
 	}

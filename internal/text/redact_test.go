@@ -15,7 +15,7 @@ var (
 	secretKeys = []string{
 		"password", "PASSWD", "passphrase", "db_pass", "secret", "clientSecret", "client-key-data", "token", "X-Auth-Token",
 		"AWS_SECRET_ACCESS_KEY", "apikey", "private_key", "tls.key", ".dockerconfigjson", "credentials", "auth", "AccountKey",
-		"Authorization", "Set-Cookie", "bindPassword2", "passwords", "secret_key_base",
+		"Authorization", "Set-Cookie", "bindPassword2", "passwords", "secret_key_base", "tokens", "api_keys",
 	}
 	notations = []string{
 		`%s=%s`, `%s = %s`, `%s: %s`, `%s:%s`, `%s="%s"`, `%s: '%s'`, `{"%s":"%s"}`, `{'%s': '%s'}`, `{\"%s\":\"%s\"}`,
@@ -57,6 +57,12 @@ var _ = Describe("Redact", func() {
 		Entry(nil, "secret: %s", "hunter"),
 		Entry(nil, "oc login -u kubeadmin -p %s https://api:6443", "hunter"),
 		Entry(nil, "podman login -p %s registry", "'two words'"),
+		Entry(nil, "oc --kubeconfig=/x login  -u joe -p  %s", "hunter"),
+		Entry(nil, "helm registry login quay -u 'joe b' -p %s", "hunter"),
+		Entry(nil, `exec ["podman","login","-u","joe","-p","%s"] failed`, "hunter"),
+		Entry(nil, "oc login -p %s failed", `\"two words\"`),
+		Entry(nil, "the password is: %s", "Hunter-2"),
+		Entry(nil, "the password was %s", "12345678"),
 		Entry(nil, "sshpass -p %s ssh -p 22 host", "hunter"),
 		Entry(nil, "the kubeadmin password is %s", "hunter2"),
 		Entry(nil, "Password for admin: %s was refused", "hunter2"),
@@ -79,6 +85,11 @@ var _ = Describe("Redact", func() {
 		Entry(nil, `{"secret":{"secretName":"etcd-client"},"token":null}`),
 		Entry(nil, `pull registry:5000/ocp/release:4.21@sha256:0123 as serviceAccount:a@b.invalid`),
 		Entry(nil, `the password is empty; get password for admin: x509: unknown authority`),
+		Entry(nil, `oc login failed: cannot run mkdir -p /tmp/x`),
+		Entry(nil, `the password is base64-encoded, and the password is 12 characters long`),
+		Entry(nil, `unable to retrieve auth token: invalid username/password: unauthorized: authentication required`),
+		Entry(nil, `error validating secret openshift-config/ldap-bind-password: missing required key`),
+		Entry(nil, `cannot list oauthaccesstokens: the server is currently unable to handle the request`),
 		Entry(nil, `oc login failed; mkdir -p /tmp/x`),
 		Entry(nil, `the --token flag is required; cache bypass=on`),
 	)
@@ -103,7 +114,9 @@ func FuzzRedact(f *testing.F) {
 
 // BenchmarkRedact has the worst cases that are known. Each must take time in step with its size.
 func BenchmarkRedact(b *testing.B) {
-	for _, unit := range []string{"token=", "a token:", "<token>", "token=[", `secret "`, "a:b@", "token:a,", "curl -u "} {
+	for _, unit := range []string{
+		"token=", "a token:", "<token>", "token=[", `secret "`, "a:b@", "token:a,", "curl -u ", "login -a ",
+	} {
 		for _, size := range []int{10_000, 100_000} {
 			in := strings.Repeat(unit, size/len(unit))
 			b.Run(fmt.Sprint(unit, size), func(b *testing.B) {

@@ -31,14 +31,15 @@ var keyKinds = []struct {
 	{passwordKey, keyEndingIn(`pass_?(?:words?|wd|phrases?|code)|_pass|(?:^|_)(?:pwd|psk)`)},
 	{headerKey, keyEndingIn(`authorization|cookie`)},
 	{objectKey, keyEndingIn(`secret|credentials?|(?:^|_)creds`)},
-	{tokenKey, keyEndingIn(`token|signature|docker_?c(?:onfig_?json|fg)|(?:^|_)(?:sig|auth|pass)|^key_data|` +
+	{tokenKey, keyEndingIn(`tokens?|signature|docker_?c(?:onfig_?json|fg)|(?:^|_)(?:sig|auth|pass)|^key_data|` +
 		`(?:api|access|account|app|auth|client|encryption|license|master|private|secret|session|shared|signing|ssh|` +
-		`storage|subscription|tls)_?key`)},
+		`storage|subscription|tls)_?keys?`)},
 }
 
 // keyEndingIn allows for words that only say how the value is written.
 func keyEndingIn(words string) *regexp.Regexp {
-	return regexp.MustCompile(`(?:` + words + `)(?:_?(?:data|value|string|text|bytes|hash|pem|json|base|b64|base64|\d+))*$`)
+	const forms = `data|value|string|text|bytes|hash|pem|json|base|b64|base64|\d+`
+	return regexp.MustCompile(`(?:` + words + `)(?:_?(?:` + forms + `))*$`)
 }
 
 var wordBreak = regexp.MustCompile(`([a-z\d])([A-Z])|[.-]`)
