@@ -116,14 +116,22 @@ func (g *group) entry(c *result.Case) exceptionlist.Written {
 	if exceptionlist.AboutOutages(c.Rule) && !g.outsideUpgrade {
 		entry.During = exceptionlist.DuringUpgrade
 	}
-	rule := vocabulary.RuleNamed(c.Rule)
-	if rule.HasReasons || (!rule.NoReasons && slices.ContainsFunc(g.reasons, func(reason exceptionlist.Glob) bool { return reason != "" })) {
+	if g.hasReasons(vocabulary.RuleNamed(c.Rule)) {
 		entry.Reasons = slices.Compact(slices.Sorted(slices.Values(g.reasons)))
 	} else if g.longest == 0 {
 		// With neither reason nor length, only the message tells findings apart.
 		entry.Message, entry.MaxDuration = exactly(g.messages), ""
 	}
 	return entry
+}
+
+// hasReasons goes by the findings where the rule is another team's. A condition
+// has a reason even if that is empty, and an entry that lists none would take any.
+func (g *group) hasReasons(rule vocabulary.Rule) bool {
+	if rule.HasReasons || rule.NoReasons {
+		return rule.HasReasons
+	}
+	return g.condition != "" || slices.ContainsFunc(g.reasons, func(r exceptionlist.Glob) bool { return r != "" })
 }
 
 // exactly returns an expression for just these messages, or "" if that would be

@@ -31,6 +31,12 @@ var _ = Describe("A draft", func() {
 		Expect(drafts("scale-up", inUpgrade)).To(HaveExactElements(HaveField("During", BeEmpty())))
 	})
 
+	It("for a team's rule keeps to a condition's empty reason, and needs none where there is no condition", func() {
+		Expect(drafts("ours", result.Finding{Condition: "Upgradeable=False", Reasons: []string{""}})).To(
+			HaveExactElements(HaveField("Reasons", []exceptionlist.Glob{""})))
+		Expect(drafts("ours", result.Finding{Message: "slow"})).To(HaveExactElements(HaveField("Reasons", BeEmpty())))
+	})
+
 	It("leaves out a finding that could still be excused", func() {
 		excusable := result.Finding{Open: true, Excusable: true}
 		Expect(drafts("degraded", inUpgrade, excusable)).To(HaveExactElements(HaveField("Persistent", false)))
