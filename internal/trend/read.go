@@ -33,7 +33,7 @@ const (
 
 // Reader says how runs are read.
 type Reader struct {
-	// Judge judges raw inputs. A result.json is taken as it stands.
+	// Judge judges raw inputs, for every operator. A result.json is taken as it stands.
 	Judge *judge.Judge
 	// Load reads an input: its recording, or else its saved result.
 	Load func(paths []string) (*recording.Recording, *result.Result, error)
@@ -76,6 +76,7 @@ const (
 	NothingToJudge SkipKind = "nothing to judge"
 	Broken         SkipKind = "broken"
 	Duplicate      SkipKind = "duplicate"
+	RulePanicked   SkipKind = "rule panicked"
 )
 
 // reading is what became of one input.
@@ -84,6 +85,8 @@ type reading[T any] struct {
 	skipped *Skipped
 	// saved is set for a result.json, and anonymous if it gave no id.
 	saved, anonymous bool
+	// narrowed is set if it has the cases of only some operators.
+	narrowed bool
 	// stretch is what an anonymous result shares with its own recording.
 	stretch [sha256.Size]byte
 }
@@ -131,8 +134,15 @@ func readOne[T any](r Reader, in Input, keep func(*result.Result) T) reading[T] 
 	}
 	one := reading[T]{saved: rec == nil}
 	if rec != nil {
-		res = r.Judge.Evaluate(rec).Result
+		judgement := r.Judge.Evaluate(rec)
+		if judgement.Err != nil {
+			skipped := skip(in, judgement.Err)
+			skipped.Kind = RulePanicked
+			return reading[T]{skipped: skipped}
+		}
+		res = judgement.Result
 	}
+	one.narrowed = len(res.Operators) > 0
 	if res.Run.ID == "" {
 		one.anonymous, res.Run.ID = true, contentID(res)
 	}
@@ -205,7 +215,7 @@ func stretchOf(r *result.Result) [sha256.Size]byte {
 }
 
 // skipDuplicates keeps one reading of each run: outside the baseline if it can, and
-// then the raw input, which today's flags have judged.
+// then the raw input, which today's flags have judged, and then a result of all operators.
 func skipDuplicates[T any](readings []reading[T]) {
 	var ranked []*reading[T]
 	for i := range readings {
@@ -214,7 +224,8 @@ func skipDuplicates[T any](readings []reading[T]) {
 		}
 	}
 	slices.SortStableFunc(ranked, func(a, b *reading[T]) int {
-		return cmp.Or(falseFirst(a.Baseline, b.Baseline), falseFirst(a.saved, b.saved))
+		return cmp.Or(falseFirst(a.Baseline, b.Baseline), falseFirst(a.saved, b.saved),
+			falseFirst(a.narrowed, b.narrowed))
 	})
 	// Where only one of two has an id, their times and outages tell.
 	type unmatched struct {

@@ -14,7 +14,7 @@ import (
 type Report struct {
 	// Tally is of the runs outside the baseline.
 	Tally
-	// Verdict is Fail for a blocking regression, and Inconclusive for too few runs.
+	// Verdict is Fail for a blocking regression, and Inconclusive for too few runs or a panic.
 	Verdict result.Outcome `json:"verdict"`
 	// Regressions has the blocking ones first, and then the surest.
 	Regressions []Regression `json:"regressions"`
@@ -81,8 +81,17 @@ func New(runs []Run, skipped []Skipped, opts Options) *Report {
 		r.Baseline = new(tally(baseline))
 		r.compare(stratify(r.All))
 	}
+	if r.Verdict == result.Pass && r.Panicked() {
+		r.Verdict = result.Inconclusive
+	}
 	r.notePolicies()
 	return r
+}
+
+// Panicked reports whether a rule panicked on some input. The runs that are left
+// can't pass: it may have panicked on just those that it would have failed.
+func (r *Report) Panicked() bool {
+	return slices.ContainsFunc(r.Skipped, func(s Skipped) bool { return s.Kind == RulePanicked })
 }
 
 func group(runs []*Run, by func(*Run) string) []Group {

@@ -81,6 +81,9 @@ func enoughRunsTest(r *trend.Report) result.Case {
 	if r.TooFew != nil {
 		test.Unseen = r.TooFew.Detail
 	}
+	if r.Verdict == result.Inconclusive && r.Panicked() {
+		test.Unseen = "a rule panicked, and the runs on which it did were skipped"
+	}
 	return test
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 // How many rows a summary shows. The JSON has the rest.
@@ -50,12 +51,17 @@ func filled(tables ...table) []table {
 	return slices.DeleteFunc(tables, func(t table) bool { return len(t.Rows) == 0 })
 }
 
+// onlySumsUp reports whether there is no verdict to colour.
+func onlySumsUp(r *trend.Report) bool { return r.Baseline == nil && r.Verdict == result.Pass }
+
 // headline holds no outside text.
 func headline(r *trend.Report) string {
 	blocking := len(slices.DeleteFunc(slices.Clone(r.Regressions), func(g trend.Regression) bool {
 		return !g.Blocking
 	}))
 	switch {
+	case blocking == 0 && r.Panicked():
+		return "INCONCLUSIVE: a rule panicked"
 	case r.Runs == 0:
 		return "INCONCLUSIVE: no run could be judged"
 	case r.Baseline == nil:
@@ -255,7 +261,7 @@ func failing(cases []trend.CaseTally) string {
 func skippedTable(skipped []trend.Skipped) table {
 	var t table
 	var counts []string
-	for _, kind := range []trend.SkipKind{trend.Broken, trend.NothingToJudge, trend.Duplicate} {
+	for _, kind := range []trend.SkipKind{trend.RulePanicked, trend.Broken, trend.NothingToJudge, trend.Duplicate} {
 		some := slices.DeleteFunc(slices.Clone(skipped), func(s trend.Skipped) bool { return s.Kind != kind })
 		if len(some) > 0 {
 			counts = append(counts, fmt.Sprintf("%s: %d", kind, len(some)))

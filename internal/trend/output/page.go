@@ -74,7 +74,7 @@ func newView(r *trend.Report) view {
 		Grid:   newGrid(r, drawn),
 		Strips: newStrips(r, drawn),
 	}
-	if r.Baseline == nil && r.Runs > 0 {
+	if onlySumsUp(r) {
 		v.Tone = "plain"
 	}
 	for i, run := range drawn {

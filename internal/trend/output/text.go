@@ -15,7 +15,7 @@ import (
 func Text(w io.Writer, r *trend.Report) error {
 	paint := terminal.PainterFor(w)
 	var b strings.Builder
-	if r.Baseline == nil && r.Runs > 0 {
+	if onlySumsUp(r) {
 		fmt.Fprintln(&b, paint.Bold(headline(r)))
 	} else {
 		fmt.Fprintln(&b, paint.Outcome(r.Verdict, headline(r)))
