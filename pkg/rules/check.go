@@ -63,14 +63,16 @@ func (p *Pass) apply(rule *Rule) (err error) {
 	return nil
 }
 
-// panicSite names the line that panicked, when called by a deferred function.
+// panicSite names the line that panicked, when called by a deferred function. If
+// Intervals refused its arguments, that is the line which called it.
 func panicSite() string {
 	const deferring = 3 // runtime.Callers, this function, and the deferred one
 	callers := make([]uintptr, 16)
 	frames := runtime.CallersFrames(callers[:runtime.Callers(deferring, callers)])
 	for {
 		frame, more := frames.Next()
-		if !more || !strings.HasPrefix(frame.Function, "runtime.") {
+		ours := strings.HasPrefix(frame.Function, "runtime.") || strings.HasSuffix(frame.Function, ".(*Pass).Intervals")
+		if !more || !ours {
 			return fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agnivade/levenshtein"
 	configv1 "github.com/openshift/api/config/v1"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
@@ -115,12 +114,8 @@ func parseConditionType(s string) (string, error) {
 	if !conditionType.MatchString(s) {
 		return "", fmt.Errorf("%s is no condition type: write one such as Upgradeable", yamlfile.Quote(s))
 	}
-	known := vocabulary.Names(configv1.OperatorAvailable, configv1.OperatorDegraded, configv1.OperatorProgressing,
-		configv1.OperatorUpgradeable, configv1.EvaluationConditionsDetected)
-	for _, name := range known {
-		if s != name && levenshtein.ComputeDistance(strings.ToLower(s), strings.ToLower(name)) <= 1 {
-			return "", fmt.Errorf("no operator reports a condition %s: did you mean %q?", yamlfile.Quote(s), name)
-		}
+	if meant := misspelt(s); meant != "" {
+		return "", fmt.Errorf("no operator reports a condition %s: did you mean %q?", yamlfile.Quote(s), meant)
 	}
 	return s, nil
 }

@@ -26,6 +26,9 @@ type Pass struct {
 func (p *Pass) Report(f result.Finding) {
 	f.From = cmp.Or(f.From, f.To, p.timeline.To)
 	f.To = cmp.Or(f.To, f.From)
+	if f.Condition == "" {
+		f.Message = cmp.Or(f.Message, "the rule gave no message")
+	}
 	f.Exception, f.ExcusedBy, f.Excusable = "", nil, false
 	span := timeline.Span{From: f.From, To: f.To}
 	if f.Reasons == nil {

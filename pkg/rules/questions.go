@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -72,6 +73,10 @@ func (p *Pass) Intervals(condition string, statuses ...string) []Interval {
 	if len(wanted) == 0 || slices.ContainsFunc(wanted, unknown) {
 		panic(`Intervals needs statuses, each of them "True", "False" or "Unknown"`)
 	}
+	// A slip would match nothing, and pass.
+	if meant := misspelt(condition); meant != "" {
+		panic(fmt.Sprintf("no operator reports a condition %q: did you mean %q?", condition, meant))
+	}
 	track := p.timeline.Track(p.operator, condition, wanted...)
 	runs := p.judgedRuns(track)
 	intervals := slices.Grow([]Interval(nil), len(runs))
@@ -141,7 +146,7 @@ type Version struct {
 
 // Versions returns the versions that the operator had at first, and then each change, in order.
 func (p *Pass) Versions() []Version {
-	p.lookAtKind(recording.KindOperator)
+	p.lookAtVersions()
 	var versions []Version
 	for _, change := range p.operator.VersionChanges() {
 		versions = append(versions, Version{Name: change.Name, Version: change.Version.Version, Since: change.At})

@@ -81,6 +81,27 @@ var _ = Describe("another team's rule", func() {
 		Expect(v.of("available etcd").Outcome).To(Equal(result.Pass))
 	})
 
+	It("is inconclusive about versions on a log, which has only those that changed", func() {
+		rec := upgrading().At("9m").FinishUpgrade().Recording()
+		rec.Header.Fidelity = recording.Changes
+		j, err := judge.Load("", exceptions.Options{}, "", added(func(p *rules.Pass) { p.Versions() }))
+		Expect(err).NotTo(HaveOccurred())
+		Expect(verdict{j.Evaluate(rec).Result}.of("added etcd").Unseen).To(ContainSubstring("only the versions"))
+	})
+
+	It("can't pass by a slip in a well-known condition", func() {
+		var said complaints
+		slip := added(func(p *rules.Pass) { p.Intervals("Upgradable", "False") })
+		begun().At("9m").FinishUpgrade().Expect(&said, slip, nil)
+		Expect(said).To(HaveExactElements(MatchRegexp(`at questions_test.go:\d+: .*did you mean "Upgradeable"`)))
+	})
+
+	It("gets words for a finding that has none", func() {
+		wordless := added(func(p *rules.Pass) { p.Report(result.Finding{}) })
+		cases := begun().Expect(GinkgoT(), wordless, rulestest.Outcomes{"etcd": result.Fail, "dns": result.Fail})
+		Expect(cases["dns"].Findings).To(HaveExactElements(HaveField("Message", "the rule gave no message")))
+	})
+
 	It("is given the operator's turns and versions, the windows, and the nodes' joins and reboots", func() {
 		c := begun().BeginTurn("etcd").At("4m").EndTurn("etcd").AddNode("new").Reboot("worker-0", "3m").At("9m").FinishUpgrade()
 		c.At("20m").Expect(GinkgoT(), added(func(p *rules.Pass) {

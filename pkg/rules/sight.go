@@ -68,6 +68,13 @@ func (p *Pass) lookAtKind(kind recording.Kind) {
 	p.doubt(timeline.Doubt{Why: p.timeline.UnseenOf(kind)})
 }
 
+func (p *Pass) lookAtVersions() {
+	p.lookAtKind(recording.KindOperator)
+	if p.timeline.Fidelity == recording.Changes {
+		p.doubt(timeline.Doubt{Why: "a log of changes shows only the versions that changed"})
+	}
+}
+
 func (p *Pass) lookAtReboots() {
 	p.lookAtKind(recording.KindNode)
 	if p.timeline.Fidelity == recording.Changes {

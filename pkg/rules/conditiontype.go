@@ -1,0 +1,27 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	configv1 "github.com/openshift/api/config/v1"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
+)
+
+var wellKnownConditions = vocabulary.Names(configv1.OperatorAvailable, configv1.OperatorDegraded,
+	configv1.OperatorProgressing, configv1.OperatorUpgradeable, configv1.EvaluationConditionsDetected)
+
+// misspelt returns the well-known type that a condition misses only by its case or by one letter, or "".
+func misspelt(condition string) string {
+	if slices.Contains(wellKnownConditions, condition) {
+		return ""
+	}
+	for _, name := range wellKnownConditions {
+		if levenshtein.ComputeDistance(strings.ToLower(condition), strings.ToLower(name)) <= 1 {
+			return name
+		}
+	}
+	return ""
+}
