@@ -143,8 +143,8 @@ In the way  budget shop/ledger refuses the eviction of pod
 			Expect(strings.Count(show("2m"), "of 30m")).To(Equal(30))
 			rows = 24
 			Expect(show("2m")).To(And(ContainSubstring("Upgrade "), ContainSubstring("and 17 more"), ContainSubstring("Connection ")))
-			for rows = 0; rows < 40; rows++ {
-				columns = 2 + 3*rows
+			for height := range 40 {
+				columns, rows = 2+3*height, height
 				_, panel, _ := strings.Cut(show("2m"), "\n")
 				Expect(strings.Count(panel, "\n")).To(BeNumerically("<", max(rows-1, 1)))
 				Expect(strings.Split(panel, "\n")).To(HaveEach(MatchRegexp(`^.{0,%d}$`, columns-1)))

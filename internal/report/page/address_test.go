@@ -68,7 +68,8 @@ var _ = Describe("an address", func() {
 		markup := render(trace("violations"))
 		link := inLens(quotesOnly)(markup).copied(".list.fail .row:nth-child(4) > .actions .copy-link")
 		t := open(strings.Replace(lens(markup, "allow-scripts allow-same-origin", quotesOnly), "<iframe", "<iframe hidden", 1))
-		t.visit(t.url() + link[strings.Index(link, "#"):])
+		_, fragment, _ := strings.Cut(link, "#")
+		t.visit(t.url() + "#" + fragment)
 		t.root = "document.querySelector('iframe').contentDocument"
 		eval[bool](t, "doc.defaultView.frameElement.hidden = false")
 		Eventually(t.inSight).WithArguments("#details .note").Should(BeTrue())

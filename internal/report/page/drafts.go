@@ -58,11 +58,11 @@ func (b *builder) exceptionEntry(c *result.Case) string {
 	if err := encoder.Encode(document); err != nil || written.Len() > b.limits.draft {
 		return ""
 	}
-	remarks := ""
+	var remarks strings.Builder
 	for _, remark := range suggest.Remarks(&alone, document) {
-		remarks += "# " + text.Line(remark, maxSentence) + "\n"
+		remarks.WriteString("# " + text.Line(remark, maxSentence) + "\n")
 	}
-	return "---\n" + remarks + text.Printable(written.String())
+	return "---\n" + remarks.String() + text.Printable(written.String())
 }
 
 // entriesAround has the ids that a new entry must not take: the built-in ones, and
