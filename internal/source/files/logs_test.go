@@ -210,6 +210,6 @@ var _ = Describe("openshift-tests' output", func() {
 	It("takes the cluster's shape from a build log's job type, and says so", func() {
 		log := sample("build-log.txt") + `msg="searching for bestMatch for {Release:4.21 FromRelease: Platform:aws Architecture:amd64 Network:ovn Topology:single}"` + "\n"
 		Expect(judged(pipe(log)).Cluster).To(And(HaveField("Topology", "SingleReplica"), HaveField("Platform", "AWS")))
-		Expect(notes(pipe(log))).To(ContainSubstring("--topology"))
+		Expect(notes(pipe(log))).To(ContainSubstring("job type gives the topology"))
 	})
 })

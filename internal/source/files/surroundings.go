@@ -47,11 +47,11 @@ func (r *run) addSurroundings(a *account) error {
 	}
 	fromSnapshot := merged.Surroundings(start)
 	if len(fromLogs) > 0 && len(fromData)+len(fromSnapshot) == 0 {
-		a.notes = append(a.notes, fmt.Sprintf("The log's job type gives the topology (%s) and the platform (%s); --topology and --platform override them.",
+		a.notes = append(a.notes, fmt.Sprintf("The log's job type gives the topology (%s) and the platform (%s).",
 			cmp.Or(firstFacts.Topology, "none"), cmp.Or(firstFacts.Platform, "none")))
 	}
 	if i := slices.IndexFunc(fromSnapshot, func(e recording.Event) bool { return e.Facts != nil }); i >= 0 && !a.hasNodes() {
-		a.notes = append(a.notes, fmt.Sprintf("The count of %s is a snapshot's, and may not be the peak (--nodes overrides it).",
+		a.notes = append(a.notes, fmt.Sprintf("The count of %s is a snapshot's, and may not be the peak.",
 			text.Count(fromSnapshot[i].Facts.Nodes, "node")))
 	}
 	if before := slices.Concat(fromLogs, fromData, fromSnapshot); len(before) > 0 {

@@ -75,7 +75,8 @@ func (s *Snapshot) Events(clues Clues) []recording.Event {
 		notes = append(notes, fmt.Sprintf("The input has several states of %s; the newest of each was judged.", text.List(s.superseded, 3)))
 	}
 	if !slices.ContainsFunc(s.objects, func(o object) bool { return o.State.ClusterVersion != nil }) {
-		notes = append(notes, `The input has no ClusterVersion, so it shows no upgrade; add the output of "oc get clusterversion -o yaml", or pass --scope all.`)
+		notes = append(notes, "The input has no ClusterVersion, so it shows no upgrade; "+
+			`add the output of "oc get clusterversion -o yaml".`)
 	}
 	var events []recording.Event
 	for _, o := range s.objects {
