@@ -43,9 +43,11 @@ func (s *Status) Text(w io.Writer) error {
 	if s.Upgrade != nil {
 		p.line(s.upgradeLine(), 2)
 	}
-	p.section(result.Fail, "In the way", obstacleLines(s.Obstacles))
+	holding, aside := SplitAside(s.Obstacles)
+	p.section(result.Fail, "In the way", obstacleLines(holding))
+	p.section(result.Inconclusive, "Also wrong, but the upgrade is not waiting for it", obstacleLines(aside))
 	if o := s.Operators; o != nil && s.Phase == Upgrading {
-		p.heading(result.Skip, fmt.Sprintf("Operators: %d of %d done", o.Done, o.Total))
+		p.heading(result.Skip, "Operators: "+o.count())
 		p.entries(Columns(o.Updating, func(t Turn) (string, string) { return t.Operator, "updating for " + t.Used() }))
 	}
 	p.section(result.Skip, "Pools: machines updated", Columns(s.Pools, func(pool Pool) (string, string) {
@@ -72,12 +74,13 @@ func (s *Status) headline() (result.Outcome, string) {
 	case s.Phase == Idle && s.Version != "":
 		goal += " from " + name(s.Version)
 	}
-	if len(s.Obstacles) > 0 {
+	holding, aside := SplitAside(s.Obstacles)
+	if len(holding) > 0 {
 		word := "NOT FIT"
 		if s.Phase == Upgrading {
 			word = "OBSTRUCTED"
 		}
-		return result.Fail, fmt.Sprintf("%s: %s in the way of %s", word, text.Count(len(s.Obstacles), "obstacle"), goal)
+		return result.Fail, fmt.Sprintf("%s: %s in the way of %s", word, text.Count(len(holding), "obstacle"), goal)
 	}
 	word, nothing := "FIT", "nothing"
 	if s.Phase == Upgrading {
@@ -85,6 +88,10 @@ func (s *Status) headline() (result.Outcome, string) {
 	}
 	if len(s.Unchecked) > 0 {
 		nothing = "nothing that was checked"
+	}
+	if len(aside) > 0 {
+		return result.Inconclusive, fmt.Sprintf("AT RISK: %s holds %s up now, but see %s below",
+			nothing, goal, text.Count(len(aside), "problem"))
 	}
 	return result.Pass, fmt.Sprintf("%s: %s is in the way of %s", word, nothing, goal)
 }

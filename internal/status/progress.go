@@ -21,6 +21,8 @@ type Progress struct {
 type Operators struct {
 	Done  int `json:"done"`
 	Total int `json:"total"`
+	// Partial is set if both counts may be too low: a log shows only the operators that changed.
+	Partial bool `json:"partial,omitzero"`
 	// Updating has the one that may be nearest to its limit first.
 	Updating []Turn `json:"updating,omitempty"`
 }
@@ -76,8 +78,15 @@ func operators(j *judge.Judgement) *Operators {
 	if u == nil {
 		return nil
 	}
+	all := Operators{Partial: t.Fidelity == recording.Changes}
 	counted := []timeline.TurnState{timeline.Waiting, timeline.Running, timeline.Done}
-	var all Operators
+	if all.Partial && u.Completed.IsZero() {
+		counted = append(counted, timeline.Unshown)
+		if missesMachineConfig(t) {
+			all.Total++
+		}
+	}
+	awaited := t.AwaitedOperators(u)
 	for _, o := range t.Operators {
 		turn := o.TurnIn(u)
 		if turn == nil || !slices.Contains(counted, turn.State) {
@@ -87,7 +96,8 @@ func operators(j *judge.Judgement) *Operators {
 		if turn.State == timeline.Done {
 			all.Done++
 		}
-		if turn.State == timeline.Running {
+		// A log does not show that a turn has come, so there it takes a sign of work.
+		if turn.State == timeline.Running && (!all.Partial || slices.Contains(awaited, o)) {
 			all.Updating = append(all.Updating, running(t, o.Name, turn, j.Policy.Limit(o.Name)))
 		}
 	}
@@ -97,6 +107,15 @@ func operators(j *judge.Judgement) *Operators {
 	slices.SortStableFunc(all.Updating, func(a, b Turn) int { return cmp.Compare(b.Share(), a.Share()) })
 	return &all
 }
+
+// missesMachineConfig reports whether the cluster has that operator, and the input has no trace of it.
+func missesMachineConfig(t *timeline.Timeline) bool {
+	isMachineConfig := func(o *timeline.Operator) bool { return o.Name == timeline.MachineConfig }
+	return !isHosted(t) && !slices.ContainsFunc(t.Operators, isMachineConfig)
+}
+
+// isHosted reports whether the control plane is hosted, which leaves no machine-config and no pools.
+func isHosted(t *timeline.Timeline) bool { return t.Cluster.Topology == "External" }
 
 func running(t *timeline.Timeline, operator string, turn *timeline.Turn, limit time.Duration) Turn {
 	r := Turn{

@@ -39,6 +39,7 @@ type Status struct {
 	Upgrade *result.Upgrade `json:"upgrade,omitempty"`
 	Progress
 	// Obstacles are in the way of the upgrade that is under way, or else of the next.
+	// Those that are aside come last.
 	Obstacles []result.Obstacle `json:"obstacles"`
 	// Unchecked are the kinds that could be in the way without that showing.
 	Unchecked []Unchecked `json:"unchecked,omitempty"`
@@ -74,6 +75,18 @@ func Of(j *judge.Judgement) *Status {
 		s.Version = t.Version.History[0].Version
 	}
 	return s
+}
+
+// SplitAside tells the obstacles that the upgrade is waiting for from those that it is not.
+func SplitAside(obstacles []result.Obstacle) (holding, aside []result.Obstacle) {
+	for _, o := range obstacles {
+		if o.Aside {
+			aside = append(aside, o)
+		} else {
+			holding = append(holding, o)
+		}
+	}
+	return holding, aside
 }
 
 // PhaseOf returns the phase at the end.
@@ -120,7 +133,7 @@ func unchecked(t *timeline.Timeline) []Unchecked {
 	}
 	check(recording.KindClusterVersion, t.Version != nil)
 	check(recording.KindOperator, len(t.Operators) > 0)
-	if t.Cluster.Topology != "External" { // A hosted cluster has no pools.
+	if !isHosted(t) {
 		check(recording.KindPool, len(t.Pools) > 0)
 	}
 	check(recording.KindNode, len(t.Nodes) > 0)

@@ -38,10 +38,18 @@ func length(d time.Duration) string {
 
 func seconds(s float64) string { return length(time.Duration(s * float64(time.Second))) }
 
-// Used says how much of its limit the turn has used.
+func (o *Operators) count() string {
+	if o.Partial {
+		return fmt.Sprintf("%d seen to be done, of at least %d", o.Done, o.Total)
+	}
+	return fmt.Sprintf("%d of %d done", o.Done, o.Total)
+}
+
+// Used says how much of its limit the turn has used. It claims no overrun that is not sure.
 func (t Turn) Used() string {
 	limit := seconds(t.LimitSeconds)
-	if !t.StartUnseen {
+	perhapsOver := t.LongestSeconds > t.LimitSeconds && t.ShortestSeconds <= t.LimitSeconds
+	if !t.StartUnseen && !perhapsOver {
 		return seconds(t.LongestSeconds) + " of " + limit
 	}
 	var bounds []string

@@ -149,9 +149,9 @@ func trueFirst(a, b bool) int {
 // yieldsTo reports whether another state of the same object says all that s does.
 func (s *badState) yieldsTo(other badState) bool {
 	// An operator can be both unavailable and Degraded, a pool both paused and Degraded,
-	// and manifests of two kinds can share a name.
+	// and manifests of two kinds can share a name. Upgradeable=False outlasts any of those.
 	separate := s.rank == other.rank && slices.Contains([]rank{rankOperatorUnwell, rankPoolStopped, rankManifest}, s.rank)
-	if s.kind == result.ObstacleRelease || separate {
+	if s.kind == result.ObstacleRelease || s.rank == rankOperatorNotUpgradeable || separate {
 		return false
 	}
 	if s.open {

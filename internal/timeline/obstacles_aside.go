@@ -76,7 +76,7 @@ func (t *Timeline) isAsideNode(n *Node, u *Upgrade) bool {
 		resting := func(p *Pool) bool { return p.Name == n.Pool && !holdsUp(p.history.last()) }
 		return slices.ContainsFunc(t.Pools, resting)
 	}
-	awaited := t.awaitedOperators(u)
+	awaited := t.AwaitedOperators(u)
 	mayUseWorkers := func(o *Operator) bool { return !slices.Contains(onControlPlane, o.Name) }
 	return !n.ControlPlane && len(awaited) > 0 && !slices.ContainsFunc(awaited, mayUseWorkers)
 }

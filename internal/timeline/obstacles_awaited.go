@@ -20,7 +20,7 @@ func (t *Timeline) awaited(u *Upgrade, known []badState) []badState {
 			kind: kind, name: name, reason: result.Awaited, message: message,
 		})
 	}
-	operators := t.awaitedOperators(u)
+	operators := t.AwaitedOperators(u)
 	machineConfig := slices.ContainsFunc(operators, func(o *Operator) bool { return o.Name == MachineConfig })
 	for _, p := range t.Pools {
 		// Until Completed, only the control plane's pool is waited for.
@@ -58,9 +58,9 @@ func (t *Timeline) awaited(u *Upgrade, known []badState) []badState {
 	return states
 }
 
-// awaitedOperators returns those whose turn had come and that were not done. A log can
+// AwaitedOperators returns those whose turn had come and that were not done. A log can
 // hide the end of a turn, so there it takes a sign of work as well.
-func (t *Timeline) awaitedOperators(u *Upgrade) []*Operator {
+func (t *Timeline) AwaitedOperators(u *Upgrade) []*Operator {
 	if !u.Completed.IsZero() {
 		return nil
 	}

@@ -184,7 +184,8 @@ func (t *Timeline) inRebootPhase(at time.Time) bool {
 }
 
 // cordons returns the stretches in which a node that somebody else cordoned kept its
-// pool from taking up the next. With no upgrade under way, it would keep it from the first.
+// pool from going on. machine-config updates no such node, so with no upgrade under way
+// it is in the way of the next, whatever maxUnavailable is.
 func (t *Timeline) cordons(n *Node) []badState {
 	var states []badState
 	for _, s := range t.nodeStretches(n, func(n *recording.Node) bool { return n.Cordoned && !isUpdating(n) }) {
@@ -196,11 +197,21 @@ func (t *Timeline) cordons(n *Node) []badState {
 		add := func(during stretch[recording.Node], nextOnly bool) {
 			at := later(during.From, during.To.Add(-1))
 			pool := p.history.at(at)
-			if pool == nil || t.idleUnavailable(p, at) < maxUnavailable(pool) {
+			if pool == nil {
 				return
 			}
-			state := n.state(during, rankNodeIdle, "Cordoned",
-				fmt.Sprintf("is cordoned, which uses up pool %s's maxUnavailable of %d", p.Name, maxUnavailable(pool)))
+			unavailable, limit := t.idleUnavailable(p, at), maxUnavailable(pool)
+			noOthersLeft := pool.Machines != nil && *pool.Machines-pool.UpdatedMachines <= unavailable
+			var message string
+			switch {
+			case unavailable >= limit:
+				message = fmt.Sprintf("is cordoned, which uses up pool %s's maxUnavailable of %d", p.Name, limit)
+			case nextOnly || noOthersLeft:
+				message = fmt.Sprintf("is cordoned, so pool %s cannot finish an update", p.Name)
+			default:
+				return
+			}
+			state := n.state(during, rankNodeIdle, "Cordoned", message)
 			state.nextOnly = nextOnly
 			states = append(states, state)
 		}

@@ -78,7 +78,8 @@ func (t *Timeline) overdue(o *Operator) []badState {
 		if turn.Shortest <= limit {
 			continue
 		}
-		what := fmt.Sprintf("took over %s to update to %s", text.Duration(limit), turn.Upgrade.ToVersion)
+		to := cmp.Or(turn.Upgrade.ToVersion, "the new release")
+		what := fmt.Sprintf("took over %s to update to %s", text.Duration(limit), to)
 		if turn.State == Running {
 			what = fmt.Sprintf("is not done after more than %s", text.Duration(limit))
 			what = saying(what, o.progressMessage())

@@ -114,18 +114,19 @@ func (t *Timeline) partialReleases() []badState {
 			kind: result.ObstacleRelease, name: cmp.Or(entry.Version, "unknown"), reason: reason, message: message,
 		}
 	}
+	to := cmp.Or(history[0].Version, history[0].Image, "another release")
 	whole := slices.IndexFunc(history, func(entry recording.HistoryEntry) bool { return entry.Completed })
 	if whole < 0 {
 		message := "has not finished installing"
 		if len(history) > 1 {
-			message = "never finished installing, and the update to " + target(t.Version) + " began on top of it"
+			message = "never finished installing, and the update to " + to + " began on top of it"
 		}
 		return []badState{partial(history[len(history)-1], rankRefusedRelease, "InstallIncomplete", message)}
 	}
 	var states []badState
 	for _, entry := range history[1:whole] {
 		message := fmt.Sprintf("never completed before the update to %s began; the last that did was %s",
-			target(t.Version), history[whole].Version)
+			to, history[whole].Version)
 		states = append(states, partial(entry, rankEarlierRelease, "UpdateIncomplete", message))
 	}
 	return states

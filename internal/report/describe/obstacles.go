@@ -14,8 +14,16 @@ import (
 // obstaclesNamed is how many obstacles a line about an upgrade names.
 const obstaclesNamed = 4
 
+// Aside is said of an obstacle that is wrong without holding the upgrade up.
+const Aside = "the upgrade is not waiting for this"
+
 // ObstacleName reads like "budget shop/ledger".
-func ObstacleName(o *result.Obstacle) string { return text.Line(string(o.Kind)+" "+o.Name, 3*maxName) }
+func ObstacleName(o *result.Obstacle) string {
+	if o.Kind == result.ObstacleRelease && o.Name == "unknown" {
+		return "the release"
+	}
+	return text.Line(string(o.Kind)+" "+o.Name, 3*maxName)
+}
 
 // Obstacle is what follows the ObstacleName: what is wrong, why, when and for how
 // long. Its message is abridged to messageLimit bytes.
@@ -31,7 +39,7 @@ func Obstacle(o *result.Obstacle, messageLimit int) string {
 		when += ", cleared"
 	}
 	if o.Aside {
-		when += "; the upgrade is not waiting for this"
+		when += "; " + Aside
 	}
 	return fmt.Sprintf("%s (%s, %s)", abridged(o.Message, messageLimit), reason(o.Reason), when)
 }
