@@ -14,7 +14,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/session"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/status"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
@@ -32,6 +31,7 @@ func newStatusCommand() *cobra.Command {
 		Use:   "status [INPUT...]",
 		Short: "Say how far an upgrade is, and what is in its way",
 		Long: `Take one look at a cluster, or with INPUT at the end of saved files. It only lists.
+INPUT is whatever check takes: a file, a folder, an archive, "-" or a URL.
 
 Before an upgrade it says whether the cluster is fit for one. During one, how far it is and
 what is in the way. Afterwards, which upgrade was last and how long it took.
@@ -91,7 +91,7 @@ func (f *statusFlags) look(cmd *cobra.Command, policy *rules.Policy) (*recording
 	})
 }
 
-// loadInstead reads files, and refuses the flags that would make one think that a cluster was read.
+// loadInstead reads files and URLs, and refuses the flags that would make one think that a cluster was read.
 func loadInstead(cmd *cobra.Command, inputs []string) (*recording.Recording, error) {
 	var err error
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
@@ -102,5 +102,5 @@ func loadInstead(cmd *cobra.Command, inputs []string) (*recording.Recording, err
 	if err != nil {
 		return nil, err
 	}
-	return files.Load(inputs, cmd.InOrStdin())
+	return loader(cmd).Load(cmd.Context(), inputs)
 }

@@ -2,6 +2,8 @@ package cli_test
 
 import (
 	"encoding/json"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -29,6 +31,16 @@ func ocSnapshot(name string) (folder, ocSays string) {
 	}
 	return folder, string(said)
 }
+
+const (
+	bareOperator = "apiVersion: config.openshift.io/v1\nkind: ClusterOperator\n" +
+		"metadata: {name: etcd, creationTimestamp: '2026-03-02T10:00:00Z'}\n"
+	bareNode = "apiVersion: v1\nkind: Node\nmetadata: {name: worker-0}\n"
+
+	logWithoutMachineConfig = "" +
+		"Mar 02 10:00:00.000 W clusterversion/version changed Progressing to True: Working towards 4.21.1\n" +
+		"Mar 02 10:05:00.000 I clusteroperator/etcd versions: operator 4.20.8 -> 4.21.1\n"
+)
 
 var _ = Describe("status", func() {
 	DescribeTable("on a trace", func(trace string, exit int, words ...string) {
@@ -85,6 +97,37 @@ status:
 			kinds = append(kinds, string(u.Kind))
 		}
 		Expect(kinds).To(ConsistOf("ClusterOperator", "MachineConfigPool", "Node", "PodDisruptionBudget"))
+	})
+
+	It("takes a URL", func() {
+		server := httptest.NewServer(http.FileServer(http.Dir("../../testdata/traces")))
+		DeferCleanup(server.Close)
+		Expect(statusOf(server.URL + "/cordoned/watch.jsonl.gz").Obstacles).To(ConsistOf(HaveField("Name", "worker-0")))
+	})
+
+	DescribeTable("recommends no flag of check's", func(files map[string]string, note string) {
+		notes := statusOf(folderWith(files)).Notes
+		Expect(notes).To(And(ContainElement(ContainSubstring(note)), HaveEach(Not(MatchRegexp(`--\w`)))))
+	},
+		Entry("with no ClusterVersion", map[string]string{"co.yaml": bareOperator}, "no ClusterVersion"),
+		Entry("with a log and nodes", map[string]string{"log.txt": logWithoutMachineConfig, "n.yaml": bareNode}, "peak"),
+	)
+
+	Describe("on a log of an unfinished upgrade", func() {
+		onLog := func(log string) string {
+			return invoke("status", folderWith(map[string]string{"log.txt": log})).Stdout
+		}
+
+		It("counts machine-config, though that never appears", func() {
+			Expect(onLog(logWithoutMachineConfig)).To(ContainSubstring("Operators: 1 seen to be done, of at least 2\n"))
+		})
+
+		It("calls no operator updating that shows no sign of it", func() {
+			const idle = "Mar 02 12:30:00.000 W clusteroperator/machine-config " +
+				"condition/Degraded reason/AsExpected status/False changed: \n"
+			Expect(onLog(logWithoutMachineConfig + idle)).
+				To(And(ContainSubstring("1 seen to be done, of at least 2\n"), Not(ContainSubstring("updating"))))
+		})
 	})
 
 	It("does not take files for the cluster that a flag names", func() {
