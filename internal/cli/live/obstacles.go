@@ -18,7 +18,7 @@ const maxWarnings = 25
 
 // obstacleNews tells of each obstacle when it appears, and when it clears.
 type obstacleNews struct {
-	// open are those that were told of and have not cleared, in the order told.
+	// open are those that were told of and have not cleared.
 	open []result.Obstacle
 	// told counts the times that each object has been told of.
 	told map[string]int
@@ -27,8 +27,17 @@ type obstacleNews struct {
 	phase status.Phase
 }
 
-func sameObstacle(a *result.Obstacle) func(result.Obstacle) bool {
-	return func(b result.Obstacle) bool { return a.Kind == b.Kind && a.Name == b.Name && a.Reason == b.Reason }
+// covers reports whether what was told of an object still says it all. It does not
+// once the upgrade has come to wait for what was only aside.
+func covers(told, present *result.Obstacle) bool {
+	return told.Reason == present.Reason && (!told.Aside || present.Aside)
+}
+
+func obstacleItem(o *result.Obstacle) item {
+	if o.Aside {
+		return item{result.Inconclusive, "warning", status.Sentence(o) + " (" + describe.Aside + ")"}
+	}
+	return item{result.Inconclusive, "obstacle", status.Sentence(o)}
 }
 
 // warnings says what is in the way before COMMAND starts.
@@ -58,35 +67,53 @@ func (n *obstacleNews) since(j *judge.Judgement) []item {
 		n.told = map[string]int{}
 	}
 	present, phase := inTheWay(j), status.PhaseOf(j.Timeline)
-	subjects := map[string][]result.Obstacle{}
-	for _, o := range present {
-		subjects[describe.ObstacleName(&o)] = append(subjects[describe.ObstacleName(&o)], o)
-	}
+	items := n.cleared(j, present, phase)
 
+	told := bySubject(n.open)
+	var open []result.Obstacle
+	for _, o := range present {
+		subject := describe.ObstacleName(&o)
+		i := slices.IndexFunc(told[subject], func(before result.Obstacle) bool { return covers(&before, &o) })
+		if i >= 0 {
+			open = append(open, told[subject][i])
+		} else if n.told[subject] < maxToldPerCase && !hasOpenFinding(j, &o) {
+			n.told[subject]++
+			open, items = append(open, o), append(items, obstacleItem(&o))
+		}
+	}
+	n.open, n.phase = open, phase
+	return items
+}
+
+// cleared has one line for each object that was told of, and with which nothing is wrong any more.
+func (n *obstacleNews) cleared(j *judge.Judgement, present []result.Obstacle, phase status.Phase) []item {
+	if phase != n.phase {
+		if n.phase != status.Upgrading {
+			return nil
+		}
+		// A finished upgrade drops its brief obstacles, whether or not they have cleared.
+		present = j.Timeline.InTheWay()
+	}
 	var items []item
-	var still []result.Obstacle
-	known := map[string][]result.Obstacle{}
+	skipped := bySubject(present)
 	for _, o := range n.open {
 		subject := describe.ObstacleName(&o)
-		if slices.ContainsFunc(subjects[subject], sameObstacle(&o)) {
-			still, known[subject] = append(still, o), append(known[subject], o)
-		} else if len(subjects[subject]) == 0 && (phase == n.phase) {
+		if len(skipped[subject]) == 0 {
 			lasted := text.Duration(j.To.Sub(o.From).Round(time.Second))
 			items = append(items, item{result.Pass, "cleared", subject + ", after " + lasted})
+			skipped[subject] = append(skipped[subject], o)
 		}
 	}
-	for _, o := range present {
-		subject := describe.ObstacleName(&o)
-		isKnown := slices.ContainsFunc(known[subject], sameObstacle(&o))
-		if isKnown || n.told[subject] >= maxToldPerCase || hasOpenFinding(j, &o) {
-			continue
-		}
-		n.told[subject]++
-		still = append(still, o)
-		items = append(items, item{result.Inconclusive, "obstacle", status.Sentence(&o)})
-	}
-	n.open, n.phase = still, phase
 	return items
+}
+
+func bySubject(obstacles []result.Obstacle) map[string][]result.Obstacle {
+	subjects := map[string][]result.Obstacle{}
+	for _, o := range obstacles {
+		subject := describe.ObstacleName(&o)
+		subjects[subject] = append(subjects[subject], o)
+	}
+	return subjects
 }
 
 // hasOpenFinding reports whether the obstacle is an operator whose violation has a line of its own.

@@ -49,7 +49,8 @@ func (s *state) panel(awaited string, columns, height int) []row {
 	add("Waiting for", row{text: text.Line(awaited, 500)})
 	add("Operators", s.turnRows()...)
 	add("Pools", s.poolRows()...)
-	add("In the way", s.obstacleRows()...)
+	add("In the way", obstacleRows(s.holding, result.Inconclusive)...)
+	add("Also wrong", obstacleRows(s.aside, "")...)
 	if len(s.failing) > 0 {
 		add("Violations", row{s.violations() + ": " + text.List(s.failing, 6), result.Fail})
 	} else {
@@ -95,10 +96,10 @@ func (s *state) poolRows() []row {
 	return rows
 }
 
-func (s *state) obstacleRows() []row {
+func obstacleRows(obstacles []result.Obstacle, tone result.Outcome) []row {
 	var rows []row
-	for i := range s.obstacles {
-		rows = append(rows, row{status.Sentence(&s.obstacles[i]), result.Inconclusive})
+	for i := range obstacles {
+		rows = append(rows, row{status.Sentence(&obstacles[i]), tone})
 	}
 	return rows
 }

@@ -3,6 +3,7 @@ package live
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,7 +21,7 @@ type state struct {
 	now time.Time
 	// upgrade is "" if there has been none.
 	upgrade             string
-	obstacles           []result.Obstacle
+	holding, aside      []result.Obstacle
 	failing             []string
 	excused, informing  int
 	disconnectedBecause string
@@ -28,7 +29,8 @@ type state struct {
 
 func stateOf(j *judge.Judgement) state {
 	t := j.Timeline
-	s := state{Progress: status.ProgressOf(j), now: t.To, obstacles: inTheWay(j)}
+	s := state{Progress: status.ProgressOf(j), now: t.To}
+	s.holding, s.aside = status.SplitAside(inTheWay(j))
 	if n := len(j.Upgrades); n > 0 {
 		u := &j.Upgrades[n-1]
 		length := text.Duration(cmp.Or(u.Finished, t.To).Sub(u.Started).Round(time.Second))
@@ -85,6 +87,18 @@ func (s *state) operatorsDone() string {
 	return fmt.Sprintf("%d of %d operators done", s.Operators.Done, s.Operators.Total)
 }
 
+// subjectsOf names the first few objects, each once.
+func subjectsOf(obstacles []result.Obstacle) string {
+	var subjects []string
+	for i := range obstacles {
+		subject := describe.ObstacleName(&obstacles[i])
+		if !slices.Contains(subjects, subject) {
+			subjects = append(subjects, subject)
+		}
+	}
+	return text.List(subjects, 3)
+}
+
 // line is the state for a log.
 func (s *state) line() string {
 	var parts []string
@@ -100,12 +114,11 @@ func (s *state) line() string {
 			parts = append(parts, "pool "+text.Line(pool.Name, 100)+" "+pool.Progress(s.now))
 		}
 	}
-	var subjects []string
-	for i := range s.obstacles {
-		subjects = append(subjects, describe.ObstacleName(&s.obstacles[i]))
+	if len(s.holding) > 0 {
+		parts = append(parts, "in the way: "+subjectsOf(s.holding))
 	}
-	if len(subjects) > 0 {
-		parts = append(parts, "in the way: "+text.List(subjects, 3))
+	if len(s.aside) > 0 {
+		parts = append(parts, "also wrong: "+subjectsOf(s.aside))
 	}
 	return strings.Join(append(parts, s.violations(), cmp.Or(s.disconnectedBecause, "connected")), "; ")
 }

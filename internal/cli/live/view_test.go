@@ -83,6 +83,36 @@ var _ = Describe("The view", func() {
 		Expect(show("13m11s")).To(HavePrefix("10:13:11Z cleared budget shop/ledger, after 3m11s\n"))
 	})
 
+	It("only warns of what the upgrade is not waiting for, until it is", func() {
+		show("1m")
+		s.NodeReady("worker-1", false)
+		Expect(show("3m")).To(And(
+			MatchRegexp(`warning node worker-1 is not Ready.* \(the upgrade is not waiting for this\)\n`),
+			ContainSubstring("; also wrong: node worker-1;"), Not(ContainSubstring("in the way")),
+		))
+		Expect(show("3m1s")).To(BeEmpty())
+		s.Done("etcd")
+		Expect(show("3m2s")).To(And(HavePrefix("10:03:02Z obstacle node worker-1 is"), Not(ContainSubstring("cleared"))))
+		s.NodeReady("worker-1", true)
+		Expect(show("3m3s")).To(HavePrefix("10:03:03Z cleared node worker-1"))
+	})
+
+	It("says once that an operator has cleared, however much was wrong with it", func() {
+		s = scenario.New("etcd").Flip("etcd", scenario.Degraded, "A").Flip("etcd", scenario.Available, "B").At("1m")
+		j := judge.Judge{Policy: rules.DefaultPolicy()}
+		view.Warn(j.Evaluate(s.Recording()))
+		s.Recover("etcd", scenario.Degraded).Recover("etcd", scenario.Available)
+		Expect(strings.Count(show("1m1s"), "cleared operator etcd")).To(Equal(1))
+	})
+
+	It("tells what has cleared, and only that, in the moment that the upgrade finishes", func() {
+		s.Done("etcd").NodeReady("worker-0", false).NodeReady("worker-1", false)
+		Expect(show("3m")).
+			To(And(ContainSubstring("obstacle node worker-0"), ContainSubstring("obstacle node worker-1")))
+		s.NodeReady("worker-0", true).FinishUpgrade()
+		Expect(show("3m1s")).To(And(ContainSubstring("cleared node worker-0"), Not(ContainSubstring("worker-1"))))
+	})
+
 	It("warns once of what is in the way of an upgrade, and does not call it cleared when that begins", func() {
 		s = scenario.New("etcd").SetType("etcd", "Upgradeable", recording.False, "Backup", "none was taken").At("1m")
 		j := judge.Judge{Policy: rules.DefaultPolicy()}
@@ -131,6 +161,12 @@ In the way  budget shop/ledger refuses the eviction of pod
               shop/ledger-0 from node worker-2: it wants 2
               of 2 pods up
 `))
+		})
+
+		It("sets apart what the upgrade is not waiting for", func() {
+			s.NodeReady("worker-1", false)
+			Expect(show("2m")).
+				To(And(ContainSubstring("\nAlso wrong  node worker-1 is"), Not(ContainSubstring("In the way"))))
 		})
 
 		It("shows as many operators as the height allows, and never overflows", func() {
