@@ -21,17 +21,23 @@ func (b *builder) obstacleNote(o *result.Obstacle) note {
 	if o.Open {
 		timing += ", still open"
 	}
+	if o.Aside {
+		timing += "; " + describe.Aside
+	}
 	n := note{Title: text.Line(o.Message, limit), Lines: []string{timing}}
 	b.spent += len(n.Title)
 	return n
 }
 
-// obstacleRows lists those that were still there at the end, or those that had cleared.
-func (b *builder) obstacleRows(open bool) []func() row {
+func isHolding(o *result.Obstacle) bool { return o.Open && !o.Aside }
+func isAside(o *result.Obstacle) bool   { return o.Aside }
+func isCleared(o *result.Obstacle) bool { return !o.Open }
+
+func (b *builder) obstacleRows(wanted func(*result.Obstacle) bool) []func() row {
 	var rows []func() row
 	for i := range b.Obstacles {
 		o := &b.Obstacles[i]
-		if o.Open != open {
+		if !wanted(o) {
 			continue
 		}
 		rows = append(rows, func() row {

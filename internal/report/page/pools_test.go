@@ -106,3 +106,17 @@ var _ = It("draws a node that was away without an update in its pool", func() {
 	t.click(inLane("Pool infra", ".not-ready"))
 	Expect(t.text("#details .note")).To(Equal("Node worker-1 was not Ready at 10:02:00Z for 3m"))
 })
+
+var _ = It("labels a node without its domain, unless that tells it from another", func() {
+	s := scenario.New("etcd")
+	names := []string{"10.0.0.7", "ip-10-0-1-5.us-east-2.compute.internal", "n.rack1.example", "n.rack2.example"}
+	for _, name := range names {
+		s.AddNode(name).NodeReady(name, true)
+	}
+	for _, name := range names {
+		s.At("2m").Reboot(name, "1m")
+	}
+	t := open(render(judged(s.At("9m").RecordingFrom("1m"))))
+	t.click(".lane.pool .name")
+	Expect(t.texts(".lane.node .text")).To(ConsistOf("10.0.0.7", "ip-10-0-1-5", "n.rack1.example", "n.rack2.example"))
+})

@@ -24,6 +24,14 @@ var _ = Describe("what the page says", func() {
 		Expect(t.text("#details .note")).To(ContainSubstring("still open"))
 	})
 
+	It("sets apart what the upgrade is not waiting for", func() {
+		t := open(render(judged(unfinished().NodeReady("worker-1", false).At("12m").Recording())))
+		Expect(t.texts("h2")).To(ContainElement(HavePrefix("Also wrong")))
+		Expect(t.texts(".list.in-the-way:not(#timeline ~ *) b")).To(Equal([]string{"etcd"}))
+		t.click("#timeline ~ .list.in-the-way .show")
+		Expect(t.text("#details .note")).To(HaveSuffix("the upgrade is not waiting for this"))
+	})
+
 	It("gives the critical path", func() {
 		Expect(open(render(trace("rollout"))).text("#path")).To(MatchRegexp(`(?is)control plane.*stages.*nodes`))
 	})

@@ -51,6 +51,17 @@ function buildUsage(lane) {
   return usage;
 }
 
+const isNode = lane => lane.kind === 'node' || lane.aside === 'node';
+
+// laneLabel drops a node's domain, which would be all that a narrow column shows. It keeps
+// an IP address whole, and a name that needs its domain to differ from another.
+function laneLabel(lane) {
+  if (!isNode(lane) || /^[\d.]+$/.test(lane.name)) return lane.name;
+  const [short] = lane.name.split('.');
+  const isNamesake = other => isNode(other) && other.name !== lane.name && other.name.startsWith(`${short}.`);
+  return short === lane.name || lanes.some(isNamesake) ? lane.name : short;
+}
+
 function buildLane(lane) {
   lane.row = element('div', `lane ${lane.kind} ${lane.standing ?? ''}`);
   laneOfRow.set(lane.row, lane);
@@ -58,7 +69,7 @@ function buildLane(lane) {
   lane.button.tabIndex = -1;
   lane.button.title = lane.name + (lane.standing ? `: ${STANDINGS[lane.standing]}` : '');
   lane.button.setAttribute('aria-label', lane.button.title);
-  lane.button.append(element('span', 'stage', lane.stage), element('span', 'text', lane.name));
+  lane.button.append(element('span', 'stage', lane.stage), element('span', 'text', laneLabel(lane)));
   if (lane.aside) lane.button.append(element('span', 'aside', lane.aside));
   if (lane.standing) lane.button.append(badge(lane.standing));
   lane.findingRows = [...new Set(lane.findings.map(findingRow))].sort((a, b) => !a - !b);
