@@ -36,7 +36,8 @@ INPUT is whatever check takes: a file, a folder, an archive, "-" or a URL.
 Before an upgrade it says whether the cluster is fit for one. During one, how far it is and
 what is in the way. Afterwards, which upgrade was last and how long it took.
 
-It exits 0 if nothing is in the way, 1 if something is, and 2 if it could not look.`,
+It exits 0 if nothing is wrong, 1 if it lists an obstacle (even one that the upgrade is not
+waiting for), and 2 if it could not look.`,
 		Example: `  upgrade-monitor status && oc adm upgrade --to 4.21.1
   upgrade-monitor status must-gather.local.1234 --output json`,
 		RunE: f.run,
