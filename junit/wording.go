@@ -72,7 +72,8 @@ func (t *test) preamble() []string {
 	case t.unjudged():
 		lines = append(lines, "Inconclusive: too little was seen to judge this case.")
 	case t.violated() && !t.Blocking:
-		lines = append(lines, fmt.Sprintf("Informing: the outcome is %q, but this rule does not decide the verdict.", t.Outcome))
+		lines = append(lines,
+			fmt.Sprintf("Informing: the outcome is %q, but this rule does not decide the verdict.", t.Outcome))
 	case t.Outcome == result.Inconclusive:
 		lines = append(lines, "Inconclusive: too little was seen to pass this case.")
 	}
@@ -152,7 +153,8 @@ func overview(r *result.Result, casesLeftOut int) escaped {
 	add := func(format string, args ...any) { p.add("", text.Line(fmt.Sprintf(format, args...), maxSentence)) }
 	add("Verdict: %s", r.Verdict)
 	if casesLeftOut > 0 {
-		add("[cut: %d of %d cases, passing ones first, to keep this file under 1 MB; see result.json]", casesLeftOut, len(r.Cases))
+		add("[cut: %d of %d cases, passing ones first, to keep this file under 1 MB; see result.json]",
+			casesLeftOut, len(r.Cases))
 	}
 	for hop, u := range r.Upgrades {
 		what := describe.Hop(r, hop)
@@ -165,7 +167,8 @@ func overview(r *result.Result, casesLeftOut int) escaped {
 		add("Note: %s", note)
 	}
 	for _, g := range r.Gaps {
-		add("Gap: %s at %s for %s (%s): %s", g.Kind, text.Clock(g.From), text.Duration(g.To.Sub(g.From)), g.Closure, g.Cause)
+		add("Gap: %s at %s for %s (%s): %s",
+			g.Kind, text.Clock(g.From), text.Duration(g.To.Sub(g.From)), g.Closure, g.Cause)
 	}
 	if p.full {
 		return slices.Concat(p.text, cutNotice(0))

@@ -152,7 +152,8 @@ func (e *Entry) missesReleases(releases []string) miss {
 // missesCluster is content with any one of the actual values, as a cluster can
 // mix architectures.
 func missesCluster(kind string, wanted []string, actual ...string) miss {
-	if len(wanted) == 0 || slices.ContainsFunc(actual, func(name string) bool { return slices.Contains(wanted, name) }) {
+	isWanted := func(name string) bool { return slices.Contains(wanted, name) }
+	if len(wanted) == 0 || slices.ContainsFunc(actual, isWanted) {
 		return miss{}
 	}
 	return mismatch(kind, strings.Join(wanted, " or "), actual)

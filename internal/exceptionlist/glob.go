@@ -75,13 +75,16 @@ var slips = []struct {
 }{
 	{regexp.MustCompile(`::`), `has several parts, and each is matched by itself: write A::B as [A, B]`},
 	{regexp.MustCompile(`[“”‘’]`), `has typographic quotes: use plain ones`},
-	{regexp.MustCompile(`\.[*+]|\||^\^|\$$`), `looks like a regular expression: write a glob, in which * stands for any text`},
-	{regexp.MustCompile(`[\s,;]`), `looks like several reasons: write them as [A, B], or put \ before a space or comma that is part of the reason`},
+	{regexp.MustCompile(`\.[*+]|\||^\^|\$$`),
+		`looks like a regular expression: write a glob, in which * stands for any text`},
+	{regexp.MustCompile(`[\s,;]`), `looks like several reasons: write them as [A, B], ` +
+		`or put \ before a space or comma that is part of the reason`},
 }
 
 func parseGlob(s string) (Glob, error) {
 	if _, err := path.Match(hideSlashes(s), ""); err != nil {
-		return "", fmt.Errorf(`%s is not a valid glob: close each [ with ], and write \[ or \\ for the character itself`, yamlfile.Quote(s))
+		return "", fmt.Errorf(`%s is not a valid glob: close each [ with ], `+
+			`and write \[ or \\ for the character itself`, yamlfile.Quote(s))
 	}
 	bare := escaped.ReplaceAllString(s, "_")
 	for _, slip := range slips {

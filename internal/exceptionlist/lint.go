@@ -30,14 +30,16 @@ func (l List) Warnings(now time.Time, operators ...string) []yamlfile.Fault {
 	for i := range l {
 		e := &l[i]
 		warn := func(format string, args ...any) {
-			warnings = append(warnings, yamlfile.Fault{Position: e.Position, Message: "warning: " + fmt.Sprintf(format, args...)})
+			message := "warning: " + fmt.Sprintf(format, args...)
+			warnings = append(warnings, yamlfile.Fault{Position: e.Position, Message: message})
 		}
 		if owner := fileOwner(e.Position.File); owner != e.Operator && isOperator[owner] {
 			warn("entry %q is for %s, in the file of %s: move it to %s.yaml, and see that it cites its own bug",
 				e.ID, e.Operator, owner, e.Operator)
 		}
 		if e.ExpiredAt(now) {
-			warn("entry %q expired after %s: remove it, or move the date if the bug is still open", e.ID, e.Expires.Format(time.DateOnly))
+			warn("entry %q expired after %s: remove it, or move the date if the bug is still open",
+				e.ID, e.Expires.Format(time.DateOnly))
 			continue
 		}
 		if other := l.covering(i, peers[subject{e.Rule, e.Operator}]); other != nil {

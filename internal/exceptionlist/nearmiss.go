@@ -89,9 +89,11 @@ func (e *Entry) symptomMiss(all, uncovered []symptom) (result.NearMiss, nearness
 
 func (e *Entry) messageDetail(s symptom) string {
 	if s.messageLost {
-		return fmt.Sprintf("the entry is for messages that match %s, and that of %s is unknown", quote(e.Message.String()), quote(s.reason))
+		return fmt.Sprintf("the entry is for messages that match %s, and that of %s is unknown",
+			quote(e.Message.String()), quote(s.reason))
 	}
-	return fmt.Sprintf("the entry is for messages that match %s, and one was %s", quote(e.Message.String()), quote(s.message))
+	return fmt.Sprintf("the entry is for messages that match %s, and one was %s",
+		quote(e.Message.String()), quote(s.message))
 }
 
 func quote(s string) string { return `"` + text.Line(s, maxQuoted) + `"` }

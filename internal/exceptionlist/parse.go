@@ -120,7 +120,8 @@ func (e *Entry) problems(rule vocabulary.Rule, given map[string]bool) []string {
 	case rule.HasReasons && !given["reasons"]:
 		problems = append(problems, `has no reasons: list those that it excuses, or write reasons: ["*"] for any`)
 	case rule.NoReasons && len(e.Reasons) > 0 && !e.coversReason(""):
-		problems = append(problems, fmt.Sprintf("has reasons, but findings of %s have none: remove them, or use message", rule.Name))
+		problems = append(problems,
+			fmt.Sprintf("has reasons, but findings of %s have none: remove them, or use message", rule.Name))
 	}
 	return problems
 }
@@ -158,7 +159,8 @@ var idPattern = regexp.MustCompile(`^[\pL\pN][\pL\pN._:/-]*$`)
 func parseID(s string) (string, error) {
 	id := strings.TrimSpace(s)
 	if len(id) > 200 || !idPattern.MatchString(id) {
-		return "", fmt.Errorf("%s is not an id: use up to 200 letters, digits and hyphens, as in ingress-unavailable", yamlfile.Quote(s))
+		return "", fmt.Errorf("%s is not an id: use up to 200 letters, digits and hyphens, as in ingress-unavailable",
+			yamlfile.Quote(s))
 	}
 	return id, nil
 }
@@ -170,7 +172,8 @@ func (p *parser) parseRule(s string) (vocabulary.Rule, error) {
 	}
 	rule := vocabulary.RuleNamed(name)
 	if rule.WholeRun {
-		return vocabulary.Rule{}, fmt.Errorf("%q is about the whole run and cannot be excused: remove the entry, and set the rule's level in a policy file", rule.Name)
+		return vocabulary.Rule{}, fmt.Errorf("%q is about the whole run and cannot be excused: remove the entry, "+
+			"and set the rule's level in a policy file", rule.Name)
 	}
 	return rule, err
 }
@@ -186,7 +189,8 @@ func ParseBug(s string) (string, error) {
 	switch {
 	case err != nil || len(s) > maxText || u.Host == "" || (u.Scheme != "https" && u.Scheme != "http") ||
 		strings.ContainsAny(strings.TrimSpace(s), ` "<>`) || text.Printable(s) != s:
-		return "", fmt.Errorf("%s is not a URL: give one whole address, as in https://issues.redhat.com/browse/OCPBUGS-25739", yamlfile.Quote(s))
+		return "", fmt.Errorf("%s is not a URL: give one whole address, "+
+			"as in https://issues.redhat.com/browse/OCPBUGS-25739", yamlfile.Quote(s))
 	case u.User != nil:
 		return "", fmt.Errorf("%s has a user name or password, which reports would show: remove it", yamlfile.Quote(s))
 	}
@@ -208,11 +212,13 @@ func parseMessage(s string) (*regexp.Regexp, error) {
 	case s == "":
 		return nil, errors.New("is empty: give a regular expression, or remove it to allow any message")
 	case len(s) > maxText:
-		return nil, fmt.Errorf("%s is longer than %d bytes: match a telling part of the message", yamlfile.Quote(s), maxText)
+		return nil, fmt.Errorf("%s is longer than %d bytes: match a telling part of the message",
+			yamlfile.Quote(s), maxText)
 	}
 	pattern, err := regexp.Compile(s)
 	if syntaxErr, ok := errors.AsType[*syntax.Error](err); ok {
-		return nil, fmt.Errorf(`%s is not a regular expression (%s): put \ before punctuation that stands for itself, and write .* for any text`,
+		return nil, fmt.Errorf(`%s is not a regular expression (%s): `+
+			`put \ before punctuation that stands for itself, and write .* for any text`,
 			yamlfile.Quote(s), syntaxErr.Code)
 	}
 	return pattern, err

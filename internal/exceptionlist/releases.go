@@ -74,7 +74,8 @@ func parseRange(s string) (Range, error) {
 		rest = rest[len(parts[0]):]
 	}
 	if r.first > r.last {
-		return Range{}, fmt.Errorf(`%s fits no release, as all its parts must hold: write a range as ">=4.20 <=4.22", or alternatives as [4.20, 4.22]`,
+		return Range{}, fmt.Errorf(`%s fits no release, as all its parts must hold: `+
+			`write a range as ">=4.20 <=4.22", or alternatives as [4.20, 4.22]`,
 			yamlfile.Quote(s))
 	}
 	return r, nil
@@ -89,7 +90,8 @@ func (e *Entry) readReleases(v yamlfile.Value) {
 }
 
 func notARange(s string) error {
-	return fmt.Errorf(`%s is not a range of releases: write major.minor, in quotes, as in "4.20", "<=4.22" or ">=4.21 <5.0"`, yamlfile.Quote(s))
+	return fmt.Errorf(`%s is not a range of releases: write major.minor, in quotes, as in "4.20", `+
+		`"<=4.22" or ">=4.21 <5.0"`, yamlfile.Quote(s))
 }
 
 func (r *Range) narrow(operator string, n release) {

@@ -107,7 +107,8 @@ func (j *Judge) EvaluateAt(rec *recording.Recording, now time.Time) *Judgement {
 	}
 	for _, g := range t.Gaps {
 		r.Gaps = append(r.Gaps, result.Gap{
-			Kind: string(g.Kind), From: g.From, To: g.To, Cause: g.Cause, Closure: string(g.Closure), Inferred: g.Inferred,
+			Kind: string(g.Kind), From: g.From, To: g.To, Cause: g.Cause, Closure: string(g.Closure),
+			Inferred: g.Inferred,
 		})
 	}
 	for _, rule := range j.Policy.Applied() {

@@ -21,7 +21,8 @@ func (j *Judge) notes(t *timeline.Timeline) []string {
 		add("The input gives no topology, so it is judged as %s (--topology overrides that).", c.AssumedTopology())
 	}
 	if c.Nodes == 0 && len(t.Upgrades) > 0 {
-		add("The input gives no node count, so at most %d nodes are assumed (--nodes overrides that).", j.Policy.TimeLimit.MaxNodes)
+		add("The input gives no node count, so at most %d nodes are assumed (--nodes overrides that).",
+			j.Policy.TimeLimit.MaxNodes)
 	}
 	overruled := func(flag, given, stated string) {
 		if given != "" && stated != "" && given != stated {
@@ -34,10 +35,12 @@ func (j *Judge) notes(t *timeline.Timeline) []string {
 		overruled("nodes", strconv.Itoa(j.Overrides.Nodes), strconv.Itoa(c.Stated.Nodes))
 	}
 	if u := t.LastUpgrade(); u != nil && !u.Finished.IsZero() && u.Closes.After(t.To) && t.Fidelity == recording.Full {
-		add("The input ends after the upgrade finished, but %s before its window closes.", text.Duration(u.Closes.Sub(t.To)))
+		add("The input ends after the upgrade finished, but %s before its window closes.",
+			text.Duration(u.Closes.Sub(t.To)))
 	}
 	if slices.ContainsFunc(t.Upgrades, func(u *timeline.Upgrade) bool { return u.WorkersUnfollowed }) {
-		add("Workers were not followed: neither pools nor nodes show their update, so the upgrade counts as finished without them.")
+		add("Workers were not followed: neither pools nor nodes show their update, " +
+			"so the upgrade counts as finished without them.")
 	}
 	if paused := t.PoolsWithWork(true); len(paused) > 0 && len(t.Upgrades) > 0 {
 		add("Paused with work pending, and so not part of this verdict: pool %s.", text.List(paused, 5))

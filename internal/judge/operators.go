@@ -49,7 +49,8 @@ func (j *Judge) confine(r *result.Result, t *timeline.Timeline) error {
 	}
 	why := "the run never saw operator " + text.List(unseen, namesShown)
 	coverage := &r.Cases[slices.IndexFunc(r.Cases, isCoverage)]
-	*coverage = result.Case{Rule: coverage.Rule, Blocking: true, Unseen: strings.TrimSuffix(why+"; "+coverage.Unseen, "; ")}
+	*coverage = result.Case{Rule: coverage.Rule, Blocking: true,
+		Unseen: strings.TrimSuffix(why+"; "+coverage.Unseen, "; ")}
 	return errors.New("--operator: " + why)
 }
 
@@ -97,7 +98,8 @@ func (j *Judge) strangerNotes(t *timeline.Timeline) []string {
 	}
 	defaults := rules.DefaultPolicy()
 	builtin := func(name string) bool { return slices.Contains(defaults.Operators(), name) }
-	note("The policy names operators that this run does not have: %s.", slices.DeleteFunc(j.Policy.Operators(), builtin))
+	note("The policy names operators that this run does not have: %s.",
+		slices.DeleteFunc(j.Policy.Operators(), builtin))
 	if j.Exceptions != nil {
 		note("Your exceptions name operators that this run does not have: %s.", j.Exceptions.Operators())
 	}

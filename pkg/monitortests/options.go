@@ -46,7 +46,8 @@ func (o *Options) judge() (*judge.Judge, error) {
 	scope := o.Scope
 	if scope != "" {
 		var err error
-		scope, err = vocabulary.OneOf("scope", scope, []string{string(recording.ScopeUpgrade), string(recording.ScopeAll)})
+		scope, err = vocabulary.OneOf("scope", scope,
+			[]string{string(recording.ScopeUpgrade), string(recording.ScopeAll)})
 		if err != nil {
 			return nil, err
 		}

@@ -26,7 +26,9 @@ func (r *Result) concludeCoverage() {
 	}
 	coverage := &r.Cases[i]
 	coverage.dropClause(unjudgedClause)
-	unexplained := slices.DeleteFunc(r.causes(), func(c *cause) bool { return strings.Contains(coverage.Unseen, c.why) })
+	unexplained := slices.DeleteFunc(r.causes(), func(c *cause) bool {
+		return strings.Contains(coverage.Unseen, c.why)
+	})
 	if len(unexplained) > 0 {
 		coverage.addClause(unjudgedClause + listCauses(unexplained))
 	}

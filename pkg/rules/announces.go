@@ -11,12 +11,13 @@ var announcesUpgrade = Rule{
 	Sentence: "should go Progressing for its own update",
 	Level:    Informing,
 	describe: func(p *Policy) string {
-		return fmt.Sprintf("In a minor or major upgrade, a turn whose shortest reading is over %s has no Progressing=True "+
-			"in the operator's own rollout.", text.Duration(p.AnnouncesUpgrade.After))
+		return fmt.Sprintf("In a minor or major upgrade, a turn whose shortest reading is over %s "+
+			"has no Progressing=True in the operator's own rollout.", text.Duration(p.AnnouncesUpgrade.After))
 	},
-	Remedy: "Set Progressing=True when the operator starts to move to a new version, and back to False when it reports that version.",
-	needs:  needsChanges,
-	Check:  checkAnnouncesUpgrade,
+	Remedy: "Set Progressing=True when the operator starts to move to a new version, " +
+		"and back to False when it reports that version.",
+	needs: needsChanges,
+	Check: checkAnnouncesUpgrade,
 }
 
 func checkAnnouncesUpgrade(p *Pass) {

@@ -14,10 +14,12 @@ var available = Rule{
 	Sentence: "should stay Available throughout an upgrade",
 	Level:    Blocking,
 	Description: "Available is False or Unknown, however briefly, during an upgrade window. " +
-		"A new operator is exempt until it is first Available. Not getting there is a finding once it has had its time limit, " +
-		"or 5m if no upgrade is waiting for it. One that was deleted and made again is not new.",
+		"A new operator is exempt until it is first Available. " +
+		"Not getting there is a finding once it has had its time limit, or 5m if no upgrade is waiting for it. " +
+		"One that was deleted and made again is not new.",
 	Remedy: "Available=False means that an admin must act now. If the operand was really down, fix its rollout " +
-		"(replicas, disruption budget, readiness). If it was not, let the operator ride out short failures before it reports one.",
+		"(replicas, disruption budget, readiness). If it was not, " +
+		"let the operator ride out short failures before it reports one.",
 	Check: checkAvailable,
 }
 

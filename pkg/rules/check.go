@@ -57,7 +57,8 @@ func (p *Pass) apply(rule *Rule) (err error) {
 		words := fmt.Sprintf("panicked at %s: %s", panicSite(), text.Line(text.Redact(fmt.Sprint(cause)), 500))
 		err = fmt.Errorf("rule %q, on %s, %s; fix its Check function, or turn it off in a policy file",
 			rule.Name, cmp.Or(p.result.Operator, "the whole run"), words)
-		p.result = result.Case{Rule: rule.Name, Operator: p.result.Operator, Blocking: p.result.Blocking, Unseen: "the rule " + words}
+		p.result = result.Case{Rule: rule.Name, Operator: p.result.Operator, Blocking: p.result.Blocking,
+			Unseen: "the rule " + words}
 	}()
 	rule.Check(p)
 	return nil

@@ -15,13 +15,14 @@ var crashLoopReported = Rule{
 	Sentence: "should report a crash-looping operand as Degraded",
 	Level:    Informing,
 	describe: func(p *Policy) string {
-		return fmt.Sprintf("A pod in one of the operator's namespaces crash-loops for over %s, in an upgrade window, while the "+
-			"operator says Degraded=False. It does not count while its node is draining or has been up for less than %s, while "+
-			"another operator that claims the namespace is Degraded, or if its workload is marked non-critical.",
+		return fmt.Sprintf("A pod in one of the operator's namespaces crash-loops for over %s, "+
+			"in an upgrade window, while the operator says Degraded=False. "+
+			"It does not count while its node is draining or has been up for less than %s, "+
+			"while another operator that claims the namespace is Degraded, or if its workload is marked non-critical.",
 			text.Duration(p.CrashLoop.After), text.Duration(p.CrashLoop.NodeSettle))
 	},
-	Remedy: "Fix the crash, and have the operator go Degraded when an operand keeps crashing. If the cluster can do without " +
-		"that workload, annotate it networkoperator.openshift.io/non-critical.",
+	Remedy: "Fix the crash, and have the operator go Degraded when an operand keeps crashing. " +
+		"If the cluster can do without that workload, annotate it networkoperator.openshift.io/non-critical.",
 	needs: needsChanges | needsPods | needsJudgedTime,
 	Check: checkCrashLoopReported,
 }
@@ -67,7 +68,8 @@ func (p *Pass) reportLoops(pod *timeline.PodTrouble, unseen []timeline.Span) {
 			}
 			p.Report(result.Finding{
 				From: span.From, To: span.To, Open: pod.Open && span.To.Equal(t.To),
-				Message:  fmt.Sprintf("pod %s/%s crash-looped while the operator said Degraded=False", pod.Namespace, pod.Pod),
+				Message: fmt.Sprintf("pod %s/%s crash-looped while the operator said Degraded=False",
+					pod.Namespace, pod.Pod),
 				Evidence: []result.Evidence{podEvidence(pod)},
 			})
 		}

@@ -6,7 +6,8 @@ var degraded = Rule{
 	Level:    Blocking,
 	Description: "Degraded is True, however briefly, during an upgrade window. " +
 		"A new operator is exempt until it is first Available.",
-	Remedy: "Degraded=True means a lasting loss of quality of service. Rolling pods and rebooting nodes are part of an upgrade: " +
-		"wait them out before reporting Degraded, or fix the fault that the reason names.",
+	Remedy: "Degraded=True means a lasting loss of quality of service. " +
+		"Rolling pods and rebooting nodes are part of an upgrade: wait them out before reporting Degraded, " +
+		"or fix the fault that the reason names.",
 	Check: func(p *Pass) { p.reportOutages("Degraded", "True") },
 }

@@ -51,10 +51,13 @@ func (p *Pass) evidence(during timeline.Span) []result.Evidence {
 // troubledPods are the operator's own, and any that holds up one of the drains.
 func (p *Pass) troubledPods(during timeline.Span, drains []result.Evidence) []candidate {
 	// Failed pods lie about for days, so they say least.
-	order := []recording.TroubleKind{recording.CrashLoop, recording.ImagePull, recording.Unschedulable, recording.Terminating, recording.Failed}
+	order := []recording.TroubleKind{recording.CrashLoop, recording.ImagePull, recording.Unschedulable,
+		recording.Terminating, recording.Failed}
 	var candidates []candidate
 	for _, pod := range p.timeline.PodsTroubled(during, evidencePerKind, p.operator.Namespaces, nodesOf(drains)) {
-		c := candidate{slices.Index(order, pod.Kind), pod.Intersect(during).Duration(), func() result.Evidence { return podEvidence(pod) }}
+		c := candidate{slices.Index(order, pod.Kind), pod.Intersect(during).Duration(), func() result.Evidence {
+			return podEvidence(pod)
+		}}
 		onDrain := slices.ContainsFunc(drains, func(node result.Evidence) bool { return node.Name == pod.Node })
 		switch {
 		case onDrain && pod.Kind == recording.Terminating:
@@ -155,7 +158,8 @@ func (p *Pass) drainingNodes(during timeline.Span) []candidate {
 }
 
 func nodeEvidence(node *timeline.Node, span timeline.Span, reason, words string) result.Evidence {
-	return result.Evidence{Kind: "node", Name: node.Name, Reason: reason, From: span.From, To: span.To, Summary: "node " + node.Name + ": " + words}
+	return result.Evidence{Kind: "node", Name: node.Name, Reason: reason, From: span.From, To: span.To,
+		Summary: "node " + node.Name + ": " + words}
 }
 
 func (p *Pass) busyPools(during timeline.Span) []candidate {

@@ -14,11 +14,13 @@ var degradedFlapping = Rule{
 	Sentence: "should not flap Degraded",
 	Level:    Informing,
 	describe: func(p *Policy) string {
-		return fmt.Sprintf("Degraded goes True %d times within %s, in an upgrade window. One series of flaps is one finding.",
+		return fmt.Sprintf("Degraded goes True %d times within %s, in an upgrade window. "+
+			"One series of flaps is one finding.",
 			p.DegradedFlapping.Count, text.Duration(p.DegradedFlapping.Within))
 	},
-	Remedy: "Degraded is for lasting faults. Wait for a fault to persist before reporting it, and for a recovery to hold " +
-		"before clearing it. Check too that two controllers are not writing the condition in turn.",
+	Remedy: "Degraded is for lasting faults. Wait for a fault to persist before reporting it, " +
+		"and for a recovery to hold before clearing it. " +
+		"Check too that two controllers are not writing the condition in turn.",
 	needs: needsChanges | needsJudgedTime,
 	Check: checkDegradedFlapping,
 }

@@ -8,8 +8,9 @@ var nodeReboot = Rule{
 	Name:     "node-reboot",
 	Sentence: "should not go Progressing when nodes reboot",
 	Level:    Informing,
-	Description: "Progressing turns True in the reboot phase, which runs from machine-config's turn until every pool is updated, " +
-		"and outside the operator's own rollout. machine-config is exempt.",
+	Description: "Progressing turns True in the reboot phase, " +
+		"which runs from machine-config's turn until every pool is updated, and outside the operator's own rollout. " +
+		"machine-config is exempt.",
 	Remedy: "Pods that move because a node is drained are not a rollout. Report Progressing only while the operand's " +
 		"generation or version is changing, not whenever fewer pods are available than wanted.",
 	needs: needsChanges,

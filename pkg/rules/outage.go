@@ -34,7 +34,8 @@ func (p *Pass) notEnforced() string {
 	switch {
 	case slices.Contains(vocabulary.Topologies, topology) && !slices.Contains(enforced, topology):
 		return "not enforced on the " + topology + " topology"
-	case topology == external && cluster.InfrastructureTopology == singleReplica && !slices.Contains(enforced, singleReplica):
+	case topology == external && cluster.InfrastructureTopology == singleReplica &&
+		!slices.Contains(enforced, singleReplica):
 		return "not enforced on the External topology with SingleReplica infrastructure"
 	}
 	return ""

@@ -142,5 +142,7 @@ func (p *Policy) Limit(operator string) time.Duration {
 
 // Operators returns the operators that have a limit or a rule of their own, sorted.
 func (p *Policy) Operators() []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(p.named), maps.Keys(p.TimeLimit.Operators)))))
+	names := slices.AppendSeq(slices.Clone(p.named), maps.Keys(p.TimeLimit.Operators))
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -112,7 +112,8 @@ func (p *Policy) readClusterLimits(v yamlfile.Value) {
 }
 
 func parseClusterTrait(s string) (string, error) {
-	for _, parse := range []func(string) (string, error){vocabulary.Architecture, vocabulary.Topology, vocabulary.Platform} {
+	parsers := []func(string) (string, error){vocabulary.Architecture, vocabulary.Topology, vocabulary.Platform}
+	for _, parse := range parsers {
 		if name, err := parse(s); err == nil {
 			return name, nil
 		}

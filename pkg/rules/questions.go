@@ -83,7 +83,8 @@ func (p *Pass) Intervals(condition string, statuses ...string) []Interval {
 	for _, run := range runs {
 		f := runFinding(track, &run)
 		intervals = append(intervals, Interval{
-			Span: Span(run.Span), Reasons: f.Reasons, Message: f.Message, Open: run.Open, pass: p, track: track, run: run,
+			Span: Span(run.Span), Reasons: f.Reasons, Message: f.Message, Open: run.Open,
+			pass: p, track: track, run: run,
 		})
 	}
 	return intervals
@@ -121,8 +122,9 @@ func (p *Pass) Turns() []Turn {
 	var turns []Turn
 	for _, turn := range p.seenTurns() {
 		turns = append(turns, Turn{
-			FromVersion: turn.Upgrade.FromVersion, ToVersion: turn.Upgrade.ToVersion, Span: Span{turn.Earliest, turn.End},
-			Shortest: turn.Shortest, Longest: turn.Longest, Done: turn.State == timeline.Done, pass: p, turn: turn,
+			FromVersion: turn.Upgrade.FromVersion, ToVersion: turn.Upgrade.ToVersion,
+			Span: Span{turn.Earliest, turn.End}, Shortest: turn.Shortest, Longest: turn.Longest,
+			Done: turn.State == timeline.Done, pass: p, turn: turn,
 		})
 	}
 	return turns

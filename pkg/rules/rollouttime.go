@@ -12,8 +12,9 @@ var rolloutTime = Rule{
 	Name:     "rollout-time",
 	Sentence: "should finish rolling out within the time limit after reporting its version",
 	Level:    Informing,
-	Description: "An operator reports the new version within its time limit, and then stays Progressing until the limit is past. " +
-		"time-limit cannot see that, since the version is what ends a turn.",
+	Description: "An operator reports the new version within its time limit, " +
+		"and then stays Progressing until the limit is past. time-limit cannot see that, " +
+		"since the version is what ends a turn.",
 	Remedy: "Report the new version only once the operands have it, so that the next stage waits for them. " +
 		"If Progressing is about something else, end it when the rollout ends.",
 	needs: needsChanges,

@@ -93,7 +93,8 @@ func (p *Policy) add(rule Rule) error {
 	name := text.Line(rule.Name, maxName)
 	switch {
 	case !ruleName.MatchString(rule.Name) || len(rule.Name) > maxName:
-		return fmt.Errorf("%q is no name for a rule: use up to %d lower-case letters, digits and hyphens", name, maxName)
+		return fmt.Errorf("%q is no name for a rule: use up to %d lower-case letters, digits and hyphens",
+			name, maxName)
 	case strings.TrimSpace(rule.Sentence) == "" || rule.Sentence != text.Line(rule.Sentence, maxSentence):
 		return fmt.Errorf(`rule %q needs a sentence of one short line, such as "should stay Upgradeable"`, name)
 	case !slices.Contains([]Level{Blocking, Informing, Off}, rule.Level):
@@ -106,7 +107,8 @@ func (p *Policy) add(rule Rule) error {
 			return fmt.Errorf("there is already a rule named %q: give this one another name", name)
 		}
 		if other.Sentence == rule.Sentence {
-			return fmt.Errorf("rule %q has the sentence of rule %q, so their tests would have one name: give it another", name, other.Name)
+			return fmt.Errorf("rule %q has the sentence of rule %q, so their tests would have one name: "+
+				"give it another", name, other.Name)
 		}
 	}
 	p.added = append(p.added, rule)

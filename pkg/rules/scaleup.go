@@ -13,12 +13,13 @@ var scaleUp = Rule{
 	Sentence: "should not go Progressing when a node is added",
 	Level:    Blocking,
 	describe: func(p *Policy) string {
-		return fmt.Sprintf("Progressing turns True between a new worker's creation and %s after it is Ready (%s at most), "+
-			"in or out of an upgrade. The operator's own rollout and the reboot phase do not count.",
+		return fmt.Sprintf("Progressing turns True between a new worker's creation and %s after it is Ready "+
+			"(%s at most), in or out of an upgrade. The operator's own rollout and the reboot phase do not count.",
 			text.Duration(p.ScaleUp.Settle), text.Duration(p.ScaleUp.Max))
 	},
-	Remedy: "Progressing is for rolling out new code or configuration. A DaemonSet growing onto a new node is neither: " +
-		"compare generations and updated pods, not the number of available pods.",
+	Remedy: "Progressing is for rolling out new code or configuration. " +
+		"A DaemonSet growing onto a new node is neither: compare generations and updated pods, " +
+		"not the number of available pods.",
 	needs: needsChanges,
 	Check: checkScaleUp,
 }

@@ -16,8 +16,8 @@ var statusContract = Rule{
 	Level:    Informing,
 	Description: "At the end, a payload operator lacks Available, Progressing, Degraded or its `operator` version, " +
 		"or a Completed upgrade has left it at another release. Or its ClusterOperator was deleted.",
-	Remedy: "Always write all three conditions, and the `operator` entry of status.versions. If the operator has left " +
-		"the release, have the release delete its ClusterOperator; nothing else should.",
+	Remedy: "Always write all three conditions, and the `operator` entry of status.versions. " +
+		"If the operator has left the release, have the release delete its ClusterOperator; nothing else should.",
 	needs: needsWholeStatus,
 	Check: checkStatusContract,
 }
@@ -35,7 +35,8 @@ func checkStatusContract(p *Pass) {
 	for _, absence := range t.Absences(p.operator) {
 		if !absence.From.Before(t.Installed) {
 			open := p.operator.Last == nil && absence.To.Equal(t.To)
-			p.Report(result.Finding{From: absence.From, To: absence.To, Open: open, Message: "its ClusterOperator was deleted"})
+			p.Report(result.Finding{From: absence.From, To: absence.To, Open: open,
+				Message: "its ClusterOperator was deleted"})
 		}
 	}
 	if p.operator.Last == nil {

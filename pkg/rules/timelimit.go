@@ -24,10 +24,11 @@ var timeLimit = Rule{
 		}
 		return fmt.Sprintf("An operator's turn takes longer than %s, done or not, on a cluster of up to %d nodes. "+
 			"The start of a turn is bracketed: it fails if even the shortest reading is over, passes if it is done "+
-			"and the longest reading is within, and is otherwise inconclusive.", strings.Join(limits, " "), p.TimeLimit.MaxNodes)
+			"and the longest reading is within, and is otherwise inconclusive.",
+			strings.Join(limits, " "), p.TimeLimit.MaxNodes)
 	},
-	Remedy: "Find what the operator waited for, from its Progressing messages and its pods. Make that rollout faster or more " +
-		"parallel, and report the new versions as soon as it is through.",
+	Remedy: "Find what the operator waited for, from its Progressing messages and its pods. " +
+		"Make that rollout faster or more parallel, and report the new versions as soon as it is through.",
 	Check: checkTimeLimit,
 }
 
@@ -52,7 +53,8 @@ func checkTimeLimit(p *Pass) {
 			longest = turn
 		}
 	}
-	if !slices.ContainsFunc(p.operator.Turns, func(turn *timeline.Turn) bool { return p.whyNotTimed(turn, limit) == "" }) {
+	timed := func(turn *timeline.Turn) bool { return p.whyNotTimed(turn, limit) == "" }
+	if !slices.ContainsFunc(p.operator.Turns, timed) {
 		p.Skip(why)
 		return
 	}
@@ -119,7 +121,8 @@ func (p *Pass) overrun(turn *timeline.Turn, limit time.Duration) result.Finding 
 // turnFinding spans the turn's shortest reading, and belongs to its hop alone.
 func (p *Pass) turnFinding(turn *timeline.Turn, message string) result.Finding {
 	f := result.Finding{
-		From: turn.End.Add(-turn.Shortest), To: turn.End, Message: message, Releases: p.timeline.ReleasesOf(turn.Upgrade),
+		From: turn.End.Add(-turn.Shortest), To: turn.End, Message: message,
+		Releases: p.timeline.ReleasesOf(turn.Upgrade),
 	}
 	if turn.Shortest < turn.Longest {
 		f.Elapsed = bracketed(turn.Shortest, turn.Longest)

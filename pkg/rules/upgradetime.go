@@ -31,7 +31,8 @@ var upgradeTime = Rule{
 
 func checkUpgradeTime(p *Pass) {
 	c := &p.timeline.Cluster
-	limit, whose := p.policy.upgradeLimit(result.Cluster{Architectures: c.Architectures, Topology: c.Topology, Platform: c.Platform})
+	traits := result.Cluster{Architectures: c.Architectures, Topology: c.Topology, Platform: c.Platform}
+	limit, whose := p.policy.upgradeLimit(traits)
 	if len(p.timeline.Upgrades) == 0 {
 		p.Skip("no upgrade was seen")
 	}

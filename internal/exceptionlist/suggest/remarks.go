@@ -24,17 +24,20 @@ func Remarks(r *result.Result, drafts exceptionlist.Document) []string {
 	if len(drafts.Exceptions) == 0 {
 		remarks = append(remarks, "There is no blocking finding that a new entry could excuse.")
 	} else if seenOn := clusterFacts(&r.Cluster); seenOn != "" {
-		remarks = append(remarks, "Seen on "+seenOn+". If the bug is confined to such clusters, add topologies, platforms or architectures.")
+		remarks = append(remarks, "Seen on "+seenOn+". If the bug is confined to such clusters, add topologies, "+
+			"platforms or architectures.")
 	}
 	if operators := operatorsOf(drafts); len(operators) > 1 && len(r.Operators) == 0 {
 		remarks = append(remarks, fmt.Sprintf("These entries are for %d operators (%s), and all cite the one bug. "+
 			"Pass --operator NAME for the entries of one.", len(operators), text.List(operators, 5)))
 	}
 	if some(func(e exceptionlist.Written) bool { return len(e.Releases) == 0 }) {
-		remarks = append(remarks, "The input does not give the release, so an entry without releases is for all of them; --release narrows it.")
+		remarks = append(remarks, "The input does not give the release, "+
+			"so an entry without releases is for all of them; --release narrows it.")
 	}
 	if some(func(e exceptionlist.Written) bool { return e.Persistent }) {
-		remarks = append(remarks, `"persistent: true" excuses an operator that was broken beforehand or never recovered. Make sure that you mean it.`)
+		remarks = append(remarks, `"persistent: true" excuses an operator that was broken beforehand `+
+			`or never recovered. Make sure that you mean it.`)
 	}
 	return slices.Concat(remarks, nearMisses(r), beyondExcuse(r))
 }
@@ -50,7 +53,8 @@ func operatorsOf(drafts exceptionlist.Document) []string {
 
 func clusterFacts(c *result.Cluster) string {
 	facts := append([]string{c.Topology, c.Platform}, c.Architectures...)
-	return text.Line(strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ", "), maxCause)
+	known := slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
+	return text.Line(strings.Join(known, ", "), maxCause)
 }
 
 // nearMisses names each entry once that it may be better to amend.
@@ -65,7 +69,8 @@ func nearMisses(r *result.Result) []string {
 			if len(f.NearMisses) > 0 && !f.Excusable && !named[f.NearMisses[0].ID] {
 				miss := f.NearMisses[0]
 				named[miss.ID] = true
-				remarks = append(remarks, fmt.Sprintf("Entry %s nearly matched (%s). If this is the same bug, change its %s instead.", miss.ID, miss.Detail, miss.Field))
+				remarks = append(remarks, fmt.Sprintf("Entry %s nearly matched (%s). If this is the same bug, "+
+					"change its %s instead.", miss.ID, miss.Detail, miss.Field))
 			}
 		}
 	}
@@ -96,7 +101,8 @@ func beyondExcuse(r *result.Result) []string {
 		}
 	}
 	if len(inconclusive) > 0 {
-		remarks = append(remarks, fmt.Sprintf("Cannot excuse what was not seen, so the run stays inconclusive: %s. For %s, %s.",
+		remarks = append(remarks, fmt.Sprintf(
+			"Cannot excuse what was not seen, so the run stays inconclusive: %s. For %s, %s.",
 			text.List(inconclusive, 5), inconclusive[0], text.Line(cause, maxCause)))
 	}
 	return remarks

@@ -72,7 +72,9 @@ func groups(c *result.Case, cluster *result.Cluster, loaded exceptionlist.List) 
 			continue
 		}
 		persistent := f.Open || f.PreExisting
-		k := slices.IndexFunc(all, func(g *group) bool { return g.persistent == persistent && slices.Equal(g.releases, f.Releases) })
+		k := slices.IndexFunc(all, func(g *group) bool {
+			return g.persistent == persistent && slices.Equal(g.releases, f.Releases)
+		})
 		if k < 0 {
 			k, all = len(all), append(all, &group{releases: f.Releases, persistent: persistent, condition: f.Condition})
 		}
@@ -96,7 +98,9 @@ func (g *group) covers(other *group) bool {
 	return g.persistent && !other.persistent && slices.Equal(g.releases, other.releases) && other.longest > 0 &&
 		(g.outsideUpgrade || !other.outsideUpgrade) &&
 		g.maxDuration() >= other.maxDuration() &&
-		!slices.ContainsFunc(other.reasons, func(reason exceptionlist.Glob) bool { return !slices.Contains(g.reasons, reason) })
+		!slices.ContainsFunc(other.reasons, func(reason exceptionlist.Glob) bool {
+			return !slices.Contains(g.reasons, reason)
+		})
 }
 
 // maxDuration takes in every reading, or the draft would leave its case inconclusive.

@@ -15,7 +15,8 @@ var operatorName = regexp.MustCompile(`^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$`)
 func Operator(s string) (string, error) {
 	name := strings.ToLower(strings.TrimSpace(s))
 	if len(name) > 253 || !operatorName.MatchString(name) {
-		return "", fmt.Errorf(`"%s" is not an operator's name: write one name as "oc get clusteroperators" shows it, such as kube-apiserver`,
+		return "", fmt.Errorf(`"%s" is not an operator's name: write one name as "oc get clusteroperators" shows it, `+
+			`such as kube-apiserver`,
 			text.Line(s, longestName))
 	}
 	return name, nil

@@ -25,7 +25,8 @@ type cases []result.Case
 func casesOf(r *result.Result, rule string, operators ...string) (cases, error) {
 	all := cases(r.Cases).where(func(c result.Case) bool { return c.Rule == rule })
 	if len(all) == 0 {
-		return nil, vocabulary.Unknown("rule", rule, cases(r.Cases).distinct(func(c result.Case) string { return c.Rule }))
+		known := cases(r.Cases).distinct(func(c result.Case) string { return c.Rule })
+		return nil, vocabulary.Unknown("rule", rule, known)
 	}
 	if len(operators) == 0 {
 		return all, nil
@@ -37,7 +38,8 @@ func casesOf(r *result.Result, rule string, operators ...string) (cases, error) 
 		if all[0].Operator == "" {
 			return nil, fmt.Errorf("the rule %s is about the whole run: name no operator", rule)
 		}
-		return nil, vocabulary.Unknown("operator", operator, all.distinct(func(c result.Case) string { return c.Operator }))
+		known := all.distinct(func(c result.Case) string { return c.Operator })
+		return nil, vocabulary.Unknown("operator", operator, known)
 	}
 	return all.where(func(c result.Case) bool { return slices.Contains(operators, c.Operator) }), nil
 }
@@ -95,7 +97,9 @@ func explainCase(c result.Case) []string {
 	}
 	lines := []string{head}
 	// What failed the case comes before what was excused, which may be cut.
-	findings := slices.SortedStableFunc(slices.Values(c.Findings), func(a, b result.Finding) int { return cmp.Compare(a.Exception, b.Exception) })
+	findings := slices.SortedStableFunc(slices.Values(c.Findings), func(a, b result.Finding) int {
+		return cmp.Compare(a.Exception, b.Exception)
+	})
 	for _, f := range findings[:min(len(findings), maxFindings)] {
 		lines = append(lines, "  "+describe.Finding(&f))
 		for _, detail := range describe.Details(&f, maxLine) {

@@ -75,7 +75,8 @@ func DescribeRun(text string, run func(context.Context) *result.Result, operator
 					if rule.Name != "coverage" && !r.Judges(operator) {
 						ginkgo.Skip("Only some operators were judged.")
 					}
-					if wholeRun && !slices.ContainsFunc(r.Cases, func(c result.Case) bool { return c.Rule == rule.Name }) {
+					ofRule := func(c result.Case) bool { return c.Rule == rule.Name }
+					if wholeRun && !slices.ContainsFunc(r.Cases, ofRule) {
 						ginkgo.Skip("The result has no such rule.")
 					}
 					selected, err := casesOf(r, rule.Name, operator)
@@ -95,7 +96,9 @@ func DescribeRun(text string, run func(context.Context) *result.Result, operator
 		}
 		// Specs are made before the run, so rules that are added to it share one.
 		ginkgo.It("[added rules] every operator should keep to the rules that are not built in", func() {
-			conclude(r, cases(r.Cases).where(func(c result.Case) bool { return !slices.Contains(vocabulary.RuleNames(), c.Rule) }))
+			conclude(r, cases(r.Cases).where(func(c result.Case) bool {
+				return !slices.Contains(vocabulary.RuleNames(), c.Rule)
+			}))
 		})
 	})
 }
