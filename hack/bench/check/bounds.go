@@ -48,7 +48,7 @@ var bounded = []struct {
 	}},
 	{"100,000 flaps", "flaps.jsonl.gz", 1, func(w io.Writer) {
 		script{w}.begin(6)
-		script{w}.flaps(20, 100_000)
+		script{w}.flaps(100_000)
 	}},
 	{"2 million bookmarks", "bookmarks.jsonl.gz", 2, func(w io.Writer) {
 		for i := range 2_000_000 {
