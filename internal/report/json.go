@@ -36,7 +36,8 @@ func JSON(w io.Writer, r *result.Result) error {
 func withinBudget(findings []result.Finding) []result.Finding {
 	spent := 0
 	spend := func(message *string) {
-		if spent += len(*message); spent > caseMessageBudget {
+		spent += len(*message)
+		if spent > caseMessageBudget {
 			*message = text.Cut(*message, shortMessage)
 		}
 	}

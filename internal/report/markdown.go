@@ -72,7 +72,8 @@ func markdown(r *result.Result, messageLimit int) (summary string, fits bool) {
 func Code(line string) string {
 	longest, run := 0, 0
 	for _, r := range line {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

@@ -122,7 +122,8 @@ func findings(r *result.Result, messageLimit int, wanted func(*result.Case, *res
 			if !wanted(c, f) {
 				continue
 			}
-			if count++; count > findingsPerCase {
+			count++
+			if count > findingsPerCase {
 				continue
 			}
 			e := entry{describe.Case(c), describe.Finding(f), describe.Details(f, messageLimit)}

@@ -2,7 +2,6 @@ package describe
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -68,9 +67,14 @@ func isFault(o *result.Obstacle) bool { return o.Reason != result.Awaited }
 // openNames names, once each, the open obstacles that are wanted.
 func openNames(r *result.Result, wanted func(*result.Obstacle) bool) []string {
 	var names []string
+	named := map[string]bool{}
 	for i := range r.Obstacles {
 		o := &r.Obstacles[i]
-		if name := ObstacleName(o); o.Open && wanted(o) && !slices.Contains(names, name) {
+		if !o.Open || !wanted(o) {
+			continue
+		}
+		if name := ObstacleName(o); !named[name] {
+			named[name] = true
 			names = append(names, name)
 		}
 	}

@@ -26,7 +26,7 @@ func (b *builder) bugReport(c *result.Case, findings []*result.Finding) string {
 		"Component: " + owner(c),
 		"Expected: " + text.Line(b.Rule(c.Rule).Sentence, maxSentence),
 		"",
-	}, b.facts(), describe.Identity(b.Run), replay)
+	}, b.facts, describe.Identity(b.Run), replay)
 
 	var body strings.Builder
 	for i, f := range findings {

@@ -25,7 +25,7 @@ type header struct {
 
 func (b *builder) header() header {
 	h := header{Verdict: b.Verdict, Headline: describe.Verdict(b.Result), Counts: describe.Counts(b.Result)}
-	h.Facts = b.facts()
+	h.Facts = b.facts
 	h.Job, h.Identity = b.identity()
 	if heldUp := describe.HeldUp(b.Result); heldUp != "" {
 		h.HeldUp = strings.ToUpper(heldUp[:1]) + heldUp[1:]
@@ -37,12 +37,12 @@ func (b *builder) header() header {
 }
 
 // facts keeps the newest upgrades, and the cluster's line, which comes last.
-func (b *builder) facts() []string {
+func facts(r *result.Result) []string {
 	const most = 10
-	if b.To.IsZero() {
+	if r.To.IsZero() {
 		return []string{"Nothing was observed"}
 	}
-	facts := describe.Run(b.Result)
+	facts := describe.Run(r)
 	if older := len(facts) - most; older > 0 {
 		return append([]string{text.Count(older, "earlier upgrade") + " in result.json"}, facts[older:]...)
 	}

@@ -43,9 +43,9 @@ func Write(w io.Writer, j *judge.Judgement) error {
 	if err != nil {
 		return err
 	}
-	addresses := newAddresses(j.Result)
+	addresses, facts := newAddresses(j.Result), facts(j.Result)
 	for limits := generous; ; limits = limits.halved() {
-		b := &builder{Judgement: j, limits: limits, addresses: addresses, drawn: map[string]bool{}}
+		b := &builder{Judgement: j, limits: limits, addresses: addresses, facts: facts, drawn: map[string]bool{}}
 		v := b.view()
 		if b.overspent() {
 			continue
@@ -66,6 +66,8 @@ type builder struct {
 	*judge.Judgement
 	limits    limits
 	addresses addresses
+	// facts head the page and every bug report.
+	facts []string
 	// drawn has the addresses of what is on the timeline.
 	drawn map[string]bool
 	// spent is how many bytes of text have been worded so far.
