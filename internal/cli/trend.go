@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -39,8 +40,8 @@ A raw input is judged again, under the flags given here. What cannot be judged i
 counted with its reason.
 
 Exit codes:
-  1  a blocking case fails more often than in the baseline, or an operator is slower
-  3  there are too few runs to tell
+  1  a blocking case fails more often than in the baseline, fewer upgrades finish, or an operator is slower
+  3  there are too few runs to tell, or a rule panicked
   0  neither`,
 		Example: `  upgrade-monitor trend runs/ --by platform
   upgrade-monitor trend https://prow.ci.openshift.org/job-history/gs/BUCKET/logs/JOB --last 30
@@ -53,7 +54,7 @@ Exit codes:
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.baseline, "baseline", nil,
 		"a `RUN`, a folder of runs or a quoted pattern to compare with (repeatable)")
-	flags.StringSliceVar(&f.only, "operator", nil, "count only this `OPERATOR`'s cases and turns (repeatable)")
+	flags.StringArrayVar(&f.only, "operator", nil, "count only this `OPERATOR`'s cases and turns (repeatable)")
 	choiceFlag(cmd, &f.by, "by", "also sum up each group of runs", trend.Groupings()...)
 	f.reports.output = outputText
 	choiceFlag(cmd, &f.reports.output, "output", "what goes to standard output", outputText, "json", "markdown", "csv")
@@ -119,13 +120,23 @@ func withoutNarrowed(r trend.Reader, wanted []string) trend.Reader {
 
 // checkOperatorsSeen keeps a misspelt --operator from passing a gate.
 func checkOperatorsSeen(operators []string, runs []trend.Run) error {
+	if len(operators) == 0 || len(runs) == 0 {
+		return nil
+	}
+	seen := map[string]bool{}
+	for _, run := range runs {
+		for _, cell := range run.Kept.Cells {
+			seen[cell.Case().Operator] = true
+		}
+	}
 	for _, operator := range operators {
-		has := func(run trend.Run) bool {
-			return slices.ContainsFunc(run.Kept.Cells, func(c trend.Cell) bool { return c.Case().Operator == operator })
+		if seen[operator] {
+			continue
 		}
-		if len(runs) > 0 && !slices.ContainsFunc(runs, has) {
-			return fmt.Errorf("--operator %s: no run has that operator; leave the flag out to see which they have", operator)
+		if nearest := vocabulary.Nearest(operator, slices.Sorted(maps.Keys(seen))); nearest != "" {
+			return fmt.Errorf("--operator %s: no run has that operator; did you mean %q?", operator, nearest)
 		}
+		return fmt.Errorf("--operator %s: no run has that operator; leave the flag out to see which they have", operator)
 	}
 	return nil
 }

@@ -208,7 +208,7 @@ var _ = Describe("trend", func() {
 			And(HaveField("Name", "GCP"), HaveField("Runs", 2), HaveField("Verdicts.Fail", 0))))
 		Expect(report.Cases).To(HaveEach(HaveField("Operator", "dns")))
 		Expect(report.Turns).To(HaveEach(HaveField("Operator", "dns")))
-		Expect(invoke("trend", gcp, "--operator", "dsn").Err).To(MatchError(ContainSubstring("no run has that operator")))
+		Expect(invoke("trend", gcp, "--operator", "dsn").Err).To(MatchError(HaveSuffix(`no run has that operator; did you mean "dns"?`)))
 	})
 
 	Describe("with a baseline", func() {
