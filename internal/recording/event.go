@@ -243,9 +243,9 @@ type Source struct {
 	Present   bool   `json:"present"`
 	// Why explains an absence.
 	Why string `json:"why,omitempty"`
-	// Heard is set for a saved stream, which does not say when its watch stopped.
+	// LastEvent is set for a saved stream, which does not say when its watch stopped.
 	// It is the time of the kind's last event or bookmark.
-	Heard time.Time `json:"heard,omitzero"`
+	LastEvent time.Time `json:"lastEvent,omitzero"`
 	// FileEnds is the time of the last event in the files that hold the kind, if
 	// another file goes on after it.
 	FileEnds time.Time `json:"fileEnds,omitzero"`

@@ -20,7 +20,7 @@ type folded struct {
 	drains         map[string]history[recording.Drain]
 	budgets        []recording.Budget
 	gaps           []Gap
-	// listed is when each kind was first heard of.
+	// listed is when each kind was first listed.
 	listed         map[recording.Kind]time.Time
 	sources        map[recording.Kind]recording.Source
 	facts          recording.Facts

@@ -41,9 +41,9 @@ func (t *Timeline) isWaitedFor(o *Operator) bool {
 // unwell leaves out a new operator's time before it is first Available, which is its turn.
 func (t *Timeline) unwell(o *Operator, spec conditionSpec, what string) []badState {
 	holds := func(state *recording.Operator) bool { return spec.active(spec.get(state).Status) }
-	sameRun := func(a, b *recording.Operator) bool { return t.unbroken(spec.get(a), spec.get(b)) }
+	sameInterval := func(a, b *recording.Operator) bool { return t.unbroken(spec.get(a), spec.get(b)) }
 	var states []badState
-	for _, s := range stretchesWhere(o.history, t.lastSeen(recording.KindOperator), holds, sameRun) {
+	for _, s := range stretchesWhere(o.history, t.lastSeen(recording.KindOperator), holds, sameInterval) {
 		s = s.since(spec.get)
 		if !s.open && s.Duration() < lasting {
 			continue // A flapping operator has many thousands of these.

@@ -23,7 +23,7 @@ const completionLag = 10 * time.Minute
 type silence struct {
 	kind recording.Kind
 	// contradiction says what proves that the kind changed after a moment, or "".
-	contradiction func(heard time.Time) string
+	contradiction func(lastEvent time.Time) string
 	// busy reports whether its last state is not one that lasts.
 	busy func() bool
 }
@@ -38,10 +38,10 @@ func (t *Timeline) untrustedSilences() []Gap {
 		{recording.KindNode, t.nodesMoved, t.nodesBusy},
 	} {
 		source := t.Sources[s.kind]
-		if source.Heard.IsZero() || t.OpenGap(s.kind) != nil {
+		if source.LastEvent.IsZero() || t.OpenGap(s.kind) != nil {
 			continue
 		}
-		from, cause := source.Heard, s.contradiction(source.Heard)
+		from, cause := source.LastEvent, s.contradiction(source.LastEvent)
 		if cause != "" {
 			cause = "their watch fell silent, though " + cause
 		} else if !source.FileEnds.IsZero() && t.To.Sub(source.FileEnds) > listDelay && s.busy() {
@@ -76,14 +76,14 @@ func (t *Timeline) owing(u *Upgrade) []*Operator {
 	return owing
 }
 
-func (t *Timeline) operatorsMoved(heard time.Time) string {
+func (t *Timeline) operatorsMoved(lastEvent time.Time) string {
 	for _, u := range t.Upgrades {
-		if u.Completed.After(heard) && len(t.owing(u)) > 0 {
+		if u.Completed.After(lastEvent) && len(t.owing(u)) > 0 {
 			return "the upgrade completed, so they did finish"
 		}
 	}
 	for _, u := range t.Upgrades {
-		if u.Completed.IsZero() && t.wentOnWithout(u, t.owing(u), heard) {
+		if u.Completed.IsZero() && t.wentOnWithout(u, t.owing(u), lastEvent) {
 			return "the cluster-version operator stopped waiting for one that had not finished"
 		}
 	}
@@ -120,9 +120,9 @@ func (t *Timeline) lastStageOf(names []string) int {
 }
 
 func (t *Timeline) operatorsBusy() bool {
-	heard := t.Sources[recording.KindOperator].Heard
+	lastEvent := t.Sources[recording.KindOperator].LastEvent
 	for _, u := range t.Upgrades {
-		if u.Completed.IsZero() && u.end.After(heard) && len(t.owing(u)) > 0 && !t.vouchesForStall(u) {
+		if u.Completed.IsZero() && u.end.After(lastEvent) && len(t.owing(u)) > 0 && !t.vouchesForStall(u) {
 			return true
 		}
 	}
@@ -143,24 +143,24 @@ func (t *Timeline) vouchesForStall(u *Upgrade) bool {
 	return slices.ContainsFunc(t.owing(u), func(o *Operator) bool { return slices.Contains(awaited, o.Name) || overdue[o.Name] > 0 })
 }
 
-// cutOff returns where an operator's run of a condition stops being seen, if it is
+// cutOff returns where an operator's interval of a condition stops being seen, if it is
 // still open when the operators' file ends. A condition can stay bad for good, so
 // that says nothing of the other operators.
-func (t *Timeline) cutOff(run *Run) (Doubt, bool) {
+func (t *Timeline) cutOff(interval *Interval) (Doubt, bool) {
 	ends := t.Sources[recording.KindOperator].FileEnds
-	if run == nil || run.Initial || ends.IsZero() || t.To.Sub(ends) <= listDelay {
+	if interval == nil || interval.Initial || ends.IsZero() || t.To.Sub(ends) <= listDelay {
 		return Doubt{}, false
 	}
 	return Doubt{Span: Span{ends, t.To}, Why: "the operators' file ends at " + text.Clock(ends) + ", before it had recovered"}, true
 }
 
-func (t *Timeline) versionMoved(heard time.Time) string {
-	if t.showsUnknownRelease(heard) {
+func (t *Timeline) versionMoved(lastEvent time.Time) string {
+	if t.showsUnknownRelease(lastEvent) {
 		return "an operator went on to another release"
 	}
 	if u := t.LastUpgrade(); t.versionBusy() && len(t.owing(u)) == 0 {
 		done := t.lastDone(u)
-		if done.After(heard) && t.To.Sub(done) > completionLag {
+		if done.After(lastEvent) && t.To.Sub(done) > completionLag {
 			return "every operator finished"
 		}
 	}
@@ -213,10 +213,10 @@ func (t *Timeline) lastDone(u *Upgrade) time.Time {
 	return last
 }
 
-func (t *Timeline) poolsMoved(heard time.Time) string {
+func (t *Timeline) poolsMoved(lastEvent time.Time) string {
 	for _, n := range t.Nodes {
 		for _, update := range n.Updates {
-			if !update.Open && update.To.Sub(heard) > poolLag && t.To.Sub(update.To) > poolLag {
+			if !update.Open && update.To.Sub(lastEvent) > poolLag && t.To.Sub(update.To) > poolLag {
 				return "node " + n.Name + " was updated"
 			}
 		}
@@ -224,9 +224,9 @@ func (t *Timeline) poolsMoved(heard time.Time) string {
 	return ""
 }
 
-func (t *Timeline) nodesMoved(heard time.Time) string {
+func (t *Timeline) nodesMoved(lastEvent time.Time) string {
 	for _, grew := range t.poolGrowth() {
-		if grew.From.Sub(heard) > poolLag {
+		if grew.From.Sub(lastEvent) > poolLag {
 			return "a pool gained a machine"
 		}
 	}

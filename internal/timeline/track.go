@@ -14,10 +14,10 @@ import (
 // Track follows one condition of one operator.
 type Track struct {
 	Type string
-	// Runs are the stretches away from rest: Available False or Unknown, Degraded
+	// Intervals are the stretches away from rest: Available False or Unknown, Degraded
 	// or Progressing True.
-	Runs []Run
-	// Doubts are the stretches in which a run may have gone unseen.
+	Intervals []Interval
+	// Doubts are the stretches in which an interval may have gone unseen.
 	Doubts []Doubt
 	// Reported is set if the operator ever had the condition.
 	Reported bool
@@ -46,26 +46,26 @@ func (k *Track) DoubtsTouching(spans ...Span) []Doubt {
 	return doubts
 }
 
-// Run is one unbroken stretch away from rest, such as one outage.
-type Run struct {
+// Interval is one unbroken stretch away from rest, such as one outage.
+type Interval struct {
 	Span
 	Segments []Segment
-	// Initial runs were under way in the first list. From is then their
+	// Initial intervals were under way in the first list. From is then their
 	// lastTransitionTime.
 	Initial bool
-	// Open runs last until the end of the timeline.
+	// Open intervals last until the end of the timeline.
 	Open bool
-	// Inferred runs reach into lost history.
+	// Inferred intervals reach into lost history.
 	Inferred bool
 	// lost are the stretches of it in which the condition may have been at rest.
 	lost []Span
 }
 
-// Seen returns the stretches in which the run is known to have been under way.
-func (r *Run) Seen() []Span { return r.Minus(r.lost) }
+// Seen returns the stretches in which the interval is known to have been under way.
+func (r *Interval) Seen() []Span { return r.Minus(r.lost) }
 
-// Shortest is how long the run is known to have gone on without a break.
-func (r *Run) Shortest() time.Duration {
+// Shortest is how long the interval is known to have gone on without a break.
+func (r *Interval) Shortest() time.Duration {
 	var longest time.Duration
 	for _, span := range r.Seen() {
 		longest = max(longest, span.Duration())
@@ -73,15 +73,15 @@ func (r *Run) Shortest() time.Duration {
 	return longest
 }
 
-// Segment is a part of a run with one status, reason and message.
+// Segment is a part of an interval with one status, reason and message.
 type Segment struct {
 	From time.Time
 	recording.Condition
 }
 
-// Touches reports whether the run was under way at some moment of s. One that
+// Touches reports whether the interval was under way at some moment of s. One that
 // ended just as s began was not.
-func (r *Run) Touches(s Span) bool {
+func (r *Interval) Touches(s Span) bool {
 	return !r.From.After(s.To) && (r.Open || r.To.After(s.From) || !r.From.Before(s.From))
 }
 
@@ -110,7 +110,7 @@ var (
 	}
 )
 
-// Track follows any condition of an operator. Its runs are the stretches with one of the statuses.
+// Track follows any condition of an operator. Its intervals are the stretches with one of the statuses.
 func (t *Timeline) Track(o *Operator, condition string, statuses ...recording.Status) *Track {
 	switch {
 	case condition == available.name && slices.Equal(statuses, []recording.Status{recording.False, recording.Unknown}):
@@ -169,13 +169,13 @@ func (t *Timeline) track(h history[recording.Operator], spec conditionSpec) Trac
 		always := Span{To: t.To.Add(time.Second)}
 		track.Doubts = []Doubt{{Span: always, Why: "a snapshot shows one moment, not what came before it"}}
 	}
-	if gap, run := t.OpenGap(recording.KindOperator), track.openRun(); gap != nil && run != nil {
+	if gap, interval := t.OpenGap(recording.KindOperator), track.openInterval(); gap != nil && interval != nil {
 		// It is known to have lasted only until then.
-		run.To, run.Open, run.Inferred = later(run.From, gap.From), false, true
+		interval.To, interval.Open, interval.Inferred = later(interval.From, gap.From), false, true
 	}
-	if doubt, ok := t.cutOff(track.openRun()); ok {
-		run := track.openRun()
-		run.To, run.Open, run.Inferred = later(run.From, doubt.From), false, true
+	if doubt, ok := t.cutOff(track.openInterval()); ok {
+		interval := track.openInterval()
+		interval.To, interval.Open, interval.Inferred = later(interval.From, doubt.From), false, true
 		track.Doubts = append(track.Doubts, doubt)
 	}
 	return track
@@ -210,32 +210,32 @@ func (t *Timeline) doubtBefore(
 	if !r.inferred || !mayHaveFlipped(previous, current) {
 		return Doubt{}, false
 	}
-	// A run that was seen to begin had to end, so that is no further sign.
+	// An interval that was seen to begin had to end, so that is no further sign.
 	recovered := spec.active(previous.Status) && !spec.active(current.Status)
 	return Doubt{Span: unseen, Suspect: previous.Status != "" && !current.Since.IsZero() && !recovered, Why: fmt.Sprintf(
 		"%s changed between %s and %s, while it was not watched, and that history is lost",
 		spec.name, text.Clock(unseen.From), text.Clock(unseen.To))}, true
 }
 
-// interrupt marks a run that reaches into lost history. If it has the same status
-// on the other side, but since another time, those are two runs.
+// interrupt marks an interval that reaches into lost history. If it has the same status
+// on the other side, but since another time, those are two intervals.
 func (k *Track) interrupt(r *revision[recording.Operator], previous, current recording.Condition) {
-	run := k.openRun()
-	if run == nil {
+	interval := k.openInterval()
+	if interval == nil {
 		return
 	}
-	run.Inferred = true
-	run.lost = append(run.lost, Span{r.notBefore, r.date(current.Since)})
+	interval.Inferred = true
+	interval.lost = append(interval.lost, Span{r.notBefore, r.date(current.Since)})
 	// Of an object that was deleted meanwhile, nothing says when it recovered.
 	replaced := r.state == nil || r.state.Created.After(r.notBefore)
 	if replaced || (previous.Status == current.Status && !current.Since.IsZero()) {
-		run.To, run.Open = later(run.From, r.notBefore), false
+		interval.To, interval.Open = later(interval.From, r.notBefore), false
 	}
 }
 
-func (k *Track) openRun() *Run {
-	if n := len(k.Runs); n > 0 && k.Runs[n-1].Open {
-		return &k.Runs[n-1]
+func (k *Track) openInterval() *Interval {
+	if n := len(k.Intervals); n > 0 && k.Intervals[n-1].Open {
+		return &k.Intervals[n-1]
 	}
 	return nil
 }
@@ -250,25 +250,25 @@ func mayHaveFlipped(before, after recording.Condition) bool {
 }
 
 func (k *Track) step(s Segment, r *revision[recording.Operator], active bool, end time.Time) {
-	var run *Run
-	if n := len(k.Runs); n > 0 {
-		last := &k.Runs[n-1]
+	var interval *Interval
+	if n := len(k.Intervals); n > 0 {
+		last := &k.Intervals[n-1]
 		if last.Open {
-			run = last
+			interval = last
 			s.From = later(s.From, last.Segments[len(last.Segments)-1].From)
 		} else {
 			s.From = later(s.From, last.To)
 		}
 	}
 	switch {
-	case active && run == nil:
-		k.Runs = append(k.Runs, Run{Span{s.From, end}, []Segment{s}, r.initial, true, r.inferred, nil})
+	case active && interval == nil:
+		k.Intervals = append(k.Intervals, Interval{Span{s.From, end}, []Segment{s}, r.initial, true, r.inferred, nil})
 	case active:
-		if last := run.Segments[len(run.Segments)-1]; last.Status != s.Status || last.Reason != s.Reason || last.Message != s.Message {
-			run.Segments = append(run.Segments, s)
+		if last := interval.Segments[len(interval.Segments)-1]; last.Status != s.Status || last.Reason != s.Reason || last.Message != s.Message {
+			interval.Segments = append(interval.Segments, s)
 		}
-	case run != nil:
-		run.To, run.Open = s.From, false
+	case interval != nil:
+		interval.To, interval.Open = s.From, false
 	}
 }
 
@@ -278,8 +278,8 @@ func (k *Track) step(s Segment, r *revision[recording.Operator], active bool, en
 func (k *Track) quietAfter(start Span, quiet time.Duration) Span {
 	var sure []Span
 	maybe := spansOf(k.Doubts)
-	for _, run := range k.Runs {
-		sure = append(sure, run.Span)
+	for _, interval := range k.Intervals {
+		sure = append(sure, interval.Span)
 	}
 	end := func(at time.Time, busy []Span) time.Time {
 		slices.SortFunc(busy, func(a, b Span) int { return a.From.Compare(b.From) })

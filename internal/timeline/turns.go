@@ -168,9 +168,9 @@ func (t *Timeline) hidesVersions(o *Operator, u *Upgrade) bool {
 // kept it for as long as it was not done, was at work.
 func (t *Timeline) noticeLastingProgress(o *Operator, p *progress, gateOpened, end time.Time) {
 	until := cmp.Or(p.done.From, end)
-	for _, run := range o.Progressing.Runs {
-		if !run.Initial && !run.From.Before(gateOpened) && run.From.Before(until) && !run.To.Before(until) {
-			p.notice(run.From, "it went Progressing after the earlier stages, and stayed so")
+	for _, interval := range o.Progressing.Intervals {
+		if !interval.Initial && !interval.From.Before(gateOpened) && interval.From.Before(until) && !interval.To.Before(until) {
+			p.notice(interval.From, "it went Progressing after the earlier stages, and stayed so")
 		}
 	}
 }

@@ -45,10 +45,10 @@ func (p *Pass) neverAvailable(birth timeline.Birth) result.Finding {
 		Context:   "it was created during the upgrade and never became Available",
 		Evidence:  p.evidence(birth.Span),
 	}
-	for _, run := range p.operator.Available.Runs {
-		if birth.Contains(run.From) {
-			f.Condition = "Available=" + string(run.Segments[0].Status)
-			addSegments(&f, run.Segments)
+	for _, interval := range p.operator.Available.Intervals {
+		if birth.Contains(interval.From) {
+			f.Condition = "Available=" + string(interval.Segments[0].Status)
+			addSegments(&f, interval.Segments)
 		}
 	}
 	if len(f.Segments) == 0 {

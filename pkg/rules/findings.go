@@ -9,14 +9,14 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// runFinding is one run of a condition.
-func runFinding(track *timeline.Track, run *timeline.Run) result.Finding {
-	f := result.Finding{From: run.From, To: run.To, Open: run.Open, Inferred: run.Inferred}
-	f.Condition = track.Type + "=" + string(run.Segments[0].Status)
-	if run.Shortest() < run.Duration() {
-		f.Elapsed = bracketed(run.Shortest(), run.Duration())
+// intervalFinding is one interval of a condition.
+func intervalFinding(track *timeline.Track, interval *timeline.Interval) result.Finding {
+	f := result.Finding{From: interval.From, To: interval.To, Open: interval.Open, Inferred: interval.Inferred}
+	f.Condition = track.Type + "=" + string(interval.Segments[0].Status)
+	if interval.Shortest() < interval.Duration() {
+		f.Elapsed = bracketed(interval.Shortest(), interval.Duration())
 	}
-	addSegments(&f, run.Segments)
+	addSegments(&f, interval.Segments)
 	return f
 }
 

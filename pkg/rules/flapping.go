@@ -26,8 +26,8 @@ var degradedFlapping = Rule{
 }
 
 func checkDegradedFlapping(p *Pass) {
-	onsets := slices.DeleteFunc(p.judgedRuns(&p.operator.Degraded), func(run timeline.Run) bool {
-		return run.Initial || !timeline.AnyContains(p.timeline.Judged, run.From)
+	onsets := slices.DeleteFunc(p.judgedIntervals(&p.operator.Degraded), func(interval timeline.Interval) bool {
+		return interval.Initial || !timeline.AnyContains(p.timeline.Judged, interval.From)
 	})
 	count, within := p.policy.DegradedFlapping.Count, p.policy.DegradedFlapping.Within
 	// The series so far is onsets[first:end]. Bursts that share an onset are one series.
@@ -50,7 +50,7 @@ func checkDegradedFlapping(p *Pass) {
 	finish()
 }
 
-func flaps(series []timeline.Run) result.Finding {
+func flaps(series []timeline.Interval) result.Finding {
 	first, last := &series[0], &series[len(series)-1]
 	f := result.Finding{From: first.From, To: last.To, Condition: "Degraded=True"}
 	f.Context = fmt.Sprintf("it went Degraded %d times in %s", len(series), text.Duration(last.From.Sub(first.From)))
@@ -58,8 +58,8 @@ func flaps(series []timeline.Run) result.Finding {
 		f.Elapsed = bracketed(last.From.Sub(first.From)+last.Shortest(), f.Duration())
 	}
 	var segments []timeline.Segment
-	for _, run := range series {
-		segments = append(segments, run.Segments...)
+	for _, interval := range series {
+		segments = append(segments, interval.Segments...)
 	}
 	addSegments(&f, segments)
 	return f

@@ -27,7 +27,7 @@ func checkNodeReboot(p *Pass) {
 		p.skipIfQuiet("no reboot phase was seen")
 	}
 	for _, flip := range p.flips(reboots) {
-		f := runFinding(&p.operator.Progressing, &flip)
+		f := intervalFinding(&p.operator.Progressing, &flip)
 		f.Context = "in the reboot phase, outside its own rollout"
 		p.Report(f)
 	}

@@ -13,7 +13,7 @@ const (
 	external      = string(configv1.ExternalTopologyMode)
 )
 
-// reportOutages is what available and degraded share: every run of the condition
+// reportOutages is what available and degraded share: every interval of the condition
 // that touches a judged stretch is a finding.
 func (p *Pass) reportOutages(condition string, statuses ...string) {
 	intervals := p.Intervals(condition, statuses...)

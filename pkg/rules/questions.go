@@ -54,9 +54,9 @@ type Interval struct {
 	// Open is set if it had not ended when the input did.
 	Open bool
 
-	pass  *Pass
-	track *timeline.Track
-	run   timeline.Run
+	pass     *Pass
+	track    *timeline.Track
+	interval timeline.Interval
 }
 
 // Intervals returns the stretches in which a condition of the operator, such as
@@ -78,13 +78,13 @@ func (p *Pass) Intervals(condition string, statuses ...string) []Interval {
 		panic(fmt.Sprintf("no operator reports a condition %q: did you mean %q?", condition, meant))
 	}
 	track := p.timeline.Track(p.operator, condition, wanted...)
-	runs := p.judgedRuns(track)
-	intervals := slices.Grow([]Interval(nil), len(runs))
-	for _, run := range runs {
-		f := runFinding(track, &run)
+	judged := p.judgedIntervals(track)
+	intervals := slices.Grow([]Interval(nil), len(judged))
+	for _, interval := range judged {
+		f := intervalFinding(track, &interval)
 		intervals = append(intervals, Interval{
-			Span: Span(run.Span), Reasons: f.Reasons, Message: f.Message, Open: run.Open,
-			pass: p, track: track, run: run,
+			Span: Span(interval.Span), Reasons: f.Reasons, Message: f.Message, Open: interval.Open,
+			pass: p, track: track, interval: interval,
 		})
 	}
 	return intervals
@@ -92,15 +92,15 @@ func (p *Pass) Intervals(condition string, statuses ...string) []Interval {
 
 // Finding returns the interval as a finding, with what else happened at the time.
 func (i Interval) Finding() result.Finding {
-	f := runFinding(i.track, &i.run)
-	f.PreExisting, f.Evidence = i.pass.beganUnjudged(&i.run), i.pass.evidence(i.run.Span)
+	f := intervalFinding(i.track, &i.interval)
+	f.PreExisting, f.Evidence = i.pass.beganUnjudged(&i.interval), i.pass.evidence(i.interval.Span)
 	return f
 }
 
 // LongerThan reports whether the interval surely lasted longer than limit. If it
 // is too soon to tell, the case is inconclusive.
 func (i Interval) LongerThan(limit time.Duration) bool {
-	return i.pass.lastedOver(i.track, &i.run, limit)
+	return i.pass.lastedOver(i.track, &i.interval, limit)
 }
 
 // Turn is the operator's part in one upgrade. The cluster publishes no start time,

@@ -32,16 +32,16 @@ func checkRolloutTime(p *Pass) {
 		deadline := turn.End.Add(limit - turn.Shortest)
 		begun := timeline.Span{From: turn.End, To: turn.End.Add(p.policy.Upgrade.RolloutQuiet)}
 		p.lookAtRollout(turn, limit)
-		for _, run := range track.Runs {
-			if !run.Touches(begun) || !run.To.After(deadline) {
+		for _, interval := range track.Intervals {
+			if !interval.Touches(begun) || !interval.To.After(deadline) {
 				continue
 			}
 			// Where only lost history reaches the deadline, lookAtRollout has noted that.
 			throughout := func(seen timeline.Span) bool { return seen.Overlaps(begun) && seen.To.After(deadline) }
-			if !slices.ContainsFunc(run.Seen(), throughout) {
+			if !slices.ContainsFunc(interval.Seen(), throughout) {
 				continue
 			}
-			f := runFinding(track, &run)
+			f := intervalFinding(track, &interval)
 			f.Releases = p.timeline.ReleasesOf(turn.Upgrade)
 			f.Context = fmt.Sprintf("it reported %s at %s, and was still Progressing past its limit of %s",
 				turn.Upgrade.ToVersion, text.Clock(turn.End), text.Duration(limit))

@@ -29,37 +29,37 @@ func (p *Pass) births() []timeline.Birth {
 
 // accountable leaves out what an operator says before it is first Available, if it
 // was created in judged time. One that was recreated has no such grace.
-func (p *Pass) accountable(track *timeline.Track) []timeline.Run {
+func (p *Pass) accountable(track *timeline.Track) []timeline.Interval {
 	births := slices.DeleteFunc(p.births(), func(b timeline.Birth) bool { return b.Newness == timeline.Recreated })
 	if len(births) == 0 {
-		return track.Runs
+		return track.Intervals
 	}
-	var runs []timeline.Run
-	for _, run := range track.Runs {
-		i := slices.IndexFunc(births, func(b timeline.Birth) bool { return b.Contains(run.From) })
-		if i < 0 || (births[i].Available && run.From.Equal(births[i].To)) {
-			runs = append(runs, run)
+	var intervals []timeline.Interval
+	for _, interval := range track.Intervals {
+		i := slices.IndexFunc(births, func(b timeline.Birth) bool { return b.Contains(interval.From) })
+		if i < 0 || (births[i].Available && interval.From.Equal(births[i].To)) {
+			intervals = append(intervals, interval)
 			continue
 		}
 		birth := births[i]
 		if birth.Newness == timeline.PerhapsNew {
 			p.doubt(timeline.Doubt{Why: "it was created before it was watched, and may or may not have been new"})
 		}
-		if birth.Available && run.To.After(birth.To) {
-			runs = append(runs, startingAt(run, birth.To))
+		if birth.Available && interval.To.After(birth.To) {
+			intervals = append(intervals, startingAt(interval, birth.To))
 		}
 	}
-	return runs
+	return intervals
 }
 
-func startingAt(run timeline.Run, start time.Time) timeline.Run {
+func startingAt(interval timeline.Interval, start time.Time) timeline.Interval {
 	first := 0
-	for first+1 < len(run.Segments) && !run.Segments[first+1].From.After(start) {
+	for first+1 < len(interval.Segments) && !interval.Segments[first+1].From.After(start) {
 		first++
 	}
-	run.From, run.Segments = start, slices.Clone(run.Segments[first:])
-	run.Segments[0].From = start
-	return run
+	interval.From, interval.Segments = start, slices.Clone(interval.Segments[first:])
+	interval.Segments[0].From = start
+	return interval
 }
 
 // stillborn returns the birth of an operator that has had its time to become

@@ -10,11 +10,11 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 )
 
-// These are sight.go's questions about the runs of one condition.
+// These are sight.go's questions about the intervals of one condition.
 
-// judgedRuns returns the runs of a condition that touch what is judged, less the
+// judgedIntervals returns the intervals of a condition that touch what is judged, less the
 // parts in which the operator was new and not yet Available.
-func (p *Pass) judgedRuns(track *timeline.Track) []timeline.Run {
+func (p *Pass) judgedIntervals(track *timeline.Track) []timeline.Interval {
 	t := p.timeline
 	p.doubt(timeline.Doubt{Why: t.NothingJudged()})
 	p.lookAt(track, t.Judged)
@@ -24,60 +24,60 @@ func (p *Pass) judgedRuns(track *timeline.Track) []timeline.Run {
 			p.doubt(doubt)
 		}
 	}
-	runs := make([]timeline.Run, 0, len(track.Runs))
-	for _, run := range p.accountable(track) {
-		if slices.ContainsFunc(t.Judged, run.Touches) {
-			runs = append(runs, run)
-			p.lookAtReasons(track, &run)
+	intervals := make([]timeline.Interval, 0, len(track.Intervals))
+	for _, interval := range p.accountable(track) {
+		if slices.ContainsFunc(t.Judged, interval.Touches) {
+			intervals = append(intervals, interval)
+			p.lookAtReasons(track, &interval)
 			continue
 		}
 		for _, unplaced := range t.PerhapsJudged {
-			if run.Touches(unplaced.Span) {
+			if interval.Touches(unplaced.Span) {
 				unplaced.Why = fmt.Sprintf("it had %s=%s at %s, when %s",
-					track.Type, run.Segments[0].Status, text.Clock(run.From), unplaced.Why)
+					track.Type, interval.Segments[0].Status, text.Clock(interval.From), unplaced.Why)
 				p.doubt(unplaced)
 			}
 		}
 	}
-	return runs
+	return intervals
 }
 
-// lookAtReasons notes that a run which reaches into lost history may have had
+// lookAtReasons notes that an interval which reaches into lost history may have had
 // reasons that nobody saw. It can fail its case, but an exception can't clear it.
-func (p *Pass) lookAtReasons(track *timeline.Track, run *timeline.Run) {
-	if run.Inferred {
-		p.lookAt(track, []timeline.Span{{From: run.From, To: run.To}})
+func (p *Pass) lookAtReasons(track *timeline.Track, interval *timeline.Interval) {
+	if interval.Inferred {
+		p.lookAt(track, []timeline.Span{{From: interval.From, To: interval.To}})
 	}
 }
 
-// lastedOver reports whether a run is known to have been longer than limit.
-func (p *Pass) lastedOver(track *timeline.Track, run *timeline.Run, limit time.Duration) bool {
-	if run.Shortest() > limit {
+// lastedOver reports whether an interval is known to have been longer than limit.
+func (p *Pass) lastedOver(track *timeline.Track, interval *timeline.Interval, limit time.Duration) bool {
+	if interval.Shortest() > limit {
 		return true
 	}
-	if run.Duration() > limit {
+	if interval.Duration() > limit {
 		p.doubt(timeline.Doubt{Why: fmt.Sprintf("it had %s=%s for up to %s, partly unseen, and is allowed %s",
-			track.Type, run.Segments[0].Status, text.Duration(run.Duration()), text.Duration(limit))})
+			track.Type, interval.Segments[0].Status, text.Duration(interval.Duration()), text.Duration(limit))})
 	}
-	if run.Open {
+	if interval.Open {
 		p.doubt(timeline.Doubt{Why: fmt.Sprintf("it had %s=%s for %s when the input ended, and is allowed %s",
-			track.Type, run.Segments[0].Status, text.Duration(run.Duration()), text.Duration(limit))})
+			track.Type, interval.Segments[0].Status, text.Duration(interval.Duration()), text.Duration(limit))})
 	}
 	return false
 }
 
-// beganUnjudged reports whether a run began before the first judged stretch that
+// beganUnjudged reports whether an interval began before the first judged stretch that
 // it touches, or at a time that is not known.
-func (p *Pass) beganUnjudged(run *timeline.Run) bool {
-	i := slices.IndexFunc(p.timeline.Judged, run.Touches)
+func (p *Pass) beganUnjudged(interval *timeline.Interval) bool {
+	i := slices.IndexFunc(p.timeline.Judged, interval.Touches)
 	if i < 0 {
 		return false
 	}
 	from := p.timeline.Judged[i].From
-	if run.Initial && p.timeline.Fidelity != recording.Snapshot {
-		return run.Segments[0].Since.IsZero() || !run.From.After(from)
+	if interval.Initial && p.timeline.Fidelity != recording.Snapshot {
+		return interval.Segments[0].Since.IsZero() || !interval.From.After(from)
 	}
-	return run.From.Before(from)
+	return interval.From.Before(from)
 }
 
 // neverReported reports whether the operator was seen throughout without the condition.
@@ -85,27 +85,27 @@ func (p *Pass) neverReported(track *timeline.Track) bool {
 	return !track.Reported && p.timeline.Fidelity == recording.Full
 }
 
-// flips returns the runs of Progressing that began within the windows and outside
+// flips returns the intervals of Progressing that began within the windows and outside
 // the operator's own rollout.
-func (p *Pass) flips(windows timeline.Bounds) []timeline.Run {
+func (p *Pass) flips(windows timeline.Bounds) []timeline.Interval {
 	track, own := &p.operator.Progressing, p.operator.Rollouts()
 	widest, sure := timeline.NewIndex(windows.Widest), timeline.NewIndex(windows.Sure)
 	atEnd := widest.Overlaps(timeline.Span{From: p.timeline.To, To: p.timeline.To})
-	var flips []timeline.Run
-	for _, run := range track.Runs {
-		when := p.timeline.Around(run.From)
-		if run.Initial || !widest.Overlaps(when) || len(when.Minus(own.Sure)) == 0 {
+	var flips []timeline.Interval
+	for _, interval := range track.Intervals {
+		when := p.timeline.Around(interval.From)
+		if interval.Initial || !widest.Overlaps(when) || len(when.Minus(own.Sure)) == 0 {
 			continue
 		}
 		if len(sure.Outside(when)) > 0 || slices.ContainsFunc(own.Widest, when.Overlaps) {
-			p.doubt(timeline.Doubt{Why: "it went Progressing at " + text.Clock(run.From) +
+			p.doubt(timeline.Doubt{Why: "it went Progressing at " + text.Clock(interval.From) +
 				", and too little was seen to tell what the cluster was doing then"})
 			continue
 		}
 		// While its cause lasts, a flip has had no chance to clear.
-		run.Open = run.Open && !atEnd
-		flips = append(flips, run)
-		p.lookAtReasons(track, &run)
+		interval.Open = interval.Open && !atEnd
+		flips = append(flips, interval)
+		p.lookAtReasons(track, &interval)
 	}
 	if len(track.Doubts) > 0 {
 		p.lookAtFlips(track, windows.Minus(own))

@@ -14,16 +14,16 @@ import (
 
 // until keeps a kind's events up to an offset, as a saved stream whose file ends there.
 func until(rec *recording.Recording, kind recording.Kind, offset string) *recording.Recording {
-	var heard time.Time
+	var lastEvent time.Time
 	rec.Events = slices.DeleteFunc(rec.Events, func(e recording.Event) bool {
 		of, _ := e.Object()
 		if of == kind && !e.Time.After(scenario.Time(offset)) {
-			heard = e.Time
+			lastEvent = e.Time
 		}
 		return of == kind && e.Time.After(scenario.Time(offset))
 	})
-	source := &recording.Source{Kind: kind, Present: true, Heard: heard, FileEnds: heard}
-	rec.Events = append(rec.Events, recording.Event{Time: heard, Type: recording.SourceEvent, Source: source})
+	source := &recording.Source{Kind: kind, Present: true, LastEvent: lastEvent, FileEnds: lastEvent}
+	rec.Events = append(rec.Events, recording.Event{Time: lastEvent, Type: recording.SourceEvent, Source: source})
 	return rec
 }
 

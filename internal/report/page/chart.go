@@ -110,8 +110,8 @@ func (b *builder) axis() timeline.Span {
 		reach(u.Opened)
 	case t.Fidelity == recording.Snapshot:
 		for _, o := range t.Operators {
-			for _, run := range slices.Concat(o.Available.Runs, o.Degraded.Runs, o.Progressing.Runs) {
-				reach(run.From)
+			for _, interval := range slices.Concat(o.Available.Intervals, o.Degraded.Intervals, o.Progressing.Intervals) {
+				reach(interval.From)
 			}
 		}
 	}

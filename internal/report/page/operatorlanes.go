@@ -76,23 +76,23 @@ func (b *builder) doubtMarks(o *timeline.Operator, axis timeline.Span) []mark {
 }
 
 func (b *builder) runMarks(track *timeline.Track, axis timeline.Span) []mark {
-	runs := make([]stretch, len(track.Runs))
-	for i := range track.Runs {
-		run := &track.Runs[i]
-		word := func() mark { return mark{note: b.findingNote(asFinding(track, run), b.limits.message)} }
-		runs[i] = stretch{Span: run.Span, word: word}
+	intervals := make([]stretch, len(track.Intervals))
+	for i := range track.Intervals {
+		interval := &track.Intervals[i]
+		word := func() mark { return mark{note: b.findingNote(asFinding(track, interval), b.limits.message)} }
+		intervals[i] = stretch{Span: interval.Span, word: word}
 	}
-	return b.marks(conditionKinds[track.Type], runs, axis)
+	return b.marks(conditionKinds[track.Type], intervals, axis)
 }
 
-// asFinding lets a run that broke no rule be worded like one that did.
-func asFinding(track *timeline.Track, run *timeline.Run) *result.Finding {
-	first := &run.Segments[0]
+// asFinding lets an interval that broke no rule be worded like one that did.
+func asFinding(track *timeline.Track, interval *timeline.Interval) *result.Finding {
+	first := &interval.Segments[0]
 	f := &result.Finding{
-		From: run.From, To: run.To, Open: run.Open, Inferred: run.Inferred,
+		From: interval.From, To: interval.To, Open: interval.Open, Inferred: interval.Inferred,
 		Condition: track.Type + "=" + string(first.Status), Reasons: strings.Split(first.Reason, "::"), Message: first.Message,
 	}
-	for _, s := range run.Segments {
+	for _, s := range interval.Segments {
 		f.Segments = append(f.Segments, result.Segment{From: s.From, Status: string(s.Status), Reason: s.Reason, Message: s.Message})
 	}
 	return f

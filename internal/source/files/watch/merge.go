@@ -100,7 +100,7 @@ func sourceEvent(kind recording.Kind, watches []*watch, end time.Time) recording
 	source := &recording.Source{Kind: kind, Present: true}
 	var fileEnds time.Time
 	for _, w := range watches {
-		source.Heard, fileEnds = later(source.Heard, w.lastSeen), later(fileEnds, w.file.last)
+		source.LastEvent, fileEnds = later(source.LastEvent, w.lastSeen), later(fileEnds, w.file.last)
 	}
 	if fileEnds.Before(end) {
 		source.FileEnds = fileEnds

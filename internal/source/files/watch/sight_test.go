@@ -111,9 +111,9 @@ var _ = Describe("A kind's source", func() {
 		operators := list("0s", etcd) + bookmark("1m", etcd) + added("2m", thing("v1", "Secret", "s"))
 		Expect(events(operators, list("0s", worker)+bookmark("9m", worker))).To(ContainElements(
 			HaveField("Source", Equal(&recording.Source{
-				Kind: recording.KindOperator, Present: true, Heard: at("1m"), FileEnds: at("2m"),
+				Kind: recording.KindOperator, Present: true, LastEvent: at("1m"), FileEnds: at("2m"),
 			})),
-			HaveField("Source", Equal(&recording.Source{Kind: recording.KindNode, Present: true, Heard: at("9m")}))))
+			HaveField("Source", Equal(&recording.Source{Kind: recording.KindNode, Present: true, LastEvent: at("9m")}))))
 	})
 
 	It("is incomplete with no first list, if it is the operators", func() {

@@ -75,6 +75,6 @@ var _ = Describe("A pod in a stream", func() {
 			event("1m", "MODIFIED", waiting("ImagePullBackOff")) + event("2m", "DELETED", waiting("ImagePullBackOff"))
 		Expect(story(stream)).To(HaveExactElements("0s initial etcd", "1m0s changed p", "2m0s deleted p"))
 		Expect(read(stream)).To(HaveField("Events", ContainElement(HaveField("Source",
-			Equal(&recording.Source{Kind: recording.KindPod, Present: true, Heard: at("2m")})))))
+			Equal(&recording.Source{Kind: recording.KindPod, Present: true, LastEvent: at("2m")})))))
 	})
 })
