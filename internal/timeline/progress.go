@@ -166,7 +166,9 @@ func (t *Timeline) boundByCompletion(o *Operator, u *Upgrade, p *progress) {
 		if seen.Before(u.Completed) {
 			from = later(seen, u.Opened)
 		}
-		p.unfinished = !seen.Before(u.Completed) && p.versioned.IsZero() && !u.sameVersion()
+		// A new operator may report only after Completed, and then nothing of it is missing.
+		startedLate := o.history.at(u.Opened) == nil && o.OwnVersion() == u.ToVersion
+		p.unfinished = !seen.Before(u.Completed) && p.versioned.IsZero() && !u.sameVersion() && !startedLate
 		p.done = Span{earlier(from, u.Completed), u.Completed}
 	}
 	if p.cleared.To.IsZero() {

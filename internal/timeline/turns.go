@@ -92,6 +92,11 @@ func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, during 
 	} else if !untouched {
 		turn.Earliest = earlier(turn.Earliest, p.evidence)
 	}
+	queued := untouched && g.blocker != "" && u.Completed.IsZero() && p.done.To.IsZero()
+	lostSight, unseen := t.outOfSightSince(during.To)
+	if queued && unseen {
+		turn.Earliest, turn.EarliestSign = later(turn.Earliest, lostSight), "the operators went out of sight"
+	}
 	// Without the ClusterVersion, the target itself may have changed.
 	turn.stillRunning = earlier(t.lastSeenUnchanged(o, during.To), t.sight[recording.KindClusterVersion].seenUntil(during.To))
 	switch {
@@ -106,7 +111,7 @@ func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, during 
 		return turn
 	case !p.done.To.IsZero():
 		turn.State, turn.End, turn.stillRunning = Done, later(p.done.To, turn.Earliest), p.done.From
-	case untouched && g.blocker != "" && u.Completed.IsZero() && !t.mayHaveBegunUnseen(during):
+	case queued && !unseen:
 		turn.State, turn.Behind = Waiting, g.blocker
 		return turn
 	case !p.deleted.IsZero():
@@ -127,10 +132,15 @@ func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, during 
 	return turn
 }
 
-// mayHaveBegunUnseen reports whether the stages may have moved on while the
-// operators were out of sight at the end of a hop.
-func (t *Timeline) mayHaveBegunUnseen(during Span) bool {
-	return slices.ContainsFunc(t.sight[recording.KindOperator].blurred, func(s Span) bool { return s.Contains(during.To) })
+// outOfSightSince reports whether the operators were out of sight at that time, and
+// since when. The stages may have moved on from then, and no sooner.
+func (t *Timeline) outOfSightSince(at time.Time) (since time.Time, unseen bool) {
+	for _, s := range t.sight[recording.KindOperator].blurred {
+		if s.Contains(at) && (!unseen || s.From.Before(since)) {
+			since, unseen = s.From, true
+		}
+	}
+	return since, unseen
 }
 
 func (t *Timeline) whyUnknown(turn *Turn, p *progress) string {

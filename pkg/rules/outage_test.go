@@ -41,7 +41,8 @@ var _ = Describe("available and degraded", func() {
 				at:    func() { s.Blip("dns", available, "A", "10s") },
 			}
 			for _, offset := range []string{"40s", "50s", "55s", "1m", "9m", "15m", "20m", "21m59s", "22m1s"} {
-				if s.At(offset); steps[offset] != nil {
+				s.At(offset)
+				if steps[offset] != nil {
 					steps[offset]()
 				}
 			}

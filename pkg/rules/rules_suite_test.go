@@ -83,11 +83,10 @@ func (v verdict) informed() []string {
 func (v verdict) listed(blocking bool) []string {
 	var names []string
 	for _, c := range v.Cases {
-		switch {
-		case c.Blocking != blocking:
-		case c.Outcome == result.Fail:
+		if c.Blocking == blocking && c.Outcome == result.Fail {
 			names = append(names, caseName(c))
-		case c.Outcome == result.Inconclusive:
+		}
+		if c.Blocking == blocking && c.Outcome == result.Inconclusive {
 			names = append(names, caseName(c)+"?")
 		}
 	}

@@ -36,6 +36,19 @@ func without(rec *recording.Recording, kinds ...recording.Kind) *recording.Recor
 }
 
 var _ = Describe("sight", func() {
+	It("lets a queued operator's turn begin unseen only once sight is lost", func() {
+		s := upgrading().At("2m").AddNode("new").At("2m10s").Blip("dns", progressing, "A", "1s").At("3m")
+		s.Add(recording.Event{Type: recording.GapEvent, Gap: &recording.Gap{
+			Kind: recording.KindOperator, From: scenario.Time("3m"), Closure: recording.Open,
+		}})
+		Expect(judged(s.At("10m")).problems()).To(ContainElements("scale-up dns", "time-limit dns?"))
+	})
+
+	It("misses nothing of a new operator that first reports after Completed", func() {
+		s := upgrading().At("5m").RollOutRest().CreateOperator("late").At("6m").Complete()
+		Expect(judged(s.At("9m").Healthy("late", target).At("10m")).problems()).To(BeEmpty())
+	})
+
 	It("passes a condition that has not moved since before a late start, and suspects one that has", func() {
 		s := upgrading().At("2m").Blip("dns", available, "A", "10s").At("9m").FinishUpgrade()
 		v := judgedRecording(s.RecordingFrom("5m"))

@@ -24,7 +24,8 @@ func promptly(s *scenario.Scenario, names ...string) *scenario.Scenario {
 func slow(s *scenario.Scenario, operator, done string) *scenario.Scenario {
 	s.At("1m").StartUpgrade(target).At("10m")
 	for _, name := range []string{"config-operator", "etcd", "kube-apiserver", "console", "dns", "machine-config"} {
-		if s.WaitOn(name); name == operator {
+		s.WaitOn(name)
+		if name == operator {
 			s.At(done)
 		}
 		s.Done(name)
