@@ -48,7 +48,8 @@ func filterKeys(recording string, keep func(path string) bool) string {
 
 func asTheFirstReleaseWrote(recording string) string {
 	GinkgoHelper()
-	known := map[string]bool{}
+	// That run had no gap, but a signal can find a watch behind.
+	known := map[string]bool{".gap": true, ".gap.kind": true, ".gap.from": true, ".gap.cause": true, ".gap.closure": true}
 	filterKeys(readFile(earlierRecording), func(path string) bool {
 		known[path] = true
 		return true

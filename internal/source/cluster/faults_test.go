@@ -222,6 +222,7 @@ var _ = Describe("A recorder whose server misbehaves", Ordered, ContinueOnFailur
 	})
 
 	It("dates changes that a stalled server delivers late by when they were written", func(ctx context.Context) {
+		awaitNextSecond() // The upgrade's start then has a new timestamp, which shows how late a write usually is.
 		r.startUpgrade(ctx, brisk)
 		release := r.link.Stall()
 		DeferCleanup(release)
@@ -315,7 +316,7 @@ var _ = Describe("A recorder whose server misbehaves", Ordered, ContinueOnFailur
 		}
 		r.start(ctx, brisk)
 		Expect(slices.ContainsFunc(r.proxy.Requests(), func(u *url.URL) bool { return u.Query().Has("continue") })).To(BeTrue())
-		time.Sleep(time.Second) // A heartbeat has whole seconds.
+		awaitNextSecond() // Or else the heartbeat would be no write.
 		r.act.SetReady("worker-0", true)
 		r.act.Cordon("worker-1")
 		Expect(r.stop().Cluster.Nodes).To(Equal(515))

@@ -103,6 +103,12 @@ func (r *rig) startUpgrade(ctx context.Context, timing cluster.Timing) {
 	Eventually(r.soFar).Should(HaveField("Upgrades", HaveLen(1)))
 }
 
+// awaitNextSecond returns once a write would get another timestamp than those before it.
+func awaitNextSecond() {
+	GinkgoHelper()
+	Eventually(func() int64 { return time.Now().Unix() }).Should(BeNumerically(">", time.Now().Unix()))
+}
+
 // stop ends the recording and judges the file.
 func (r *rig) stop() *result.Result {
 	GinkgoHelper()
