@@ -78,10 +78,15 @@ func (t *Timeline) createdUnseen(r *revision[recording.Operator]) bool {
 // its first word on Available comes within the time that starting takes.
 func (t *Timeline) mayPrecedeLog(h history[recording.Operator]) bool {
 	last := h.last()
-	if t.Fidelity != recording.Changes || len(t.Upgrades) == 0 || !t.Upgrades[0].Late || last == nil || len(last.Versions) > 0 {
+	if t.Fidelity != recording.Changes || len(t.Upgrades) == 0 || !t.Upgrades[0].Late {
 		return false
 	}
-	i := slices.IndexFunc(h, func(r revision[recording.Operator]) bool { return r.state != nil && r.state.Available.Status != "" })
+	if last == nil || len(last.Versions) > 0 {
+		return false
+	}
+	i := slices.IndexFunc(h, func(r revision[recording.Operator]) bool {
+		return r.state != nil && r.state.Available.Status != ""
+	})
 	return h[0].initial && i >= 0 && h[i].at.Sub(t.From) <= StartGrace
 }
 

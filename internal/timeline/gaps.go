@@ -26,7 +26,9 @@ func (g *Gap) words() string {
 }
 
 // closures runs from the most reassuring way to close a gap to the least.
-var closures = []recording.Closure{recording.Unchanged, recording.Resumed, recording.Walked, recording.Relisted, recording.PartlyInferred}
+var closures = []recording.Closure{
+	recording.Unchanged, recording.Resumed, recording.Walked, recording.Relisted, recording.PartlyInferred,
+}
 
 // addGap lets a record replace the Open one before it. A server that is coming
 // up may answer lists before watches, which makes a chain of gaps: those are one.
@@ -38,7 +40,8 @@ func (f *folded) addGap(g *recording.Gap, at time.Time) {
 		f.gaps = slices.Delete(f.gaps, last, last+1)
 		last = f.lastGap(g.Kind)
 	}
-	if last < 0 || gap.Blind() || f.gaps[last].Blind() || gap.From.After(f.gaps[last].To) || gap.Duration() > chainedWithin {
+	followsOn := last >= 0 && !gap.Blind() && !f.gaps[last].Blind() && !gap.From.After(f.gaps[last].To)
+	if !followsOn || gap.Duration() > chainedWithin {
 		f.gaps = append(f.gaps, gap)
 		return
 	}

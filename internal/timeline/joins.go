@@ -120,7 +120,8 @@ func (t *Timeline) unseenJoins() []Span {
 		}
 		for _, unseen := range breaks {
 			if unseen.Duration() > 0 && unseen.Overlaps(created) {
-				windows = append(windows, Span{created.From, earlier(unseen.To.Add(t.opts.JoinSettle), grew.To.Add(t.opts.JoinMax))})
+				settled := earlier(unseen.To.Add(t.opts.JoinSettle), grew.To.Add(t.opts.JoinMax))
+				windows = append(windows, Span{created.From, settled})
 			}
 		}
 	}

@@ -54,7 +54,9 @@ func (t *Timeline) operators(histories map[string]history[recording.Operator], r
 	return operators
 }
 
-func (t *Timeline) newOperator(name string, h history[recording.Operator], releases map[string]bool, stages [][]string) *Operator {
+func (t *Timeline) newOperator(
+	name string, h history[recording.Operator], releases map[string]bool, stages [][]string,
+) *Operator {
 	o := &Operator{
 		Name:        name,
 		Stage:       stageOf(name, stages),
@@ -178,7 +180,11 @@ func (o *Operator) VersionChanges() []VersionChange {
 // changedRelease reports whether a payload operator went from one release to another.
 func (o *Operator) changedRelease() bool {
 	first := o.history[0].state
-	return o.Payload && first != nil && first.Version(ownVersion) != "" && o.OwnVersion() != "" && first.Version(ownVersion) != o.OwnVersion()
+	if !o.Payload || first == nil {
+		return false
+	}
+	from := first.Version(ownVersion)
+	return from != "" && o.OwnVersion() != "" && from != o.OwnVersion()
 }
 
 // MayHaveCondition is false if operators were seen with all their conditions, and none ever had this type.

@@ -69,9 +69,18 @@ func (f *podFolder) add(e *recording.Event, at time.Time) {
 			troubles = append(troubles[:i+1], slices.DeleteFunc(troubles[i+1:], same)...)
 		}
 		troubles[i] = PodTrouble{
-			Span: Span{span.From, later(span.From, span.To)}, Namespace: pod.Namespace, Pod: pod.Name, Node: pod.Node,
-			Container: now.Container, Kind: now.Kind, Reason: now.Reason, Restarts: now.Restarts, LastTermination: now.LastTermination,
-			NonCritical: pod.NonCritical, Open: now.Until.IsZero() && e.Type != recording.Deleted, uid: pod.UID,
+			Span:            Span{span.From, later(span.From, span.To)},
+			Namespace:       pod.Namespace,
+			Pod:             pod.Name,
+			Node:            pod.Node,
+			Container:       now.Container,
+			Kind:            now.Kind,
+			Reason:          now.Reason,
+			Restarts:        now.Restarts,
+			LastTermination: now.LastTermination,
+			NonCritical:     pod.NonCritical,
+			Open:            now.Until.IsZero() && e.Type != recording.Deleted,
+			uid:             pod.UID,
 		}
 	}
 	f.troubles[key] = troubles

@@ -127,9 +127,11 @@ func (t *Timeline) hidesWork(before *recording.Pool, r *revision[recording.Pool]
 func (t *Timeline) hadPoolWork(s Span) bool {
 	return slices.ContainsFunc(t.Pools, func(p *Pool) bool {
 		first, end := p.history.during(s)
-		return slices.ContainsFunc(p.history[first:max(first, end)], func(r revision[recording.Pool]) bool { return hasWork(r.state) })
+		return slices.ContainsFunc(p.history[first:max(first, end)], showsWork)
 	})
 }
+
+func showsWork(r revision[recording.Pool]) bool { return hasWork(r.state) }
 
 // holdsUp reports whether the pool keeps an upgrade from being finished.
 func holdsUp(p *recording.Pool) bool { return hasWork(p) && !p.Paused }
@@ -180,7 +182,10 @@ func firstUnpausedWithWork(pools []*Pool, s Span) time.Time {
 			if before := p.history.before(i); before != nil && before.Paused && r.state != nil && !r.state.Paused {
 				unpaused = r.at
 			}
-			if r.at.After(s.From) && s.Contains(r.at) && holdsUp(r.state) && !unpaused.Before(s.From) && r.at.Sub(unpaused) <= poolLag {
+			if !r.at.After(s.From) || !s.Contains(r.at) {
+				continue
+			}
+			if holdsUp(r.state) && !unpaused.Before(s.From) && r.at.Sub(unpaused) <= poolLag {
 				if first.IsZero() || r.at.Before(first) {
 					first = r.at
 				}
@@ -198,7 +203,7 @@ func (t *Timeline) firstLateWork(pools []*Pool, opened time.Time, settling Span)
 	var first time.Time
 	for _, p := range pools {
 		from, end := p.history.during(Span{opened, settling.To})
-		i := slices.IndexFunc(p.history[from:max(from, end)], func(r revision[recording.Pool]) bool { return hasWork(r.state) })
+		i := slices.IndexFunc(p.history[from:max(from, end)], showsWork)
 		if i < 0 {
 			continue
 		}

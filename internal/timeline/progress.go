@@ -193,7 +193,8 @@ func (t *Timeline) isLeftover(o *Operator, u *Upgrade, p *progress) bool {
 	}
 	if !slices.ContainsFunc(u.hop.replaced, func(e recording.HistoryEntry) bool { return e.Version == version }) {
 		// A late list can show it at a later hop's target.
-		return !slices.ContainsFunc(t.Upgrades, func(hop *Upgrade) bool { return hop.Opened.After(u.Opened) && hop.ToVersion == version })
+		isLaterTarget := func(hop *Upgrade) bool { return hop.Opened.After(u.Opened) && hop.ToVersion == version }
+		return !slices.ContainsFunc(t.Upgrades, isLaterTarget)
 	}
 	last := t.LastUpgrade()
 	return last != u && !last.Completed.IsZero() && last.ToVersion != version && t.UnseenAtEnd() == ""
@@ -229,5 +230,8 @@ func isRelease(version, release string) bool {
 var versionWord = regexp.MustCompile(`\d+\.\d+\.\d+(?:[-+.]?[0-9A-Za-z])*`)
 
 func namesVersion(message, version string) bool {
-	return version != "" && strings.Contains(message, version) && slices.Contains(versionWord.FindAllString(message, -1), version)
+	if version == "" || !strings.Contains(message, version) {
+		return false
+	}
+	return slices.Contains(versionWord.FindAllString(message, -1), version)
 }

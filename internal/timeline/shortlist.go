@@ -116,7 +116,9 @@ func (t *Timeline) PodsTroubled(s Span, limit int, namespaces, nodes []string) [
 func (t *Timeline) NodesAway(s Span, limit int, named []string) []*Node {
 	chosen := append(t.lists().controlPlane.longest(s, limit), t.lists().workers.longest(s, limit)...)
 	for _, name := range named {
-		i, found := slices.BinarySearchFunc(t.Nodes, name, func(n *Node, name string) int { return strings.Compare(n.Name, name) })
+		i, found := slices.BinarySearchFunc(t.Nodes, name, func(n *Node, name string) int {
+			return strings.Compare(n.Name, name)
+		})
 		if found {
 			chosen = append(chosen, i)
 		}

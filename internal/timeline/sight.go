@@ -169,7 +169,8 @@ func (t *Timeline) mayMatter(gap *Gap) bool {
 func (u *Upgrade) missed() []string {
 	var missed []string
 	if u.Late {
-		missed = append(missed, fmt.Sprintf("the input starts after the upgrade to %s began at %s", u.ToVersion, text.Clock(u.Opened)))
+		missed = append(missed,
+			fmt.Sprintf("the input starts after the upgrade to %s began at %s", u.ToVersion, text.Clock(u.Opened)))
 	}
 	if u.Superseded || !u.Finished.IsZero() {
 		return missed

@@ -140,7 +140,9 @@ func (t *Timeline) vouchesForStall(u *Upgrade) bool {
 	}
 	message := t.Version.Progressing.Message
 	awaited, overdue := cvomessage.Awaited(message), cvomessage.Operators(message)
-	return slices.ContainsFunc(t.owing(u), func(o *Operator) bool { return slices.Contains(awaited, o.Name) || overdue[o.Name] > 0 })
+	return slices.ContainsFunc(t.owing(u), func(o *Operator) bool {
+		return slices.Contains(awaited, o.Name) || overdue[o.Name] > 0
+	})
 }
 
 // cutOff returns where an operator's interval of a condition stops being seen, if it is
@@ -151,7 +153,8 @@ func (t *Timeline) cutOff(interval *Interval) (Doubt, bool) {
 	if interval == nil || interval.Initial || ends.IsZero() || t.To.Sub(ends) <= listDelay {
 		return Doubt{}, false
 	}
-	return Doubt{Span: Span{ends, t.To}, Why: "the operators' file ends at " + text.Clock(ends) + ", before it had recovered"}, true
+	why := "the operators' file ends at " + text.Clock(ends) + ", before it had recovered"
+	return Doubt{Span: Span{ends, t.To}, Why: why}, true
 }
 
 func (t *Timeline) versionMoved(lastEvent time.Time) string {

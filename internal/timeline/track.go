@@ -200,7 +200,8 @@ func (t *Timeline) doubtBefore(
 	if r.initial {
 		unseen.To = earlier(unseen.To, r.at)
 		if current.Since.IsZero() {
-			why := "it was first seen at " + text.Clock(r.at) + ", and does not say since when " + spec.name + " had been as it was"
+			why := "it was first seen at " + text.Clock(r.at) +
+				", and does not say since when " + spec.name + " had been as it was"
 			return Doubt{Span: Span{To: r.at.Add(-listDelay)}, Why: why}, current.Status != ""
 		}
 		why := fmt.Sprintf("%s last changed at %s, before it was watched", spec.name, text.Clock(current.Since))
@@ -264,7 +265,8 @@ func (k *Track) step(s Segment, r *revision[recording.Operator], active bool, en
 	case active && interval == nil:
 		k.Intervals = append(k.Intervals, Interval{Span{s.From, end}, []Segment{s}, r.initial, true, r.inferred, nil})
 	case active:
-		if last := interval.Segments[len(interval.Segments)-1]; last.Status != s.Status || last.Reason != s.Reason || last.Message != s.Message {
+		last := interval.Segments[len(interval.Segments)-1]
+		if last.Status != s.Status || last.Reason != s.Reason || last.Message != s.Message {
 			interval.Segments = append(interval.Segments, s)
 		}
 	case interval != nil:

@@ -78,7 +78,8 @@ func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, during 
 	// A log has no trace of an operator that stalls in silence, so the stages just
 	// before must have been seen, but for an optional one. machine-config does not go
 	// Progressing ahead of its turn.
-	if t.Fidelity == recording.Changes && g.blocker == "" && !p.invisible && (o.Stage-g.stage <= 2 || o.Name == MachineConfig) {
+	isNext := o.Stage-g.stage <= 2 || o.Name == MachineConfig
+	if t.Fidelity == recording.Changes && g.blocker == "" && !p.invisible && isNext {
 		t.noticeLastingProgress(o, p, g.To, during.To)
 	}
 	turn.leftover = t.isLeftover(o, u, p)
@@ -98,7 +99,8 @@ func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, during 
 		turn.Earliest, turn.EarliestSign = later(turn.Earliest, lostSight), "the operators went out of sight"
 	}
 	// Without the ClusterVersion, the target itself may have changed.
-	turn.stillRunning = earlier(t.lastSeenUnchanged(o, during.To), t.sight[recording.KindClusterVersion].seenUntil(during.To))
+	targetSeen := t.sight[recording.KindClusterVersion].seenUntil(during.To)
+	turn.stillRunning = earlier(t.lastSeenUnchanged(o, during.To), targetSeen)
 	switch {
 	case turn.leftover:
 		turn.State, turn.End = LeftBehind, turn.Earliest
@@ -179,7 +181,10 @@ func (t *Timeline) hidesVersions(o *Operator, u *Upgrade) bool {
 func (t *Timeline) noticeLastingProgress(o *Operator, p *progress, gateOpened, end time.Time) {
 	until := cmp.Or(p.done.From, end)
 	for _, interval := range o.Progressing.Intervals {
-		if !interval.Initial && !interval.From.Before(gateOpened) && interval.From.Before(until) && !interval.To.Before(until) {
+		if interval.Initial || interval.From.Before(gateOpened) {
+			continue
+		}
+		if interval.From.Before(until) && !interval.To.Before(until) {
 			p.notice(interval.From, "it went Progressing after the earlier stages, and stayed so")
 		}
 	}

@@ -106,7 +106,10 @@ func (t *Timeline) nodesShowConfig() bool {
 // replaced, from a moment on.
 func (t *Timeline) nodesRested(from time.Time) bool {
 	since := Span{from, t.To}
-	if t.Fidelity != recording.Full || len(t.Nodes) == 0 || slices.ContainsFunc(t.sight[recording.KindNode].blurred, since.Overlaps) {
+	if t.Fidelity != recording.Full || len(t.Nodes) == 0 {
+		return false
+	}
+	if slices.ContainsFunc(t.sight[recording.KindNode].blurred, since.Overlaps) {
 		return false
 	}
 	away := func(outage NodeOutage) bool { return !outage.Joining && outage.Overlaps(since) }
@@ -174,7 +177,10 @@ func (t *Timeline) machineDoubts() []Span {
 }
 
 func sameConfig(a, b *recording.Node) bool {
-	return b != nil && a.CurrentConfig == b.CurrentConfig && a.DesiredConfig == b.DesiredConfig && a.ConfigState == b.ConfigState
+	if b == nil {
+		return false
+	}
+	return a.CurrentConfig == b.CurrentConfig && a.DesiredConfig == b.DesiredConfig && a.ConfigState == b.ConfigState
 }
 
 // mayHaveWorked reports whether the upgrade may have had work left in a stretch
