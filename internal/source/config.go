@@ -51,7 +51,9 @@ func infrastructure(infra *configv1.Infrastructure) Object {
 	return object(&infra.ObjectMeta, recording.Event{Infrastructure: i})
 }
 
-func configCondition(all []configv1.ClusterOperatorStatusCondition, want configv1.ClusterStatusConditionType) recording.Condition {
+func configCondition(
+	all []configv1.ClusterOperatorStatusCondition, want configv1.ClusterStatusConditionType,
+) recording.Condition {
 	for _, c := range all {
 		if c.Type == want {
 			return Condition(string(c.Status), c.Reason, c.Message, c.LastTransitionTime.Time)

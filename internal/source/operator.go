@@ -64,7 +64,8 @@ func (m *releaseMark) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 			return err
 		}
 		key := token.String()
-		if strings.HasPrefix(key, "include.release.openshift.io/") || strings.HasPrefix(key, "exclude.release.openshift.io/") {
+		if strings.HasPrefix(key, "include.release.openshift.io/") ||
+			strings.HasPrefix(key, "exclude.release.openshift.io/") {
 			*m = true
 		}
 		if err := d.SkipValue(); err != nil {
@@ -82,7 +83,10 @@ func operator(data []byte) (Object, error) {
 		return Object{}, err
 	}
 	m := &co.Metadata
-	o := &recording.Operator{Meta: recording.Meta{Name: m.Name, UID: m.UID, Created: m.Created.UTC()}, Payload: co.inPayload()}
+	o := &recording.Operator{
+		Meta:    recording.Meta{Name: m.Name, UID: m.UID, Created: m.Created.UTC()},
+		Payload: co.inPayload(),
+	}
 	co.keepConditions(o)
 	o.Versions = co.Status.Versions
 	for i, v := range o.Versions {

@@ -19,11 +19,28 @@ type kind struct {
 const configGroup = "config.openshift.io"
 
 var kinds = []kind{
-	{recording.KindClusterVersion, apiclient.Resource{Group: configGroup, Plural: "clusterversions", Name: "version"}, false},
-	{recording.KindOperator, apiclient.Resource{Group: configGroup, Plural: "clusteroperators"}, false},
-	{recording.KindInfrastructure, apiclient.Resource{Group: configGroup, Plural: "infrastructures", Name: "cluster"}, true},
-	{recording.KindPool, apiclient.Resource{Group: "machineconfiguration.openshift.io", Plural: "machineconfigpools"}, true},
-	{recording.KindNode, apiclient.Resource{Plural: "nodes", Protobuf: true, Batched: true}, false},
+	{
+		name:     recording.KindClusterVersion,
+		resource: apiclient.Resource{Group: configGroup, Plural: "clusterversions", Name: "version"},
+	},
+	{
+		name:     recording.KindOperator,
+		resource: apiclient.Resource{Group: configGroup, Plural: "clusteroperators"},
+	},
+	{
+		name:     recording.KindInfrastructure,
+		resource: apiclient.Resource{Group: configGroup, Plural: "infrastructures", Name: "cluster"},
+		optional: true,
+	},
+	{
+		name:     recording.KindPool,
+		resource: apiclient.Resource{Group: "machineconfiguration.openshift.io", Plural: "machineconfigpools"},
+		optional: true,
+	},
+	{
+		name:     recording.KindNode,
+		resource: apiclient.Resource{Plural: "nodes", Protobuf: true, Batched: true},
+	},
 }
 
 type fields = apiclient.Fields

@@ -63,7 +63,12 @@ type namespace struct {
 }
 
 func newNamespace(p *pods, name string) *namespace {
-	n := &namespace{pods: p, name: name, resource: apiclient.Resource{Plural: "pods", Namespace: name, Protobuf: true}, tried: make(chan struct{})}
+	n := &namespace{
+		pods:     p,
+		name:     name,
+		resource: apiclient.Resource{Plural: "pods", Namespace: name, Protobuf: true},
+		tried:    make(chan struct{}),
+	}
 	n.markDone = sync.OnceFunc(func() { close(n.tried) })
 	n.tracker.Workloads = n.workload
 	return n
@@ -234,10 +239,13 @@ func (n *namespace) workload(kind, _, name string) *metav1.ObjectMeta {
 	var owner struct {
 		Metadata *metav1.ObjectMeta `json:"metadata"`
 	}
-	_, err := r.client.List(ctx, resource, 0, func(raw apiclient.Raw) error { return json.Unmarshal(raw.Data, &owner, source.Lenient) })
+	_, err := r.client.List(ctx, resource, 0, func(raw apiclient.Raw) error {
+		return json.Unmarshal(raw.Data, &owner, source.Lenient)
+	})
 	if apierrors.IsForbidden(err) {
-		r.log.Append(recording.Event{Time: r.Now(), Type: recording.NoteEvent,
-			Note: "There is no permission to list " + resource.String() + ", so none of them is taken to be marked non-critical."})
+		note := "There is no permission to list " + resource.String() +
+			", so none of them is taken to be marked non-critical."
+		r.log.Append(recording.Event{Time: r.Now(), Type: recording.NoteEvent, Note: note})
 	}
 	return owner.Metadata
 }

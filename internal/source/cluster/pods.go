@@ -62,7 +62,12 @@ func (p *pods) restore(events []recording.Event) {
 		}
 	}
 	if watched {
-		p.gap = &recording.Gap{Kind: recording.KindPod, From: events[len(events)-1].Time, Cause: notRunning, Closure: recording.Open}
+		p.gap = &recording.Gap{
+			Kind:    recording.KindPod,
+			From:    events[len(events)-1].Time,
+			Cause:   notRunning,
+			Closure: recording.Open,
+		}
 	}
 }
 

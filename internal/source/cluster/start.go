@@ -132,7 +132,8 @@ func explain(client *apiclient.Client, contacts []contact) error {
 			unserved = fmt.Errorf("%s is not an OpenShift cluster: it does not serve %s; check --kubeconfig and --context",
 				host, kinds[1].resource)
 		case apierrors.IsUnauthorized(c.err):
-			other = fmt.Errorf("%s refused the credentials (401 Unauthorized); log in again, or check --kubeconfig and --context", host)
+			other = fmt.Errorf("%s refused the credentials (401 Unauthorized); "+
+				"log in again, or check --kubeconfig and --context", host)
 		case other == nil:
 			other = fmt.Errorf("cannot reach the API server at %s: %s; check --kubeconfig and --context, "+
 				"or allow for a cluster that comes late with --wait-for-cluster", host, describe(c.err))
@@ -185,8 +186,9 @@ func (r *Recorder) writeInitialState(contacts []contact) {
 		if skew < 0 {
 			direction = "ahead of"
 		}
-		events = append(events, recording.Event{Time: r.Now(), Type: recording.NoteEvent, Note: fmt.Sprintf(
-			"The monitor's own clock was %s %s the cluster's. All times are the cluster's.", text.Duration(skew.Abs()), direction)})
+		note := fmt.Sprintf("The monitor's own clock was %s %s the cluster's. All times are the cluster's.",
+			text.Duration(skew.Abs()), direction)
+		events = append(events, recording.Event{Time: r.Now(), Type: recording.NoteEvent, Note: note})
 	}
 	events = append(events, r.heartbeat())
 	events[0].Keeps = recording.KeptFields()

@@ -115,7 +115,11 @@ func (t *tracker) firstList(ctx context.Context) error {
 
 // sourceEvent says that a kind is recorded, or with whyNot, that it is not.
 func sourceEvent(at time.Time, kind recording.Kind, whyNot string) recording.Event {
-	return recording.Event{Time: at, Type: recording.SourceEvent, Source: &recording.Source{Kind: kind, Present: whyNot == "", Why: whyNot}}
+	return recording.Event{
+		Time:   at,
+		Type:   recording.SourceEvent,
+		Source: &recording.Source{Kind: kind, Present: whyNot == "", Why: whyNot},
+	}
 }
 
 func latest(a, b time.Time) time.Time {

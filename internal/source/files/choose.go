@@ -106,7 +106,8 @@ func (r *run) soleRecording() (*recording.Recording, error) {
 		}
 	}
 	if len(r.inputs) > 1 {
-		return nil, fmt.Errorf("%s is a recording, which is a whole run, but %d inputs were given; check it on its own", sole.name, len(r.inputs))
+		return nil, fmt.Errorf("%s is a recording, which is a whole run, but %d inputs were given; check it on its own",
+			sole.name, len(r.inputs))
 	}
 	return sole.recording, nil
 }

@@ -20,7 +20,8 @@ import (
 const accepted = `These are accepted, compressed or not, on their own or in a folder, a tar or a zip:
   - a ` + recording.FileName + ` written by "upgrade-monitor run", header line included
   - watch events, as from "oc get --watch --output-watch-events -o json", with or without a "time"
-  - openshift-tests' build-log.txt, event lines, e2e-events_*.json or e2e-timelines_*.json, and cluster-data_*.json beside them
+  - openshift-tests' build-log.txt, event lines, e2e-events_*.json or e2e-timelines_*.json, ` +
+	`and cluster-data_*.json beside them
   - "oc get clusteroperators,clusterversion -o yaml" or "-o json", a must-gather, and an Insights archive`
 
 // UnusableError is for an input with nothing to judge. It goes on to say what would have been accepted.
@@ -36,7 +37,8 @@ var (
 	// insightsObject picks the files that an Insights archive is judged by, some of which name no kind.
 	insightsObject = regexp.MustCompile(`(?:^|/)config/(?:version|infrastructure|(?:node|clusteroperator)/[^/]+)\.json$`)
 
-	table = regexp.MustCompile(`(?m)^(?:EVENT\s+)?NAME\s+VERSION\s+AVAILABLE\s+PROGRESSING|^Kind:\s\s+Cluster(?:Operator|Version)|` +
+	table = regexp.MustCompile(`(?m)^(?:EVENT\s+)?NAME\s+VERSION\s+AVAILABLE\s+PROGRESSING|` +
+		`^Kind:\s\s+Cluster(?:Operator|Version)|` +
 		`^[a-z-]+ +\d\S* +(?:True|False|Unknown) +(?:True|False|Unknown) `)
 	otherPacker = regexp.MustCompile(`^(?:7z\x{FFFD}|Rar!\x1a|\x04"M\x18)`) // 7-Zip, RAR, LZ4
 )
@@ -114,7 +116,8 @@ func unrecognised(name string, c *content) error {
 	case len(bytes.TrimSpace(c.start)) == 0:
 		return unusable(name, "the input is empty")
 	case table.Match(c.head):
-		return fmt.Errorf(`%s: this is what oc prints for people, which leaves too much out; add "-o yaml", as in: oc get clusteroperators,clusterversion -o yaml`, name)
+		return fmt.Errorf(`%s: this is what oc prints for people, which leaves too much out; `+
+			`add "-o yaml", as in: oc get clusteroperators,clusterversion -o yaml`, name)
 	case otherPacker.Match(c.start):
 		return unusable(name, "only tar, zip, gzip, xz, zstd and bzip2 are read; unpack this one first")
 	}

@@ -75,7 +75,8 @@ func readResult(name string, content io.Reader) (*result.Result, error) {
 		return nil, fmt.Errorf("%s: the result is broken (%w); copy it again, or use the run's recording", name, err)
 	}
 	if r.SchemaVersion < 1 || r.SchemaVersion > result.SchemaVersion {
-		return nil, fmt.Errorf("%s: the result has schema version %d and this build reads 1 to %d; use a newer upgrade-monitor",
+		return nil, fmt.Errorf("%s: the result has schema version %d and this build reads 1 to %d; "+
+			"use a newer upgrade-monitor",
 			name, r.SchemaVersion, result.SchemaVersion)
 	}
 	if len(r.Cases) == 0 {
@@ -87,7 +88,8 @@ func readResult(name string, content io.Reader) (*result.Result, error) {
 	}
 	for _, outcome := range outcomes {
 		if !slices.Contains(knownOutcomes, outcome) {
-			return nil, fmt.Errorf("%s: the result has the unknown outcome %.40q; copy it again, or use the run's recording", name, outcome)
+			return nil, fmt.Errorf("%s: the result has the unknown outcome %.40q; "+
+				"copy it again, or use the run's recording", name, outcome)
 		}
 	}
 	return &r, nil

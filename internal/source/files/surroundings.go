@@ -34,7 +34,8 @@ func (r *run) addSurroundings(a *account) error {
 			first, firstFacts = s, facts
 		}
 		if differ(firstFacts.Platform, facts.Platform) || differ(firstFacts.Topology, facts.Topology) {
-			return fmt.Errorf("%s and %s are from different jobs: they name different platforms or topologies; check one job at a time", first.name, s.name)
+			return fmt.Errorf("%s and %s are from different jobs: they name different platforms or topologies; "+
+				"check one job at a time", first.name, s.name)
 		}
 		*events = append(*events, recording.Event{Time: start, Type: recording.FactsEvent, Facts: &facts})
 		if !slices.Contains(a.used, s.name) {
@@ -50,7 +51,8 @@ func (r *run) addSurroundings(a *account) error {
 		a.notes = append(a.notes, fmt.Sprintf("The log's job type gives the topology (%s) and the platform (%s).",
 			cmp.Or(firstFacts.Topology, "none"), cmp.Or(firstFacts.Platform, "none")))
 	}
-	if i := slices.IndexFunc(fromSnapshot, func(e recording.Event) bool { return e.Facts != nil }); i >= 0 && !a.hasNodes() {
+	i := slices.IndexFunc(fromSnapshot, func(e recording.Event) bool { return e.Facts != nil })
+	if i >= 0 && !a.hasNodes() {
 		a.notes = append(a.notes, fmt.Sprintf("The count of %s is a snapshot's, and may not be the peak.",
 			text.Count(fromSnapshot[i].Facts.Nodes, "node")))
 	}

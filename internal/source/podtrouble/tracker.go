@@ -153,7 +153,11 @@ func (t *Tracker) Restore(e *recording.Event) {
 		}
 		p.recorded = append(p.recorded, trouble)
 		if trouble.Kind == recording.CrashLoop {
-			p.containers[trouble.Container] = &container{restarts: trouble.Restarts, loopSince: trouble.Since, firstCrash: trouble.Since}
+			p.containers[trouble.Container] = &container{
+				restarts:   trouble.Restarts,
+				loopSince:  trouble.Since,
+				firstCrash: trouble.Since,
+			}
 		} else {
 			p.plain = append(p.plain, trouble)
 		}
@@ -202,5 +206,9 @@ func find(troubles []recording.Trouble, like recording.Trouble) *recording.Troub
 }
 
 func (p *pod) event(kind recording.Type, troubles []recording.Trouble, now time.Time) recording.Event {
-	return recording.Event{Time: now, Type: kind, Pod: &recording.Pod{Meta: p.Meta, Node: p.node, NonCritical: p.nonCritical, Troubles: troubles}}
+	return recording.Event{
+		Time: now,
+		Type: kind,
+		Pod:  &recording.Pod{Meta: p.Meta, Node: p.node, NonCritical: p.nonCritical, Troubles: troubles},
+	}
 }

@@ -61,5 +61,7 @@ func (f *Field) wants(entry []byte) bool {
 		return true
 	}
 	key := field(entry, 1)
-	return slices.ContainsFunc(f.Keys, func(prefix string) bool { return len(key) >= len(prefix) && string(key[:len(prefix)]) == prefix })
+	return slices.ContainsFunc(f.Keys, func(prefix string) bool {
+		return len(key) >= len(prefix) && string(key[:len(prefix)]) == prefix
+	})
 }

@@ -18,7 +18,12 @@ func (t Type) IsPod() bool { return t.Kind == recording.KindPod && t.inGroup("")
 
 // IsWorkload reports whether objects of the type own pods.
 func (t Type) IsWorkload() bool {
-	return (t.Kind == "DaemonSet" || t.Kind == "Deployment" || t.Kind == "ReplicaSet" || t.Kind == "StatefulSet") && t.inGroup("apps")
+	switch t.Kind {
+	case "DaemonSet", "Deployment", "ReplicaSet", "StatefulSet":
+		return t.inGroup("apps")
+	default:
+		return false
+	}
 }
 
 // Pod is what podtrouble and source.Drain read of a pod. A stream may hold very many.
@@ -81,7 +86,11 @@ func (p *Pod) API() *corev1.Pod {
 
 // PodsPresent is the event that says that the input had pods, troubled or not.
 func PodsPresent(at time.Time) recording.Event {
-	return recording.Event{Time: at, Type: recording.SourceEvent, Source: &recording.Source{Kind: recording.KindPod, Present: true}}
+	return recording.Event{
+		Time:   at,
+		Type:   recording.SourceEvent,
+		Source: &recording.Source{Kind: recording.KindPod, Present: true},
+	}
 }
 
 // Workloads holds the last metadata of each workload.
@@ -105,7 +114,11 @@ func (w Workloads) Add(kind recording.Kind, object []byte) error {
 	}
 	m := workload.Metadata
 	w[workloadKey{string(kind), m.Namespace, m.Name}] = &metav1.ObjectMeta{
-		Name: m.Name, Namespace: m.Namespace, Labels: m.Labels, Annotations: m.Annotations, OwnerReferences: m.OwnerReferences,
+		Name:            m.Name,
+		Namespace:       m.Namespace,
+		Labels:          m.Labels,
+		Annotations:     m.Annotations,
+		OwnerReferences: m.OwnerReferences,
 	}
 	return nil
 }

@@ -63,5 +63,6 @@ func invalid(language, problem string) error {
 	if strings.Contains(problem, "exceeded max depth") {
 		return fmt.Errorf("it is nested deeper than the limit of %d levels", maxNesting)
 	}
-	return fmt.Errorf("not valid %s (%s); save the file again, with nothing added", language, text.Line(problem, maxQuoted))
+	return fmt.Errorf("not valid %s (%s); save the file again, with nothing added",
+		language, text.Line(problem, maxQuoted))
 }

@@ -114,7 +114,7 @@ func (y *yamlReader) take(line []byte, number int) (err error) {
 	switch {
 	case indent == 0 && separator.Match(line):
 		return y.endDocument()
-	case y.inItems && (!inItem || indent == y.indent) && (bytes.HasPrefix(content, []byte("- ")) || string(content) == "-"):
+	case y.inItems && (!inItem || indent == y.indent) && startsItem(content):
 		err = y.parse(&y.item)
 		y.indent, y.item.line = indent, number
 		y.item.kind = kindIn(bytes.TrimPrefix(content, []byte("- ")))
@@ -127,6 +127,10 @@ func (y *yamlReader) take(line []byte, number int) (err error) {
 	}
 	y.keep(line, number)
 	return err
+}
+
+func startsItem(content []byte) bool {
+	return bytes.HasPrefix(content, []byte("- ")) || string(content) == "-"
 }
 
 // keep adds a line to the open item, or else to the document.
@@ -199,7 +203,8 @@ func (y *yamlReader) checkSize(text []byte) error {
 	repeated, line, err := yamlfile.AliasBytes(text, y.aliasRoom)
 	if errors.Is(err, yamlfile.ErrAliases) {
 		y.blame += line - 1
-		return fmt.Errorf("%w of %d MB and %d times the text, or %d MB in one object; save the file with no aliases, as oc does",
+		return fmt.Errorf("%w of %d MB and %d times the text, or %d MB in one object; "+
+			"save the file with no aliases, as oc does",
 			err, aliasBytes>>20, aliasRatio, maxPart>>20)
 	}
 	if err != nil {

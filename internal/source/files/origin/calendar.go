@@ -119,6 +119,7 @@ func (l *Log) date(beside time.Time) {
 	l.watchedUntil(c.stopped)
 	l.ended = !c.stopped.IsZero()
 	if guess != "" {
-		l.notes = append(l.notes, fmt.Sprintf("The events in %s have no year; %d is assumed, from %s.", l.Name, l.first.Year(), guess))
+		l.notes = append(l.notes,
+			fmt.Sprintf("The events in %s have no year; %d is assumed, from %s.", l.Name, l.first.Year(), guess))
 	}
 }

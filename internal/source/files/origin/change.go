@@ -75,9 +75,13 @@ type change struct {
 var (
 	historyMessage = regexp.MustCompile(`^cluster (upgrading to|reached) `)
 	// nodeStatuses is keyed by the node monitor's messages.
-	nodeStatuses      = map[string]recording.Status{"node is ready": recording.True, "node is not ready": recording.False}
-	lifeStatuses      = map[string]recording.Status{"created": recording.True, "deleted": recording.False}
-	upgradeStatuses   = map[string]recording.Status{"UpgradeStarted": recording.True, "UpgradeRollback": recording.True, "UpgradeComplete": recording.False}
+	nodeStatuses    = map[string]recording.Status{"node is ready": recording.True, "node is not ready": recording.False}
+	lifeStatuses    = map[string]recording.Status{"created": recording.True, "deleted": recording.False}
+	upgradeStatuses = map[string]recording.Status{
+		"UpgradeStarted":  recording.True,
+		"UpgradeRollback": recording.True,
+		"UpgradeComplete": recording.False,
+	}
 	controlPlaneRoles = regexp.MustCompile(`\b(?:master|control-plane|arbiter)\b`)
 )
 

@@ -19,8 +19,9 @@ const jobTypePrefix = "searching for bestMatch for {"
 
 var (
 	clusterDataKey = regexp.MustCompile(`^\s*\{[^{]*"(?:Topology|FromRelease|Platform)"\s*:\s*"`)
-	jobTypeFields  = regexp.MustCompile(`\{Release:(\S*) FromRelease:\S* Platform:(\S*) Architecture:(\S*) Network:\S* Topology:(\w*)\}`)
-	majorMinor     = regexp.MustCompile(`^\d+\.\d+`)
+	jobTypeFields  = regexp.MustCompile(`\{Release:(\S*) FromRelease:\S* Platform:(\S*) ` +
+		`Architecture:(\S*) Network:\S* Topology:(\w*)\}`)
+	majorMinor = regexp.MustCompile(`^\d+\.\d+`)
 )
 
 // jobType is how origin describes a cluster.

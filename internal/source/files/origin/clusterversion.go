@@ -13,7 +13,8 @@ import (
 const maxHistory = 100
 
 var (
-	namesTarget = regexp.MustCompile(`^(?:Working towards |Unable to apply |Cluster version is |Error while reconciling |cluster reached |cluster upgrading to |version/)` +
+	namesTarget = regexp.MustCompile(`^(?:Working towards |Unable to apply |Cluster version is |` +
+		`Error while reconciling |cluster reached |cluster upgrading to |version/)` +
 		`(\d+\.\d+\.\d+[^\s:,]*)`)
 	leavesUnfinished = regexp.MustCompile(`^cluster upgrading to \S+ without completing (\d\S*)`)
 	pastHalfWay      = regexp.MustCompile(`\((?:[5-9]\d|100)% complete\)`)
@@ -85,11 +86,16 @@ type edge struct {
 // edges takes the upgrade test's word only where ClusterVersion has none: the
 // test speaks before the cluster acts.
 func (j *Job) edges() []edge {
-	trustTest := !slices.ContainsFunc(j.changes, func(c change) bool { return c.subject == clusterVersion && c.topic == progressing })
+	trustTest := !slices.ContainsFunc(j.changes, func(c change) bool {
+		return c.subject == clusterVersion && c.topic == progressing
+	})
 	var edges []edge
 	for i := range j.changes {
 		c := &j.changes[i]
-		if c.subject == clusterVersion && c.status != recording.Unknown && (c.topic == progressing || c.topic == history || c.topic == upgradeTest && trustTest) {
+		if c.subject != clusterVersion || c.status == recording.Unknown {
+			continue
+		}
+		if c.topic == progressing || c.topic == history || c.topic == upgradeTest && trustTest {
 			edges = append(edges, edge{i, c.at, c.status == recording.True, targetIn(c)})
 		}
 	}
@@ -113,7 +119,8 @@ func (e *edge) extend(entries []recording.HistoryEntry) []recording.HistoryEntry
 	sameTarget := e.target == "" || newest.Version == "" || e.target == newest.Version
 	if e.begins && newest.Completed || !sameTarget {
 		newest.Ended = cmp.Or(newest.Ended, e.at)
-		entries = slices.Insert(entries[:min(len(entries), maxHistory-1)], 0, recording.HistoryEntry{Version: e.target, Started: e.at})
+		next := recording.HistoryEntry{Version: e.target, Started: e.at}
+		entries = slices.Insert(entries[:min(len(entries), maxHistory-1)], 0, next)
 		newest = &entries[0]
 	}
 	if !e.begins && !newest.Completed {
@@ -172,7 +179,10 @@ func commonMove(changes []change, target string) (common versionChange, operator
 	counts, moved := map[versionChange]int{}, map[string]bool{}
 	for _, c := range changes {
 		for _, v := range c.versionChanges() {
-			if moved[c.name] || !releaseName.MatchString(v.from) || !releaseName.MatchString(v.to) || v.name != "operator" && v.to != target {
+			if moved[c.name] || !releaseName.MatchString(v.from) || !releaseName.MatchString(v.to) {
+				continue
+			}
+			if v.name != "operator" && v.to != target {
 				continue
 			}
 			moved[c.name], v.name = true, ""

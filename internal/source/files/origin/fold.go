@@ -26,7 +26,8 @@ func (j *Job) Events() []recording.Event {
 		}
 	}
 	if !slices.ContainsFunc(j.Used, func(l *Log) bool { return l.Richness > Spans }) {
-		events = append(events, j.note("The input has only spans, which show no versions and no operator that stayed healthy; e2e-events files have both."))
+		events = append(events, j.note("The input has only spans, "+
+			"which show no versions and no operator that stayed healthy; e2e-events files have both."))
 	}
 	end := j.last
 	for i := range events {
@@ -54,7 +55,9 @@ func (j *Job) pauses(version []recording.Event) []recording.Event {
 					Kind: recording.KindOperator, From: reach.last, Cause: "no log covers that time", Closure: recording.Lost,
 				}})
 			} else {
-				events = append(events, j.note(fmt.Sprintf("No log covers %s to %s, between the job's phases.", text.Clock(reach.last), text.Clock(l.first))))
+				between := fmt.Sprintf("No log covers %s to %s, between the job's phases.",
+					text.Clock(reach.last), text.Clock(l.first))
+				events = append(events, j.note(between))
 			}
 		}
 		if l.last.After(reach.last) {
@@ -129,7 +132,9 @@ const maxVersions = 64
 
 // withVersion leaves its argument as it is, since earlier events hold it.
 func withVersion(all []recording.Version, name, version string) []recording.Version {
-	i, found := slices.BinarySearchFunc(all, name, func(v recording.Version, name string) int { return cmp.Compare(v.Name, name) })
+	i, found := slices.BinarySearchFunc(all, name, func(v recording.Version, name string) int {
+		return cmp.Compare(v.Name, name)
+	})
 	if !found && len(all) >= maxVersions {
 		return all
 	}
@@ -171,7 +176,8 @@ func (j *Job) initialOperators() map[string]*recording.Operator {
 			created[c.name] = created[c.name] || c.status == recording.True && c.at.Equal(firstSeen[c.name])
 		}
 		for _, v := range c.versionChanges() {
-			if o := states[c.name]; !slices.ContainsFunc(o.Versions, func(known recording.Version) bool { return known.Name == v.name }) {
+			o := states[c.name]
+			if !slices.ContainsFunc(o.Versions, func(known recording.Version) bool { return known.Name == v.name }) {
 				o.Versions = withVersion(o.Versions, v.name, v.from)
 			}
 		}

@@ -22,7 +22,8 @@ import (
 const maxQuoted = 300
 
 var (
-	listStart  = regexp.MustCompile(`^\s*(?:\{\s*"items"\s*:\s*)?(?:\[\s*)?\{\s*"(?:level|source|tempSource|locator|display|from|to|message)"`)
+	listStart = regexp.MustCompile(`^\s*(?:\{\s*"items"\s*:\s*)?(?:\[\s*)?` +
+		`\{\s*"(?:level|source|tempSource|locator|display|from|to|message)"`)
 	emptyList  = regexp.MustCompile(`^\s*\{\s*"items"\s*:\s*(?:null|\[\s*\])\s*\}\s*$`)
 	locatorKey = regexp.MustCompile(`"locator"\s*:`)
 )
@@ -68,12 +69,13 @@ type intervalReader struct {
 // returns what came before it.
 func ReadIntervals(name string, head []byte, content io.Reader, weight *recording.Weight) (*Log, error) {
 	r := intervalReader{Log: newLog(name, Intervals, weight)}
-	err := document.Read(name, head, content, document.Visitor{Item: r.take, Document: func(doc []byte, isList bool) error {
+	takeUnlessList := func(doc []byte, isList bool) error {
 		if isList {
 			return nil
 		}
 		return r.take(doc)
-	}})
+	}
+	err := document.Read(name, head, content, document.Visitor{Item: r.take, Document: takeUnlessList})
 	r.close()
 	r.ended = err == nil
 	if errors.Is(err, document.ErrCutOff) && !r.Empty() {
@@ -86,7 +88,12 @@ func ReadIntervals(name string, head []byte, content io.Reader, weight *recordin
 
 func (r *intervalReader) take(data []byte) error {
 	it := &r.item
-	*it = item{Locator: it.Locator[:0], TempLocator: it.TempLocator[:0], Message: it.Message[:0], TempMessage: it.TempMessage[:0]}
+	*it = item{
+		Locator:     it.Locator[:0],
+		TempLocator: it.TempLocator[:0],
+		Message:     it.Message[:0],
+		TempMessage: it.TempMessage[:0],
+	}
 	err := json.Unmarshal(data, it, source.Lenient)
 	if err == nil {
 		err = r.interpret(it)
@@ -205,7 +212,12 @@ func (it *item) message() (message, error) {
 		m.reason, m.roles = cmp.Or(m.reason, structured.Reason, a.Reason), cmp.Or(m.roles, a.Roles)
 		return m, nil
 	}
-	m := message{condition: a.Condition, status: a.Status, reason: cmp.Or(structured.Reason, a.Reason), text: structured.HumanMessage}
+	m := message{
+		condition: a.Condition,
+		status:    a.Status,
+		reason:    cmp.Or(structured.Reason, a.Reason),
+		text:      structured.HumanMessage,
+	}
 	m.settle()
 	return m, nil
 }

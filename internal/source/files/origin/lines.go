@@ -18,7 +18,8 @@ import (
 
 var (
 	// eventStart is an event's time, length, level and the first part of its locator.
-	eventStart = regexp.MustCompile(`^(\w{3} [ \d]\d \d\d:\d\d:\d\d(?:\.\d{1,9})?)(?:\s+-\s+(-?\d[\dhms.]*s))?\s+(?:[IWE]|Info|Warning|Error)\s+([\w-]+)/(\S*)[ \t]*`)
+	eventStart = regexp.MustCompile(`^(\w{3} [ \d]\d \d\d:\d\d:\d\d(?:\.\d{1,9})?)` +
+		`(?:\s+-\s+(-?\d[\dhms.]*s))?\s+(?:[IWE]|Info|Warning|Error)\s+([\w-]+)/(\S*)[ \t]*`)
 	// lastInterval is printed for each monitor test, after the monitor has stopped.
 	lastInterval = regexp.MustCompile(`last interval time: From = (\S+ \S+ [+-]\d{4})`)
 	// wholeLogLine ends as a line of a build log's listing does.
@@ -100,7 +101,8 @@ func ReadLines(name string, saved time.Time, content io.Reader, weight *recordin
 	err := lines.Err()
 	switch {
 	case errors.Is(err, bufio.ErrTooLong):
-		return r.Log, fmt.Errorf("%s:%d: the line is over the limit of %d MB; remove it", name, number+1, recording.MaxLine>>20)
+		return r.Log, fmt.Errorf("%s:%d: the line is over the limit of %d MB; remove it",
+			name, number+1, recording.MaxLine>>20)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		inMidField, torn = true, true
 		r.notes = append(r.notes, fmt.Sprintf("%s is cut off at line %d; what came before was judged.", name, number))
@@ -122,7 +124,8 @@ func ReadLines(name string, saved time.Time, content io.Reader, weight *recordin
 		r.listing.dropUnfinished(r.Log)
 	}
 	if unfinished || endsInListing && inMidField {
-		r.missing = append(r.missing, name+" is cut off while it lists its events by operator, so whole operators may be missing.")
+		r.missing = append(r.missing,
+			name+" is cut off while it lists its events by operator, so whole operators may be missing.")
 	}
 	r.calendar.stopped = r.stopped
 	if r.quoted && r.stopped.IsZero() && len(r.changes) > 0 {

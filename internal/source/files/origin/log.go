@@ -56,7 +56,8 @@ func newLog(name string, richness Richness, weight *recording.Weight) *Log {
 
 // Empty reports whether the log has nothing on any operator or on ClusterVersion.
 func (l *Log) Empty() bool {
-	return len(l.operators) == 0 && !slices.ContainsFunc(l.changes, func(c change) bool { return c.subject == clusterVersion })
+	onClusterVersion := func(c change) bool { return c.subject == clusterVersion }
+	return len(l.operators) == 0 && !slices.ContainsFunc(l.changes, onClusterVersion)
 }
 
 // watchedUntil notes that the monitor was alive at t.
@@ -94,7 +95,8 @@ func (l *Log) add(i *interval) {
 // close ends the reading.
 func (l *Log) close() {
 	l.changes, l.moments = l.moments.changes(), moments{}
-	if !slices.ContainsFunc(l.changes, func(c change) bool { return c.kind == recording.KindOperator }) && len(l.spans) > 0 {
+	onOperator := func(c change) bool { return c.kind == recording.KindOperator }
+	if !slices.ContainsFunc(l.changes, onOperator) && len(l.spans) > 0 {
 		l.Richness = Spans
 	}
 }

@@ -41,7 +41,11 @@ func Merge(logs []*Log) (*Job, error) {
 
 	job := &Job{operators: map[string]bool{}, first: logs[0].first}
 	slices.SortStableFunc(logs, func(a, b *Log) int {
-		return cmp.Or(cmp.Compare(b.Richness, a.Richness), cmp.Compare(len(b.changes), len(a.changes)), b.last.Compare(a.last))
+		return cmp.Or(
+			cmp.Compare(b.Richness, a.Richness),
+			cmp.Compare(len(b.changes), len(a.changes)),
+			b.last.Compare(a.last),
+		)
 	})
 	taken := index{}
 	for _, l := range logs {
@@ -116,7 +120,8 @@ func checkOneJob(logs []*Log) error {
 }
 
 func differentJobs(a, b *Log, why string) error {
-	return fmt.Errorf("%s and %s are from different jobs: %s; check one job at a time", a.Name, b.Name, text.Line(why, maxQuoted))
+	return fmt.Errorf("%s and %s are from different jobs: %s; check one job at a time",
+		a.Name, b.Name, text.Line(why, maxQuoted))
 }
 
 // contradiction says why b, which starts no earlier, cannot be of a's job, or returns "".

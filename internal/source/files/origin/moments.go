@@ -70,7 +70,9 @@ func (m *moments) changes() []change {
 	for _, a := range m.accounts {
 		accounts = append(accounts, a)
 	}
-	slices.SortFunc(accounts, func(a, b *account) int { return cmp.Or(a.longest[0].at.Compare(b.longest[0].at), a.order-b.order) })
+	slices.SortFunc(accounts, func(a, b *account) int {
+		return cmp.Or(a.longest[0].at.Compare(b.longest[0].at), a.order-b.order)
+	})
 	changes := make([]change, 0, len(accounts))
 	for _, a := range accounts {
 		changes = append(changes, a.longest...)

@@ -29,10 +29,11 @@ func (j *Job) nodeEvents() []recording.Event {
 			continue
 		}
 		e := recording.Event{Time: c.at, Type: recording.Changed, Node: &recording.Node{Meta: recording.Meta{Name: c.name}}}
+		sameNode := func(e recording.Event) bool { return e.Node.Name == c.name }
 		switch {
 		case state != nil:
 			*e.Node = *state
-		case c.at.Sub(j.first) <= listTime && !slices.ContainsFunc(events, func(e recording.Event) bool { return e.Node.Name == c.name }):
+		case c.at.Sub(j.first) <= listTime && !slices.ContainsFunc(events, sameNode):
 			e.Time, e.Type = j.first, recording.Initial
 		case j.isListedAt(c.at):
 			// It joined unseen, between two phases.

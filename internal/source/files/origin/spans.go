@@ -60,7 +60,12 @@ func (l *Log) unfoldSpans() {
 				continue // It lasted to the end.
 			}
 		}
-		recovery := change{at: s.onset.at.Add(s.length), subject: s.onset.subject, topic: s.onset.topic, status: restStatus(s.onset.topic)}
+		recovery := change{
+			at:      s.onset.at.Add(s.length),
+			subject: s.onset.subject,
+			topic:   s.onset.topic,
+			status:  restStatus(s.onset.topic),
+		}
 		// origin ends what never recovered at its own end.
 		if open := s.length == unended || l.ended && !recovery.at.Before(l.last); !open && !instants.has(recovery) {
 			l.changes = append(l.changes, recovery)

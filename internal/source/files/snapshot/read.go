@@ -26,7 +26,8 @@ const (
 )
 
 var (
-	yamlStart = regexp.MustCompile(`^(?:\s*(?:#.*|---.*|%YAML.*)\n)*\s*(?:- +)?["']?(?:apiVersion|kind|items|metadata|spec|status)["']?:\s`)
+	yamlStart = regexp.MustCompile(`^(?:\s*(?:#.*|---.*|%YAML.*)\n)*` +
+		`\s*(?:- +)?["']?(?:apiVersion|kind|items|metadata|spec|status)["']?:\s`)
 	jsonStart = regexp.MustCompile(`^[\s\[]*\{\s*"(?:apiVersion|kind|items|metadata|spec|status)"\s*:`)
 	jsonKey   = regexp.MustCompile(`"(?:apiVersion|kind)"\s*:`)
 	// kindless is the start of an object that was saved with no kind.

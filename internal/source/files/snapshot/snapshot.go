@@ -37,7 +37,8 @@ func Merge(files []*File) (*Snapshot, error) {
 			_, other := before.State.Object()
 			// A node can be replaced under its name.
 			if kind != recording.KindNode && meta.UID != "" && other.UID != "" && meta.UID != other.UID {
-				return nil, fmt.Errorf("%s and %s are from different clusters: %s has another UID in each; check one cluster's files at a time",
+				return nil, fmt.Errorf("%s and %s are from different clusters: %s has another UID in each; "+
+					"check one cluster's files at a time",
 					foundIn[key], f.Name, text.Line(key, maxQuoted))
 			}
 			if known && !before.State.SameState(&o.State) {
@@ -65,14 +66,17 @@ func (f *File) Judgeable() bool {
 
 // DescribesCluster reports whether the file adds to Surroundings.
 func (f *File) DescribesCluster() bool {
-	return slices.ContainsFunc(f.objects, func(o object) bool { return o.State.Infrastructure != nil || o.State.Node != nil })
+	return slices.ContainsFunc(f.objects, func(o object) bool {
+		return o.State.Infrastructure != nil || o.State.Node != nil
+	})
 }
 
 // Events returns every object as an initial state, at one time.
 func (s *Snapshot) Events(clues Clues) []recording.Event {
 	taken, notes := s.taken(clues)
 	if len(s.superseded) > 0 {
-		notes = append(notes, fmt.Sprintf("The input has several states of %s; the newest of each was judged.", text.List(s.superseded, 3)))
+		notes = append(notes, fmt.Sprintf("The input has several states of %s; the newest of each was judged.",
+			text.List(s.superseded, 3)))
 	}
 	if !slices.ContainsFunc(s.objects, func(o object) bool { return o.State.ClusterVersion != nil }) {
 		notes = append(notes, "The input has no ClusterVersion, so it shows no upgrade; "+

@@ -14,12 +14,16 @@ import (
 const maxPreamble = 30
 
 var (
-	ciStamp = regexp.MustCompile(`^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC)?\]?(?: \||:)?`)
+	ciStamp = regexp.MustCompile(`^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?` +
+		`(?:Z| ?[+-]\d\d:?\d\d| UTC)?\]?(?: \||:)?`)
 	// chatter is a prompt, a traced command, a warning or a Markdown fence. An
 	// error is not chatter: what follows it cannot be trusted to be whole.
-	chatter = regexp.MustCompile(`^(?:(?:Warning|WARNING): |[IW]\d{4} \d\d:|\++ |` + "```" + `|\^C|[➜❯]|PS [^>]*>|[A-Z]:\\[^>]*>|` +
-		`(?:\([\w.-]+\) )?(?:\[[\w@.:~/ -]+\]|[\w.-]+@[\w@.:~/ -]+|[\w.~/-]*) ?[$%](?:\s|$)|(?:\[[\w@.:~/ -]+\]|[\w.-]+@[\w@.:~/-]+|\w*sh-[\d.]+)#)`)
-	documentStart = regexp.MustCompile(`^(?:\s*\{|\s*\[\s*(?:\{|$)|---\s*$|\s*(?:- )?"?(?:apiVersion|kind|items|metadata|object)"?:(?:\s|$))`)
+	chatter = regexp.MustCompile(`^(?:(?:Warning|WARNING): |[IW]\d{4} \d\d:|\++ |` + "```" + `|\^C|[➜❯]|` +
+		`PS [^>]*>|[A-Z]:\\[^>]*>|` +
+		`(?:\([\w.-]+\) )?(?:\[[\w@.:~/ -]+\]|[\w.-]+@[\w@.:~/ -]+|[\w.~/-]*) ?[$%](?:\s|$)|` +
+		`(?:\[[\w@.:~/ -]+\]|[\w.-]+@[\w@.:~/-]+|\w*sh-[\d.]+)#)`)
+	documentStart = regexp.MustCompile(`^(?:\s*\{|\s*\[\s*(?:\{|$)|---\s*$|` +
+		`\s*(?:- )?"?(?:apiVersion|kind|items|metadata|object)"?:(?:\s|$))`)
 	// partOfDocument tells a document that lost its beginning from a preamble.
 	partOfDocument = regexp.MustCompile(`": ?["{\[]|^\s+(?:- )?[\w./-]+:(?:\s|$)`)
 )

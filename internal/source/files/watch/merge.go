@@ -143,12 +143,15 @@ func checkSomeObject(files []*File) error {
 func checkOneCluster(files []*File) error {
 	var uid, name string
 	for _, f := range files {
-		i := slices.IndexFunc(f.entries, func(e entry) bool { return e.state != nil && e.kind == recording.KindClusterVersion })
+		i := slices.IndexFunc(f.entries, func(e entry) bool {
+			return e.state != nil && e.kind == recording.KindClusterVersion
+		})
 		if i < 0 || f.entries[i].meta().UID == "" {
 			continue
 		}
 		if uid != "" && uid != f.entries[i].meta().UID {
-			return fmt.Errorf("%s and %s are from different clusters: ClusterVersion has another UID in each; check one run at a time", name, f.Name)
+			return fmt.Errorf("%s and %s are from different clusters: ClusterVersion has another UID in each; "+
+				"check one run at a time", name, f.Name)
 		}
 		uid, name = f.entries[i].meta().UID, f.Name
 	}

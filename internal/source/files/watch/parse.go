@@ -149,7 +149,8 @@ func (p *parser) interpret(env envelope) (entry, error) {
 	case failed:
 		e.failure, err = parseFailure(env.object)
 	default:
-		return entry{}, fmt.Errorf(`"type" is %q; it must be ADDED, MODIFIED, DELETED, BOOKMARK or ERROR`, text.Cut(env.verb, maxQuoted))
+		return entry{}, fmt.Errorf(`"type" is %q; it must be ADDED, MODIFIED, DELETED, BOOKMARK or ERROR`,
+			text.Cut(env.verb, maxQuoted))
 	}
 	if err != nil {
 		return entry{}, fmt.Errorf(`broken "object" (%s); %s`, recording.Plainly(err), restore)
@@ -159,7 +160,12 @@ func (p *parser) interpret(env envelope) (entry, error) {
 
 // timeLayouts are RFC 3339 and what date(1) and strftime make of it. Each has a
 // zone, which is never guessed.
-var timeLayouts = []string{time.RFC3339, "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z0700"}
+var timeLayouts = []string{
+	time.RFC3339,
+	"2006-01-02 15:04:05Z07:00",
+	"2006-01-02T15:04:05Z0700",
+	"2006-01-02 15:04:05Z0700",
+}
 
 func parseTime(value string) (time.Time, error) {
 	for _, layout := range timeLayouts {
@@ -167,7 +173,8 @@ func parseTime(value string) (time.Time, error) {
 			return at.UTC(), nil
 		}
 	}
-	return time.Time{}, fmt.Errorf(`"time" is %q; write the time of arrival with its zone, like 2026-03-02T10:00:20.355Z`, text.Cut(value, maxQuoted))
+	return time.Time{}, fmt.Errorf(`"time" is %q; `+
+		`write the time of arrival with its zone, like 2026-03-02T10:00:20.355Z`, text.Cut(value, maxQuoted))
 }
 
 // reduce fills in e from its object, unless that is passed over.

@@ -44,7 +44,8 @@ func podEvents(files []*File, end time.Time) []recording.Event {
 			ticked, events = e.at, append(events, tracker.Tick(e.at)...)
 		}
 		if e.verb == deleted {
-			events = append(events, tracker.Delete(podtrouble.Key{Namespace: e.pod.Metadata.Namespace, Name: e.pod.Metadata.Name}, e.at, e.at)...)
+			key := podtrouble.Key{Namespace: e.pod.Metadata.Namespace, Name: e.pod.Metadata.Name}
+			events = append(events, tracker.Delete(key, e.at, e.at)...)
 		} else {
 			events = append(events, tracker.Observe(e.pod.API(), e.at)...)
 		}

@@ -43,10 +43,12 @@ func dateUntimed(files []*File) ([]string, error) {
 		s.date(later(start, s.listed), end)
 	}
 	undated := narrowBounds(captures)
-	note := fmt.Sprintf("The events in %s have no time, so they are dated by managedFields, else by lastTransitionTime, in file order; "+
+	note := fmt.Sprintf("The events in %s have no time, "+
+		"so they are dated by managedFields, else by lastTransitionTime, in file order; "+
 		"the watch is taken to have ended with the last of them.", text.List(names, 3))
 	if undated > 0 {
-		note += fmt.Sprintf(" That leaves %s with only bounds for a date (oc's --show-managed-fields avoids that).", text.Count(undated, "event"))
+		note += fmt.Sprintf(" That leaves %s with only bounds for a date (oc's --show-managed-fields avoids that).",
+			text.Count(undated, "event"))
 	}
 	return []string{note}, nil
 }
@@ -168,7 +170,10 @@ func (s *capture) date(start, end time.Time) {
 // forgetAwaited drops a listed ClusterVersion's message about whom it is waiting on.
 // That moves no timestamp, so it may be far younger than the list's date.
 func (e *entry) forgetAwaited() {
-	if e.state == nil || e.state.ClusterVersion == nil || cvomessage.Awaited(e.state.ClusterVersion.Progressing.Message) == nil {
+	if e.state == nil || e.state.ClusterVersion == nil {
+		return
+	}
+	if cvomessage.Awaited(e.state.ClusterVersion.Progressing.Message) == nil {
 		return
 	}
 	version := *e.state.ClusterVersion

@@ -26,7 +26,8 @@ var (
 	// With sorted keys, a large object can push "type" out of the head.
 	eventLine = regexp.MustCompile(`(?m)^[ \t]*\{(?:.*"type" *: *"` + verbs + `"|(?:.*,)? *"object" *: *\{)`)
 	// spread is an event over several lines, or in an array, or as YAML.
-	spread = regexp.MustCompile(`^\s*(?:(?:\[\s*\{|\{[ \t\r]*\n)\s*(?:"time"\s*:[^,]*,\s*)?(?:"type"\s*:\s*"` + verbs + `"|"object"\s*:\s*\{)|` +
+	spread = regexp.MustCompile(`^\s*(?:(?:\[\s*\{|\{[ \t\r]*\n)\s*(?:"time"\s*:[^,]*,\s*)?` +
+		`(?:"type"\s*:\s*"` + verbs + `"|"object"\s*:\s*\{)|` +
 		`(?:---\s+)?(?:time: .*\n)?(?:object:\s*\n|type: ` + verbs + `))`)
 )
 
@@ -166,7 +167,8 @@ func (r *reader) readLines(content io.Reader) error {
 	err := lines.Err()
 	switch {
 	case errors.Is(err, bufio.ErrTooLong):
-		return fmt.Errorf("%s:%d: the line is over the limit of %d MB; a stream has one event a line", r.Name, number+1, recording.MaxLine>>20)
+		return fmt.Errorf("%s:%d: the line is over the limit of %d MB; a stream has one event a line",
+			r.Name, number+1, recording.MaxLine>>20)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		r.tear(fmt.Sprintf("%s is cut off at line %d; what came before was judged.", r.Name, number))
 	case err != nil:
