@@ -14,7 +14,8 @@ import (
 )
 
 func entry(id, reason string) string {
-	return fmt.Sprintf("---\nexceptions: [{id: %s, rule: degraded, operator: kube-apiserver, reasons: %q, byDesign: true, note: Why.}]\n", id, reason)
+	return fmt.Sprintf("---\nexceptions: [{id: %s, rule: degraded, operator: kube-apiserver, reasons: %q, "+
+		"byDesign: true, note: Why.}]\n", id, reason)
 }
 
 func saved(content string) []string {
@@ -24,7 +25,9 @@ func saved(content string) []string {
 }
 
 func degraded(findings ...result.Finding) *result.Result {
-	return &result.Result{Cases: []result.Case{{Rule: "degraded", Operator: "kube-apiserver", Blocking: true, Findings: findings}}}
+	return &result.Result{Cases: []result.Case{
+		{Rule: "degraded", Operator: "kube-apiserver", Blocking: true, Findings: findings},
+	}}
 }
 
 var _ = Describe("Load", func() {
@@ -66,11 +69,13 @@ var _ = Describe("Load", func() {
 	})
 })
 
-var _ = It("fails an operator that was Degraded all along, whatever excuses its blips (openshift/origin 26092)", func() {
+var _ = It("fails an operator that was Degraded all along, whatever excuses its blips "+
+	"(openshift/origin 26092)", func() {
 	list, err := Load(Options{Paths: saved(entry("blips", "*"))})
 	Expect(err).NotTo(HaveOccurred())
 	r := degraded(result.Finding{Reasons: []string{"NodeInstaller_InstallerPodFailed"}, PreExisting: true, Open: true})
 	list.Apply(r)
 	Expect(r.Verdict).To(Equal(result.Fail))
-	Expect(r.Cases[0].Findings[0].NearMisses).To(ContainElement(And(HaveField("ID", "blips"), HaveField("Field", "persistent"))))
+	Expect(r.Cases[0].Findings[0].NearMisses).To(
+		ContainElement(And(HaveField("ID", "blips"), HaveField("Field", "persistent"))))
 })

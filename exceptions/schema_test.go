@@ -19,7 +19,9 @@ import (
 
 // listWith has one valid entry, but for the given lines. A key alone is removed.
 func listWith(lines ...string) string {
-	keys := map[string]string{"id": "e", "rule": "available", "operator": "etcd", "reasons": "A", "bug": "https://example.com/1", "note": "Why."}
+	keys := map[string]string{
+		"id": "e", "rule": "available", "operator": "etcd", "reasons": "A", "bug": "https://example.com/1", "note": "Why.",
+	}
 	for _, line := range lines {
 		key, value, set := strings.Cut(line, ": ")
 		keys[key] = value
@@ -59,7 +61,8 @@ var _ = Describe("the schema for editors", func() {
 	agree := func(valid bool, content string) {
 		GinkgoHelper()
 		byLoader, bySchema := loaderSays(content), schemaSays(content)
-		Expect([]bool{byLoader == nil, bySchema == nil}).To(HaveEach(valid), "%s\nloader: %v\nschema: %v", content, byLoader, bySchema)
+		Expect([]bool{byLoader == nil, bySchema == nil}).To(HaveEach(valid),
+			"%s\nloader: %v\nschema: %v", content, byLoader, bySchema)
 	}
 
 	It("has the loader's keys and no others", func() {
@@ -101,14 +104,16 @@ var _ = Describe("the schema for editors", func() {
 		Entry(nil, "id", []string{"dns-scale-up-4.21"}, []string{"two words", "-a", strings.Repeat("a", 201)}),
 		Entry(nil, "operator", []string{"kube-apiserver"}, []string{"'*'", "a b", "[etcd]"}),
 		Entry(nil, "reasons", []string{"'*'", `[A, "", "*_B", 'a\ b']`}, []string{"A::B", "A, B", "A|B", `'A\'`}),
-		Entry(nil, "bug", []string{"http://example.com", "https://example.com/a?b=c@d"}, []string{"OCPBUGS-1", "ftp://example.com", "https://me@example.com"}),
+		Entry(nil, "bug", []string{"http://example.com", "https://example.com/a?b=c@d"},
+			[]string{"OCPBUGS-1", "ftp://example.com", "https://me@example.com"}),
 		Entry(nil, "byDesign", []string{"false"}, []string{"true", "perhaps"}),
 		Entry(nil, "note", []string{"Some words."}, []string{"' '"}),
 		Entry(nil, "message", []string{`'\d+ pods'`}, []string{"''"}),
 		Entry(nil, "maxDuration", []string{"90s", "1h30m", "1.5h", "500ms"}, []string{"10", "0s", "-1m", "2d", "10 minutes"}),
 		Entry(nil, "during", []string{"upgrade"}, []string{"install", "true", "[upgrade]"}),
 		Entry(nil, "persistent", []string{"true", "false"}, []string{"1"}),
-		Entry(nil, "releases", []string{"'4.20'", "'>=4.21 <5.0'", "'>= 4.21, <5.0'", "['4.20', '>=4.22']"}, []string{"4.21.3", "'>=5'", "'=>4.21'", "5"}),
+		Entry(nil, "releases", []string{"'4.20'", "'>=4.21 <5.0'", "'>= 4.21, <5.0'", "['4.20', '>=4.22']"},
+			[]string{"4.21.3", "'>=5'", "'=>4.21'", "5"}),
 		Entry(nil, "topologies", []string{"DualReplica", "[External, DualReplica]"}, []string{"Triple"}),
 		Entry(nil, "platforms", []string{"None", "[AWS, VSphere]"}, []string{"[AWS, Moon]"}),
 		Entry(nil, "architectures", []string{"s390x", "[arm64]"}, []string{"mips"}),
@@ -127,7 +132,10 @@ var _ = Describe("the schema for editors", func() {
 		for _, content := range []string{"", "exceptions:", "exceptions: []", strings.Replace(listWith(), "-\n", "", 1)} {
 			agree(true, content)
 		}
-		for _, content := range []string{"[a]", "exception: []", "exceptions: a", "exceptions: [a]", "exceptions: {id: e}", listWith("reason: A")} {
+		malformed := []string{
+			"[a]", "exception: []", "exceptions: a", "exceptions: [a]", "exceptions: {id: e}", listWith("reason: A"),
+		}
+		for _, content := range malformed {
 			agree(false, content)
 		}
 	})

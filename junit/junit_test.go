@@ -32,7 +32,10 @@ const (
 var start = time.Date(2026, 3, 2, 11, 34, 48, 0, time.UTC)
 
 func outage(message string) result.Finding {
-	return result.Finding{From: start, To: start.Add(12 * time.Second), Condition: "Degraded=True", Reasons: []string{"A", "B"}, Message: message}
+	return result.Finding{
+		From: start, To: start.Add(12 * time.Second),
+		Condition: "Degraded=True", Reasons: []string{"A", "B"}, Message: message,
+	}
 }
 
 func excused() result.Finding {
@@ -63,7 +66,8 @@ func everyOutcome() *result.Result {
 	skipped := degraded("ingress", outage("seen anyway"))
 	skipped.Outcome, skipped.Detail = result.Skip, "The control plane is a single node."
 	return run(degraded("aro"), degraded("etcd", outage("quorum")), degraded("dns", excused()), skipped,
-		informing(degraded("console", outage("slow"))), result.Case{Rule: "coverage", Blocking: true, Unseen: "No upgrade was seen."})
+		informing(degraded("console", outage("slow"))),
+		result.Case{Rule: "coverage", Blocking: true, Unseen: "No upgrade was seen."})
 }
 
 func hostileRun() *result.Result {
@@ -102,7 +106,11 @@ func names(tests []prow.Result) []string {
 }
 
 func passWith(output string) OmegaMatcher {
-	return And(HaveField("Failure", BeNil()), HaveField("Skipped", BeNil()), HaveField("Output", HaveValue(ContainSubstring(output))))
+	return And(
+		HaveField("Failure", BeNil()),
+		HaveField("Skipped", BeNil()),
+		HaveField("Output", HaveValue(ContainSubstring(output))),
+	)
 }
 
 var _ = Describe("A test's name", func() {
@@ -110,7 +118,8 @@ var _ = Describe("A test's name", func() {
 		Expect(names(tests(run(c)))).To(HaveExactElements("[Monitor:upgrade-conformance]" + want))
 	},
 		Entry(nil, degraded("ingress"), "[bz-Routing] clusteroperator/ingress should not go Degraded"),
-		Entry(nil, degraded("operator-lifecycle-manager-catalog"), "[bz-OLM] clusteroperator/operator-lifecycle-manager-catalog should not go Degraded"),
+		Entry(nil, degraded("operator-lifecycle-manager-catalog"),
+			"[bz-OLM] clusteroperator/operator-lifecycle-manager-catalog should not go Degraded"),
 		Entry(nil, degraded("aro"), "[bz-aro] clusteroperator/aro should not go Degraded"),
 		Entry(nil, result.Case{Rule: "coverage"}, "[bz-Cluster Version Operator] should be watched throughout"),
 		Entry(nil, result.Case{Rule: "node-update"}, "[bz-Machine Config Operator] node-update"),
@@ -124,14 +133,17 @@ var _ = Describe("A test's name", func() {
 
 	It("is never repeated", func() {
 		long := strings.Repeat("x", 300)
-		all := names(tests(run(degraded("a\x00"), degraded(`a\x00`), degraded(long+"1"), degraded(long+"2"), degraded("b"), degraded("b"), degraded("b"))))
+		r := run(degraded("a\x00"), degraded(`a\x00`), degraded(long+"1"), degraded(long+"2"),
+			degraded("b"), degraded("b"), degraded("b"))
+		all := names(tests(r))
 		Expect(slices.Compact(slices.Sorted(slices.Values(all)))).To(HaveLen(7))
 	})
 })
 
 var _ = Describe("The report", func() {
 	It("has one suite, with totals", func() {
-		Expect(readBack(everyOutcome(), junit.Options{})).To(And(HaveField("Name", "upgrade-conformance"), HaveField("Tests", 6), HaveField("Failures", 2)))
+		Expect(readBack(everyOutcome(), junit.Options{})).To(
+			And(HaveField("Name", "upgrade-conformance"), HaveField("Tests", 6), HaveField("Failures", 2)))
 		Expect(readBack(run(), junit.Options{SuiteName: "mine"}).Name).To(Equal("mine"))
 	})
 
@@ -158,14 +170,23 @@ Remedy: Wait before reporting it.
 			And(HaveField("Failure", BeNil()), HaveField("Output", BeNil())),
 			HaveField("Failure.Type", "fail"),
 			passWith("excused by its-id"),
-			And(HaveField("Failure", BeNil()), HaveField("Skipped.Message", "The control plane is a single node."), HaveField("Output", HaveValue(ContainSubstring("seen anyway")))),
+			And(
+				HaveField("Failure", BeNil()),
+				HaveField("Skipped.Message", "The control plane is a single node."),
+				HaveField("Output", HaveValue(ContainSubstring("seen anyway"))),
+			),
 			passWith("message: slow"),
-			And(HaveField("Failure.Type", "inconclusive"), HaveField("Failure.Message", "No upgrade was seen."), HaveField("Failure.Value", ContainSubstring("Start earlier."))),
+			And(
+				HaveField("Failure.Type", "inconclusive"),
+				HaveField("Failure.Message", "No upgrade was seen."),
+				HaveField("Failure.Value", ContainSubstring("Start earlier.")),
+			),
 		))
 	})
 
 	It("writes a blocking excused case as a flake on request", func() {
-		suite := readBack(run(degraded("dns", excused()), informing(degraded("etcd", excused()))), junit.Options{ExcusedAsFlake: true})
+		r := run(degraded("dns", excused()), informing(degraded("etcd", excused())))
+		suite := readBack(r, junit.Options{ExcusedAsFlake: true})
 		Expect(suite.Results).To(HaveExactElements(
 			HaveField("Failure.Value", ContainSubstring("its-id")),
 			And(HaveField("Name", suite.Results[0].Name), HaveField("Failure", BeNil())),
@@ -217,7 +238,8 @@ var _ = Describe("Whatever the cluster said (go-junit-report 138)", func() {
 		body := tests(run(degraded("etcd", flaps(5000)...)))[0].Failure.Value
 		shown := strings.Count(body, "etcd: Degraded=True")
 		Expect(shown).To(BeNumerically(">", 20))
-		Expect(body).To(HaveSuffix("[cut: %d more findings; see result.json]\nRemedy: Wait before reporting it.\n", 5000-shown))
+		Expect(body).To(
+			HaveSuffix("[cut: %d more findings; see result.json]\nRemedy: Wait before reporting it.\n", 5000-shown))
 	})
 
 	It("gives failures the room first", func() {

@@ -35,7 +35,8 @@ var _ = Describe("Check", func() {
 
 	It("writes the reports to a folder that it makes", func() {
 		dir := filepath.Join(GinkgoT().TempDir(), "new")
-		Expect(monitortests.Check(monitortests.Options{ArtifactDir: dir, JUnit: junit.Options{SuiteName: "ours"}}, violations)).NotTo(conformance.Conform())
+		opts := monitortests.Options{ArtifactDir: dir, JUnit: junit.Options{SuiteName: "ours"}}
+		Expect(monitortests.Check(opts, violations)).NotTo(conformance.Conform())
 		Expect(os.ReadFile(filepath.Join(dir, "junit_upgrade-conformance.xml"))).To(ContainSubstring(`name="ours"`))
 	})
 
@@ -51,7 +52,8 @@ var _ = Describe("Check", func() {
 	},
 		Entry("an unknown scope", monitortests.Options{Scope: "upgrades"}, []string{violations}, `did you mean "upgrade"?`),
 		Entry("an unknown policy", monitortests.Options{Policy: "strikt"}, []string{violations}, `did you mean "strict"?`),
-		Entry("missing exceptions", monitortests.Options{Exceptions: exceptions.Options{Paths: []string{"gone.yaml"}}}, []string{violations}, "gone.yaml"),
+		Entry("missing exceptions", monitortests.Options{Exceptions: exceptions.Options{Paths: []string{"gone.yaml"}}},
+			[]string{violations}, "gone.yaml"),
 		Entry("no input", monitortests.Options{}, nil, "no input"),
 	)
 })

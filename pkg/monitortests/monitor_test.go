@@ -83,7 +83,9 @@ var _ = Describe("A monitor", Ordered, ContinueOnFailure, func() {
 			HaveField("Name()", "recording.jsonl"), HaveField("Name()", "result.json"),
 			HaveField("Name()", "junit_upgrade-conformance.xml"), HaveField("Name()", "upgrade-conformance-summary.html"),
 		))
-		Expect(monitortests.Check(monitortests.Options{Policy: opts.Policy, Exceptions: opts.Exceptions}, filepath.Join(opts.ArtifactDir, "recording.jsonl"))).To(Equal(r))
+		recorded := filepath.Join(opts.ArtifactDir, "recording.jsonl")
+		again := monitortests.Options{Policy: opts.Policy, Exceptions: opts.Exceptions}
+		Expect(monitortests.Check(again, recorded)).To(Equal(r))
 		Expect(m.Stop()).To(BeIdenticalTo(r))
 
 		_, err = monitortests.Start(ctx, cluster.RESTConfig(cluster.API.URL, testcluster.Admin), opts)
@@ -146,7 +148,8 @@ var _ = Describe("A monitor", Ordered, ContinueOnFailure, func() {
 		Expect(m.Stop()).To(conformance.Conform())
 	})
 
-	It("follows kubectl's rules without a config, and leaves nothing behind when it cannot start", specTimeout, func(ctx context.Context) {
+	It("follows kubectl's rules without a config, "+
+		"and leaves nothing behind when it cannot start", specTimeout, func(ctx context.Context) {
 		kubeconfig := writeFile("")
 		Expect(cluster.WriteKubeconfig(kubeconfig, cluster.API.URL, testcluster.Bob)).To(Succeed())
 		GinkgoT().Setenv("KUBECONFIG", kubeconfig)

@@ -31,7 +31,8 @@ var _ = Describe("coverage", func() {
 	})
 
 	It("needs an operator", func() {
-		Expect(judged(scenario.New().At("1m").StartUpgrade(target).At("9m").Complete()).of("coverage")).To(unseen("no ClusterOperator"))
+		s := scenario.New().At("1m").StartUpgrade(target).At("9m").Complete()
+		Expect(judged(s).of("coverage")).To(unseen("no ClusterOperator"))
 	})
 
 	It("needs the beginning and the end", func() {
@@ -91,7 +92,8 @@ var _ = Describe("coverage", func() {
 	})
 
 	It("follows an entry whose version is filled in late as one upgrade", func() {
-		s := cluster().At("1m").StartUpgrade("").At("1m5s").EditVersion(func(v *recording.ClusterVersion) { v.History[0].Version = target })
+		s := cluster().At("1m").StartUpgrade("")
+		s.At("1m5s").EditVersion(func(v *recording.ClusterVersion) { v.History[0].Version = target })
 		v := judged(s.At("9m").FinishUpgrade())
 		Expect(v.Upgrades).To(HaveExactElements(HaveField("ToVersion", target)))
 		Expect(v.problems()).To(BeEmpty())

@@ -23,19 +23,22 @@ var _ = Describe("node-reboot", func() {
 
 	It("informs of a flip while nodes reboot, but not of machine-config's or of a rollout's tail", func() {
 		s := rebooting().Blip("machine-config", progressing, "Own", "29m").At("4m").Blip("etcd", progressing, "Tail", "1m")
-		s = finish(s.At("20m").Blip("dns", progressing, "PodsMoved", "30s")).At("41m").Blip("console", progressing, "After", "1s").At("50m")
+		s = finish(s.At("20m").Blip("dns", progressing, "PodsMoved", "30s"))
+		s.At("41m").Blip("console", progressing, "After", "1s").At("50m")
 		Expect(judged(s).informed()).To(ConsistOf("node-reboot dns"))
 		Expect(judged(s).Verdict).To(Equal(result.Pass))
 		Expect(judged(s, strict).problems()).To(ConsistOf("node-reboot dns"))
 	})
 
 	It("covers the workers that reboot after the upgrade is Completed", func() {
-		s := rebooting().At("2m").FinishUpgrade().At("35m").Blip("dns", progressing, "A", "1s").At("40m").PoolUpdated("worker", true)
+		s := rebooting().At("2m").FinishUpgrade()
+		s.At("35m").Blip("dns", progressing, "A", "1s").At("40m").PoolUpdated("worker", true)
 		Expect(judged(s).informed()).To(ConsistOf("node-reboot dns"))
 	})
 
 	It("skips while machine-config's turn has not come", func() {
-		Expect(judged(upgrading().At("20m").Flip("dns", progressing, "A")).of("node-reboot dns")).To(skipped("no reboot phase"))
+		s := upgrading().At("20m").Flip("dns", progressing, "A")
+		Expect(judged(s).of("node-reboot dns")).To(skipped("no reboot phase"))
 	})
 })
 
@@ -52,11 +55,13 @@ var _ = Describe("announces-upgrade", func() {
 	})
 
 	It("accepts an operator that reports its version first and goes Progressing then", func() {
-		Expect(judged(turn(target, "9m").At("10m").Blip("config-operator", progressing, "A", "1m").At("20m")).informed()).To(BeEmpty())
+		s := turn(target, "9m").At("10m").Blip("config-operator", progressing, "A", "1m").At("20m")
+		Expect(judged(s).informed()).To(BeEmpty())
 	})
 
 	It("can't tell for a turn that began before the recording", func() {
-		Expect(judgedRecording(turn(target, "20m").RecordingFrom("5m")).informed()).To(ConsistOf("announces-upgrade config-operator?"))
+		v := judgedRecording(turn(target, "20m").RecordingFrom("5m"))
+		Expect(v.informed()).To(ConsistOf("announces-upgrade config-operator?"))
 	})
 })
 
@@ -105,7 +110,9 @@ var _ = Describe("status-contract", func() {
 
 // troubled records a pod of dns's entering trouble, or with no kind, leaving it.
 func troubled(s *scenario.Scenario, name, node string, kind recording.TroubleKind) *scenario.Scenario {
-	pod := &recording.Pod{Meta: recording.Meta{Name: name, Namespace: "openshift-dns"}, Node: node, NonCritical: name == "non-critical"}
+	pod := &recording.Pod{
+		Meta: recording.Meta{Name: name, Namespace: "openshift-dns"}, Node: node, NonCritical: name == "non-critical",
+	}
 	if kind != "" {
 		pod.Troubles = []recording.Trouble{{Kind: kind, Reason: string(kind)}}
 	}
@@ -114,7 +121,8 @@ func troubled(s *scenario.Scenario, name, node string, kind recording.TroubleKin
 
 var _ = Describe("crashloop-reported", func() {
 	watched := func() *scenario.Scenario {
-		return upgrading().Add(recording.Event{Type: recording.SourceEvent, Source: &recording.Source{Kind: recording.KindPod, Present: true}})
+		pods := &recording.Source{Kind: recording.KindPod, Present: true}
+		return upgrading().Add(recording.Event{Type: recording.SourceEvent, Source: pods})
 	}
 	looping := func() *scenario.Scenario { return troubled(watched().At("2m"), "pod", "worker-0", recording.CrashLoop) }
 	findings := func(s *scenario.Scenario) []result.Finding { return judged(s).of("crashloop-reported dns").Findings }
@@ -136,11 +144,13 @@ var _ = Describe("crashloop-reported", func() {
 		s := looping().Reboot("worker-0", "2m").At("14m")
 		Expect(findings(s)).To(BeEmpty())
 		Expect(findings(s.At("15m"))).To(ConsistOf(lasting("9m", "15m")))
-		Expect(findings(troubled(watched().AddNode("new").NodeReady("new", true), "pod", "new", recording.CrashLoop).At("10m"))).To(BeEmpty())
+		joined := watched().AddNode("new").NodeReady("new", true)
+		Expect(findings(troubled(joined, "pod", "new", recording.CrashLoop).At("10m"))).To(BeEmpty())
 	})
 
 	It("passes over non-critical workloads and other trouble", func() {
-		s := troubled(troubled(watched(), "non-critical", "worker-0", recording.CrashLoop), "pod", "worker-0", recording.ImagePull)
+		s := troubled(watched(), "non-critical", "worker-0", recording.CrashLoop)
+		s = troubled(s, "pod", "worker-0", recording.ImagePull)
 		Expect(findings(s.At("20m"))).To(BeEmpty())
 	})
 
@@ -163,12 +173,15 @@ var _ = Describe("evidence", func() {
 		for i := range 5 {
 			troubled(s, fmt.Sprint("evicted-", i), "", recording.Failed)
 		}
-		troubled(s.At("3m"), "crashing", "worker-1", recording.CrashLoop).Reboot("master-0", "5m").NodeReady("worker-1", false)
+		troubled(s.At("3m"), "crashing", "worker-1", recording.CrashLoop)
+		s.Reboot("master-0", "5m").NodeReady("worker-1", false)
 		v := judged(s.At("4m").Blip("dns", degraded, "A", "1m").Blip("etcd", degraded, "A", "1m").At("20m"))
 		Expect(summaries(v.finding("degraded dns"))).To(HaveExactElements(
-			"pod openshift-dns/crashing on worker-1: crash-loop", "pod openshift-dns/evicted-0: failed", "pod openshift-dns/evicted-1: failed",
+			"pod openshift-dns/crashing on worker-1: crash-loop",
+			"pod openshift-dns/evicted-0: failed", "pod openshift-dns/evicted-1: failed",
 			"node worker-1: not Ready", "node master-0: rebooting"))
-		Expect(summaries(v.finding("degraded etcd"))).To(HaveExactElements("node master-0: rebooting", "node worker-1: not Ready"))
+		Expect(summaries(v.finding("degraded etcd"))).To(HaveExactElements(
+			"node master-0: rebooting", "node worker-1: not Ready"))
 	})
 
 	It("names for machine-config the drain, the pod that holds it up and the pool", func() {
@@ -178,6 +191,7 @@ var _ = Describe("evidence", func() {
 		s.EditPool("worker", func(p *recording.Pool) { p.Machines, p.UpdatedMachines = new(3), 1 })
 		Expect(summaries(judged(s.At("2h")).finding("time-limit machine-config"))).To(HaveExactElements(
 			"node worker-1: still draining", "node worker-0: draining", "node worker-0: rebooting",
-			"pod openshift-dns/stuck on worker-1: stuck-terminating past its grace period", "pool worker: 1 of 3 machines updated"))
+			"pod openshift-dns/stuck on worker-1: stuck-terminating past its grace period",
+			"pool worker: 1 of 3 machines updated"))
 	})
 })

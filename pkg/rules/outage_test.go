@@ -18,10 +18,12 @@ var _ = Describe("available and degraded", func() {
 	})
 
 	It("counts Available=Unknown, but not Degraded=Unknown", func() {
-		s := upgrading().At("2m").Set("dns", available, recording.Unknown, "", "").Set("etcd", degraded, recording.Unknown, "", "")
+		s := upgrading().At("2m").Set("dns", available, recording.Unknown, "", "")
+		s.Set("etcd", degraded, recording.Unknown, "", "")
 		v := judged(s.At("3m").Recover("dns", available).At("9m").FinishUpgrade())
 		Expect(v.problems()).To(ConsistOf("available dns"))
-		Expect(v.finding("available dns")).To(And(HaveField("Condition", "Available=Unknown"), HaveField("Reasons", []string{""})))
+		Expect(v.finding("available dns")).To(
+			And(HaveField("Condition", "Available=Unknown"), HaveField("Reasons", []string{""})))
 	})
 
 	It("keeps every reason that one outage had", func() {
@@ -59,7 +61,8 @@ var _ = Describe("available and degraded", func() {
 	It("fails what is Degraded in the first list and never changes (origin 26092)", func() {
 		v := judged(cluster().Flip("kube-apiserver", degraded, "A").At("1m").StartUpgrade(target).At("9m").FinishUpgrade())
 		Expect(v.problems()).To(ConsistOf("degraded kube-apiserver"))
-		Expect(v.finding("degraded kube-apiserver")).To(And(HaveField("PreExisting", true), HaveField("Open", true), lasting("-30m", "9m")))
+		Expect(v.finding("degraded kube-apiserver")).To(
+			And(HaveField("PreExisting", true), HaveField("Open", true), lasting("-30m", "9m")))
 	})
 
 	It("takes a moving lastTransitionTime under an unbroken watch for no flip", func() {
@@ -106,7 +109,8 @@ var _ = Describe("available and degraded", func() {
 
 			v := judged(again().At("3m1s").Healthy("dns", scenario.Installed).At("9m").FinishUpgrade())
 			Expect(v.problems()).To(BeEmpty())
-			Expect(v.finding("status-contract dns")).To(And(lasting("2m", "3m"), HaveField("Message", ContainSubstring("deleted"))))
+			Expect(v.finding("status-contract dns")).To(
+				And(lasting("2m", "3m"), HaveField("Message", ContainSubstring("deleted"))))
 		})
 		It("may or may not be new if it was created before the input starts", func() {
 			s := created().Flip("olm", available, "Deploying").At("4m").Healthy("olm", target).At("9m").FinishUpgrade()
@@ -133,7 +137,8 @@ var _ = Describe("available and degraded", func() {
 	)
 
 	It("assumes a topology where none is given, and says so", func() {
-		s := cluster().Topology("", "", "").At("1m").StartUpgrade(target).Blip("dns", available, "A", "2m").At("9m").FinishUpgrade()
+		s := cluster().Topology("", "", "")
+		s.At("1m").StartUpgrade(target).Blip("dns", available, "A", "2m").At("9m").FinishUpgrade()
 		v := judged(s)
 		Expect(v.problems()).To(ConsistOf("available dns"))
 		Expect(v.Notes).To(ContainElement(ContainSubstring("judged as HighlyAvailable (--topology")))
@@ -142,14 +147,16 @@ var _ = Describe("available and degraded", func() {
 
 	It("gives each hop's outage that hop's release", func() {
 		s := upgrading().Blip("dns", available, "A", "1s").At("9m").FinishUpgrade()
-		s.At("20m").StartUpgrade("4.22.0-0.nightly-2026-03-01-000000").Blip("dns", available, "A", "1s").At("29m").FinishUpgrade()
+		s.At("20m").StartUpgrade("4.22.0-0.nightly-2026-03-01-000000")
+		s.Blip("dns", available, "A", "1s").At("29m").FinishUpgrade()
 		Expect(judged(s).of("available dns").Findings).To(HaveExactElements(
 			HaveField("Releases", []string{"4.21"}), HaveField("Releases", []string{"4.22"})))
 	})
 
 	It("judges everything after installation, and nothing before, with scope all", func() {
 		s := cluster().EditVersion(func(v *recording.ClusterVersion) { v.History[0].Completed = false })
-		s.At("1m").Blip("etcd", available, "Installing", "1m").At("5m").Complete().At("9m").Blip("dns", degraded, "A", "1s").At("10m")
+		s.At("1m").Blip("etcd", available, "Installing", "1m").At("5m").Complete()
+		s.At("9m").Blip("dns", degraded, "A", "1s").At("10m")
 		v := judged(s, scopeAll)
 		Expect(v.problems()).To(ConsistOf("degraded dns"))
 		Expect(v.finding("degraded dns").Releases).To(Equal([]string{"4.20"}))

@@ -30,7 +30,8 @@ var _ = Describe("LoadPolicy", func() {
 	})
 
 	It("tells a missing file from a misspelt name", func() {
-		Expect(rules.LoadPolicy("stirct")).Error().To(MatchError(`stirct: no such file or built-in policy: did you mean "strict"?`))
+		Expect(rules.LoadPolicy("stirct")).Error().To(
+			MatchError(`stirct: no such file or built-in policy: did you mean "strict"?`))
 		Expect(rules.LoadPolicy("ci/policy.yaml")).Error().To(MatchError(ContainSubstring("give a policy file")))
 	})
 
@@ -70,8 +71,10 @@ var _ = Describe("LoadPolicy", func() {
 		want.Topologies = []string{"HighlyAvailable"}
 		want.Stages = [][]string{{"etcd"}, {"*"}}
 		want.Rules = map[string]rules.Level{"degraded": rules.Informing, "scale-up": rules.Off}
-		Expect(load("\ufeffupgrade: {settle: 0}\r\ntopologies: ha\r\nstages: [etcd, '*']\r\nrules: {Degraded: Informing}\r\n" +
-			"---\r\nrules: {scale_up: false}\r\n")).To(Equal(want))
+		content := "\ufeffupgrade: {settle: 0}\r\ntopologies: ha\r\nstages: [etcd, '*']\r\n" +
+			"rules: {Degraded: Informing}\r\n" +
+			"---\r\nrules: {scale_up: false}\r\n"
+		Expect(load(content)).To(Equal(want))
 	})
 
 	It("reports every fault at once", func() {

@@ -51,7 +51,9 @@ var _ = Describe("another team's rule", func() {
 		c.At("9m").FinishUpgrade().At("1h").Set("dns", "Upgradeable", "False", "Later")
 		cases := c.Expect(GinkgoT(), upgradeable, rulestest.Outcomes{"etcd": result.Fail})
 		Expect(cases["etcd"].Findings).To(HaveExactElements(And(lasting("2m", "3m"),
-			HaveField("Condition", "Upgradeable=False"), HaveField("Reasons", []string{"A", "B"}), HaveField("Releases", []string{"4.21"}))))
+			HaveField("Condition", "Upgradeable=False"),
+			HaveField("Reasons", []string{"A", "B"}),
+			HaveField("Releases", []string{"4.21"}))))
 	})
 
 	DescribeTable("is inconclusive on a snapshot and across a gap, whatever it looks at",
@@ -103,7 +105,8 @@ var _ = Describe("another team's rule", func() {
 	})
 
 	It("is given the operator's turns and versions, the windows, and the nodes' joins and reboots", func() {
-		c := begun().BeginTurn("etcd").At("4m").EndTurn("etcd").AddNode("new").Reboot("worker-0", "3m").At("9m").FinishUpgrade()
+		c := begun().BeginTurn("etcd").At("4m").EndTurn("etcd")
+		c.AddNode("new").Reboot("worker-0", "3m").At("9m").FinishUpgrade()
 		c.At("20m").Expect(GinkgoT(), added(func(p *rules.Pass) {
 			if p.Operator().Name != "etcd" {
 				p.Skip("not ours")
@@ -128,7 +131,8 @@ var _ = Describe("another team's rule", func() {
 		c.Expect(&said, upgradeable, rulestest.Outcomes{"dns": result.Fail})
 		c.Expect(&said, added(func(*rules.Pass) { panic("oops") }), nil)
 		Expect(said).To(HaveExactElements(
-			ContainSubstring("on dns: the outcome is pass, not fail"), ContainSubstring("on etcd: the outcome is fail, not pass"),
+			ContainSubstring("on dns: the outcome is pass, not fail"),
+			ContainSubstring("on etcd: the outcome is fail, not pass"),
 			MatchRegexp(`rule "added", on dns, panicked at questions_test.go:\d+: oops`)))
 	})
 
@@ -140,7 +144,8 @@ var _ = Describe("another team's rule", func() {
 		},
 		Entry(nil, func(r *rules.Rule) { r.Name = "available" }, `already a rule named "available"`),
 		Entry(nil, func(r *rules.Rule) { r.Name = "My Rule" }, "no name for a rule"),
-		Entry(nil, func(r *rules.Rule) { r.Sentence = "should not flap Degraded" }, `the sentence of rule "degraded-flapping"`),
+		Entry(nil, func(r *rules.Rule) { r.Sentence = "should not flap Degraded" },
+			`the sentence of rule "degraded-flapping"`),
 		Entry(nil, func(r *rules.Rule) { r.Level = "" }, "needs a level"),
 		Entry(nil, func(r *rules.Rule) { r.Check = nil }, "no Check function"),
 	)
@@ -150,7 +155,8 @@ var _ = Describe("conditionRules", func() {
 	const rule = "conditionRules:\n  - {name: upgradeable, condition: Upgradeable, status: \"False\", level: blocking"
 	judgedBy := func(policy string, exceptionPaths ...string) verdict {
 		s := upgrading().At("2m").SetType("etcd", "Upgradeable", recording.False, "A", "")
-		s.At("4m").SetType("etcd", "Upgradeable", recording.True, "", "").At("8m").SetType("dns", "Upgradeable", recording.False, "B", "")
+		s.At("4m").SetType("etcd", "Upgradeable", recording.True, "", "")
+		s.At("8m").SetType("dns", "Upgradeable", recording.False, "B", "")
 		j, err := judge.Load(saved("policy.yaml", policy), exceptions.Options{Paths: exceptionPaths}, "")
 		Expect(err).NotTo(HaveOccurred())
 		return verdict{j.Evaluate(s.At("9m").FinishUpgrade().Recording()).Result}
@@ -162,12 +168,15 @@ var _ = Describe("conditionRules", func() {
 	})
 
 	It("can't pass an interval that may yet grow longer than allowed", func() {
-		Expect(judgedBy(rule + ", longerThan: 90s}").problems()).To(ConsistOf("upgradeable etcd", "upgradeable dns?", "coverage?"))
+		v := judgedBy(rule + ", longerThan: 90s}")
+		Expect(v.problems()).To(ConsistOf("upgradeable etcd", "upgradeable dns?", "coverage?"))
 	})
 
 	It("takes levels and exceptions as a built-in rule does", func() {
-		Expect(judgedBy("rules: {upgradeable: informing}\n" + rule + "}").informed()).To(ConsistOf("upgradeable etcd", "upgradeable dns"))
-		list := saved("list.yaml", "exceptions:\n- {id: a, rule: upgradeable, operator: etcd, reasons: [A], byDesign: true, note: It is so.}\n")
+		v := judgedBy("rules: {upgradeable: informing}\n" + rule + "}")
+		Expect(v.informed()).To(ConsistOf("upgradeable etcd", "upgradeable dns"))
+		list := saved("list.yaml", "exceptions:\n"+
+			"- {id: a, rule: upgradeable, operator: etcd, reasons: [A], byDesign: true, note: It is so.}\n")
 		Expect(judgedBy(rule+"}", list).of("upgradeable etcd").Outcome).To(Equal(result.Excused))
 	})
 

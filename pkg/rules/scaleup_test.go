@@ -12,7 +12,8 @@ var _ = Describe("scale-up", func() {
 	It("fails a flip of 500ms as a node joins (origin 31201)", func() {
 		v := judged(cluster().At("1m").AddNode("new").At("1m2s").Blip("dns", progressing, "A", "500ms").At("9m"), scopeAll)
 		Expect(v.problems()).To(ConsistOf("scale-up dns"))
-		Expect(v.finding("scale-up dns")).To(And(lasting("1m2s", "1m2.5s"), HaveField("Context", "2s after node new was added")))
+		Expect(v.finding("scale-up dns")).To(
+			And(lasting("1m2s", "1m2.5s"), HaveField("Context", "2s after node new was added")))
 	})
 
 	It("passes it in the operator's own rollout, and in no other's (origin 31201)", func() {
@@ -22,19 +23,23 @@ var _ = Describe("scale-up", func() {
 	})
 
 	It("ends an operator's rollout once it has been quiet for 5m", func() {
-		s := promptly(upgrading(), "config-operator").AddNode("new").At("5m").Blip("config-operator", progressing, "Late", "1m")
-		s.At("10m59s").Blip("config-operator", progressing, "Later", "1s").At("16m1s").Blip("config-operator", progressing, "TooLate", "1s")
+		s := promptly(upgrading(), "config-operator").AddNode("new")
+		s.At("5m").Blip("config-operator", progressing, "Late", "1m")
+		s.At("10m59s").Blip("config-operator", progressing, "Later", "1s")
+		s.At("16m1s").Blip("config-operator", progressing, "TooLate", "1s")
 		Expect(judged(s.At("20m").FinishUpgrade()).finding("scale-up config-operator").Reasons).To(ConsistOf("TooLate"))
 	})
 
 	It("leaves the reboot phase alone, and judges the time after it", func() {
-		s := upgrading().PoolUpdated("worker", false).FinishUpgrade().At("10m").AddNode("new").Blip("dns", progressing, "A", "1s")
+		s := upgrading().PoolUpdated("worker", false).FinishUpgrade()
+		s.At("10m").AddNode("new").Blip("dns", progressing, "A", "1s")
 		s.At("15m").PoolUpdated("worker", true).At("16m").PoolUpdated("worker", false).Blip("console", progressing, "A", "1s")
 		Expect(judged(s.At("20m")).problems()).To(ConsistOf("scale-up console"))
 	})
 
 	It("passes when only lastTransitionTime moves (cluster-autoscaler-operator 84)", func() {
-		s := cluster().At("1m").AddNode("new").EditOperator("dns", func(o *recording.Operator) { o.Progressing.Since = scenario.Time("1m") })
+		s := cluster().At("1m").AddNode("new")
+		s.EditOperator("dns", func(o *recording.Operator) { o.Progressing.Since = scenario.Time("1m") })
 		Expect(judged(s.At("9m"), scopeAll).problems()).To(BeEmpty())
 	})
 
@@ -72,12 +77,14 @@ var _ = Describe("scale-up", func() {
 
 	It("skips for a reboot, a new control-plane node and a node in the first list", func() {
 		s := cluster().AddNode("listed").At("1m").Reboot("worker-0", "1m").AddNode("master-3")
-		s.At("1m1s").EditNode("master-3", func(n *recording.Node) { n.ControlPlane = true }).Blip("dns", progressing, "A", "1s").At("9m")
+		s.At("1m1s").EditNode("master-3", func(n *recording.Node) { n.ControlPlane = true })
+		s.Blip("dns", progressing, "A", "1s").At("9m")
 		Expect(judged(s, scopeAll).of("scale-up dns")).To(skipped("no worker node was added"))
 	})
 
 	It("counts a node that comes back under its old name", func() {
-		s := cluster().At("1m").DeleteNode("worker-0").At("2m").AddNode("worker-0").Blip("dns", progressing, "A", "1s").At("9m")
+		s := cluster().At("1m").DeleteNode("worker-0")
+		s.At("2m").AddNode("worker-0").Blip("dns", progressing, "A", "1s").At("9m")
 		Expect(judged(s, scopeAll).problems()).To(ConsistOf("scale-up dns"))
 	})
 })

@@ -108,13 +108,16 @@ var _ = Describe("workers", func() {
 		for _, name := range workers {
 			s.Drain(name).Reboot(name, "3m")
 		}
-		v := noPools(s.At("62m").Blip("dns", degraded, "During", "1s").At("2h").Blip("console", degraded, "After", "1s").At("3h"))
+		s.At("62m").Blip("dns", degraded, "During", "1s")
+		s.At("2h").Blip("console", degraded, "After", "1s")
+		v := noPools(s.At("3h"))
 		Expect(v.problems()).To(ConsistOf("degraded dns"))
 		Expect(v.Upgrades).To(HaveExactElements(HaveField("Finished", scenario.Time("63m"))))
 	})
 
 	It("leave an outage in the hours after Completed inconclusive where nothing shows their update", func() {
-		v := noPools(configured().At("2h").Blip("dns", degraded, "A", "1s").At("7h").Blip("etcd", degraded, "A", "1s").At("8h"))
+		s := configured().At("2h").Blip("dns", degraded, "A", "1s").At("7h").Blip("etcd", degraded, "A", "1s")
+		v := noPools(s.At("8h"))
 		Expect(v.problems()).To(ConsistOf("degraded dns?", "coverage?"))
 		Expect(v.Notes).To(ContainElement(ContainSubstring("Workers were not followed")))
 	})

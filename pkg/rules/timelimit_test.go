@@ -73,11 +73,13 @@ var _ = Describe("time-limit", func() {
 		Expect(judged(s).problems()).To(BeEmpty())
 		Expect(judged(s).of("time-limit kube-apiserver").Detail).To(ContainSubstring("config-operator was done"))
 		Expect(judged(s, strict).finding("time-limit kube-apiserver").Context).To(And(
-			ContainSubstring("10:10:00Z, when config-operator was done"), ContainSubstring("the cluster-version operator named it")))
+			ContainSubstring("10:10:00Z, when config-operator was done"),
+			ContainSubstring("the cluster-version operator named it")))
 	})
 
 	It("is inconclusive where the bracket straddles the limit", func() {
-		s := promptly(upgrading(), "config-operator", "etcd", "kube-apiserver").At("5m").WaitOn("console").At("33m").FinishUpgrade()
+		s := promptly(upgrading(), "config-operator", "etcd", "kube-apiserver")
+		s.At("5m").WaitOn("console").At("33m").FinishUpgrade()
 		v := judged(s)
 		Expect(v.problems()).To(ConsistOf("time-limit console?"))
 		Expect(v.of("time-limit console").Suspect).To(BeTrue())
@@ -85,7 +87,8 @@ var _ = Describe("time-limit", func() {
 	})
 
 	It("fails a stalled operator, and not those queued behind it", func() {
-		s := promptly(upgrading(), "config-operator", "etcd").Flip("dns", progressing, "Early").WaitOn("kube-apiserver").At("3h")
+		s := promptly(upgrading(), "config-operator", "etcd")
+		s.Flip("dns", progressing, "Early").WaitOn("kube-apiserver").At("3h")
 		v := judged(s)
 		Expect(v.problems()).To(ConsistOf("time-limit kube-apiserver", "coverage?"))
 		Expect(v.finding("time-limit kube-apiserver").Open).To(BeTrue())
@@ -93,15 +96,18 @@ var _ = Describe("time-limit", func() {
 	})
 
 	It("leaves a Degraded operator to degraded, and starts the next stage when it recovers", func() {
-		s := promptly(upgrading(), "config-operator", "etcd").Blip("kube-apiserver", degraded, "A", "50m").Done("kube-apiserver")
+		s := promptly(upgrading(), "config-operator", "etcd")
+		s.Blip("kube-apiserver", degraded, "A", "50m").Done("kube-apiserver")
 		v := judged(s.Say("waiting up to 40 minutes on kube-apiserver").At("52m").FinishUpgrade())
 		Expect(v.problems()).To(ConsistOf("degraded kube-apiserver"))
 		Expect(v.of("time-limit console")).To(bracket(0, 60))
 	})
 
 	It("waits for operands still at the old release, and for nothing else", func() {
-		s := cluster().Version("config-operator", "oauth", scenario.Installed+"_openshift").Version("config-operator", "other", scenario.Installed+"1")
-		s.At("1m").StartUpgrade(target).At("2m").Done("config-operator").At("9m").Version("config-operator", "oauth", target+"_openshift")
+		s := cluster().Version("config-operator", "oauth", scenario.Installed+"_openshift")
+		s.Version("config-operator", "other", scenario.Installed+"1")
+		s.At("1m").StartUpgrade(target).At("2m").Done("config-operator")
+		s.At("9m").Version("config-operator", "oauth", target+"_openshift")
 		Expect(judged(s.FinishUpgrade()).of("time-limit config-operator")).To(bracket(7*60, 8*60))
 	})
 
@@ -154,7 +160,8 @@ var _ = Describe("time-limit", func() {
 	})
 
 	It("lets neither a deleted operator nor one left behind hold up the later stages", func() {
-		s := promptly(upgrading(), "config-operator").At("20m").DeleteOperator("etcd").Done("kube-apiserver").At("40m").Done("dns")
+		s := promptly(upgrading(), "config-operator")
+		s.At("20m").DeleteOperator("etcd").Done("kube-apiserver").At("40m").Done("dns")
 		v := judged(s.At("41m").Done("machine-config").Complete())
 		Expect(v.problems()).To(BeEmpty())
 		Expect(v.of("time-limit console")).To(skipped("completed without updating it"))
@@ -188,7 +195,8 @@ var _ = Describe("time-limit", func() {
 		Entry(nil, "wait has exceeded 40 minutes for these operators: etcd, dns"),
 		Entry(nil, "waiting on etcd, dns over 30 minutes which is longer than expected", "etcd", "dns"),
 		Entry(nil, "waiting on machine-config over 90 minutes which is longer than expected", "machine-config"),
-		Entry(nil, "waiting on dns over 30 minutes and machine-config over 90 minutes which is longer than expected", "dns", "machine-config"),
+		Entry(nil, "waiting on dns over 30 minutes and machine-config over 90 minutes which is longer than expected",
+			"dns", "machine-config"),
 	)
 
 	It("brackets a turn that was under way when the recording started", func() {
@@ -212,7 +220,8 @@ var _ = Describe("time-limit, on a log of changes", func() {
 	}
 
 	It("takes lasting Progressing after the earlier stages for evidence, but not Progressing before them", func() {
-		s := upgrading().Flip("dns", progressing, "Early").Done("config-operator", "etcd").At("2m").Flip("kube-apiserver", progressing, "A")
+		s := upgrading().Flip("dns", progressing, "Early").Done("config-operator", "etcd")
+		s.At("2m").Flip("kube-apiserver", progressing, "A")
 		Expect(asLog(s.At("40m").Recording(), false).problems()).To(ConsistOf("time-limit kube-apiserver", "coverage?"))
 	})
 

@@ -67,7 +67,8 @@ var _ = Describe("node-update", func() {
 	})
 
 	It("counts a paused pool's time from when it is unpaused", func() {
-		s := completed().PoolPaused("worker", true).At("2h").PoolPaused("worker", false).At("2h20m").PoolUpdated("worker", true)
+		s := completed().PoolPaused("worker", true).At("2h").PoolPaused("worker", false)
+		s.At("2h20m").PoolUpdated("worker", true)
 		Expect(judged(s.At("3h")).of("node-update").Findings).To(BeEmpty())
 	})
 

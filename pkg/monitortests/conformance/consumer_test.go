@@ -33,7 +33,10 @@ func buildConsumer(ctx context.Context, root string) (dir string) {
 		Expect(os.WriteFile(filepath.Join(dir, name), content, 0o600)).To(Succeed())
 	}
 	for _, args := range [][]string{
-		{"mod", "edit", "-module=example.com/consumer", "-require=" + module + "@v0.0.0", fmt.Sprintf("-replace=%s=%s", module, root)},
+		{
+			"mod", "edit", "-module=example.com/consumer",
+			"-require=" + module + "@v0.0.0", fmt.Sprintf("-replace=%s=%s", module, root),
+		},
 		{"test", "-vet=off", "-c", "-o", "consumer.test"},
 	} {
 		cmd := exec.CommandContext(ctx, "go", args...)
@@ -55,7 +58,8 @@ func runConsumer(ctx context.Context, dir, trace string) types.SpecReports {
 	kubeconfig := filepath.Join(dir, "kubeconfig")
 	Expect(cluster.WriteKubeconfig(kubeconfig, cluster.API.URL, testcluster.Admin)).To(Succeed())
 
-	cmd := exec.CommandContext(ctx, filepath.Join(dir, "consumer.test"), "-ginkgo.json-report=report.json", "-ginkgo.no-color")
+	binary := filepath.Join(dir, "consumer.test")
+	cmd := exec.CommandContext(ctx, binary, "-ginkgo.json-report=report.json", "-ginkgo.no-color")
 	cmd.Dir, cmd.Env = dir, []string{"KUBECONFIG=" + kubeconfig, "TRACE=" + trace}
 	cmd.Stdout, cmd.Stderr = GinkgoWriter, GinkgoWriter
 	exited, err := testcluster.StartChild(cmd)
@@ -90,10 +94,16 @@ var _ = Describe("A suite in another module", Ordered, ContinueOnFailure, func()
 	})
 
 	in := func(container string) types.SpecReports {
-		return slices.DeleteFunc(slices.Clone(specs), func(s types.SpecReport) bool { return !slices.Contains(s.ContainerHierarchyTexts, container) })
+		return slices.DeleteFunc(slices.Clone(specs), func(s types.SpecReport) bool {
+			return !slices.Contains(s.ContainerHierarchyTexts, container)
+		})
 	}
 	spec := func(name string, state types.SpecState, message string) OmegaMatcher {
-		return And(HaveField("LeafNodeText", HavePrefix(name)), HaveField("State", state), HaveField("Failure.Message", MatchRegexp(message)))
+		return And(
+			HaveField("LeafNodeText", HavePrefix(name)),
+			HaveField("State", state),
+			HaveField("Failure.Message", MatchRegexp(message)),
+		)
 	}
 	const passed, failed, skipped = types.SpecStatePassed, types.SpecStateFailed, types.SpecStateSkipped
 
@@ -102,7 +112,8 @@ var _ = Describe("A suite in another module", Ordered, ContinueOnFailure, func()
 		Expect(err).NotTo(HaveOccurred())
 		Expect(in("saved")).To(HaveLen(len(r.Cases)))
 		Expect(in("saved").WithState(failed)).To(ConsistOf(
-			spec("[available] clusteroperator/console should stay Available throughout an upgrade", failed, "RouteHealth_FailedGet"),
+			spec("[available] clusteroperator/console should stay Available throughout an upgrade",
+				failed, "RouteHealth_FailedGet"),
 			spec("[degraded] clusteroperator/etcd", failed, "2 of 3 members are available"),
 			spec("[time-limit] clusteroperator/cloud-credential", failed, "over the limit of 30m"),
 			spec("[scale-up] clusteroperator/dns", failed, "worker-3"),
@@ -111,7 +122,9 @@ var _ = Describe("A suite in another module", Ordered, ContinueOnFailure, func()
 	})
 
 	It("is told of every failure in a live run, whether it named the operator or not", func() {
-		present := slices.DeleteFunc(in("live"), func(s types.SpecReport) bool { return strings.Contains(s.LeafNodeText, "absent") })
+		present := slices.DeleteFunc(in("live"), func(s types.SpecReport) bool {
+			return strings.Contains(s.LeafNodeText, "absent")
+		})
 		Expect(present.WithState(failed)).To(ConsistOf(
 			spec("[available] clusteroperator/dns", failed, `^dns \[available\]: fail`),
 			spec("[available] every other operator", failed, `(?s)^console \[available\]: fail.*\ningress \[available\]: fail`),

@@ -28,7 +28,8 @@ var _ = Describe("Files", func() {
 })
 
 var _ = conformance.DescribeRun("live", func(ctx context.Context) *result.Result {
-	monitor, err := monitortests.Start(ctx, nil, monitortests.Options{Policy: "policy.yaml", Exceptions: exceptions.Options{NoBuiltin: true}})
+	opts := monitortests.Options{Policy: "policy.yaml", Exceptions: exceptions.Options{NoBuiltin: true}}
+	monitor, err := monitortests.Start(ctx, nil, opts)
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(monitor.Stop)
 
@@ -55,7 +56,9 @@ var (
 	_ = conformance.DescribeResult("no result", nil)
 	_ = conformance.DescribeRun("no run", func(context.Context) *result.Result { return nil })
 	_ = conformance.DescribeRun("added", func(context.Context) *result.Result {
-		return concluded(result.Case{Rule: "upgradeable", Operator: "etcd", Blocking: true, Findings: []result.Finding{{Message: "A"}}})
+		return concluded(result.Case{
+			Rule: "upgradeable", Operator: "etcd", Blocking: true, Findings: []result.Finding{{Message: "A"}},
+		})
 	})
 )
 
