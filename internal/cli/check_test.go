@@ -63,7 +63,8 @@ var _ = Describe("check's recording", func() {
 		before, err := os.ReadFile(path)
 		Expect(err).NotTo(HaveOccurred())
 		for _, input := range []string{path, dir} {
-			Expect(invoke("check", input, "--run-name", "other", "--artifact-dir", dir).Stderr).NotTo(ContainSubstring("not written"))
+			got := invoke("check", input, "--run-name", "other", "--artifact-dir", dir)
+			Expect(got.Stderr).NotTo(ContainSubstring("not written"))
 			Expect(os.ReadFile(path)).To(Equal(before))
 		}
 	})

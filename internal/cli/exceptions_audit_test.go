@@ -14,10 +14,15 @@ import (
 // matchedIn matches an entry's usage by its counts and the start of each proposal.
 func matchedIn(runs, inScope int, proposals ...string) types.GomegaMatcher {
 	var wanted []types.GomegaMatcher
+	worded := func(p audit.Proposal) string { return string(p.Action) + ": " + p.Detail }
 	for _, proposal := range proposals {
-		wanted = append(wanted, WithTransform(func(p audit.Proposal) string { return string(p.Action) + ": " + p.Detail }, HavePrefix(proposal)))
+		wanted = append(wanted, WithTransform(worded, HavePrefix(proposal)))
 	}
-	return And(HaveField("RunsMatched", runs), HaveField("RunsInScope", inScope), HaveField("Proposals", HaveExactElements(wanted)))
+	return And(
+		HaveField("RunsMatched", runs),
+		HaveField("RunsInScope", inScope),
+		HaveField("Proposals", HaveExactElements(wanted)),
+	)
 }
 
 var _ = Describe("exceptions audit", func() {
@@ -34,7 +39,8 @@ var _ = Describe("exceptions audit", func() {
 	quiet := func() string { return upgradeWith(func(*scenario.Scenario) {}) }
 	unfinished := func(operator string) string {
 		s := scenario.New("etcd", "dns")
-		return savedRecording(s.At("1m").StartUpgrade("4.21.1").Blip(operator, scenario.Available, "A", "3s").At("5m").Recording())
+		s.At("1m").StartUpgrade("4.21.1").Blip(operator, scenario.Available, "A", "3s")
+		return savedRecording(s.At("5m").Recording())
 	}
 
 	// nightly saves a folder of as many different runs, in which etcd has these outages.
@@ -59,19 +65,22 @@ e   1 of 10  2026-03-02 10:05:03Z  3s
 		list, short, long := listOf(""), etcdOutage("A", "3s"), etcdOutage("A", "1m")
 		Expect(printed(list, long, short, "--output", "json")).To(MatchJSON(`{"runs": 2, "skipped": [], "entries": [{
 			"id": "e", "rule": "available", "operator": "etcd", "source": "` + list + `:2", "runsInScope": 2, "runsMatched": 2,
-			"runsSeenInFull": 2, "lastMatch": "2026-03-02T10:06:00Z", "lastMatchRun": "` + long + `", "longestSeconds": 60, "proposals": []}]}`))
+			"runsSeenInFull": 2, "lastMatch": "2026-03-02T10:06:00Z", "lastMatchRun": "` + long + `", ` +
+			`"longestSeconds": 60, "proposals": []}]}`))
 	})
 
 	It("proposes to remove an entry that had its chances", func() {
 		Expect(printed(listOf("reasons: B"), nightly(28, ""), etcdOutage("A", "3s"))).To(MatchRegexp(
-			`remove e \(.*list.yaml:2\): it matched nothing in 29 runs in scope; with 95% confidence it shows in at most 10% of runs`))
+			`remove e \(.*list.yaml:2\): it matched nothing in 29 runs in scope; ` +
+				`with 95% confidence it shows in at most 10% of runs`))
 	})
 
 	It("withholds what too few runs support, and says how many more it would take", func() {
 		list, runs := listOf("id: a, reasons: B", "id: b, reasons: [A, C], maxDuration: 10m"), nightly(18, "2s", "A")
 		Expect(usage(list, runs)).To(HaveExactElements(
 			And(matchedIn(0, 18), HaveField("Withheld", HaveExactElements(HaveField("RunsShort", 11)))),
-			And(matchedIn(18, 18), HaveField("Withheld", HaveExactElements(HaveField("RunsShort", 11), HaveField("RunsShort", 1))))))
+			And(matchedIn(18, 18),
+				HaveField("Withheld", HaveExactElements(HaveField("RunsShort", 11), HaveField("RunsShort", 1))))))
 		Expect(printed(list, runs)).To(ContainSubstring("Withheld for too few runs: 3 proposals"))
 	})
 
@@ -92,7 +101,8 @@ e   1 of 10  2026-03-02 10:05:03Z  3s
 
 	It("leaves out a run whose platform is unknown", func() {
 		run := upgradeWith(func(s *scenario.Scenario) { s.Topology("HighlyAvailable", "HighlyAvailable", "") })
-		Expect(printed(listOf("platforms: VSphere"), run)).To(And(ContainSubstring("e   no run in scope"), Not(ContainSubstring("remove"))))
+		Expect(printed(listOf("platforms: VSphere"), run)).To(
+			And(ContainSubstring("e   no run in scope"), Not(ContainSubstring("remove"))))
 	})
 
 	It("leaves out a run with no upgrade, if the entry is for upgrades", func() {
@@ -119,7 +129,8 @@ e   1 of 10  2026-03-02 10:05:03Z  3s
 	})
 
 	It("credits every entry that covers a finding or a part of it", func() {
-		Expect(usage(listOf("id: a, reasons: A", "id: twin, reasons: A", "id: b, reasons: B"), etcdOutage("A::B::C", "3s"))).To(HaveEach(matchedIn(1, 1)))
+		list := listOf("id: a, reasons: A", "id: twin, reasons: A", "id: b, reasons: B")
+		Expect(usage(list, etcdOutage("A::B::C", "3s"))).To(HaveEach(matchedIn(1, 1)))
 	})
 
 	It("credits an entry with its own hop alone", func() {
@@ -132,16 +143,19 @@ e   1 of 10  2026-03-02 10:05:03Z  3s
 		},
 		Entry("keeps an entry that fits", "reasons: [A, B], maxDuration: 8m", matchedIn(20, 30)),
 		Entry("drops reasons never seen", "reasons: [A, B, C]",
-			matchedIn(20, 30, `tighten: drop from reasons "C": not seen in 30 runs in scope, of which it matched 20; with 95% confidence`)),
-		Entry("lowers a far higher limit", "maxDuration: 10m", matchedIn(20, 30, "tighten: lower maxDuration from 10m to 3m: "+
-			"the longest was 2m in 30 runs in scope, of which it matched 20; the next match has a 5% chance of being longer")),
+			matchedIn(20, 30, `tighten: drop from reasons "C": not seen in 30 runs in scope, `+
+				`of which it matched 20; with 95% confidence`)),
+		Entry("lowers a far higher limit", "maxDuration: 10m",
+			matchedIn(20, 30, "tighten: lower maxDuration from 10m to 3m: "+
+				"the longest was 2m in 30 runs in scope, of which it matched 20; the next match has a 5% chance of being longer")),
 		Entry("does not remove an entry that was outgrown", "maxDuration: 30s",
 			matchedIn(0, 30, "review: in 20 of 30 runs in scope a finding was too long")),
 	)
 
 	It("does not lower a limit by an outage whose end was not seen", func() {
 		run := upgradeWith(func(s *scenario.Scenario) { s.At("19m").Flip("etcd", scenario.Available, "A") })
-		Expect(usage(listOf("persistent: true, maxDuration: 24h"), run, nightly(20, "2s", "A"))).To(HaveExactElements(matchedIn(21, 21)))
+		list := listOf("persistent: true, maxDuration: 24h")
+		Expect(usage(list, run, nightly(20, "2s", "A"))).To(HaveExactElements(matchedIn(21, 21)))
 	})
 
 	It("goes on past what it cannot judge, and counts a run once", func() {
@@ -156,6 +170,7 @@ e   1 of 10  2026-03-02 10:05:03Z  3s
 	})
 
 	It("fails if there is no run at all", func() {
-		Expect(invoke("exceptions", "audit", "absent.jsonl")).To(And(HaveField("Stdout", ""), HaveField("Err", MatchError(ContainSubstring("absent.jsonl")))))
+		Expect(invoke("exceptions", "audit", "absent.jsonl")).To(
+			And(HaveField("Stdout", ""), HaveField("Err", MatchError(ContainSubstring("absent.jsonl")))))
 	})
 })

@@ -21,7 +21,9 @@ import (
 // randomTrouble is one or two hops, perhaps unfinished, in which anything may happen.
 func randomTrouble(random *rand.Rand) *recording.Recording {
 	operators := []string{"etcd", "console", "dns", "machine-config"}
-	reasons := []string{"A", "B::A", "", "::", "RouteHealth_FailedGet::C", "*", "a, b", `[\`, "x\n\x1b[2J\u202e", "null", "^a.*$"}
+	reasons := []string{
+		"A", "B::A", "", "::", "RouteHealth_FailedGet::C", "*", "a, b", `[\`, "x\n\x1b[2J\u202e", "null", "^a.*$",
+	}
 	s := scenario.New(operators...)
 	trouble := func() {
 		operator, condition := operators[random.IntN(len(operators))], scenario.Condition(random.IntN(3))
@@ -80,7 +82,8 @@ var _ = Describe("exceptions suggest", func() {
 	DescribeTable("makes the violations trace pass",
 		func(flags ...string) {
 			args := append([]string{violations}, flags...)
-			Expect(checkAgain(suggest(args...), args...)).To(And(HaveField("Err", BeNil()), HaveField("Stdout", ContainSubstring("excused by"))))
+			Expect(checkAgain(suggest(args...), args...)).To(
+				And(HaveField("Err", BeNil()), HaveField("Stdout", ContainSubstring("excused by"))))
 		},
 		Entry("on top of the built-in list"),
 		Entry("without it", noBuiltin),
@@ -89,7 +92,8 @@ var _ = Describe("exceptions suggest", func() {
 
 	It("leaves no blocking failure in any run", func() {
 		random := rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), 0))
-		allBlocking := savedList("rules: {node-reboot: blocking, announces-upgrade: blocking, degraded-flapping: blocking, status-contract: blocking}")
+		allBlocking := savedList("rules: {node-reboot: blocking, announces-upgrade: blocking, " +
+			"degraded-flapping: blocking, status-contract: blocking}")
 		flags := [][]string{nil, {noBuiltin}, {"--policy", allBlocking}, {"--scope", "all"}}
 		drafted := 0
 		for i := range 100 {
@@ -154,13 +158,15 @@ exceptions:
 
 	It("leaves out what is excused, takes a free id, and names the near miss", func() {
 		args := []string{etcdOutage("A::B", "3s"), "--exceptions", listOf("id: etcd-available-4.21, reasons: A")}
-		Expect(drafts(args...)).To(HaveExactElements(And(HaveField("ID", "etcd-available-4.21-2"), HaveField("Reasons", ConsistOf(exceptionlist.Glob("B"))))))
+		Expect(drafts(args...)).To(HaveExactElements(
+			And(HaveField("ID", "etcd-available-4.21-2"), HaveField("Reasons", ConsistOf(exceptionlist.Glob("B"))))))
 		Expect(suggest(args...).Stderr).To(ContainSubstring("Entry etcd-available-4.21 nearly matched"))
 	})
 
 	It("does not take a built-in id even when that list is dropped", func() {
 		s := scenario.New("etcd").EditVersion(func(v *recording.ClusterVersion) { v.History[0].Version = "" })
-		got := suggest(savedRecording(s.At("1m").Blip("etcd", scenario.Degraded, "A", "3s").At("9m").Recording()), noBuiltin, "--scope", "all")
+		run := savedRecording(s.At("1m").Blip("etcd", scenario.Degraded, "A", "3s").At("9m").Recording())
+		got := suggest(run, noBuiltin, "--scope", "all")
 		Expect(got.Stdout).To(ContainSubstring("id: etcd-degraded"))
 		succeeding("exceptions", "lint", "../../exceptions", savedList(got.Stdout))
 		Expect(got.Stderr).To(ContainSubstring("--release narrows it"))
@@ -171,7 +177,10 @@ exceptions:
 		s.At("1m").StartUpgrade("4.21.1").Blip("Bad\x1bName", scenario.Degraded, "A", "3s")
 		got := suggest(savedRecording(s.At("5m").Recording()))
 		Expect(got.Stdout).To(Equal("---\nexceptions: []\n"))
-		Expect(got.Stderr).To(And(ContainSubstring(`Cannot excuse Bad\x1bName [degraded]`), ContainSubstring("For [coverage], the input ends before")))
+		Expect(got.Stderr).To(And(
+			ContainSubstring(`Cannot excuse Bad\x1bName [degraded]`),
+			ContainSubstring("For [coverage], the input ends before"),
+		))
 	})
 
 	It("takes check's flags for artifacts and writes none", func() {
@@ -182,6 +191,7 @@ exceptions:
 
 	It("needs the URL of a bug", func() {
 		Expect(invoke("exceptions", "suggest", violations).Err).To(MatchError(HavePrefix("no --bug")))
-		Expect(invoke("exceptions", "suggest", violations, "--bug", "BUG-1").Err).To(MatchError(HavePrefix(`--bug: "BUG-1" is not a URL`)))
+		Expect(invoke("exceptions", "suggest", violations, "--bug", "BUG-1").Err).To(
+			MatchError(HavePrefix(`--bug: "BUG-1" is not a URL`)))
 	})
 })

@@ -53,7 +53,8 @@ func savedList(content string) string {
 func listOf(entries ...string) string {
 	content := "exceptions:\n"
 	for _, keys := range entries {
-		content += `- {<<: {id: e, rule: available, operator: etcd, reasons: "*", byDesign: true, note: Why.}, ` + keys + "}\n"
+		content += `- {<<: {id: e, rule: available, operator: etcd, reasons: "*", byDesign: true, note: Why.}, ` +
+			keys + "}\n"
 	}
 	return savedList(content)
 }
@@ -84,7 +85,8 @@ func etcdOutage(reason, lasting string) string {
 func twoHops() string {
 	s := scenario.New("etcd")
 	s.At("1m").StartUpgrade("4.21.1").At("2m").Blip("etcd", scenario.Available, "A", "3s").At("9m").FinishUpgrade()
-	s.At("20m").StartUpgrade("4.22.0-0.nightly-2026-03-01-000000").At("22m").Blip("etcd", scenario.Available, "A", "5m").At("29m").FinishUpgrade()
+	s.At("20m").StartUpgrade("4.22.0-0.nightly-2026-03-01-000000")
+	s.At("22m").Blip("etcd", scenario.Available, "A", "5m").At("29m").FinishUpgrade()
 	return savedRecording(s.At("40m").Recording())
 }
 
@@ -97,15 +99,18 @@ var _ = Describe("exceptions", func() {
 	It("excuse only the hop that an entry is for, and name the near miss on the other", func() {
 		got := invoke("check", twoHops(), noBuiltin, "--exceptions", listOf("releases: 4.21"))
 		Expect(got.Err).To(MatchError(cli.ExitFailed))
-		Expect(got.Stdout).To(MatchRegexp(`(?s)Failed\n.*10:22:00Z.*is for 4.21, and the release is 4.22.*Excused\n.*10:02:00Z`))
+		Expect(got.Stdout).To(
+			MatchRegexp(`(?s)Failed\n.*10:22:00Z.*is for 4.21, and the release is 4.22.*Excused\n.*10:02:00Z`))
 	})
 
 	DescribeTable("for some clusters",
 		func(keys, topology, platform, verdict string) {
 			run := upgradeWith(func(s *scenario.Scenario) {
-				s.Topology(topology, "HighlyAvailable", platform).At("2m").Blip("etcd", scenario.Available, "tnf-setup-job_JobRunning", "1m")
+				s.Topology(topology, "HighlyAvailable", platform)
+				s.At("2m").Blip("etcd", scenario.Available, "tnf-setup-job_JobRunning", "1m")
 			})
-			Expect(invoke("check", run, noBuiltin, "--exceptions", listOf("reasons: tnf-*_JobRunning, "+keys)).Stdout).To(HavePrefix(verdict))
+			list := listOf("reasons: tnf-*_JobRunning, " + keys)
+			Expect(invoke("check", run, noBuiltin, "--exceptions", list).Stdout).To(HavePrefix(verdict))
 		},
 		Entry("excuse two nodes (openshift/origin 31138)", "topologies: DualReplica", "DualReplica", "None", "PASS"),
 		Entry("and not three", "topologies: DualReplica", "HighlyAvailable", "None", "FAIL"),
@@ -142,7 +147,9 @@ var _ = Describe("exceptions lint", func() {
 	It("succeeds with warnings", func() {
 		list := listOf("id: a, reasons: [A, B]", "id: b, reasons: B", "id: c, expires: 2001-01-01")
 		Expect(succeeding("exceptions", "lint", list).Stdout).To(
-			MatchRegexp(`:3: warning: entry "b" is fully covered.*\n.*:4: warning: entry "c" expired.*\n3 exceptions, no faults, 2 warnings\n$`))
+			MatchRegexp(`:3: warning: entry "b" is fully covered.*\n` +
+				`.*:4: warning: entry "c" expired.*\n` +
+				`3 exceptions, no faults, 2 warnings\n$`))
 	})
 })
 
@@ -172,9 +179,11 @@ var _ = Describe("exceptions list", func() {
 	)
 
 	It("shows every bound in the table", func() {
-		path := listOf("reasons: [A, ''], message: m, releases: 4.20, topologies: dual, platforms: aws, architectures: s390x, maxDuration: 90s, expires: 2027-03-01, persistent: true")
+		path := listOf("reasons: [A, ''], message: m, releases: 4.20, topologies: dual, platforms: aws, " +
+			"architectures: s390x, maxDuration: 90s, expires: 2027-03-01, persistent: true")
 		Expect(list(path).Stdout).To(HaveSuffix(
-			`e   available  etcd      4.20      by design  A, ""; message m; on DualReplica; on AWS; on s390x; up to 1m30s; until 2027-03-01; persistent` + "\n"))
+			`e   available  etcd      4.20      by design  A, ""; message m; on DualReplica; on AWS; on s390x; ` +
+				`up to 1m30s; until 2027-03-01; persistent` + "\n"))
 	})
 
 	It("lets no control character reach the terminal, and its JSON loads as the same list", func() {
@@ -186,6 +195,7 @@ var _ = Describe("exceptions list", func() {
 	})
 
 	It("refuses a misspelt rule", func() {
-		Expect(invoke("exceptions", "list", "--rule", "degradde").Err).To(MatchError(ContainSubstring(`did you mean "degraded"?`)))
+		Expect(invoke("exceptions", "list", "--rule", "degradde").Err).To(
+			MatchError(ContainSubstring(`did you mean "degraded"?`)))
 	})
 })

@@ -28,7 +28,8 @@ var _ = Describe("A list that would say more than was meant", func() {
 	}
 
 	It("is refused if a range is typed as alternatives", func() {
-		_, err := execute(`exceptions: {id: e, rule: time-limit, operator: dns, byDesign: true, note: Why., releases: [">=4.23", "<5.0"]}`,
+		_, err := execute(`exceptions: {id: e, rule: time-limit, operator: dns, byDesign: true, note: Why., `+
+			`releases: [">=4.23", "<5.0"]}`,
 			"exceptions", "lint")
 		Expect(err).To(HaveOccurred())
 		Expect(complaints.String()).To(ContainSubstring(`write ">=4.23 <5.0"`))

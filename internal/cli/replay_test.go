@@ -19,5 +19,6 @@ var _ = DescribeTable("the command that gives a judgement again",
 	Entry("has no credential of a URL", newCheckCommand,
 		[]string{"https://me:secret@example.com/log.txt?signature=secret"}, "https://example.com/log.txt"),
 	Entry("has run's recording, and nothing of its COMMAND", newRunCommand,
-		[]string{"--policy", "strict", "--kubeconfig", "admin", "--", "oc", "--token", "secret"}, "recording.jsonl --policy=strict"),
+		[]string{"--policy", "strict", "--kubeconfig", "admin", "--", "oc", "--token", "secret"},
+		"recording.jsonl --policy=strict"),
 )

@@ -22,8 +22,12 @@ var _ = Describe("rules", func() {
 	}
 
 	It("shows the policy's levels and limits", func() {
-		Expect(printed()).To(And(ContainSubstring("node-reboot (informing)"), ContainSubstring("longer than 30m (machine-config: 1h30m)")))
-		Expect(printed("--policy", "strict")).To(And(ContainSubstring("node-reboot (blocking)"), ContainSubstring("longer than 20m")))
+		Expect(printed()).To(And(
+			ContainSubstring("node-reboot (informing)"),
+			ContainSubstring("longer than 30m (machine-config: 1h30m)"),
+		))
+		Expect(printed("--policy", "strict")).To(
+			And(ContainSubstring("node-reboot (blocking)"), ContainSubstring("longer than 20m")))
 	})
 
 	It("is what docs/rules.md says", func() {

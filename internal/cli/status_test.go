@@ -51,10 +51,13 @@ var _ = Describe("status", func() {
 		}
 	},
 		Entry("names what blocks a drain, the cause first", "blocked-drain", 1,
-			`^OBSTRUCTED`, `In the way\n  budget shop/ledger .*\n  pod shop/ledger.*\n  node worker-2 `, `worker 2 of 4, draining worker-2 for 4m`),
-		Entry("says that the pools have not begun", "manifest-blocked", 1, `27 of 31 done\n  console updating`, `worker 0 of 4, not begun`),
+			`^OBSTRUCTED`, `In the way\n  budget shop/ledger .*\n  pod shop/ledger.*\n  node worker-2 `,
+			`worker 2 of 4, draining worker-2 for 4m`),
+		Entry("says that the pools have not begun", "manifest-blocked", 1,
+			`27 of 31 done\n  console updating`, `worker 0 of 4, not begun`),
 		Entry("finds a cordoned node in the way of the next upgrade", "cordoned", 1, `^NOT FIT`, `node worker-0 is cordoned`),
-		Entry("says how long the last upgrade took", "rollout", 0, `^FIT`, `4.20.8 to 4.21.1, .*took 4m40s; the control plane took 2m15s`),
+		Entry("says how long the last upgrade took", "rollout", 0,
+			`^FIT`, `4.20.8 to 4.21.1, .*took 4m40s; the control plane took 2m15s`),
 		Entry("calls a move to multi-arch that", "multi-arch", 0, `Move of 4.20.8 to multi-arch`),
 	)
 
@@ -131,6 +134,7 @@ status:
 	})
 
 	It("does not take files for the cluster that a flag names", func() {
-		Expect(invoke("status", "--context", "prod", "saved.yaml").Err).To(MatchError(ContainSubstring("--context is for a cluster")))
+		Expect(invoke("status", "--context", "prod", "saved.yaml").Err).To(
+			MatchError(ContainSubstring("--context is for a cluster")))
 	})
 })

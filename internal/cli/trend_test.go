@@ -97,8 +97,13 @@ var _ = Describe("trend", func() {
 			Runs                               int
 			Skipped, Cases, Turns, Regressions []map[string]json.RawMessage
 		}
-		Expect(json.Unmarshal([]byte(succeeding("trend", degradedIn(4, 20), noBuiltin, "--output", "json").Stdout), &keys)).To(Succeed())
-		Expect(keys).To(And(HaveField("Runs", 20), HaveField("Skipped", Not(BeNil())), HaveField("Regressions", Not(BeNil()))))
+		got := succeeding("trend", degradedIn(4, 20), noBuiltin, "--output", "json")
+		Expect(json.Unmarshal([]byte(got.Stdout), &keys)).To(Succeed())
+		Expect(keys).To(And(
+			HaveField("Runs", 20),
+			HaveField("Skipped", Not(BeNil())),
+			HaveField("Regressions", Not(BeNil())),
+		))
 		for key, value := range map[string]string{
 			"rule": `"degraded"`, "operator": `"dns"`, "judged": "20", "failed": "4", "excused": "0", "rate": "0.2",
 			"reasons": `[{"reason": "NoPods", "runs": 4}]`,
@@ -147,7 +152,9 @@ var _ = Describe("trend", func() {
 		report := summedUp(result, firstResult, raw, filepath.Dir(raw))
 		Expect(report.Inputs).To(HaveExactElements(HaveField("Input", raw)))
 		Expect(report.Skipped).To(HaveExactElements(
-			skippedAs(result, trend.Duplicate), skippedAs(firstResult, trend.Duplicate), skippedAs("violations", trend.Duplicate)))
+			skippedAs(result, trend.Duplicate),
+			skippedAs(firstResult, trend.Duplicate),
+			skippedAs("violations", trend.Duplicate)))
 	})
 
 	It("tells a result with no id from a run that differs only in an outage", func() {
@@ -208,7 +215,8 @@ var _ = Describe("trend", func() {
 			And(HaveField("Name", "GCP"), HaveField("Runs", 2), HaveField("Verdicts.Fail", 0))))
 		Expect(report.Cases).To(HaveEach(HaveField("Operator", "dns")))
 		Expect(report.Turns).To(HaveEach(HaveField("Operator", "dns")))
-		Expect(invoke("trend", gcp, "--operator", "dsn").Err).To(MatchError(HaveSuffix(`no run has that operator; did you mean "dns"?`)))
+		Expect(invoke("trend", gcp, "--operator", "dsn").Err).To(
+			MatchError(HaveSuffix(`no run has that operator; did you mean "dns"?`)))
 	})
 
 	Describe("with a baseline", func() {
@@ -225,11 +233,13 @@ var _ = Describe("trend", func() {
 
 		It("exits with 1 for a regression, even an excused one, and fails its test", func() {
 			out, list := GinkgoT().TempDir(), listOf("rule: degraded, operator: dns")
-			report, err := trendOf(degradedIn(6, 10), "--baseline", degradedIn(1, 30), "--exceptions", list, "--artifact-dir", out)
+			report, err := trendOf(degradedIn(6, 10), "--baseline", degradedIn(1, 30),
+				"--exceptions", list, "--artifact-dir", out)
 			Expect(err).To(Equal(cli.ExitFailed))
 			Expect(report.Regressions).To(HaveExactElements(And(HaveField("Key", dns),
 				HaveField("Detail", HavePrefix("failed or was excused in 6 of 10 runs (60%), against 1 of 30 runs (3%)")))))
-			Expect(failures(out)).To(HaveExactElements(HaveSuffix("clusteroperator/dns should not fail degraded more often than in the baseline")))
+			Expect(failures(out)).To(HaveExactElements(
+				HaveSuffix("clusteroperator/dns should not fail degraded more often than in the baseline")))
 		})
 
 		It("exits with 0 for bad luck, and takes a quoted pattern", func() {
@@ -242,7 +252,10 @@ var _ = Describe("trend", func() {
 		It("exits with 3 for too few runs, and says how many it would take", func() {
 			out := GinkgoT().TempDir()
 			got := invoke("trend", degradedIn(2, 2), "--baseline", degradedIn(0, 30), "--artifact-dir", out)
-			Expect(got).To(And(HaveField("Err", cli.ExitInconclusive), HaveField("Stdout", ContainSubstring("about 5 against 30"))))
+			Expect(got).To(And(
+				HaveField("Err", cli.ExitInconclusive),
+				HaveField("Stdout", ContainSubstring("about 5 against 30")),
+			))
 			Expect(failures(out)).To(HaveExactElements(HaveSuffix("should have enough runs to tell")))
 		})
 

@@ -31,7 +31,8 @@ var _ = Describe("The view", func() {
 		out.Reset()
 		view = New(&out)
 		view.now = func() time.Time { return now }
-		s = scenario.New("config-operator", "etcd", "dns").At("1m").StartUpgrade("4.20.9").Done("config-operator").WaitOn("etcd")
+		s = scenario.New("config-operator", "etcd", "dns")
+		s.At("1m").StartUpgrade("4.20.9").Done("config-operator").WaitOn("etcd")
 	})
 
 	// show returns what the view writes at that time.
@@ -45,13 +46,15 @@ var _ = Describe("The view", func() {
 
 	It("writes plain lines, each piece of news once, and a heartbeat", func() {
 		view.SetPanel(true)
-		Expect(show("1m")).To(Equal("10:01:00Z upgrade 4.20.8 to 4.20.9 began at 10:01:00Z\n10:01:00Z waiting for the upgrade\n"))
+		Expect(show("1m")).To(Equal("10:01:00Z upgrade 4.20.8 to 4.20.9 began at 10:01:00Z\n" +
+			"10:01:00Z waiting for the upgrade\n"))
 		s.Blip("dns", scenario.Degraded, "Slow\x1b[2J", "20s")
-		Expect(show("1m10s")).To(Equal(`10:01:10Z violation dns [degraded] Degraded=True (Slow\x1b[2J) at 10:01:00Z for 10s, still open` + "\n"))
+		Expect(show("1m10s")).To(Equal(
+			`10:01:10Z violation dns [degraded] Degraded=True (Slow\x1b[2J) at 10:01:00Z for 10s, still open` + "\n"))
 		Expect(show("1m15s")).To(BeEmpty())
 		Expect(show("1m30s")).To(HavePrefix("10:01:30Z ended dns [degraded]"))
-		Expect(show("16m")).To(Equal("10:16:00Z still waiting for the upgrade; 1 of 3 operators done; etcd has used 15m of 30m; " +
-			"1 failing, 0 excused, 0 informing; connected\n"))
+		Expect(show("16m")).To(Equal("10:16:00Z still waiting for the upgrade; 1 of 3 operators done; " +
+			"etcd has used 15m of 30m; 1 failing, 0 excused, 0 informing; connected\n"))
 	})
 
 	It("does not cry violation at a new operator until it is overdue", func() {
@@ -76,7 +79,8 @@ var _ = Describe("The view", func() {
 		blockDrain()
 		Expect(show("13m")).To(And(
 			ContainSubstring("obstacle budget shop/ledger refuses the eviction of pod shop/ledger-0 from node worker-2"),
-			ContainSubstring("pool worker 2 of 4, draining worker-2 for 3m; in the way: budget shop/ledger, pod shop/ledger-0, node worker-2;"),
+			ContainSubstring("pool worker 2 of 4, draining worker-2 for 3m; "+
+				"in the way: budget shop/ledger, pod shop/ledger-0, node worker-2;"),
 		))
 		Expect(show("13m10s")).To(BeEmpty())
 		s.Reboot("worker-2", "2m")
@@ -178,7 +182,8 @@ In the way  budget shop/ledger refuses the eviction of pod
 			rows = 50
 			Expect(strings.Count(show("2m"), "of 30m")).To(Equal(30))
 			rows = 24
-			Expect(show("2m")).To(And(ContainSubstring("Upgrade "), ContainSubstring("and 17 more"), ContainSubstring("Connection ")))
+			Expect(show("2m")).To(
+				And(ContainSubstring("Upgrade "), ContainSubstring("and 17 more"), ContainSubstring("Connection ")))
 			for height := range 40 {
 				columns, rows = 2+3*height, height
 				_, panel, _ := strings.Cut(show("2m"), "\n")
