@@ -84,13 +84,17 @@ Failed
 
 	It("gives the cause of many inconclusive cases once, and the whole run's first", func() {
 		Expect(written(report.Terminal, scenario.New("a", "b", "c", "d", "e").At("1m"))).To(MatchRegexp(
-			`Inconclusive\n  \[coverage\] no upgrade was seen.*\n  5 operators \[available\] no upgrade was seen.*\n  5 operators \[degraded\].*\n\n`))
+			`Inconclusive\n  \[coverage\] no upgrade was seen.*\n` +
+				`  5 operators \[available\] no upgrade was seen.*\n` +
+				`  5 operators \[degraded\].*\n\n`))
 	})
 
 	It("keeps a cluster's text as text", func() {
 		s := upgrading("dns").Set("dns", scenario.Degraded, recording.True, "A", hostile).At("2m")
-		Expect(written(report.Terminal, s)).To(ContainSubstring("message: \\x1b[2J\\x00 ``` @team <img src=x> [a](b) # heading\n"))
-		Expect(written(report.Markdown, s)).To(ContainSubstring("  - ```` message: \\x1b[2J\\x00 ``` @team <img src=x> [a](b) # heading ````\n"))
+		Expect(written(report.Terminal, s)).To(
+			ContainSubstring("message: \\x1b[2J\\x00 ``` @team <img src=x> [a](b) # heading\n"))
+		Expect(written(report.Markdown, s)).To(
+			ContainSubstring("  - ```` message: \\x1b[2J\\x00 ``` @team <img src=x> [a](b) # heading ````\n"))
 	})
 
 	It("is bounded, says what was cut and keeps its verdict under a flood (go-junit-report 138)", func() {
@@ -101,7 +105,8 @@ Failed
 		s, message := upgrading(operators...), strings.Repeat(hostile, 400)
 		for i := range 5000 {
 			name := operators[max(i%100-40, 0)]
-			s.At(fmt.Sprint(61+i, "s")).Set(name, scenario.Available, recording.False, "A", message).Recover(name, scenario.Available)
+			s.At(fmt.Sprint(61+i, "s")).Set(name, scenario.Available, recording.False, "A", message)
+			s.Recover(name, scenario.Available)
 		}
 		Expect(written(report.Terminal, s)).To(ContainSubstring("more findings in result.json"))
 		markdown := written(report.Markdown, s)
@@ -122,7 +127,8 @@ Failed
 var _ = It("writes the other artifacts when one can't be", func() {
 	dir := GinkgoT().TempDir()
 	Expect(os.Mkdir(filepath.Join(dir, report.JUnitFile), 0o700)).To(Succeed())
-	Expect(report.WriteArtifacts(dir, judged(upgrading("dns")), junit.Options{})).To(MatchError(ContainSubstring(report.JUnitFile)))
+	Expect(report.WriteArtifacts(dir, judged(upgrading("dns")), junit.Options{})).To(
+		MatchError(ContainSubstring(report.JUnitFile)))
 	Expect(filepath.Glob(filepath.Join(dir, "*"))).To(ConsistOf(
 		HaveSuffix(report.JUnitFile), HaveSuffix(report.ResultFile), HaveSuffix(report.PageFile)))
 })

@@ -40,7 +40,10 @@ func alike(r *result.Result, runs int, baseline bool) []trend.Run {
 }
 
 func withCase(outcome result.Outcome, blocking bool) *result.Result {
-	return &result.Result{Verdict: outcome, Cases: []result.Case{{Rule: "degraded", Operator: "dns", Outcome: outcome, Blocking: blocking}}}
+	return &result.Result{
+		Verdict: outcome,
+		Cases:   []result.Case{{Rule: "degraded", Operator: "dns", Outcome: outcome, Blocking: blocking}},
+	}
 }
 
 func withTurn(seconds float64) *result.Result {
@@ -56,11 +59,15 @@ var _ = Describe("A tally", func() {
 
 	It("leaves a run that could not tell out of the denominator", func() {
 		var runs []trend.Run
-		for _, outcome := range []result.Outcome{result.Pass, result.Pass, result.Fail, result.Excused, result.Skip, result.Inconclusive} {
+		outcomes := []result.Outcome{
+			result.Pass, result.Pass, result.Fail, result.Excused, result.Skip, result.Inconclusive,
+		}
+		for _, outcome := range outcomes {
 			runs = append(runs, alike(withCase(outcome, true), 1, false)...)
 		}
 		Expect(tally(runs).Cases).To(HaveExactElements(And(
-			HaveField("Judged", 4), HaveField("Failed", 1), HaveField("Excused", 1), HaveField("Inconclusive", 1), HaveField("Estimate", 0.5))))
+			HaveField("Judged", 4), HaveField("Failed", 1), HaveField("Excused", 1),
+			HaveField("Inconclusive", 1), HaveField("Estimate", 0.5))))
 	})
 
 	DescribeTable("of an upgrade that stopped short",
@@ -88,8 +95,10 @@ var _ = Describe("A tally", func() {
 	})
 
 	It("has the interval that the closed forms give", func() {
-		Expect(trend.RateOf(0, 10)).To(And(HaveField("Low", 0.0), HaveField("High", BeNumerically("~", 0.3085, 1e-4)))) // 1 - 0.025^(1/10)
-		Expect(trend.RateOf(1, 10).Low).To(BeNumerically("~", 0.002529, 1e-6))                                          // 1 - 0.975^(1/10)
+		// 1 - 0.025^(1/10)
+		Expect(trend.RateOf(0, 10)).To(And(HaveField("Low", 0.0), HaveField("High", BeNumerically("~", 0.3085, 1e-4))))
+		// 1 - 0.975^(1/10)
+		Expect(trend.RateOf(1, 10).Low).To(BeNumerically("~", 0.002529, 1e-6))
 		Expect(trend.RateOf(10, 10)).To(And(HaveField("Low", BeNumerically("~", 0.6915, 1e-4)), HaveField("High", 1.0)))
 	})
 
@@ -107,7 +116,8 @@ var _ = Describe("A tally", func() {
 			{Operator: "dns", State: result.TurnRunning, ShortestSeconds: 60, LongestSeconds: 9000, LimitSeconds: 1800},
 			{Operator: "etcd", State: result.TurnRunning, ShortestSeconds: 2000, LongestSeconds: 9000, LimitSeconds: 1800},
 		}}
-		Expect(tally(alike(r, 1, false)).Turns).To(HaveExactElements(And(HaveField("Operator", "etcd"), HaveField("MaxSeconds", 2000.0))))
+		Expect(tally(alike(r, 1, false)).Turns).To(
+			HaveExactElements(And(HaveField("Operator", "etcd"), HaveField("MaxSeconds", 2000.0))))
 	})
 })
 
@@ -116,8 +126,12 @@ var _ = Describe("A comparison", func() {
 
 	It("rarely raises a false alarm, and finds a real rise", func() {
 		ours, sippy := nightly.Simulate(100)
-		Expect(ours).To(And(HaveField("FalseAlarms", BeNumerically("<=", 0.05)), HaveField("Found", BeNumerically(">=", 0.9))))
-		Expect(sippy.FalseAlarms).To(BeNumerically(">", 0.15), "the runs must be noisy enough to fool a rule with no correction")
+		Expect(ours).To(And(
+			HaveField("FalseAlarms", BeNumerically("<=", 0.05)),
+			HaveField("Found", BeNumerically(">=", 0.9)),
+		))
+		Expect(sippy.FalseAlarms).To(BeNumerically(">", 0.15),
+			"the runs must be noisy enough to fool a rule with no correction")
 	})
 
 	It("gives Fisher's own p-value where only one case ever fails", func() {
@@ -210,13 +224,19 @@ var _ = Describe("A comparison", func() {
 
 		It("cannot tell without a baseline of the same kind", func() {
 			Expect(nightly.Compare(failing(on("AWS", before), 0, 50), failing(on("GCP", now), 20, 20))).To(
-				And(HaveField("Verdict", result.Inconclusive), HaveField("Notes", ContainElement(ContainSubstring("20 runs on GCP")))))
+				And(
+					HaveField("Verdict", result.Inconclusive),
+					HaveField("Notes", ContainElement(ContainSubstring("20 runs on GCP"))),
+				))
 		})
 	})
 
 	It("finds an operator that is slower, amid noise", func() {
-		Expect(nightly.Compare(before.Runs(random, 100), nightly.Job{Slowdown: []float64{0, 0.5}}.Runs(random, 20)).Regressions).To(
-			HaveExactElements(And(HaveField("Key", trend.Key{Rule: "time-limit", Operator: nightly.Operator(1)}), HaveField("Kind", trend.Slower))))
+		slower := nightly.Job{Slowdown: []float64{0, 0.5}}
+		compared := nightly.Compare(before.Runs(random, 100), slower.Runs(random, 20))
+		Expect(compared.Regressions).To(HaveExactElements(And(
+			HaveField("Key", trend.Key{Rule: "time-limit", Operator: nightly.Operator(1)}),
+			HaveField("Kind", trend.Slower))))
 	})
 
 	DescribeTable("finds a slower operator though the baseline has slow days",
@@ -243,7 +263,8 @@ var _ = Describe("A comparison", func() {
 		func(runs, baseline int) {
 			few := nightly.Compare(before.Runs(random, baseline), now.Runs(random, runs)).TooFew
 			Expect(few).NotTo(BeNil())
-			Expect(nightly.Compare(before.Runs(random, few.BaselineNeeded), now.Runs(random, few.RunsNeeded)).Verdict).To(Equal(result.Pass))
+			enough := nightly.Compare(before.Runs(random, few.BaselineNeeded), now.Runs(random, few.RunsNeeded))
+			Expect(enough.Verdict).To(Equal(result.Pass))
 		},
 		Entry(nil, 0, 0), Entry(nil, 1, 100), Entry(nil, 4, 100), Entry(nil, 5, 5), Entry(nil, 100, 1), Entry(nil, 20, 0),
 	)

@@ -26,11 +26,14 @@ var (
 var _ = DescribeTable("The headline", func(f result.Finding, want string) {
 	Expect(describe.Finding(&f)).To(Equal(want))
 },
-	Entry("of an open outage", result.Finding{From: from, To: to, Condition: "Degraded=True", Reasons: []string{"A", "B"}, Open: true},
+	Entry("of an open outage",
+		result.Finding{From: from, To: to, Condition: "Degraded=True", Reasons: []string{"A", "B"}, Open: true},
 		"Degraded=True (A, B) at 11:34:48Z for 12s, still open"),
-	Entry("of a moment with no reason", result.Finding{From: from, To: from, Condition: "Available=False", Reasons: []string{""}, PreExisting: true},
+	Entry("of a moment with no reason",
+		result.Finding{From: from, To: from, Condition: "Available=False", Reasons: []string{""}, PreExisting: true},
 		"Available=False at 11:34:48Z, pre-existing"),
-	Entry("of an inference", result.Finding{From: from, To: to, Condition: "Available=False", Reasons: []string{"", "A\x1b\nB"}, Inferred: true},
+	Entry("of an inference",
+		result.Finding{From: from, To: to, Condition: "Available=False", Reasons: []string{"", "A\x1b\nB"}, Inferred: true},
 		`Available=False (no reason, A\x1b B) at 11:34:48Z for 12s, inferred across a gap`),
 	Entry("with no condition", result.Finding{From: from, To: to, Message: "Over the limit."},
 		"Over the limit, at 11:34:48Z for 12s"),
@@ -65,7 +68,9 @@ var _ = Describe("The details", func() {
 	})
 
 	It("say what they cut", func() {
-		f := result.Finding{Condition: "Degraded=True", Message: strings.Repeat("x", 1000), Evidence: slices.Repeat(full.Evidence, 20)}
+		f := result.Finding{
+			Condition: "Degraded=True", Message: strings.Repeat("x", 1000), Evidence: slices.Repeat(full.Evidence, 20),
+		}
 		f.Message = "what failed: " + f.Message + ": why"
 		Expect(describe.Details(&f, 100)).To(And(HaveLen(10), ContainElements(
 			MatchRegexp(`^message: what failed: x+ \[cut: \d+ more bytes\] x+: why$`), "and 12 more overlapping events")))

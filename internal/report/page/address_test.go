@@ -67,7 +67,8 @@ var _ = Describe("an address", func() {
 	It("is followed once a collapsed lens is expanded", func() {
 		markup := render(trace("violations"))
 		link := inLens(quotesOnly)(markup).copied(".list.fail .row:nth-child(4) > .actions .copy-link")
-		t := open(strings.Replace(lens(markup, "allow-scripts allow-same-origin", quotesOnly), "<iframe", "<iframe hidden", 1))
+		host := lens(markup, "allow-scripts allow-same-origin", quotesOnly)
+		t := open(strings.Replace(host, "<iframe", "<iframe hidden", 1))
 		_, fragment, _ := strings.Cut(link, "#")
 		t.visit(t.url() + "#" + fragment)
 		t.root = "document.querySelector('iframe').contentDocument"
@@ -119,7 +120,8 @@ func (t *tab) copied(selector string) string {
 	GinkgoHelper()
 	eval[bool](t, `{
 		window.copied = '';
-		doc.defaultView.addEventListener('copy', e => { window.copied = e.clipboardData.getData('text/plain'); }, {once: true});
+		doc.defaultView.addEventListener('copy', e => { `+
+		`window.copied = e.clipboardData.getData('text/plain'); }, {once: true});
 		return true;
 	}`)
 	t.click(selector)
@@ -132,6 +134,7 @@ func (t *tab) inSight(selector string) bool {
 	return eval[bool](t, `{
 		const e = doc.querySelector(%q), r = e.getBoundingClientRect();
 		const y = r.y + (doc.defaultView.frameElement?.getBoundingClientRect().y ?? 0);
-		return y >= 0 && y + r.height <= innerHeight && e.contains(doc.elementFromPoint(r.x + r.width / 2, r.y + r.height / 2));
+		return y >= 0 && y + r.height <= innerHeight && `+
+		`e.contains(doc.elementFromPoint(r.x + r.width / 2, r.y + r.height / 2));
 	}`, selector)
 }

@@ -39,7 +39,10 @@ func startBrowser() context.Context {
 	if browser.ctx != nil {
 		return browser.ctx
 	}
-	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(chrome.Path()), chromedp.Flag("no-sandbox", os.Geteuid() == 0)}
+	options := []chromedp.ExecAllocatorOption{
+		chromedp.ExecPath(chrome.Path()),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+	}
 	for _, flag := range []string{
 		"headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
 		"disable-component-update", "disable-sync", "disable-dev-shm-usage",
@@ -87,7 +90,8 @@ func (t *tab) onEvent(event any) {
 	case *network.EventRequestWillBeSent:
 		t.requests = append(t.requests, e.Request.URL)
 	case *runtime.EventExceptionThrown:
-		t.problems = append(t.problems, "exception: "+cmp.Or(e.ExceptionDetails.Exception, &runtime.RemoteObject{}).Description)
+		exception := cmp.Or(e.ExceptionDetails.Exception, &runtime.RemoteObject{})
+		t.problems = append(t.problems, "exception: "+exception.Description)
 	case *log.EventEntryAdded:
 		t.problems = append(t.problems, e.Entry.Text)
 	}
@@ -120,13 +124,15 @@ func (t *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 func (t *tab) prefer(scheme string) {
 	GinkgoHelper()
 	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
-	Expect(chromedp.Call(t.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})).Error().NotTo(HaveOccurred())
+	media := emulation.SetEmulatedMediaParams{Features: features}
+	Expect(chromedp.Call(t.ctx, emulation.SetEmulatedMedia, media)).Error().NotTo(HaveOccurred())
 }
 
 // eval evaluates an expression in which doc is the document under test.
 func eval[T any](t *tab, format string, args ...any) T {
 	GinkgoHelper()
-	value, err := chromedp.Run(t.ctx, chromedp.Evaluate[T]("(doc => "+fmt.Sprintf(format, args...)+")("+t.root+")", chromedp.EvalAwaitPromise))
+	script := "(doc => " + fmt.Sprintf(format, args...) + ")(" + t.root + ")"
+	value, err := chromedp.Run(t.ctx, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))
 	Expect(err).NotTo(HaveOccurred())
 	return value
 }
@@ -134,7 +140,8 @@ func eval[T any](t *tab, format string, args ...any) T {
 // texts returns the text of every match that a reader can see.
 func (t *tab) texts(selector string) []string {
 	GinkgoHelper()
-	return eval[[]string](t, `[...doc.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.innerText.trim())`, selector)
+	const script = `[...doc.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.innerText.trim())`
+	return eval[[]string](t, script, selector)
 }
 
 func (t *tab) text(selector string) string {
@@ -164,7 +171,8 @@ func (t *tab) click(selector string) {
 	var b box
 	Eventually(func() bool {
 		before := b
-		Expect(chromedp.Call(t.ctx, cdppage.CaptureScreenshot, cdppage.CaptureScreenshotParams{})).Error().NotTo(HaveOccurred())
+		defaults := cdppage.CaptureScreenshotParams{}
+		Expect(chromedp.Call(t.ctx, cdppage.CaptureScreenshot, defaults)).Error().NotTo(HaveOccurred())
 		b = t.box(selector)
 		return b == before
 	}, time.Minute).Should(BeTrue(), "%s keeps moving", selector)

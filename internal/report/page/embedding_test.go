@@ -34,7 +34,8 @@ func lens(markup, sandbox string, escape func(string) string) string {
 			window.reported = e.data;
 			document.querySelector("iframe").style.height = e.data.height + "px";
 		});</script>
-		<iframe style="border: 0" width="100%" scrolling="no" sandbox="` + sandbox + `" srcdoc="` + escape(content) + `"></iframe>`
+		<iframe style="border: 0" width="100%" scrolling="no" sandbox="` + sandbox +
+		`" srcdoc="` + escape(content) + `"></iframe>`
 }
 
 // quotesOnly is how some versions of the lens escape, which undoes the page's own escaping once.
@@ -54,22 +55,30 @@ func (t *tab) spareHeight() int {
 	return eval[int](t, "doc.defaultView.innerHeight - doc.querySelector('main').offsetHeight")
 }
 
-const hostile = `</script></title><img src=x onerror="top.hacked=1"><script>top.hacked=1</script><!-- &lt;b&gt; &#34;'&copy={{.}}`
+const hostile = `</script></title><img src=x onerror="top.hacked=1"><script>top.hacked=1</script>` +
+	`<!-- &lt;b&gt; &#34;'&copy={{.}}`
 
 // hostileRun has hostile text wherever outside text can be.
 func hostileRun() *judge.Judgement {
 	s := scenario.New(hostile).Topology(hostile, hostile, hostile).AddNode(hostile).NodeReady(hostile, true)
-	s.At("1m").StartUpgrade(hostile).Reboot(hostile, "1m").Set(hostile, scenario.Degraded, recording.True, hostile, hostile+"\u202e\x1b")
+	s.At("1m").StartUpgrade(hostile).Reboot(hostile, "1m")
+	s.Set(hostile, scenario.Degraded, recording.True, hostile, hostile+"\u202e\x1b")
 	s.At("3m").Blip(hostile, scenario.Available, hostile, "1s").At("9m")
 	j := judged(s.Recording())
 	j.Notes = append(j.Notes, hostile)
 	j.Gaps = append(j.Gaps, result.Gap{Kind: hostile, From: j.From, To: j.To, Cause: hostile, Closure: hostile})
-	j.Replay, j.Run = hostile, result.Run{ID: hostile, Name: hostile, URL: hostile, ClusterID: hostile, Tool: hostile, Policy: hostile}
-	j.Obstacles = append(j.Obstacles, result.Obstacle{Kind: hostile, Name: hostile, Reason: hostile, Message: hostile, From: j.From, To: j.To, Open: true})
+	j.Replay = hostile
+	j.Run = result.Run{ID: hostile, Name: hostile, URL: hostile, ClusterID: hostile, Tool: hostile, Policy: hostile}
+	j.Obstacles = append(j.Obstacles, result.Obstacle{
+		Kind: hostile, Name: hostile, Reason: hostile, Message: hostile, From: j.From, To: j.To, Open: true,
+	})
 	j.Nodes = append(j.Nodes, result.NodeUpdate{Name: hostile, Pool: hostile, From: j.From, To: j.To, TotalSeconds: 540})
 	outage := &j.Cases[0].Findings[0]
 	outage.Exception = hostile
-	for _, bug := range []string{"javascript:top.hacked=1", "data:text/html,x", "//example.com", `https://example.com/x?"><b>&quot;onclick=x`} {
+	bugs := []string{
+		"javascript:top.hacked=1", "data:text/html,x", "//example.com", `https://example.com/x?"><b>&quot;onclick=x`,
+	}
+	for _, bug := range bugs {
 		outage.ExcusedBy = append(outage.ExcusedBy, result.Excuse{ID: hostile, Bug: bug, Note: hostile})
 	}
 	j.Conclude()
@@ -101,9 +110,11 @@ var _ = DescribeTableSubtree("the page",
 			var reached atomic.Bool
 			server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached.Store(true) }))
 			DeferCleanup(server.Close)
-			Expect(eval[string](t, "doc.defaultView.fetch(%q, {mode: 'no-cors'}).then(() => 'sent', () => 'refused')", server.URL)).To(Equal("refused"))
+			const send = "doc.defaultView.fetch(%q, {mode: 'no-cors'}).then(() => 'sent', () => 'refused')"
+			Expect(eval[string](t, send, server.URL)).To(Equal("refused"))
 			Expect(reached.Load()).To(BeFalse())
-			Eventually(func() []string { return t.seen(&t.problems) }).Should(ContainElement(ContainSubstring("default-src 'none'")))
+			Eventually(func() []string { return t.seen(&t.problems) }).Should(
+				ContainElement(ContainSubstring("default-src 'none'")))
 		})
 	},
 	Entry("on its own", open),
@@ -131,7 +142,8 @@ var _ = Describe("Prow's lens", func() {
 
 	It("gets a title and a description with no outside text, since it does not escape them", func() {
 		markup := render(hostileRun())
-		Expect(regexp.MustCompile(`<title>[^<]*`).FindAllString(markup, -1)).To(ConsistOf("<title>Upgrade conformance: FAIL: 1 blocking case failed"))
+		titles := regexp.MustCompile(`<title>[^<]*`).FindAllString(markup, -1)
+		Expect(titles).To(ConsistOf("<title>Upgrade conformance: FAIL: 1 blocking case failed"))
 		Expect(markup).To(MatchRegexp(`<meta name="description" content="\d+ cases: [\w ,]+">`))
 	})
 

@@ -22,17 +22,20 @@ var _ = Describe("the page", func() {
 		t := open(render(trace("violations")))
 		Expect(t.text("h1")).To(Equal("FAIL: 5 blocking cases failed"))
 		Expect(t.texts(".list.fail .subject :is(b, .rule)")).To(Equal([]string{
-			"console", "available", "etcd", "degraded", "cloud-credential", "time-limit", "dns", "scale-up", "node-tuning", "scale-up",
+			"console", "available", "etcd", "degraded", "cloud-credential", "time-limit",
+			"dns", "scale-up", "node-tuning", "scale-up",
 		}))
 		Expect(t.texts(".list.fail summary")[1]).To(And(
-			ContainSubstring("Degraded=True (EtcdMembers_UnhealthyMembers) at 11:34:48Z for 12s"), ContainSubstring("2 of 3 members are available")))
+			ContainSubstring("Degraded=True (EtcdMembers_UnhealthyMembers) at 11:34:48Z for 12s"),
+			ContainSubstring("2 of 3 members are available")))
 		Expect(t.box("#chart .axis").Y).To(BeNumerically("<", 750))
 		Expect(t.texts("#cuts")).To(BeEmpty())
 	})
 
 	It("is readable without JavaScript", func() {
 		t := newTab()
-		Expect(chromedp.Call(t.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})).Error().NotTo(HaveOccurred())
+		disabled := emulation.SetScriptExecutionDisabledParams{Value: true}
+		Expect(chromedp.Call(t.ctx, emulation.SetScriptExecutionDisabled, disabled)).Error().NotTo(HaveOccurred())
 		t.load(render(threeHours()))
 		Expect(t.texts("#timeline, button")).To(BeEmpty())
 		Expect(t.text("main")).To(ContainSubstring("The timeline needs JavaScript"))
@@ -42,7 +45,9 @@ var _ = Describe("the page", func() {
 		Expect(t.text(".list.excused a")).To(Equal("BUG-7"))
 		t.click(".list.fail summary")
 		Expect(t.text(".list.fail details[open]")).To(And(
-			ContainSubstring("at 11:30:00Z for 1s"), MatchRegexp("at the same time: .*worker-1"), ContainSubstring("What to do:")))
+			ContainSubstring("at 11:30:00Z for 1s"),
+			MatchRegexp("at the same time: .*worker-1"),
+			ContainSubstring("What to do:")))
 	})
 
 	It("folds a long list of failures, naming who is in the fold", func() {
@@ -77,7 +82,8 @@ var _ = Describe("the page", func() {
 		It("says what a log of changes cannot show", func() {
 			rec := scenario.New("etcd").At("1m").StartUpgrade("4.21.1").At("5m").FinishUpgrade().At("9m").Recording()
 			rec.Header.Fidelity = recording.Changes
-			Expect(open(render(judged(rec))).texts("#timeline .caveat")).To(ContainElement(HavePrefix("This is a log of changes")))
+			t := open(render(judged(rec)))
+			Expect(t.texts("#timeline .caveat")).To(ContainElement(HavePrefix("This is a log of changes")))
 		})
 
 		It("says that an empty recording shows nothing", func() {
@@ -89,12 +95,14 @@ var _ = Describe("the page", func() {
 		It("gives a run with no upgrade one cause, and still draws it", func() {
 			s := scenario.New("etcd", "dns", "console").At("5m").Blip("dns", scenario.Degraded, "Slow", "1m").At("20m")
 			t := open(render(judged(s.Recording())))
-			Expect(t.text(".list.inconclusive .row")).To(And(ContainSubstring("no upgrade was seen"), ContainSubstring("console, dns, etcd")))
+			Expect(t.text(".list.inconclusive .row")).To(
+				And(ContainSubstring("no upgrade was seen"), ContainSubstring("console, dns, etcd")))
 			Expect(t.texts(inLane("dns", ".mark.degraded"))).To(HaveLen(1))
 		})
 
 		It("draws a snapshot back to the upgrade's start, with no turns", func() {
-			s := scenario.New("etcd", "dns").At("1m").StartUpgrade("4.21.1").At("11m").Flip("etcd", scenario.Degraded, "Slow").At("21m")
+			s := scenario.New("etcd", "dns").At("1m").StartUpgrade("4.21.1")
+			s.At("11m").Flip("etcd", scenario.Degraded, "Slow").At("21m")
 			t := open(render(judged(s.Snapshot())))
 			Expect(t.text("#range")).To(HaveSuffix("10:01:00 to 10:21:00 UTC"))
 			Expect(t.box(inLane("etcd", ".mark.degraded")).Width).To(BeNumerically("~", t.box(".ticks").Width/2, 2))
@@ -115,7 +123,8 @@ var _ = Describe("the page", func() {
 		})
 
 		It("shows where a lost stretch leaves an operator unknown", func() {
-			s := scenario.New("etcd").At("1m").StartUpgrade("4.21.1").At("8m").Add(gap(recording.KindOperator, "4m", recording.Lost))
+			s := scenario.New("etcd").At("1m").StartUpgrade("4.21.1")
+			s.At("8m").Add(gap(recording.KindOperator, "4m", recording.Lost))
 			t := open(render(judged(s.At("9m").FinishUpgrade().At("15m").Recording())))
 			Expect(t.texts(inLane("Recording gaps", ".gap"))).To(HaveLen(1))
 			t.click(inLane("etcd", ".doubt"))
@@ -127,7 +136,8 @@ var _ = Describe("the page", func() {
 		It("stays under 5 MB for 100,000 events, and says what it merged and cut", func() {
 			markup := hugePage()
 			Expect(len(markup)).To(BeNumerically("<", 5_000_000))
-			for _, statement := range []string{"close together are merged into", "The lists leave out", "Long messages are cut"} {
+			statements := []string{"close together are merged into", "The lists leave out", "Long messages are cut"}
+			for _, statement := range statements {
 				Expect(strings.Contains(markup, statement)).To(BeTrue(), statement)
 			}
 		})
@@ -147,7 +157,8 @@ var _ = Describe("the page", func() {
 			for i := range 3000 {
 				names = append(names, fmt.Sprint("operator-", i))
 			}
-			s := scenario.New(append(names, "zebra")...).At("1m").StartUpgrade("4.21.1").Blip("zebra", scenario.Degraded, "Broken", "5s")
+			s := scenario.New(append(names, "zebra")...).At("1m").StartUpgrade("4.21.1")
+			s.Blip("zebra", scenario.Degraded, "Broken", "5s")
 			markup := render(judged(s.At("2m").FinishUpgrade().At("9m").Recording()))
 			Expect(len(markup)).To(BeNumerically("<", 5_000_000))
 			t := open(markup)

@@ -75,8 +75,10 @@ var _ = Describe("what the page says", func() {
 			t.click(".list.inconclusive summary")
 			Expect(t.text(".remedy")).To(And(ContainSubstring(want), Not(ContainSubstring(unwanted))))
 		},
-		Entry("a snapshot", func() *recording.Recording { return unfinished().Snapshot() }, "upgrade-monitor status", "--scope"),
-		Entry("no upgrade", func() *recording.Recording { return scenario.New("etcd").At("9m").Recording() }, "--scope all", "--ready-file"),
+		Entry("a snapshot", func() *recording.Recording { return unfinished().Snapshot() },
+			"upgrade-monitor status", "--scope"),
+		Entry("no upgrade", func() *recording.Recording { return scenario.New("etcd").At("9m").Recording() },
+			"--scope all", "--ready-file"),
 		Entry("an early end", func() *recording.Recording { return unfinished().Recording() }, "ends before", "--ready-file"),
 		Entry("a late start", func() *recording.Recording {
 			return unfinished().FinishUpgrade().At("20m").RecordingFrom("5m")
@@ -110,6 +112,7 @@ var _ = Describe("what the page says", func() {
 		j.Conclude()
 		t := open(render(j))
 		Expect(t.text("h1")).To(HaveSuffix("with 3 cases excused"))
-		Expect(strings.Split(t.text(".counts"), ": ")[1]).To(And(HavePrefix("3 excused,"), ContainSubstring("excused but not blocking")))
+		Expect(strings.Split(t.text(".counts"), ": ")[1]).To(
+			And(HavePrefix("3 excused,"), ContainSubstring("excused but not blocking")))
 	})
 })

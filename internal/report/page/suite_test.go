@@ -57,7 +57,8 @@ func threeHours() *judge.Judgement {
 	s.At("12m").Done("etcd").WaitOn("console", "ingress")
 	s.At("15m").Blip("ingress", scenario.Available, "IngressUnavailable", "40s")
 	s.At("30m").Done("console", "ingress").WaitOn("dns").Blip("dns", scenario.Progressing, "RollingOut", "40m")
-	s.At("70m").Done("dns").WaitOn("machine-config").PoolUpdated("worker", false).Blip("machine-config", scenario.Progressing, "RollingOut", "80m")
+	s.At("70m").Done("dns").WaitOn("machine-config").PoolUpdated("worker", false)
+	s.Blip("machine-config", scenario.Progressing, "RollingOut", "80m")
 	drain(s.At("87m"), "worker-1").At("89m").Reboot("worker-1", "4m")
 	s.At("90m").Blip("console", scenario.Available, "RouteHealth", "1s")
 	s.At("110m").Add(gap(recording.KindOperator, "108m", recording.Walked))
@@ -68,7 +69,8 @@ func threeHours() *judge.Judgement {
 
 	path := filepath.Join(GinkgoT().TempDir(), "exceptions.yaml")
 	Expect(os.WriteFile(path, []byte(`exceptions:
-  - {id: ingress-unavailable, rule: available, operator: ingress, reasons: [IngressUnavailable], note: Routers restart., bug: "`+ingressBug+`"}
+  - {id: ingress-unavailable, rule: available, operator: ingress, reasons: [IngressUnavailable], `+
+		`note: Routers restart., bug: "`+ingressBug+`"}
 `), 0o600)).To(Succeed())
 	list, err := exceptions.Load(exceptions.Options{Paths: []string{path}, NoBuiltin: true})
 	Expect(err).NotTo(HaveOccurred())
@@ -77,7 +79,9 @@ func threeHours() *judge.Judgement {
 }
 
 func gap(kind recording.Kind, from string, closure recording.Closure) recording.Event {
-	return recording.Event{Type: recording.GapEvent, Gap: &recording.Gap{Kind: kind, From: scenario.Time(from), Cause: "connection refused", Closure: closure}}
+	return recording.Event{Type: recording.GapEvent, Gap: &recording.Gap{
+		Kind: kind, From: scenario.Time(from), Cause: "connection refused", Closure: closure,
+	}}
 }
 
 // hugePage is of a run with over 100,000 events: 30 operators that flap with

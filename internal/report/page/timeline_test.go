@@ -27,7 +27,8 @@ var _ = Describe("the timeline of a three-hour upgrade", func() {
 
 	It("has the cluster's lanes, then the operators' in stage order", func() {
 		Expect(t.texts(".lane:not(.in-the-way) .text")).To(Equal([]string{
-			"Upgrade", "Scale-ups", "Recording gaps", "Reboot phase", "Pool worker", "etcd", "console", "ingress", "dns", "machine-config",
+			"Upgrade", "Scale-ups", "Recording gaps", "Reboot phase", "Pool worker",
+			"etcd", "console", "ingress", "dns", "machine-config",
 		}))
 	})
 
@@ -105,7 +106,8 @@ var _ = Describe("the timeline of a three-hour upgrade", func() {
 	It("marks an excused finding, and links to its bug", func() {
 		Expect(t.text(inLane("ingress", ".finding.excused .label"))).To(Equal("Available=False 40s, BUG-7"))
 		t.click(inLane("ingress", ".finding .badge"))
-		Expect(eval[[]string](t, "[...doc.querySelectorAll('#details a, .list.excused a')].map(a => a.href)")).To(Equal([]string{ingressBug, ingressBug}))
+		links := eval[[]string](t, "[...doc.querySelectorAll('#details a, .list.excused a')].map(a => a.href)")
+		Expect(links).To(Equal([]string{ingressBug, ingressBug}))
 	})
 
 	It("zooms and pans by its buttons", func() {
@@ -205,7 +207,8 @@ var _ = Describe("the timeline of a three-hour upgrade", func() {
 				const luminance = colour => colour.match(/[\d.]+/g).slice(0, 3).map(v => ((v / 255 + 0.055) / 1.055) ** 2.4)
 					.reduce((sum, v, i) => sum + v * [0.2126, 0.7152, 0.0722][i], 0);
 				const texts = doc.querySelectorAll('h1, .title, .rule, .teaser, .label, .text, .usage, a');
-				return {Page: luminance(getComputedStyle(doc.body).backgroundColor), Texts: [...texts].map(e => luminance(getComputedStyle(e).color))};
+				return {Page: luminance(getComputedStyle(doc.body).backgroundColor), `+
+				`Texts: [...texts].map(e => luminance(getComputedStyle(e).color))};
 			}`)
 			Expect(c.Page < 0.1).To(Equal(dark))
 			contrast := func(text float64) float64 { return (max(text, c.Page) + 0.05) / (min(text, c.Page) + 0.05) }

@@ -60,7 +60,8 @@ var _ = Describe("The page", func() {
 			Expect(eval(`document.querySelector('h2').innerText`)).To(Equal(firstSection))
 			Expect(eval(`document.querySelectorAll('.strip svg').length`)).To(Equal("31"))
 			Expect(eval(`document.documentElement.scrollWidth <= innerWidth`)).To(Equal("true"))
-			Expect(eval(`performance.getEntriesByType('resource').length + document.querySelectorAll('b').length`)).To(Equal("0"))
+			const strays = `performance.getEntriesByType('resource').length + document.querySelectorAll('b').length`
+			Expect(eval(strays)).To(Equal("0"))
 			Expect(eval(`%s.href`, cell(runs+baseline))).To(Equal("https://ci.example.com/view?job=1&copy=2"))
 			Expect(eval(`(%s.click(), document.querySelector('details[open] .chosen').id)`, cell(3))).To(Equal("run-3"))
 		},
@@ -80,6 +81,7 @@ func open(path string) context.Context {
 	DeferCleanup(closeTab)
 	tab, cancel := context.WithTimeout(tab, 5*time.Minute)
 	DeferCleanup(cancel)
-	Expect(chromedp.Do(tab, chromedp.EmulateViewport(1280, 900), chromedp.Navigate("file://"+filepath.ToSlash(path)))).To(Succeed())
+	address := "file://" + filepath.ToSlash(path)
+	Expect(chromedp.Do(tab, chromedp.EmulateViewport(1280, 900), chromedp.Navigate(address))).To(Succeed())
 	return tab
 }
