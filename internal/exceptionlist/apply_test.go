@@ -50,7 +50,10 @@ func during(releases ...string) result.Finding {
 }
 
 func judge(list exceptionlist.List, cluster result.Cluster, findings ...result.Finding) *result.Result {
-	r := &result.Result{Cluster: cluster, Cases: []result.Case{{Rule: "available", Operator: "etcd", Blocking: true, Findings: findings}}}
+	r := &result.Result{
+		Cluster: cluster,
+		Cases:   []result.Case{{Rule: "available", Operator: "etcd", Blocking: true, Findings: findings}},
+	}
 	list.Apply(r)
 	return r
 }
@@ -82,7 +85,8 @@ var _ = DescribeTable("one entry against one finding",
 	Entry("the reason and the message off", "reasons: B, message: x", outage("A=y"), beFarOff()),
 
 	Entry("a glob", "reasons: tnf-*_JobRunning", outage("tnf-setup-job_JobRunning"), beExcused()),
-	Entry("a glob is anchored", "reasons: Deploying", outage("X_Deploying"), miss("reasons", `does not cover "X_Deploying"`)),
+	Entry("a glob is anchored", "reasons: Deploying", outage("X_Deploying"),
+		miss("reasons", `does not cover "X_Deploying"`)),
 	Entry("* spans slashes", "", outage("apps/v1"), beExcused()),
 	Entry("an escaped space", `reasons: 'Not\ ready'`, outage("Not ready"), beExcused()),
 	Entry("* covers the empty reason", "", outage(""), beExcused()),
@@ -98,7 +102,8 @@ var _ = DescribeTable("one entry against one finding",
 		changed(func(f *result.Finding) { f.Reasons = []string{"A", "B"} }), miss("message", `that of "B" is unknown`)),
 
 	Entry("a part of every message", "message: 'wait(ing|ed)'", outage("A=is waiting", "B=waited long"), beExcused()),
-	Entry("a later message", "message: waiting", outage("A=waiting", "A=disk\x1b lost"), miss("message", `"disk\x1b lost"`)),
+	Entry("a later message", "message: waiting", outage("A=waiting", "A=disk\x1b lost"),
+		miss("message", `"disk\x1b lost"`)),
 
 	Entry("exactly maxDuration", "maxDuration: 10m", lasting(10*time.Minute), beExcused()),
 	Entry("a moment more", "maxDuration: 10m", lasting(10*time.Minute+1), miss("maxDuration", "lasted just over 10m")),
@@ -110,14 +115,19 @@ var _ = DescribeTable("one entry against one finding",
 	Entry("at rest, for any time", "", changed(func(f *result.Finding) { f.OutsideUpgrade = true }), beExcused()),
 
 	Entry("open", "", openFor(time.Hour), miss("persistent", "never cleared")),
-	Entry("pre-existing", "", changed(func(f *result.Finding) { f.PreExisting = true }), miss("persistent", "pre-existing")),
-	Entry("persistent", "persistent: true", changed(func(f *result.Finding) { f.Open, f.PreExisting = true, true }), beExcused()),
+	Entry("pre-existing", "", changed(func(f *result.Finding) { f.PreExisting = true }),
+		miss("persistent", "pre-existing")),
+	Entry("persistent", "persistent: true",
+		changed(func(f *result.Finding) { f.Open, f.PreExisting = true, true }), beExcused()),
 
 	Entry("the last moment of the last day", "expires: 2020-03-01", startingAt(noon.Add(12*time.Hour-1)), beExcused()),
-	Entry("the next day", "expires: 2020-03-01", startingAt(noon.Add(12*time.Hour)), miss("expires", "the finding is of 2020-03-02")),
-	Entry("the next day, but not in UTC", "expires: 2020-03-01", startingAt(noon.In(time.FixedZone("", 14*3600))), beExcused()),
+	Entry("the next day", "expires: 2020-03-01", startingAt(noon.Add(12*time.Hour)),
+		miss("expires", "the finding is of 2020-03-02")),
+	Entry("the next day, but not in UTC", "expires: 2020-03-01",
+		startingAt(noon.In(time.FixedZone("", 14*3600))), beExcused()),
 	Entry("pre-existing since before the expiry", "expires: 2020-03-01, persistent: true",
-		changed(func(f *result.Finding) { f.PreExisting, f.To = true, noon.AddDate(0, 1, 0) }), miss("expires", "2020-04-01")),
+		changed(func(f *result.Finding) { f.PreExisting, f.To = true, noon.AddDate(0, 1, 0) }),
+		miss("expires", "2020-04-01")),
 
 	Entry("4.20 is 4.20", "releases: 4.20", during("4.20"), beExcused()),
 	Entry("4.20 is not 4.2", "releases: 4.20", during("4.2"), miss("releases", "is for 4.20, and the release is 4.2")),
@@ -134,8 +144,10 @@ var _ = DescribeTable("an entry for some clusters",
 	func(keys string, cluster result.Cluster, want types.GomegaMatcher) {
 		Expect(judge(mustParse(keys), cluster, outage("A")).Cases[0].Findings[0]).To(want)
 	},
-	Entry("one of mixed architectures", "architectures: s390x", result.Cluster{Architectures: []string{"amd64", "s390x"}}, beExcused()),
-	Entry("other architectures", "architectures: s390x", result.Cluster{Architectures: []string{"amd64", "arm64"}}, miss("architectures", "is amd64 and arm64")),
+	Entry("one of mixed architectures", "architectures: s390x",
+		result.Cluster{Architectures: []string{"amd64", "s390x"}}, beExcused()),
+	Entry("other architectures", "architectures: s390x",
+		result.Cluster{Architectures: []string{"amd64", "arm64"}}, miss("architectures", "is amd64 and arm64")),
 	Entry("an unknown architecture", "architectures: amd64", result.Cluster{}, miss("architectures", "unknown")),
 	Entry("an unknown topology", "topologies: HighlyAvailable", result.Cluster{}, miss("topologies", "unknown")),
 	Entry("an unknown platform is not None", "platforms: None", result.Cluster{}, miss("platforms", "unknown")),
@@ -144,22 +156,28 @@ var _ = DescribeTable("an entry for some clusters",
 var _ = Describe("several entries", func() {
 	It("each cover a reason only with their own message", func() {
 		entries := []string{"id: a, reasons: A, message: one", "id: b, reasons: B, message: two"}
-		Expect(marked(outage("A=one", "B=two"), entries...).ExcusedBy).To(HaveExactElements(HaveField("ID", "a"), HaveField("ID", "b")))
+		Expect(marked(outage("A=one", "B=two"), entries...).ExcusedBy).To(
+			HaveExactElements(HaveField("ID", "a"), HaveField("ID", "b")))
 		Expect(marked(outage("A=two", "B=one"), entries...).Exception).To(BeEmpty())
 	})
 
 	It("are not all named when one will do", func() {
-		Expect(marked(outage("A::B"), "id: a, reasons: A", "id: both, byDesign: false, bug: 'https://example.com/1'", "id: later").ExcusedBy).To(
+		f := marked(outage("A::B"),
+			"id: a, reasons: A", "id: both, byDesign: false, bug: 'https://example.com/1'", "id: later")
+		Expect(f.ExcusedBy).To(
 			Equal([]result.Excuse{{ID: "both", Bug: "https://example.com/1", Note: "Why."}}))
 	})
 
 	It("give the three nearest misses, nearest first", func() {
-		Expect(marked(outage("A::B"), "id: unrelated, reasons: C", "id: old, releases: 4.20", "id: half, reasons: A", "id: short, maxDuration: 1s").NearMisses).To(
+		f := marked(outage("A::B"),
+			"id: unrelated, reasons: C", "id: old, releases: 4.20", "id: half, reasons: A", "id: short, maxDuration: 1s")
+		Expect(f.NearMisses).To(
 			HaveExactElements(HaveField("ID", "short"), HaveField("ID", "half"), HaveField("ID", "old")))
 	})
 
 	It("may each miss for their own part", func() {
-		Expect(marked(outage("A::B"), "id: a, reasons: A, expires: 2019-01-01", "id: b, reasons: B, maxDuration: 1s").NearMisses).To(
+		f := marked(outage("A::B"), "id: a, reasons: A, expires: 2019-01-01", "id: b, reasons: B, maxDuration: 1s")
+		Expect(f.NearMisses).To(
 			HaveExactElements(HaveField("Field", "expires"), HaveField("Field", "maxDuration")))
 	})
 })
@@ -172,9 +190,11 @@ var _ = Describe("Apply", func() {
 	})
 
 	It("matches a finding with no reasons by its message", func() {
-		list, err := parse("exceptions: {id: e, rule: time-limit, operator: dns, message: took 3.m, byDesign: true, note: Why.}")
+		list, err := parse("exceptions: {id: e, rule: time-limit, operator: dns, message: took 3.m, " +
+			"byDesign: true, note: Why.}")
 		Expect(err).NotTo(HaveOccurred())
-		r := &result.Result{Cases: []result.Case{{Rule: "time-limit", Operator: "dns", Findings: []result.Finding{{Message: "took 36m"}, {Message: "took 2h"}}}}}
+		findings := []result.Finding{{Message: "took 36m"}, {Message: "took 2h"}}
+		r := &result.Result{Cases: []result.Case{{Rule: "time-limit", Operator: "dns", Findings: findings}}}
 		list.Apply(r)
 		Expect(r.Cases[0].Findings).To(HaveExactElements(beExcused(), miss("message", "took 2h")))
 	})
@@ -205,8 +225,9 @@ var _ = Describe("cases from openshift/origin's pull requests", func() {
 
 	It("31138: an entry for DualReplica does not excuse HighlyAvailable", func() {
 		list := mustParse("reasons: [tnf-*_JobRunning], topologies: [DualReplica]")
-		Expect(outcome(list, result.Cluster{Topology: "DualReplica"}, outage("tnf-setup-job_JobRunning"))).To(Equal(result.Excused))
-		Expect(outcome(list, result.Cluster{Topology: "HighlyAvailable"}, outage("tnf-setup-job_JobRunning"))).To(Equal(result.Fail))
+		const reason = "tnf-setup-job_JobRunning"
+		Expect(outcome(list, result.Cluster{Topology: "DualReplica"}, outage(reason))).To(Equal(result.Excused))
+		Expect(outcome(list, result.Cluster{Topology: "HighlyAvailable"}, outage(reason))).To(Equal(result.Fail))
 	})
 
 	It("28743: an entry for vSphere excuses neither AWS nor, for sure, an unknown platform", func() {

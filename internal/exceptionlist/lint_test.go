@@ -86,6 +86,7 @@ var _ = Describe("Warnings", func() {
 	It("name an entry from the day after its last", func() {
 		list := mustParse("expires: 2020-03-01, reasons: A")
 		Expect(list.Warnings(noon)).To(BeEmpty())
-		Expect(list.Warnings(noon.Add(12 * time.Hour))).To(HaveExactElements(HaveField("Message", ContainSubstring("expired after 2020-03-01"))))
+		Expect(list.Warnings(noon.Add(12 * time.Hour))).To(
+			HaveExactElements(HaveField("Message", ContainSubstring("expired after 2020-03-01"))))
 	})
 })

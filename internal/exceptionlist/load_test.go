@@ -29,7 +29,8 @@ func parse(content string) (exceptionlist.List, error) {
 func file(entries ...string) string {
 	content := "exceptions:\n"
 	for _, keys := range entries {
-		content += `- {<<: {id: e, rule: available, operator: etcd, reasons: "*", byDesign: true, note: Why.}, ` + keys + "}\n"
+		content += `- {<<: {id: e, rule: available, operator: etcd, reasons: "*", byDesign: true, note: Why.}, ` +
+			keys + "}\n"
 	}
 	return content
 }
@@ -55,17 +56,22 @@ var _ = Describe("an exception file", func() {
 			Reasons: []exceptionlist.Glob{"IngressUnavailable", "*_Deploying", ""},
 			Bug:     "https://issues.redhat.com/browse/OCPBUGS-25739", Note: "The router is briefly unreachable.",
 			Message: regexp.MustCompile(`router-\w+ is not ready`), MaxDuration: 10 * time.Minute, Persistent: true,
-			Topologies: []string{"DualReplica", "HighlyAvailable"}, Platforms: []string{"VSphere"}, Architectures: []string{"s390x"},
+			Topologies: []string{"DualReplica", "HighlyAvailable"},
+			Platforms:  []string{"VSphere"}, Architectures: []string{"s390x"},
 			Expires: time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC),
 		}, {
 			Position: yamlfile.Position{File: frozen, Line: 18},
-			ID:       "slow-network", Rule: "time-limit", Operator: "network", ByDesign: true, Note: "It updates one node at a time.",
+			ID:       "slow-network", Rule: "time-limit", Operator: "network",
+			ByDesign: true, Note: "It updates one node at a time.",
 		}}))
 	})
 
 	It("reads the same as people type it", func() {
-		Expect(mustParse("operator: Etcd, reasons: A, platforms: vsphere, topologies: dual, architectures: x86_64, releases: 4.20, expires: '2027-03-01', message: \"x\\n\"")).To(Equal(
-			mustParse("reasons: [A], platforms: [VSphere], topologies: [DualReplica], architectures: [amd64], releases: '4.20', expires: 2027-03-01, message: x")))
+		typed := mustParse("operator: Etcd, reasons: A, platforms: vsphere, topologies: dual, architectures: x86_64, " +
+			"releases: 4.20, expires: '2027-03-01', message: \"x\\n\"")
+		canonical := mustParse("reasons: [A], platforms: [VSphere], topologies: [DualReplica], architectures: [amd64], " +
+			"releases: '4.20', expires: 2027-03-01, message: x")
+		Expect(typed).To(Equal(canonical))
 	})
 
 	It("may have no entries", func() {
@@ -74,7 +80,8 @@ var _ = Describe("an exception file", func() {
 
 	DescribeTable("with one slip gets one fault",
 		func(keys, want string) {
-			Expect(parse(file(keys))).Error().To(HaveExactElements(HaveField("String()", And(HavePrefix("f.yaml:2: "), ContainSubstring(want)))))
+			Expect(parse(file(keys))).Error().To(
+				HaveExactElements(HaveField("String()", And(HavePrefix("f.yaml:2: "), ContainSubstring(want)))))
 		},
 		EntryDescription("%[1]s"),
 		Entry(nil, "maxduration: 1m", `unknown key "maxduration": did you mean "maxDuration"?`),
@@ -93,7 +100,8 @@ var _ = Describe("an exception file", func() {
 		Entry(nil, "bug: 'https://example.com/1'", "has both bug and byDesign"),
 		Entry(nil, "byDesign: false, bug: OCPBUGS-1", `"OCPBUGS-1" is not a URL`),
 		Entry(nil, "byDesign: false, bug: 'javascript://x/%0Aalert(1)'", "is not a URL"),
-		Entry(nil, "byDesign: false, bug: 'https://me:hunter2@example.com/1'", `"https://[redacted]@example.com/1" has a user name`),
+		Entry(nil, "byDesign: false, bug: 'https://me:hunter2@example.com/1'",
+			`"https://[redacted]@example.com/1" has a user name`),
 		Entry(nil, "note: ' '", "note: is empty"),
 		Entry(nil, "message: '*timeout'", "is not a regular expression (missing argument"),
 		Entry(nil, "message: ''", "message: is empty"),
@@ -124,11 +132,13 @@ var _ = Describe("an exception file", func() {
 	})
 
 	It("is told when it lacks its first line", func() {
-		Expect(parse("- id: a\n  rule: degraded\n")).Error().To(MatchError(`f.yaml:1: found a list: put the line "exceptions:" above the entries`))
+		Expect(parse("- id: a\n  rule: degraded\n")).Error().To(
+			MatchError(`f.yaml:1: found a list: put the line "exceptions:" above the entries`))
 	})
 
 	It("blames the entry that merges in an id", func() {
-		Expect(parse("exceptions:\n- &a {id: a, rule: time-limit, operator: dns, byDesign: true, note: x}\n- <<: *a\n")).Error().To(
+		content := "exceptions:\n- &a {id: a, rule: time-limit, operator: dns, byDesign: true, note: x}\n- <<: *a\n"
+		Expect(parse(content)).Error().To(
 			MatchError(HavePrefix(`f.yaml:3: duplicate id "a", merged in from f.yaml:2`)))
 	})
 })

@@ -45,7 +45,8 @@ var _ = DescribeTable("Headroom",
 
 func FuzzLiteral(f *testing.F) {
 	for _, seed := range []string{
-		"", "A", "null", "no", "4.20", "<<", "~", "a, b; c", "^a.*|b.+$", `[\`, "“a”", "a\nb\x00\x1b[2J\u202e\xff", "a/b", "- #: {'\"", "é😀",
+		"", "A", "null", "no", "4.20", "<<", "~", "a, b; c", "^a.*|b.+$", `[\`, "“a”",
+		"a\nb\x00\x1b[2J\u202e\xff", "a/b", "- #: {'\"", "é😀",
 		strings.Repeat(".", 300), strings.Repeat("é", 5000),
 	} {
 		f.Add(seed)
@@ -53,7 +54,8 @@ func FuzzLiteral(f *testing.F) {
 	f.Fuzz(func(t *testing.T, reason string) {
 		part, _, _ := strings.Cut(reason, "::")
 		content, err := yaml.Marshal(exceptionlist.Document{Exceptions: []exceptionlist.Written{{
-			ID: "e", Rule: "degraded", Operator: "etcd", ByDesign: true, Note: "Why.", Reasons: []exceptionlist.Glob{exceptionlist.Literal(part)},
+			ID: "e", Rule: "degraded", Operator: "etcd", ByDesign: true, Note: "Why.",
+			Reasons: []exceptionlist.Glob{exceptionlist.Literal(part)},
 		}}})
 		if err != nil || text.Printable(string(content)) != string(content) {
 			t.Fatalf("wrote %q: %v", content, err)

@@ -104,7 +104,10 @@ var _ = It("A log names the manifest that could not be applied for hours", func(
 	r := inFolder(map[string]string{"operator-events.txt": `
 May 14 10:00:00.000 W clusterversion/version changed Progressing to True: Working towards 4.21.1
 May 14 10:02:00.000 I clusteroperator/config-operator versions: operator 4.20.8 -> 4.21.1
-May 14 10:20:00.000 E clusterversion/version changed Failing to True: MultipleErrors: Multiple errors are preventing progress:\n* Could not update serviceaccount "openshift-x/y" (600 of 900): the object is invalid\n* Cluster operator dns is not available
+May 14 10:20:00.000 E clusterversion/version changed Failing to True: MultipleErrors: ` +
+		`Multiple errors are preventing progress:\n` +
+		`* Could not update serviceaccount "openshift-x/y" (600 of 900): the object is invalid\n` +
+		`* Cluster operator dns is not available
 May 14 13:00:00.000 W clusteroperator/dns condition/Progressing reason/AsExpected status/False changed: 
 `})
 	Expect(r.Obstacles[0]).To(And(
@@ -114,7 +117,8 @@ May 14 13:00:00.000 W clusteroperator/dns condition/Progressing reason/AsExpecte
 
 var _ = It("A must-gather names the budget that a drain is stuck on, and no pod that a drain leaves", func() {
 	pod := func(name, more string) string {
-		return "---\n{apiVersion: v1, kind: Pod, metadata: {namespace: shop, name: " + name + ", labels: {app: ledger}" + more + "}, " +
+		return "---\n{apiVersion: v1, kind: Pod, metadata: {namespace: shop, name: " + name +
+			", labels: {app: ledger}" + more + "}, " +
 			"spec: {nodeName: w}, status: {phase: Running, conditions: [{type: Ready, status: 'True'}]}}\n"
 	}
 	r := inFolder(map[string]string{

@@ -226,11 +226,12 @@ var _ = Describe("obstacles", func() {
 	})
 })
 
-var _ = DescribeTable("The headline names only obstacles that the upgrade waits for", func(s *scenario.Scenario, want string) {
-	r := judged(s.At("20m").Recording()).Result
-	Expect(describe.HeldUp(r)).To(HaveSuffix(want))
-	Expect(r.Obstacles[0].Aside).To(BeFalse())
-},
+var _ = DescribeTable("The headline names only obstacles that the upgrade waits for",
+	func(s *scenario.Scenario, want string) {
+		r := judged(s.At("20m").Recording()).Result
+		Expect(describe.HeldUp(r)).To(HaveSuffix(want))
+		Expect(r.Obstacles[0].Aside).To(BeFalse())
+	},
 	Entry("not an operator of a later stage",
 		upgrading().Flip("console", scenario.Degraded, "A").At("2m").Flip("etcd", scenario.Degraded, "B"),
 		"held up by operator etcd"),

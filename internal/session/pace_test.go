@@ -9,11 +9,12 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
 
-var _ = DescribeTable("The pace of judging", func(cost time.Duration, fresh recording.Type, expected bool, wait time.Duration) {
-	p, events := pace{at: time.Now(), cost: cost}, []recording.Event{{Type: fresh}}
-	Expect(p.due(p.at.Add(wait), events, expected)).To(BeFalse())
-	Expect(p.due(p.at.Add(wait+time.Millisecond), events, expected)).To(BeTrue())
-},
+var _ = DescribeTable("The pace of judging",
+	func(cost time.Duration, fresh recording.Type, expected bool, wait time.Duration) {
+		p, events := pace{at: time.Now(), cost: cost}, []recording.Event{{Type: fresh}}
+		Expect(p.due(p.at.Add(wait), events, expected)).To(BeFalse())
+		Expect(p.due(p.at.Add(wait+time.Millisecond), events, expected)).To(BeTrue())
+	},
 	Entry("a small recording with news", time.Millisecond, recording.Changed, false, 100*time.Millisecond),
 	Entry("a small recording at rest", time.Millisecond, recording.Heartbeat, false, time.Second/2),
 	Entry("a huge recording with news", time.Second, recording.Changed, false, 10*time.Second),

@@ -56,7 +56,8 @@ var _ = Describe("a window", func() {
 
 	It("is in doubt after the operators' last progress, once the ClusterVersion is lost", func() {
 		gap := &recording.Gap{Kind: recording.KindClusterVersion, From: scenario.Time("2m"), Closure: recording.Open}
-		t := built(begun().At("2m").Add(recording.Event{Type: recording.GapEvent, Gap: gap}).At("9m").RollOutRest().At("1h").Recording())
+		s := begun().At("2m").Add(recording.Event{Type: recording.GapEvent, Gap: gap})
+		t := built(s.At("9m").RollOutRest().At("1h").Recording())
 		Expect(t.Judged).To(HaveExactElements(between("1m", "11m")))
 		Expect(t.PerhapsJudged).To(HaveExactElements(HaveField("From", scenario.Time("11m"))))
 	})
@@ -80,7 +81,8 @@ var _ = Describe("a condition across a break", func() {
 	It("is in doubt only until its lastTransitionTime, and only if that moved", func() {
 		s := begun().At("10m").EditOperator("dns", func(o *recording.Operator) { o.Available.Since = scenario.Time("10m") })
 		dns := built(relisted(s, "5m", "50m")).Operators[0]
-		Expect(dns.Available.Doubts).To(ContainElement(And(HaveField("Span", between("5m", "10m1s")), HaveField("Suspect", true))))
+		Expect(dns.Available.Doubts).To(
+			ContainElement(And(HaveField("Span", between("5m", "10m1s")), HaveField("Suspect", true))))
 		Expect(dns.Degraded.Doubts).NotTo(ContainElement(HaveField("To", BeTemporally(">", scenario.Start))))
 	})
 })
