@@ -51,7 +51,8 @@ var _ = Describe("A ledger", func() {
 	It("makes an event only of a newer write that changes a kept field", func() {
 		Expect(observe(node("a", 20, "1"))).To(BeEmpty())
 		Expect(observe(node("a", 15, "2"))).To(BeEmpty())
-		Expect(observe(node("a", 21, "2"))).To(ConsistOf(And(event(recording.Changed, "a"), HaveField("Revision", uint64(21)))))
+		Expect(observe(node("a", 21, "2"))).To(
+			ConsistOf(And(event(recording.Changed, "a"), HaveField("Revision", uint64(21)))))
 	})
 
 	It("takes a deletion that carries the last state's revision, and nothing old after it", func() {

@@ -45,7 +45,8 @@ var _ = Describe("Reducing an operator", func() {
 	It("keeps the first condition of each type, and takes an odd status for Unknown", func() {
 		o := withConditions(`
 			{"type": "Degraded", "status": "True", "reason": "A", "message": "m", "lastTransitionTime": "2026-03-02T10:03:00Z"},
-			{"type": "Degraded", "status": "False"}, {"type": "Available", "status": "maybe"}, {"type": "Own", "status": "False"}`)
+			{"type": "Degraded", "status": "False"}, {"type": "Available", "status": "maybe"}, ` +
+			`{"type": "Own", "status": "False"}`)
 		Expect(o.Degraded).To(Equal(recording.Condition{Status: recording.True, Reason: "A", Message: "m", Since: minute(3)}))
 		Expect(o.Available.Status).To(Equal(recording.Unknown))
 		Expect(o.Progressing).To(BeZero())
@@ -58,7 +59,8 @@ var _ = Describe("Reducing an operator", func() {
 		for i := range 100 {
 			fmt.Fprintf(&many, `{"type": "Own%d", "status": "True"},`, i)
 		}
-		o := withConditions(many.String() + `{"type": "Upgradeable", "status": "False"}, {"type": "Available", "status": "True"}`)
+		o := withConditions(many.String() +
+			`{"type": "Upgradeable", "status": "False"}, {"type": "Available", "status": "True"}`)
 		Expect(o.Conditions).To(HaveLen(65))
 		Expect(o.Condition("Upgradeable").Status).To(Equal(recording.False))
 		Expect(o.Available.Status).To(Equal(recording.True))
@@ -89,7 +91,8 @@ var _ = Describe("Reducing an operator", func() {
 		o := reduced(recording.KindOperator, `{"status": {
 			"versions": [{"name": "operator", "version": "2"}, {"name": "etcd", "version": "1"}],
 			"relatedObjects": [{"resource": "namespaces", "name": "b"}, {"resource": "secrets", "name": "c"},
-				{"resource": "namespaces", "name": "a"}, {"resource": "namespaces", "name": "b"}, {"resource": "namespaces"}]}}`).Operator
+				{"resource": "namespaces", "name": "a"}, {"resource": "namespaces", "name": "b"}, `+
+			`{"resource": "namespaces"}]}}`).Operator
 		Expect(o.Versions).To(Equal([]recording.Version{{Name: "etcd", Version: "1"}, {Name: "operator", Version: "2"}}))
 		Expect(o.Namespaces).To(Equal([]string{"a", "b"}))
 	})
@@ -108,8 +111,10 @@ var _ = Describe("Reducing a ClusterVersion", func() {
 	It("keeps its history, and the image where no version is asked for", func() {
 		v := reduced(recording.KindClusterVersion, `{"spec": {"clusterID": "id", "desiredUpdate": {"image": "new"}},
 			"status": {"conditions": [{"type": "Failing", "status": "True"}], "history": [
-				{"state": "Partial", "version": "4.21.1", "image": "new", "startedTime": "2026-03-02T10:09:00Z", "completionTime": null},
-				{"state": "Completed", "version": "4.20.8", "startedTime": "2026-03-02T10:01:00Z", "completionTime": "2026-03-02T10:02:00Z"}
+				{"state": "Partial", "version": "4.21.1", "image": "new", `+
+			`"startedTime": "2026-03-02T10:09:00Z", "completionTime": null},
+				{"state": "Completed", "version": "4.20.8", `+
+			`"startedTime": "2026-03-02T10:01:00Z", "completionTime": "2026-03-02T10:02:00Z"}
 			]}}`).ClusterVersion
 		Expect(v.History).To(Equal([]recording.HistoryEntry{
 			{Version: "4.21.1", Image: "new", Started: minute(9)},
@@ -143,7 +148,8 @@ var _ = DescribeTable("Reducing a node", func(object, field string, want any) {
 	Entry("a worker", `{"metadata": {"labels": {"node-role.kubernetes.io/worker": ""}}}`, "ControlPlane", false),
 	Entry("no kubelet yet", `{"metadata": {"labels": {"kubernetes.io/arch": "arm64"}}}`, "Architecture", "arm64"),
 	Entry("a drain asked for", `{"metadata": {"annotations": {"MCO/desiredDrain": "drain-b"}}}`, "Draining", true),
-	Entry("a drain done", `{"metadata": {"annotations": {"MCO/desiredDrain": "drain-b", "MCO/lastAppliedDrain": "drain-b"}}}`,
+	Entry("a drain done",
+		`{"metadata": {"annotations": {"MCO/desiredDrain": "drain-b", "MCO/lastAppliedDrain": "drain-b"}}}`,
 		"Draining", false),
 	Entry("an uncordon", `{"metadata": {"annotations": {"MCO/desiredDrain": "uncordon-b"}}}`, "Draining", false),
 	Entry("Ready, less its message", `{"status": {"conditions": [{"type": "Ready", "status": "True", "message": "m"},

@@ -22,7 +22,9 @@ import (
 )
 
 // hasty takes any drain for stalled almost at once.
-var hasty = cluster.Timing{MaxBackoff: time.Second, Heartbeat: 200 * time.Millisecond, StalledDrain: 400 * time.Millisecond}
+var hasty = cluster.Timing{
+	MaxBackoff: time.Second, Heartbeat: 200 * time.Millisecond, StalledDrain: 400 * time.Millisecond,
+}
 
 // required are the permissions without which nothing is recorded.
 var required = []rbacv1.PolicyRule{
@@ -96,7 +98,8 @@ var _ = Describe("A stalled drain", Ordered, func() {
 		Eventually(r.looks).ShouldNot(BeEmpty())
 	}
 
-	It("names the pod and the budget that the server refuses, and no other, until they give way", func(ctx context.Context) {
+	It("names the pod and the budget that the server refuses, and no other, "+
+		"until they give way", func(ctx context.Context) {
 		stall(ctx)
 		r.awaitLooks()
 		Expect(r.looks()).To(HaveExactElements(blocked))
@@ -111,7 +114,8 @@ var _ = Describe("A stalled drain", Ordered, func() {
 		r.stop()
 	})
 
-	It("names a pod that won't terminate, leaves static pods out, and records nothing of a spec", func(ctx context.Context) {
+	It("names a pod that won't terminate, leaves static pods out, "+
+		"and records nothing of a spec", func(ctx context.Context) {
 		const secret = "swordfish"
 		spec := corev1.PodSpec{NodeName: "worker-0", Containers: []corev1.Container{
 			{Name: "main", Image: secret, Env: []corev1.EnvVar{{Name: "WORD", Value: secret}}},
@@ -127,7 +131,8 @@ var _ = Describe("A stalled drain", Ordered, func() {
 		r.act.DeletePod("shop", "static", 1)
 		stall(ctx)
 		Expect(r.looks()[0].Pods).To(HaveExactElements(blocked.Pods[0], And(
-			HaveField("Name", "volume"), HaveField("Finalizers", ConsistOf("example.com/unmount")), HaveField("Deadline", Not(BeZero())),
+			HaveField("Name", "volume"), HaveField("Finalizers", ConsistOf("example.com/unmount")),
+			HaveField("Deadline", Not(BeZero())),
 		)))
 		Expect(r.written()).NotTo(ContainSubstring(secret))
 	})

@@ -66,7 +66,8 @@ func clockOffBy(d time.Duration) testcluster.Fault {
 var _ = Describe("A recorder whose server misbehaves", Ordered, ContinueOnFailure, func() {
 	r := newRig()
 
-	DescribeTable("resumes after errors in mid-run, and loses nothing (origin 26862)", func(ctx context.Context, code int) {
+	DescribeTable("resumes after errors in mid-run, "+
+		"and loses nothing (origin 26862)", func(ctx context.Context, code int) {
 		r.startUpgrade(ctx, brisk)
 		r.disconnect(code)
 		r.act.Blip("dns", available, "InTheGap", "")
@@ -104,7 +105,9 @@ var _ = Describe("A recorder whose server misbehaves", Ordered, ContinueOnFailur
 		r.act.Blip("dns", available, "WhileExpired", "")
 		r.connect(r.proxy.URL, testcluster.Bob)
 		Expect(problems(r.finish())).To(ConsistOf("fail available/dns WhileExpired"))
-		Expect(r.written()).NotTo(Or(ContainSubstring(r.cluster.Token(testcluster.Alice)), ContainSubstring(r.cluster.Token(testcluster.Bob))))
+		Expect(r.written()).NotTo(Or(
+			ContainSubstring(r.cluster.Token(testcluster.Alice)),
+			ContainSubstring(r.cluster.Token(testcluster.Bob))))
 	})
 
 	It("does not follow a kubeconfig to another server", func(ctx context.Context) {
@@ -167,7 +170,8 @@ var _ = Describe("A recorder whose server misbehaves", Ordered, ContinueOnFailur
 		r.act.Blip("ingress", available, "NewLife", "")
 		r.proxy.Set(noResume(ctx, r, nil))
 		Eventually(r.soFar).Should(haveGap(recording.KindOperator, recording.Walked))
-		Expect(problems(r.finish())).To(ConsistOf("fail degraded/console BeforeDeletion", "fail available/ingress OldLife NewLife"))
+		Expect(problems(r.finish())).To(
+			ConsistOf("fail degraded/console BeforeDeletion", "fail available/ingress OldLife NewLife"))
 	})
 
 	It("recovers a whole upgrade, with a scale-up, from one gap", func(ctx context.Context) {
@@ -191,7 +195,8 @@ var _ = Describe("A recorder whose server misbehaves", Ordered, ContinueOnFailur
 		r.disconnect(http.StatusBadGateway)
 		verdict := r.stop()
 		Expect(verdict).To(And(HaveField("Verdict", result.Inconclusive), haveGap(recording.KindOperator, recording.Open)))
-		Expect(problems(verdict)).To(ContainElements("inconclusive available/dns", "inconclusive degraded/etcd", "inconclusive coverage/"))
+		Expect(problems(verdict)).To(
+			ContainElements("inconclusive available/dns", "inconclusive degraded/etcd", "inconclusive coverage/"))
 	})
 
 	DescribeTable("notices a watch that is open and silent", func(ctx context.Context, silence func() (undo func())) {
@@ -315,7 +320,8 @@ var _ = Describe("A recorder whose server misbehaves", Ordered, ContinueOnFailur
 			r.act.AddWorker(fmt.Sprint("many-", i))
 		}
 		r.start(ctx, brisk)
-		Expect(slices.ContainsFunc(r.proxy.Requests(), func(u *url.URL) bool { return u.Query().Has("continue") })).To(BeTrue())
+		continues := func(u *url.URL) bool { return u.Query().Has("continue") }
+		Expect(slices.ContainsFunc(r.proxy.Requests(), continues)).To(BeTrue())
 		awaitNextSecond() // Or else the heartbeat would be no write.
 		r.act.SetReady("worker-0", true)
 		r.act.Cordon("worker-1")

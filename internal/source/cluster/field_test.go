@@ -37,7 +37,8 @@ func noHistory(ctx context.Context, r *rig) testcluster.Fault {
 var _ = Describe("A recorder in the field", Ordered, ContinueOnFailure, func() {
 	r := newRig()
 
-	It("finds every outage, at its time, if the Date header is 20 s ahead of the objects' timestamps", func(ctx context.Context) {
+	It("finds every outage, at its time, "+
+		"if the Date header is 20 s ahead of the objects' timestamps", func(ctx context.Context) {
 		r.proxy.Set(clockOffBy(20 * time.Second))
 		r.start(ctx, brisk)
 		// The operators fall quiet for longer than the clocks differ, and ClusterVersion does not.
@@ -63,8 +64,9 @@ var _ = Describe("A recorder in the field", Ordered, ContinueOnFailure, func() {
 			r.startUpgrade(ctx, brisk)
 			r.stop()
 			// As if its writer had kept none of these.
-			earlier := regexp.MustCompile(`,"(?:architecture|platform|image)":"[^"]*"|"[a-zA-Z.]+\.(?:architecture|platform|image)",`).
-				ReplaceAllString(r.written(), "")
+			facts := regexp.MustCompile(`,"(?:architecture|platform|image)":"[^"]*"|` +
+				`"[a-zA-Z.]+\.(?:architecture|platform|image)",`)
+			earlier := facts.ReplaceAllString(r.written(), "")
 			Expect(len(earlier)).To(BeNumerically("<", len(r.written())-200))
 			Expect(os.WriteFile(r.path(), []byte(earlier), 0o600)).To(Succeed())
 			r.act.EditNode("worker-0", func(n *corev1.Node) { n.Labels["unrelated"] = "yes" })
@@ -96,7 +98,8 @@ var _ = Describe("A recorder in the field", Ordered, ContinueOnFailure, func() {
 		Expect(r.written()).NotTo(ContainSubstring(string(recording.Terminating)))
 	})
 
-	DescribeTable("notices a restore of etcd whose revision has passed the cursor", func(ctx context.Context, undone, redone func()) {
+	DescribeTable("notices a restore of etcd "+
+		"whose revision has passed the cursor", func(ctx context.Context, undone, redone func()) {
 		r.startUpgrade(ctx, brisk)
 		backup, err := r.cluster.Etcd.Backup()
 		Expect(err).NotTo(HaveOccurred())
@@ -118,7 +121,8 @@ var _ = Describe("A recorder in the field", Ordered, ContinueOnFailure, func() {
 		redone()
 		r.proxy.Set(nil)
 
-		Eventually(r.soFar).Should(And(haveGap(recording.KindOperator, recording.Lost), haveGap(recording.KindNode, recording.Lost)))
+		Eventually(r.soFar).Should(
+			And(haveGap(recording.KindOperator, recording.Lost), haveGap(recording.KindNode, recording.Lost)))
 		Expect(r.finish().Verdict).To(Equal(result.Inconclusive))
 	},
 		Entry("in an operator that was written again",

@@ -173,5 +173,6 @@ func problems(r *result.Result) (names []string) {
 }
 
 func findingsOf(r *result.Result, rule, operator string) []result.Finding {
-	return r.Cases[slices.IndexFunc(r.Cases, func(c result.Case) bool { return c.Rule == rule && c.Operator == operator })].Findings
+	isWanted := func(c result.Case) bool { return c.Rule == rule && c.Operator == operator }
+	return r.Cases[slices.IndexFunc(r.Cases, isWanted)].Findings
 }

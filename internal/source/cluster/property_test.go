@@ -149,7 +149,9 @@ func (b *backlog) next() (c change, err error) {
 
 // recordWithBreaks plays a history to the real trackers. At the start of a slot,
 // the watches of a random set of kinds break with the given chance.
-func recordWithBreaks(history *recording.Recording, random *rand.Rand, chance float64, mayCompact bool) *recording.Recording {
+func recordWithBreaks(
+	history *recording.Recording, random *rand.Rand, chance float64, mayCompact bool,
+) *recording.Recording {
 	w := &world{random: random}
 	rec := &recording.Recording{Header: history.Header}
 	stores, trackers := map[recording.Kind]*store{}, map[recording.Kind]*tracker{}
@@ -223,7 +225,8 @@ func recordWithBreaks(history *recording.Recording, random *rand.Rand, chance fl
 func sameFindings(a, b []result.Finding) bool {
 	near := func(a, b time.Time) bool { return a.Sub(b).Abs() <= 2*time.Second }
 	return slices.EqualFunc(a, b, func(a, b result.Finding) bool {
-		return slices.Equal(a.Reasons, b.Reasons) && near(a.From, b.From) && near(a.To, b.To) && a.Open == b.Open && a.PreExisting == b.PreExisting
+		return slices.Equal(a.Reasons, b.Reasons) && near(a.From, b.From) && near(a.To, b.To) &&
+			a.Open == b.Open && a.PreExisting == b.PreExisting
 	})
 }
 
@@ -233,7 +236,9 @@ var _ = Describe("random histories with random breaks", func() {
 
 	// compare calls check with each case of a broken watch, and that of an unbroken one.
 	// covered says whether the coverage rule passed.
-	compare := func(mayCompact bool, check func(seed uint64, got, want result.Case, covered bool)) (closures map[string]int) {
+	compare := func(
+		mayCompact bool, check func(seed uint64, got, want result.Case, covered bool),
+	) (closures map[string]int) {
 		closures = map[string]int{}
 		for seed := range uint64(histories) {
 			random := rand.New(rand.NewPCG(seed, 0))
@@ -244,7 +249,9 @@ var _ = Describe("random histories with random breaks", func() {
 			for _, gap := range got.Gaps {
 				closures[gap.Closure]++
 			}
-			covered := slices.ContainsFunc(got.Cases, func(c result.Case) bool { return c.Rule == "coverage" && c.Outcome == result.Pass })
+			covered := slices.ContainsFunc(got.Cases, func(c result.Case) bool {
+				return c.Rule == "coverage" && c.Outcome == result.Pass
+			})
 			for _, c := range got.Cases {
 				i := slices.IndexFunc(want.Cases, func(o result.Case) bool { return o.Rule == c.Rule && o.Operator == c.Operator })
 				check(seed, c, want.Cases[i], covered)

@@ -42,7 +42,8 @@ func (f fileSet) zip() string { return f.zipAs(zip.FileHeader{Method: zip.Deflat
 
 var _ = DescribeTableSubtree("A compressed file", func(name, ending string, with archives.Compressor) {
 	It("reads as it does uncompressed, whatever it is called", func() {
-		Expect(load(save("saved.txt", compress(with, sample("operators.yaml"))))).To(Equal(must(pipe(sample("operators.yaml")))))
+		Expect(load(save("saved.txt", compress(with, sample("operators.yaml"))))).To(
+			Equal(must(pipe(sample("operators.yaml")))))
 		Expect(story(pipe(compress(with, jobFiles(nil).tar())))).To(Equal(sampleJob))
 	})
 
@@ -110,8 +111,10 @@ var _ = It("zstd data may not ask for memory without bound", func() {
 })
 
 var _ = It("xz data may not ask for memory without bound", func() {
-	const wideWindow = "fd377a585a000000ff12d941020021011e0000009b075166010000780000000000011101ada6580406729e7a010000000000595a"
-	Expect(pipe(string(must(hex.DecodeString(wideWindow))))).Error().To(MatchError(ContainSubstring("xz window is over the limit of 64 MB")))
+	const wideWindow = "fd377a585a000000ff12d941020021011e0000009b0751660100007800000000000111" +
+		"01ada6580406729e7a010000000000595a"
+	Expect(pipe(string(must(hex.DecodeString(wideWindow))))).Error().To(
+		MatchError(ContainSubstring("xz window is over the limit of 64 MB")))
 })
 
 var _ = Describe("A zip", func() {
@@ -180,7 +183,8 @@ var _ = Describe("An Insights archive", func() {
 	})
 
 	It("gives its pods", func() {
-		archive["config/pod/openshift-console/console-1.json"] = `{"metadata":{"name":"console-1","namespace":"openshift-console"},
+		archive["config/pod/openshift-console/console-1.json"] = `{"metadata":{"name":"console-1",` +
+			`"namespace":"openshift-console"},
 			"spec":{"containers":[{"name":"console"}]},"status":{"phase":"Running"}}`
 		Expect(must(pipe(archive.tar())).Events).To(ContainElement(
 			HaveField("Source", Equal(&recording.Source{Kind: recording.KindPod, Present: true}))))

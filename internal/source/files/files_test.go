@@ -96,7 +96,8 @@ var _ = Describe("A captured trace", func() {
 			seen[meta.UID] = true
 		}
 		Expect(listed).To(Equal(map[recording.Kind]int{
-			recording.KindOperator: 31, recording.KindClusterVersion: 1, recording.KindInfrastructure: 1, recording.KindNode: 6, recording.KindPool: 2,
+			recording.KindOperator: 31, recording.KindClusterVersion: 1, recording.KindInfrastructure: 1,
+			recording.KindNode: 6, recording.KindPool: 2,
 		}))
 		Expect(fresh).To(ConsistOf(created))
 	}, Entry(nil, "clean"), Entry(nil, "retarget"), Entry(nil, "violations", "worker-3"))
@@ -108,7 +109,9 @@ var _ = Describe("A captured trace", func() {
 		Expect(pipe(resave(trace("violations")))).To(Equal(must(load(tracePath("violations")))))
 	},
 		Entry("with a BOM", func(s string) string { return "\uFEFF" + s }),
-		Entry("with CRLF and blank lines", func(s string) string { return "\r\n" + strings.ReplaceAll(s, "\n", "\r\n \r\n") }),
+		Entry("with CRLF and blank lines", func(s string) string {
+			return "\r\n" + strings.ReplaceAll(s, "\n", "\r\n \r\n")
+		}),
 		Entry("with no last newline", strings.TrimSpace),
 		Entry("as UTF-16LE", utf16(unicode.LittleEndian)),
 		Entry("as UTF-16BE, gzipped", func(s string) string { return gzipped(utf16(unicode.BigEndian)(s)) }),
@@ -137,7 +140,8 @@ var _ = Describe("A captured trace", func() {
 
 	It("is judged as far as it goes if its gzip was cut off", func() {
 		packed := gzipped(trace("clean"))
-		Expect(must(pipe(packed[:len(packed)/2])).Events).To(ContainElement(HaveField("Note", HavePrefix("standard input is cut off at line"))))
+		Expect(must(pipe(packed[:len(packed)/2])).Events).To(
+			ContainElement(HaveField("Note", HavePrefix("standard input is cut off at line"))))
 	})
 })
 
@@ -145,10 +149,13 @@ var _ = Describe("Unusable input", func() {
 	DescribeTable("gets one clear message", func(content func() string, message string) {
 		Expect(pipe(content())).Error().To(MatchError(MatchRegexp(message)))
 	},
-		Entry("nothing", func() string { return "\n" }, `(?s)^standard input: the input is empty.*recording.jsonl.*watch events`),
+		Entry("nothing", func() string { return "\n" },
+			`(?s)^standard input: the input is empty.*recording.jsonl.*watch events`),
 		Entry("prose", func() string { return "hello" }, `(?s)^standard input: the format is not recognised.*watch events`),
-		Entry("a broken first line", func() string { return trace("clean")[20:] }, `^standard input:1: not a JSON watch event`),
-		Entry("a broken gzip header", func() string { return "\x1f\x8bnonsense, at length" }, `^standard input: the gzip data is damaged`),
+		Entry("a broken first line", func() string { return trace("clean")[20:] },
+			`^standard input:1: not a JSON watch event`),
+		Entry("a broken gzip header", func() string { return "\x1f\x8bnonsense, at length" },
+			`^standard input: the gzip data is damaged`),
 		Entry("a wrong checksum", func() string {
 			packed := []byte(gzipped(trace("clean")))
 			packed[len(packed)-5]++

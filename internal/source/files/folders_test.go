@@ -17,6 +17,8 @@ const (
 )
 
 func jobFiles(more fileSet) fileSet {
+	failure := "<failure>\nMar 02 11:00:00.000 E clusteroperator/dns" + down + "\n</failure>"
+	nodes := nodeYAML("a", "2026-03-02T12:00:00Z") + nodeYAML("b", "2026-03-02T12:00:00Z")
 	job := fileSet{
 		"build-log.txt":                             sample("build-log.txt"),
 		"prowjob.json":                              `{"kind":"ProwJob","apiVersion":"prow.k8s.io/v1"}`,
@@ -24,9 +26,9 @@ func jobFiles(more fileSet) fileSet {
 		junit + "e2e-timelines_all.json":            sample("e2e-timelines.json"),
 		junit + "e2e-timelines_broken.json":         sample("e2e-timelines.json")[:400] + "\n}}",
 		junit + "cluster-data_20260302-100000.json": sample("cluster-data.json"),
-		junit + "junit.xml":                         "<failure>\nMar 02 11:00:00.000 E clusteroperator/dns" + down + "\n</failure>",
+		junit + "junit.xml":                         failure,
 		"artifacts/gather/clusteroperators.json":    asJSON(sample("operators.yaml")),
-		"artifacts/gather/nodes.yaml":               nodeYAML("a", "2026-03-02T12:00:00Z") + nodeYAML("b", "2026-03-02T12:00:00Z"),
+		"artifacts/gather/nodes.yaml":               nodes,
 		"artifacts/gather/x.log":                    `{"type":"ERROR","message":"no watch event"}`,
 		"artifacts/gather/events.json.gz":           "\x1f\x8bdamaged",
 		"artifacts/gather/core":                     "\x00\x01\x02",
@@ -40,9 +42,11 @@ var _ = Describe("A job's folder", func() {
 	DescribeTable("is judged by its richest source, with what the others say of the cluster", func(input func() string) {
 		Expect(story(load(input()))).To(Equal(sampleJob))
 		Expect(judged(load(input())).Cluster).To(And(
-			HaveField("Topology", "DualReplica"), HaveField("Platform", "BareMetal"), HaveField("Architectures", ConsistOf("arm64")), HaveField("Nodes", 2)))
+			HaveField("Topology", "DualReplica"), HaveField("Platform", "BareMetal"),
+			HaveField("Architectures", ConsistOf("arm64")), HaveField("Nodes", 2)))
 		Expect(notes(load(input()))).To(And(
-			ContainSubstring("Files used: "+eventsFile+", artifacts/gather/nodes.yaml, "+junit+"cluster-data_20260302-100000.json. Passed over: 10 other files."),
+			ContainSubstring("Files used: "+eventsFile+", artifacts/gather/nodes.yaml, "+
+				junit+"cluster-data_20260302-100000.json. Passed over: 10 other files."),
 			MatchRegexp("Passed over as broken: .*e2e-timelines_broken.json")))
 	},
 		Entry("on disk", func() string { return jobFiles(nil).folder() }),
@@ -50,14 +54,17 @@ var _ = Describe("A job's folder", func() {
 	)
 
 	It("joins the phases, and says what lies between them", func() {
-		dir := jobFiles(fileSet{junit + "e2e-events_20260302-110000.json": strings.ReplaceAll(sample("e2e-timelines.json"), "T10:", "T11:")}).folder()
-		Expect(story(load(dir))).To(ContainElements("1m0s changed etcd Degraded=True 4.20.8", "1h1m0s changed etcd Degraded=True 4.21.1", "1h15m0s heartbeat"))
+		anHourLater := strings.ReplaceAll(sample("e2e-timelines.json"), "T10:", "T11:")
+		dir := jobFiles(fileSet{junit + "e2e-events_20260302-110000.json": anHourLater}).folder()
+		Expect(story(load(dir))).To(ContainElements(
+			"1m0s changed etcd Degraded=True 4.20.8", "1h1m0s changed etcd Degraded=True 4.21.1", "1h15m0s heartbeat"))
 		Expect(notes(load(dir))).To(ContainSubstring("No log covers 10:15:00Z to 11:01:00Z"))
 	})
 
 	It("has a gap where no log covers part of an upgrade", func() {
 		first := eventLog("0s "+begins) + "last interval time: From = 2026-03-02 10:05:00 +0000 UTC\n"
-		Expect(story(load(fileSet{"a.txt": first, "b.txt": eventLog("20m etcd" + updated)}.folder()))).To(ContainElement("20m0s gap"))
+		Expect(story(load(fileSet{"a.txt": first, "b.txt": eventLog("20m etcd" + updated)}.folder()))).To(
+			ContainElement("20m0s gap"))
 	})
 
 	It("is refused if spans are the best that it has, and some are broken", func() {
@@ -68,7 +75,8 @@ var _ = Describe("A job's folder", func() {
 	})
 
 	It("is judged by a recording alone, wherever that lies", func() {
-		Expect(load(jobFiles(fileSet{"artifacts/monitor/recording.jsonl": recorded, eventsFile: "broken"}).folder())).To(Equal(must(pipe(recorded))))
+		Expect(load(jobFiles(fileSet{"artifacts/monitor/recording.jsonl": recorded, eventsFile: "broken"}).folder())).To(
+			Equal(must(pipe(recorded))))
 	})
 
 	DescribeTable("is refused", func(more func() fileSet, message string) {
@@ -77,14 +85,24 @@ var _ = Describe("A job's folder", func() {
 		Entry("if its events are broken", func() fileSet {
 			return fileSet{eventsFile: strings.Replace(sample("e2e-events-current.json"), `"Error"`, "Error", 1)}
 		}, `e2e-events_20260302-100000.json:4: not valid JSON`),
-		Entry("if its events are something else", func() fileSet { return fileSet{eventsFile: "<html>Not found"} }, `100000.json: the format is not recognised`),
-		Entry("with another job's prowjob.json", func() fileSet { return fileSet{"other/prowjob.json": "{}"} }, "different jobs"),
-		Entry("with another day's log", func() fileSet { return fileSet{"other.txt": eventLog("48h etcd" + down)} }, "different jobs: they are 47h45m apart"),
+		Entry("if its events are something else", func() fileSet {
+			return fileSet{eventsFile: "<html>Not found"}
+		}, `100000.json: the format is not recognised`),
+		Entry("with another job's prowjob.json", func() fileSet {
+			return fileSet{"other/prowjob.json": "{}"}
+		}, "different jobs"),
+		Entry("with another day's log", func() fileSet {
+			return fileSet{"other.txt": eventLog("48h etcd" + down)}
+		}, "different jobs: they are 47h45m apart"),
 		Entry("with another account of the same time", func() fileSet {
 			return fileSet{"other.txt": eventLog("0s dns"+down, "3m console"+down, "9m console"+up)}
 		}, "different jobs: they tell different stories of console"),
-		Entry("with a later upgrade from the same release", func() fileSet { return fileSet{"other.txt": eventLog("2h etcd" + updated)} }, "different jobs: one leaves etcd at 4.21.1"),
-		Entry("with another platform's cluster-data", func() fileSet { return fileSet{"cluster-data.json": `{"Platform":"aws"}`} }, "different jobs"),
+		Entry("with a later upgrade from the same release", func() fileSet {
+			return fileSet{"other.txt": eventLog("2h etcd" + updated)}
+		}, "different jobs: one leaves etcd at 4.21.1"),
+		Entry("with another platform's cluster-data", func() fileSet {
+			return fileSet{"cluster-data.json": `{"Platform":"aws"}`}
+		}, "different jobs"),
 		Entry("with two recordings", func() fileSet {
 			return fileSet{"a/recording.jsonl": recorded, "b/recording.jsonl": strings.Replace(recorded, "etcd", "dns", 1)}
 		}, "recordings of different runs"),
@@ -113,17 +131,20 @@ var _ = Describe("A must-gather", func() {
 
 	It("is refused if a file that matters is broken", func() {
 		gather[config+"clusterversions/version.yaml"] += "\tbroken"
-		Expect(pipe(gather.tar())).Error().To(MatchError(MatchRegexp(`^standard input/` + config + `clusterversions/version.yaml:\d+: not valid YAML`)))
+		Expect(pipe(gather.tar())).Error().To(
+			MatchError(MatchRegexp(`^standard input/` + config + `clusterversions/version.yaml:\d+: not valid YAML`)))
 	})
 
 	It("is refused if its archive is cut off", func() {
 		archive := gzipped(gather.tar())
 		Expect(pipe(archive[:len(archive)-40])).Error().To(MatchError(ContainSubstring("data is damaged")))
-		Expect(load(fileSet{"must-gather.tar": gather.tar()[:3700]}.folder())).Error().To(MatchError(ContainSubstring("download")))
+		Expect(load(fileSet{"must-gather.tar": gather.tar()[:3700]}.folder())).Error().To(
+			MatchError(ContainSubstring("download")))
 	})
 
 	It("is not blended with another cluster's", func() {
 		gather["other/co.yaml"] = strings.ReplaceAll(sample("operators.yaml"), "etcd-1", "etcd-2")
-		Expect(load(gather.folder())).Error().To(MatchError(ContainSubstring(filepath.Join("other", "co.yaml") + " are from different clusters")))
+		Expect(load(gather.folder())).Error().To(
+			MatchError(ContainSubstring(filepath.Join("other", "co.yaml") + " are from different clusters")))
 	})
 })

@@ -31,13 +31,15 @@ func seed(f *testing.F, names ...string) {
 func FuzzLines(f *testing.F) {
 	seed(f, "events.txt", "build-log.txt")
 	f.Add("Dec 31 23:59:00.000 - 178s  E clusteroperator/a" + down + "\nFeb 29 00:00:00 I clusteroperator/b created\n" +
-		"Dec 31 23:59:00 I node/n roles/master node is ready\nJan 01 00:00:00 W clusterversion/version cluster reached 4.1.2\n")
+		"Dec 31 23:59:00 I node/n roles/master node is ready\n" +
+		"Jan 01 00:00:00 W clusterversion/version cluster reached 4.1.2\n")
 	f.Add("Mar 02 10:00:00 I clusteroperator/\xff versions: \xff 1 -> 2\n")
 	f.Fuzz(importsSoundly)
 }
 
 func FuzzIntervals(f *testing.F) {
-	seed(f, "e2e-events-old.json", "e2e-events-middle.json", "e2e-events-current.json", "e2e-timelines.json", "cluster-data.json")
+	seed(f, "e2e-events-old.json", "e2e-events-middle.json", "e2e-events-current.json",
+		"e2e-timelines.json", "cluster-data.json")
 	f.Fuzz(importsSoundly)
 }
 
@@ -60,15 +62,21 @@ func FuzzArchive(f *testing.F) {
 }
 
 func FuzzStream(f *testing.F) {
-	const stream = `{"time":"2026-03-02T10:00:00Z","type":"ADDED","object":{"apiVersion":"v1","kind":"Node","metadata":{"name":"a","uid":"1"}}}
-{"time":"2026-03-02T10:00:01Z","type":"ADDED","object":{"kind":"ClusterOperator","metadata":{"name":"etcd","resourceVersion":"4"}}}
-{"time":"2026-03-02T10:01:00Z","type":"BOOKMARK","object":{"apiVersion":"v1","kind":"Node"}}
-{"time":"2026-03-02T10:02:00Z","type":"ERROR","object":{"kind":"Status","message":"too old"}}
-{"object":{"kind":"Node","metadata":{"name":"a","uid":"1"},"spec":{"unschedulable":true}},"time":"2026-03-02T10:03:00Z","type":"ADDED"}
-{"time":"2026-03-02T10:04:00Z","type":"DELETED","object":{"kind":"Node","metadata":{"name":"a"}}}
-`
-	untimed := strings.NewReplacer(`"time"`, `"x"`, `"uid"`, `"creationTimestamp":"2026-03-02T10:00:00Z","uid"`).Replace(stream)
-	for _, seed := range []string{stream, untimed, strings.ReplaceAll(untimed, `{"x"`, "{\n\"type\":\"ADDED\",\"x\""), stream[:300], "\uFEFF" + stream, gzipped(stream), recorded, "\xff\xfe{\x00", ""} {
+	const stream = `{"time":"2026-03-02T10:00:00Z","type":"ADDED",` +
+		`"object":{"apiVersion":"v1","kind":"Node","metadata":{"name":"a","uid":"1"}}}` + "\n" +
+		`{"time":"2026-03-02T10:00:01Z","type":"ADDED",` +
+		`"object":{"kind":"ClusterOperator","metadata":{"name":"etcd","resourceVersion":"4"}}}` + "\n" +
+		`{"time":"2026-03-02T10:01:00Z","type":"BOOKMARK","object":{"apiVersion":"v1","kind":"Node"}}` + "\n" +
+		`{"time":"2026-03-02T10:02:00Z","type":"ERROR","object":{"kind":"Status","message":"too old"}}` + "\n" +
+		`{"object":{"kind":"Node","metadata":{"name":"a","uid":"1"},"spec":{"unschedulable":true}},` +
+		`"time":"2026-03-02T10:03:00Z","type":"ADDED"}` + "\n" +
+		`{"time":"2026-03-02T10:04:00Z","type":"DELETED","object":{"kind":"Node","metadata":{"name":"a"}}}` + "\n"
+	untimed := strings.NewReplacer(`"time"`, `"x"`, `"uid"`, `"creationTimestamp":"2026-03-02T10:00:00Z","uid"`).
+		Replace(stream)
+	multiline := strings.ReplaceAll(untimed, `{"x"`, "{\n\"type\":\"ADDED\",\"x\"")
+	for _, seed := range []string{
+		stream, untimed, multiline, stream[:300], "\uFEFF" + stream, gzipped(stream), recorded, "\xff\xfe{\x00", "",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(importsSoundly)

@@ -78,7 +78,8 @@ func story(rec *recording.Recording, err error) []string {
 			condition("Ready", e.Node.Ready)
 		case e.ClusterVersion != nil:
 			for _, entry := range e.ClusterVersion.History {
-				words = append(words, fmt.Sprintf("%s(%s)", map[bool]string{true: "Completed", false: "Partial"}[entry.Completed], entry.Version))
+				state := map[bool]string{true: "Completed", false: "Partial"}[entry.Completed]
+				words = append(words, fmt.Sprintf("%s(%s)", state, entry.Version))
 			}
 		}
 		lines = append(lines, strings.Join(strings.Fields(strings.Join(words, " ")), " "))

@@ -58,8 +58,10 @@ const (
 func spans(outages ...[3]string) string {
 	var items []string
 	for _, o := range outages {
-		items = append(items, fmt.Sprintf(`{"level":"Error","source":"OperatorState","locator":{"keys":{"clusteroperator":"etcd"}},`+
-			`"message":{"reason":%q,"annotations":{"condition":"Available","status":"False"}},"from":"2026-03-02T%sZ","to":"2026-03-02T%sZ"}`, o[0], o[1], o[2]))
+		items = append(items, fmt.Sprintf(`{"level":"Error","source":"OperatorState",`+
+			`"locator":{"keys":{"clusteroperator":"etcd"}},`+
+			`"message":{"reason":%q,"annotations":{"condition":"Available","status":"False"}},`+
+			`"from":"2026-03-02T%sZ","to":"2026-03-02T%sZ"}`, o[0], o[1], o[2]))
 	}
 	return `{"items":[` + strings.Join(items, ",") + "]}"
 }
@@ -74,7 +76,8 @@ var _ = Describe("openshift-tests' output", func() {
 		r := judged(pipe(content))
 		Expect(failures(r)).To(ConsistOf("available console", "degraded etcd"))
 		Expect(r.Cases).To(ContainElement(HaveField("Findings", ConsistOf(And(
-			HaveField("Reasons", ConsistOf("Members_Down", "Quorum_Lost")), HaveField("Message", ContainSubstring(`member "a" is down`)))))))
+			HaveField("Reasons", ConsistOf("Members_Down", "Quorum_Lost")),
+			HaveField("Message", ContainSubstring(`member "a" is down`)))))))
 	},
 		Entry(nil, "events.txt"), Entry(nil, "build-log.txt"),
 		Entry(nil, "e2e-events-old.json"), Entry(nil, "e2e-events-middle.json"), Entry(nil, "e2e-events-current.json"))
@@ -83,17 +86,22 @@ var _ = Describe("openshift-tests' output", func() {
 		pass := []string{"0s etcd" + down, "0s etcd" + up, "1s dns" + up}
 		Expect(story(pipe(eventLog(pass[1:]...) + eventLog(pass...) + eventLog(pass[0])))).To(HaveExactElements(
 			"0s initial version Completed()", "0s initial dns", "0s initial etcd",
-			"0s changed etcd Available=False", "0s changed etcd Available=True", "1s changed dns Available=True", "1s heartbeat"))
+			"0s changed etcd Available=False", "0s changed etcd Available=True",
+			"1s changed dns Available=True", "1s heartbeat"))
 	})
 
 	It("has no initial state for an operator that it saw created", func() {
-		Expect(story(pipe(eventLog("0s "+begins, "1m olm created", "1m olm"+down, "2m olm"+up, "3m olm deleted")))[2:]).To(HaveExactElements(
-			"1m0s changed olm", "1m0s changed olm Available=False", "2m0s changed olm Available=True", "3m0s deleted olm Available=True", "3m0s heartbeat"))
+		log := eventLog("0s "+begins, "1m olm created", "1m olm"+down, "2m olm"+up, "3m olm deleted")
+		Expect(story(pipe(log))[2:]).To(HaveExactElements(
+			"1m0s changed olm", "1m0s changed olm Available=False", "2m0s changed olm Available=True",
+			"3m0s deleted olm Available=True", "3m0s heartbeat"))
 	})
 
 	DescribeTable("reads a condition", func(words, reason, message string) {
 		Expect(must(pipe(eventLog("0s etcd " + words))).Events).To(ContainElement(HaveField("Operator", And(Not(BeNil()),
-			HaveField("Degraded", recording.Condition{Status: recording.True, Reason: reason, Message: message, Since: epoch})))))
+			HaveField("Degraded", recording.Condition{
+				Status: recording.True, Reason: reason, Message: message, Since: epoch,
+			})))))
 	},
 		Entry("with no reason", "condition/Degraded status/True deployment/x is down", "", "deployment/x is down"),
 		Entry("copied from a browser", "condition/Degraded\u00a0status/True\u00a0why", "", "why"),
@@ -108,23 +116,29 @@ var _ = Describe("openshift-tests' output", func() {
 		Expect(story(pipe(log))[:4]).To(Equal(story(pipe(whole))[:4]))
 		Expect(story(pipe(log))).To(HaveLen(5))
 		Expect(notes(pipe(log))).To(ContainSubstring("1 event, the first being line 3"))
-	}, Entry(nil, "2m dns condition/Available reason/AsExpected status/Tr"), Entry(nil, "2m dns versions: operator 4.20.8 -> 4.2"))
+	},
+		Entry(nil, "2m dns condition/Available reason/AsExpected status/Tr"),
+		Entry(nil, "2m dns versions: operator 4.20.8 -> 4.2"),
+	)
 
 	It("judges an interval file that is cut off only as far as it is whole", func() {
 		content := upTo("AsExpected", sample("e2e-events-current.json"))
-		Expect(story(pipe(content))[2:]).To(HaveExactElements("0s initial etcd", "30s changed etcd", "1m0s changed etcd Degraded=True", "1m0s heartbeat"))
+		Expect(story(pipe(content))[2:]).To(HaveExactElements(
+			"0s initial etcd", "30s changed etcd", "1m0s changed etcd Degraded=True", "1m0s heartbeat"))
 		Expect(notes(pipe(content))).To(ContainSubstring("is cut off at 10:01:00Z"))
 	})
 
 	Describe("spans", func() {
 		It("give onsets and recoveries", func() {
-			Expect(story(load("testdata/e2e-timelines.json"))[3:]).To(HaveExactElements("1m0s changed etcd Degraded=True", "1m12s changed etcd Degraded=False",
+			Expect(story(load("testdata/e2e-timelines.json"))[3:]).To(HaveExactElements(
+				"1m0s changed etcd Degraded=True", "1m12s changed etcd Degraded=False",
 				"6m40s changed console Available=False", "6m42s changed console Available=True", "15m0s heartbeat"))
 		})
 
 		It("have no onset where origin invented it, and no recovery where the monitor stopped", func() {
-			Expect(story(pipe(spans([3]string{"Unknown", "10:00:00", "10:05:00"}, [3]string{"Down", "10:08:00", "10:30:00"})))[2:]).
-				To(HaveExactElements("5m0s changed etcd Available=True", "8m0s changed etcd Available=False", "30m0s heartbeat"))
+			outages := spans([3]string{"Unknown", "10:00:00", "10:05:00"}, [3]string{"Down", "10:08:00", "10:30:00"})
+			Expect(story(pipe(outages))[2:]).To(HaveExactElements(
+				"5m0s changed etcd Available=True", "8m0s changed etcd Available=False", "30m0s heartbeat"))
 		})
 
 		It("are read from text too", func() {
@@ -134,7 +148,8 @@ var _ = Describe("openshift-tests' output", func() {
 	})
 
 	Describe("the year", func() {
-		const newYear = "Jan 01 00:01:00.000 W clusteroperator/etcd" + up + " %s\nDec 31 23:59:00.000 E clusteroperator/etcd" + down + "\n"
+		const newYear = "Jan 01 00:01:00.000 W clusteroperator/etcd" + up + " %s\n" +
+			"Dec 31 23:59:00.000 E clusteroperator/etcd" + down + "\n"
 		DescribeTable("is worked out across New Year", func(log string, saved time.Time, note string) {
 			path := save("log", log)
 			Expect(os.Chtimes(path, saved, saved)).To(Succeed())
@@ -144,8 +159,10 @@ var _ = Describe("openshift-tests' output", func() {
 			Expect(notes(load(path))).To(MatchRegexp(note))
 		},
 			Entry("from when it was printed", `time="2024-01-01T02:00:00Z" msg=x`+"\n"+fmt.Sprintf(newYear, ""), epoch, "^$"),
-			Entry("from a nightly's name", fmt.Sprintf(newYear, "at 4.15.0-0.nightly-2023-12-30-010203"), epoch, "2023 is assumed, from the date in a release's name"),
-			Entry("from when it was saved", fmt.Sprintf(newYear, ""), time.Date(2024, 11, 1, 0, 0, 0, 0, time.UTC), "2023 is assumed, from when it was saved"),
+			Entry("from a nightly's name", fmt.Sprintf(newYear, "at 4.15.0-0.nightly-2023-12-30-010203"), epoch,
+				"2023 is assumed, from the date in a release's name"),
+			Entry("from when it was saved", fmt.Sprintf(newYear, ""), time.Date(2024, 11, 1, 0, 0, 0, 0, time.UTC),
+				"2023 is assumed, from when it was saved"),
 		)
 
 		It("is a leap year for 29 February", func() {
@@ -165,16 +182,20 @@ var _ = Describe("openshift-tests' output", func() {
 		Expect([]string{states[0], states[len(states)-1]}).To(Equal([]string{first, last}))
 	},
 		Entry("follows a new target", "Completed()", "Completed(4.21.2) Partial(4.21.1) Completed()",
-			"0s "+begins, "5m version cluster upgrading to 4.21.2 without completing 4.21.1", "9m version cluster reached 4.21.2",
+			"0s "+begins, "5m version cluster upgrading to 4.21.2 without completing 4.21.1",
+			"9m version cluster reached 4.21.2",
 			"9m version changed Progressing to False: Cluster version is 4.21.2"),
 		Entry("learns the target of an upgrade by image", "Completed(4.20.8)", "Partial(4.21.1) Completed(4.20.8)",
-			"0s version changed Progressing to True: Working towards registry.example/release@sha256:12: downloading update", "1m etcd"+updated),
+			"0s version changed Progressing to True: Working towards registry.example/release@sha256:12: downloading update",
+			"1m etcd"+updated),
 		Entry("is under way if only its end is logged", "Partial(4.21.1) Completed()", "Completed(4.21.1) Completed()",
 			"0s etcd"+down, "5m version changed Progressing to False: Cluster version is 4.21.1"),
-		Entry("is under way if operators move", "Partial(4.21.1) Completed(4.20.8)", "Partial(4.21.1) Completed(4.20.8)", "0s etcd"+updated, "1m dns"+updated),
+		Entry("is under way if operators move", "Partial(4.21.1) Completed(4.20.8)", "Partial(4.21.1) Completed(4.20.8)",
+			"0s etcd"+updated, "1m dns"+updated),
 		Entry("ignores an add-on's own versions", "Completed()", "Completed()", "0s aro versions: operator 1.2.3 -> 1.2.4"),
 		Entry("falls back on the upgrade test's events", "Completed()", "Completed(4.21.1) Completed()",
-			"0s clusterversion/cluster reason/UpgradeStarted version/4.21.1 image/x", "9m clusterversion/cluster reason/UpgradeComplete version/4.21.1 image/x"),
+			"0s clusterversion/cluster reason/UpgradeStarted version/4.21.1 image/x",
+			"9m clusterversion/cluster reason/UpgradeComplete version/4.21.1 image/x"),
 	)
 
 	DescribeTable("time-limit", func(want []string, lines ...string) {
@@ -188,17 +209,21 @@ var _ = Describe("openshift-tests' output", func() {
 			"1m etcd versions: raw-internal 4.20.8 -> 4.21.1", "2m network condition/Progressing status/True Deploying",
 			"3m machine-config condition/Upgradeable status/False", "200m "+later),
 		Entry("fails an operator that only the cluster-version operator names", []string{"time-limit storage"},
-			"40m version condition/Failing reason/SlowClusterOperator status/Unknown changed to Failing=Unknown: SlowClusterOperator: "+
+			"40m version condition/Failing reason/SlowClusterOperator status/Unknown "+
+				"changed to Failing=Unknown: SlowClusterOperator: "+
 				"waiting on storage over 30 minutes which is longer than expected"),
 	)
 
 	Describe("nodes", func() {
-		const isReady, notReady = " reason/Ready roles/worker node is ready", " reason/NotReady roles/worker node is not ready"
+		const isReady = " reason/Ready roles/worker node is ready"
+		const notReady = " reason/NotReady roles/worker node is not ready"
 
 		It("are initial in the monitor's first list, and created after it", func() {
-			log := eventLog("0s node/a"+isReady, "0s node/b"+isReady, "1m "+begins, "2m node/a"+notReady, "5m node/c"+notReady, "6m node/c"+isReady,
+			log := eventLog("0s node/a"+isReady, "0s node/b"+isReady, "1m "+begins,
+				"2m node/a"+notReady, "5m node/c"+notReady, "6m node/c"+isReady,
 				"6m dns condition/Progressing status/True")
-			Expect(story(pipe(log))).To(ContainElements("0s initial a Ready=True", "2m0s changed a Ready=False", "5m0s changed c Ready=False"))
+			Expect(story(pipe(log))).To(ContainElements(
+				"0s initial a Ready=True", "2m0s changed a Ready=False", "5m0s changed c Ready=False"))
 			Expect(judged(pipe(log)).Cluster.Nodes).To(Equal(3))
 		})
 
@@ -208,7 +233,8 @@ var _ = Describe("openshift-tests' output", func() {
 	})
 
 	It("takes the cluster's shape from a build log's job type, and says so", func() {
-		log := sample("build-log.txt") + `msg="searching for bestMatch for {Release:4.21 FromRelease: Platform:aws Architecture:amd64 Network:ovn Topology:single}"` + "\n"
+		log := sample("build-log.txt") + `msg="searching for bestMatch for ` +
+			`{Release:4.21 FromRelease: Platform:aws Architecture:amd64 Network:ovn Topology:single}"` + "\n"
 		Expect(judged(pipe(log)).Cluster).To(And(HaveField("Topology", "SingleReplica"), HaveField("Platform", "AWS")))
 		Expect(notes(pipe(log))).To(ContainSubstring("job type gives the topology"))
 	})

@@ -24,15 +24,19 @@ func realData(path ...string) string {
 	return filepath.Join(root, filepath.Join(path...))
 }
 
-var originViolation = regexp.MustCompile(`(?m)^(?:fail|flake)\t.*clusteroperator/(\S+) should not change condition/(Available|Degraded)`)
+var originViolation = regexp.MustCompile(
+	`(?m)^(?:fail|flake)\t.*clusteroperator/(\S+) should not change condition/(Available|Degraded)`)
 
 var _ = DescribeTable("A real CI job fails the operators that origin's own tests do", func(job string, upgrades int) {
 	var want []string
-	for _, match := range originViolation.FindAllStringSubmatch(string(must(os.ReadFile(realData("ci-logs", job, "origin-verdicts.tsv")))), -1) {
+	verdicts := string(must(os.ReadFile(realData("ci-logs", job, "origin-verdicts.tsv"))))
+	for _, match := range originViolation.FindAllStringSubmatch(verdicts, -1) {
 		want = append(want, strings.ToLower(match[2])+" "+match[1])
 	}
 	Expect(want).NotTo(BeEmpty())
-	everything := judge.Judge{Policy: rules.DefaultPolicy(), Scope: recording.ScopeAll, Overrides: recording.Facts{Topology: "HighlyAvailable"}}
+	everything := judge.Judge{
+		Policy: rules.DefaultPolicy(), Scope: recording.ScopeAll, Overrides: recording.Facts{Topology: "HighlyAvailable"},
+	}
 	for _, input := range []string{"build-log.txt", "operator-events.txt", "."} {
 		rec := must(load(realData("ci-logs", job, input)))
 		Expect(failures(everything.Evaluate(rec).Result)).To(ConsistOf(want), input)
@@ -47,7 +51,8 @@ var _ = DescribeTable("A real CI job fails the operators that origin's own tests
 	Entry(nil, "gcp-ovn-rt-upgrade-4.20-minor", 1),
 )
 
-var _ = DescribeTable("A real snapshot fails what is bad in it, and is otherwise inconclusive", func(folder string, want ...string) {
+var _ = DescribeTable("A real snapshot fails what is bad in it, "+
+	"and is otherwise inconclusive", func(folder string, want ...string) {
 	r := judged(load(realData(folder)))
 	Expect(failures(r)).To(ConsistOf(want))
 	Expect(r.Verdict).NotTo(BeEquivalentTo(result.Pass))

@@ -62,7 +62,8 @@ var _ = Describe("A file as people save it", func() {
 		Entry("with Jenkins' timestamps", eachLine("11:00:00  ", "")),
 		Entry("with coloured timestamps in brackets", eachLine("\x1b[36m[2026-03-02 11:00:00]\x1b[0m ", "\r")),
 		Entry("below a prompt and warnings", func(s string) string {
-			return "Last login: Monday\nPS C:\\> oc get co -o json | jq '{\"a\": {}}'\nWarning: deprecated\nW0302 11:00:00.1 1 loader.go:2] no config\n" + s
+			return "Last login: Monday\nPS C:\\> oc get co -o json | jq '{\"a\": {}}'\n" +
+				"Warning: deprecated\nW0302 11:00:00.1 1 loader.go:2] no config\n" + s
 		}),
 	)
 })
@@ -87,12 +88,15 @@ var _ = DescribeTable("Input of another kind says what to do", func(content func
 	Expect(pipe(content())).Error().To(MatchError(ContainSubstring(message)))
 },
 	Entry("oc's table", func() string {
-		return "$ oc get co\nNAME   VERSION   AVAILABLE   PROGRESSING   DEGRADED   SINCE\netcd   4.21.1    True        False         False      2d\n"
+		return "$ oc get co\n" +
+			"NAME   VERSION   AVAILABLE   PROGRESSING   DEGRADED   SINCE\n" +
+			"etcd   4.21.1    True        False         False      2d\n"
 	}, `add "-o yaml"`),
 	Entry("a 7-Zip file", func() string { return "7z\xbc\xaf\x27\x1c" }, "unpack this one first"),
 	Entry("objects of other kinds", func() string { return sample("pods.yaml") }, "These are accepted"),
 	Entry("cluster-data alone", func() string { return sample("cluster-data.json") }, "These are accepted"),
-	Entry("a line with no end", func() string { return strings.Repeat("x", 17<<20) }, "standard input:1: the line is over the limit of 16 MB"),
+	Entry("a line with no end", func() string { return strings.Repeat("x", 17<<20) },
+		"standard input:1: the line is over the limit of 16 MB"),
 	Entry("gzip in too many layers", func() string {
 		s := sample("events.txt")
 		for range 9 {

@@ -15,7 +15,8 @@ var _ = Describe("A log that could pass for a clean one", func() {
 	const completes = "version changed Progressing to False: Cluster version is 4.21.1"
 	// around is a whole upgrade with these lines in it.
 	around := func(lines ...string) string {
-		return eventLog(append(append([]string{"0s " + begins, "1m etcd" + updated}, lines...), "20m dns"+updated, "21m "+completes)...)
+		opening := []string{"0s " + begins, "1m etcd" + updated}
+		return eventLog(append(append(opening, lines...), "20m dns"+updated, "21m "+completes)...)
 	}
 	unseen := func(r *result.Result) string {
 		Expect(r.Verdict).To(Equal(result.Inconclusive))
@@ -48,10 +49,12 @@ var _ = Describe("A log that could pass for a clean one", func() {
 		var log strings.Builder
 		for line := range strings.Lines(around()) {
 			_, event, _ := strings.Cut(strings.TrimSpace(line), " ")
-			fmt.Fprintf(&log, "time=\"2026-03-02T12:00:00Z\" msg=\"operator status: processing event\" event=%q operator=x\n", event)
+			fmt.Fprintf(&log,
+				"time=\"2026-03-02T12:00:00Z\" msg=\"operator status: processing event\" event=%q operator=x\n", event)
 		}
 		Expect(judged(pipe(strings.TrimSpace(log.String()))).Verdict).To(Equal(result.Pass))
-		Expect(unseen(judged(pipe(log.String() + `time="2026-03-02T12:00:00Z" msg="operator st`)))).To(ContainSubstring("whole operators"))
+		Expect(unseen(judged(pipe(log.String() + `time="2026-03-02T12:00:00Z" msg="operator st`)))).To(
+			ContainSubstring("whole operators"))
 	})
 
 	It("blames nobody if a build log ends between two lines of its first listing", func() {
@@ -70,7 +73,8 @@ var _ = Describe("A log that could pass for a clean one", func() {
 	})
 
 	DescribeTable("is inconclusive if its first Progressing=True is no beginning", func(lines ...string) {
-		Expect(unseen(judged(pipe(eventLog(append(lines, "20m dns"+updated, "21m "+completes)...))))).To(ContainSubstring("starts after"))
+		Expect(unseen(judged(pipe(eventLog(append(lines, "20m dns"+updated, "21m "+completes)...))))).To(
+			ContainSubstring("starts after"))
 	},
 		Entry("being past half-way", "0s "+begins+" (87% complete)"),
 		Entry("coming after an operator's update", "0s etcd"+updated, "1m "+begins),
@@ -84,11 +88,15 @@ var _ = Describe("A log that could pass for a clean one", func() {
 	It("takes a recovery from a span whose onset is an instant too", func() {
 		log := around("5m dns" + down)
 		log += strings.Replace(eventLog("5m dns"+down), " W ", " - 178s E ", 1)
-		Expect(judged(pipe(log)).Cases[0].Findings).To(ConsistOf(And(HaveField("Open", false), HaveField("To", epoch.Add(478*time.Second)))))
+		Expect(judged(pipe(log)).Cases[0].Findings).To(
+			ConsistOf(And(HaveField("Open", false), HaveField("To", epoch.Add(478*time.Second)))))
 	})
 
 	DescribeTable("does not blame an operator that went Progressing early for a stall before it", func(lines ...string) {
-		log := eventLog(append([]string{"0s " + begins, "1m etcd" + updated, "6m console condition/Progressing status/True", "3h " + later}, lines...)...)
+		opening := []string{
+			"0s " + begins, "1m etcd" + updated, "6m console condition/Progressing status/True", "3h " + later,
+		}
+		log := eventLog(append(opening, lines...)...)
 		Expect(failures(judged(pipe(log)))).NotTo(ContainElement("time-limit console"))
 	},
 		Entry("that is silent"),

@@ -114,7 +114,8 @@ var _ = Describe("A tracker", func() {
 		replacement := newPod(corev1.PodStatus{ContainerStatuses: containers(waiting("ErrImagePull"), 0)})
 		replacement.UID = "2"
 		observe(scenario.Time("3m"), replacement)
-		events = append(events, tracker.Delete(podtrouble.Key{Namespace: "ns", Name: "pod"}, scenario.Time("4m"), scenario.Time("9m"))...)
+		key := podtrouble.Key{Namespace: "ns", Name: "pod"}
+		events = append(events, tracker.Delete(key, scenario.Time("4m"), scenario.Time("9m"))...)
 		Expect(troubles("30m")).To(HaveExactElements(lasting("1m", "3m"), lasting("3m", "4m")))
 	})
 
@@ -169,7 +170,10 @@ var _ = Describe("A tracker", func() {
 		tracker.Workloads = func(kind, _, name string) *metav1.ObjectMeta {
 			switch {
 			case kind == "ReplicaSet" && replicaSetExists:
-				return &metav1.ObjectMeta{Annotations: annotations(kind), OwnerReferences: []metav1.OwnerReference{{Kind: "Deployment", Name: "app"}}}
+				return &metav1.ObjectMeta{
+					Annotations:     annotations(kind),
+					OwnerReferences: []metav1.OwnerReference{{Kind: "Deployment", Name: "app"}},
+				}
 			case kind == "Deployment" && name == "app":
 				return &metav1.ObjectMeta{Annotations: annotations(kind)}
 			}

@@ -33,7 +33,8 @@ func uploadRuns(folder string, builds ...int) {
 	for i, build := range builds {
 		day := fmt.Sprintf("2026-03-%02d", 2+i)
 		files := runFiles(build)
-		files.with(eventsFile, strings.ReplaceAll(files[eventsFile], "2026-03-02", day)).upload(fmt.Sprint(folder, "/", build))
+		events := strings.ReplaceAll(files[eventsFile], "2026-03-02", day)
+		files.with(eventsFile, events).upload(fmt.Sprint(folder, "/", build))
 	}
 }
 
@@ -117,7 +118,8 @@ var _ = Describe("trend", func() {
 	It("follows a presubmit's history to its pull requests", func() {
 		const pull = "pr-logs/pull/org_repo/12/presubmit"
 		uploadRuns(pull, 5, 6)
-		fileSet{"5.txt": gs(pull + "/5"), "6.txt": gs(pull + "/6"), "latest-build.txt": "6"}.upload("pr-logs/directory/presubmit")
+		index := fileSet{"5.txt": gs(pull + "/5"), "6.txt": gs(pull + "/6"), "latest-build.txt": "6"}
+		index.upload("pr-logs/directory/presubmit")
 		Expect(runsOf(history("pr-logs/directory/presubmit"))).To(Equal([]string{"5", "6"}))
 	})
 
@@ -161,6 +163,7 @@ var _ = Describe("The library's CheckContext", func() {
 			<-r.Context().Done()
 		})
 		Expect(monitortests.CheckContext(ctx, monitortests.Options{}, gs(run))).Error().To(MatchError(context.Canceled))
-		Expect(monitortests.CheckContext(ctx, monitortests.Options{}, runFiles(100).folder())).Error().To(MatchError(context.Canceled))
+		Expect(monitortests.CheckContext(ctx, monitortests.Options{}, runFiles(100).folder())).Error().To(
+			MatchError(context.Canceled))
 	})
 })

@@ -74,8 +74,12 @@ var _ = Describe("A file on a web server", func() {
 		Expect(err.Error() + said.String()).NotTo(ContainSubstring(secret))
 	},
 		Entry("if it is not there", status(http.StatusNotFound), "404"),
-		Entry("if it is a login", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>") }, "a web page"),
-		Entry("if the server hangs up", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "tried 5 times"),
+		Entry("if it is a login", func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, "<html>")
+		}, "a web page"),
+		Entry("if the server hangs up", func(http.ResponseWriter, *http.Request) {
+			panic(http.ErrAbortHandler)
+		}, "tried 5 times"),
 		Entry("if it is too large", func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Length", "9000000000")
 		}, "limit of 8 GB"),

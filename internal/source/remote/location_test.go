@@ -46,7 +46,8 @@ func FuzzLocate(f *testing.F) {
 			t.Skip()
 		}
 		at, err := locate(scheme + "me:" + secret + "@" + rest + "?token=" + secret)
-		if strings.Contains(at.name+at.bucket+at.path+at.viewer, secret) || err != nil && strings.Contains(err.Error(), secret) {
+		if strings.Contains(at.name+at.bucket+at.path+at.viewer, secret) ||
+			err != nil && strings.Contains(err.Error(), secret) {
 			t.Errorf("the credential is in %+v, %v", at, err)
 		}
 	})

@@ -31,7 +31,8 @@ var _ = Describe("A run's URL", func() {
 
 	It("may be one file's", func() {
 		Expect(judged(gs(run + "/" + eventsFile))).To(beJudgedAs(fileSet{"events": sample("e2e-events-current.json")}))
-		Expect(load(gs(run + "/build-log.txt"))).Error().To(MatchError(HavePrefix(gs(run) + "/build-log.txt: the format is not")))
+		Expect(load(gs(run + "/build-log.txt"))).Error().To(
+			MatchError(HavePrefix(gs(run) + "/build-log.txt: the format is not")))
 	})
 
 	It("may be the link to a pull request's run", func() {
@@ -77,7 +78,8 @@ var _ = Describe("A run's URL", func() {
 
 	It("names a broken file by its URL", func() {
 		fileSet{eventsFile: strings.Replace(sample("e2e-events-current.json"), `"Error"`, "Error", 1)}.upload(run)
-		Expect(load(spyglass(run))).Error().To(MatchError(HavePrefix(spyglass(run) + "/" + eventsFile + ":4: not valid JSON")))
+		Expect(load(spyglass(run))).Error().To(
+			MatchError(HavePrefix(spyglass(run) + "/" + eventsFile + ":4: not valid JSON")))
 	})
 
 	DescribeTable("is refused", func(url, message string) {
@@ -144,7 +146,8 @@ var _ = Describe("A run's URL", func() {
 		storage.fail("/o", 5, silent)
 		c := client()
 		c.GiveUpAfter(20 * time.Millisecond)
-		Expect(c.Load(context.Background(), []string{gs(run)})).Error().To(MatchError(ContainSubstring("sent nothing for 20ms")))
+		Expect(c.Load(context.Background(), []string{gs(run)})).Error().To(
+			MatchError(ContainSubstring("sent nothing for 20ms")))
 	})
 
 	It("is judged from a log with a note while the job is running, and afresh when it has finished", func() {
@@ -167,7 +170,8 @@ var _ = Describe("A run's URL", func() {
 	})
 })
 
-var _ = DescribeTable("Of a run's files, only those that are judged are fetched", func(change func(fileSet), want ...string) {
+var _ = DescribeTable("Of a run's files, "+
+	"only those that are judged are fetched", func(change func(fileSet), want ...string) {
 	files := runFiles(100)
 	change(files)
 	files.upload(run)
@@ -180,7 +184,9 @@ var _ = DescribeTable("Of a run's files, only those that are judged are fetched"
 	}, eventsFile, dataFile, "artifacts/e2e/gather-extra/artifacts/nodes.json"),
 	Entry("the log too, if nothing else has the job's type", func(f fileSet) { f.without(dataFile) },
 		eventsFile, testStep+"build-log.txt"),
-	Entry("the log of another step that left no intervals", func(f fileSet) { f["artifacts/e2e/more-tests/build-log.txt"] = "x" },
+	Entry("the log of another step that left no intervals", func(f fileSet) {
+		f["artifacts/e2e/more-tests/build-log.txt"] = "x"
+	},
 		eventsFile, dataFile, "artifacts/e2e/more-tests/build-log.txt"),
 	Entry("all the poorer accounts, if there are no intervals", func(f fileSet) { f.without(eventsFile) },
 		dataFile, "build-log.txt", testStep+"build-log.txt", testStep+"artifacts/junit/e2e-timelines_all.json",

@@ -23,7 +23,10 @@ const jsonList = `{"items":[{"a":1},{"b":[2]}],"kind":"List","metadata":{"resour
 
 var node = corev1.Node{
 	ObjectMeta: metav1.ObjectMeta{Name: "a", UID: "1", Labels: map[string]string{"wanted/a": "1", "other": "2"}},
-	Status:     corev1.NodeStatus{Images: []corev1.ContainerImage{{Names: []string{"image"}}}, NodeInfo: corev1.NodeSystemInfo{BootID: "boot"}},
+	Status: corev1.NodeStatus{
+		Images:   []corev1.ContainerImage{{Names: []string{"image"}}},
+		NodeInfo: corev1.NodeSystemInfo{BootID: "boot"},
+	},
 }
 
 // selection is a node's name, some of its labels, and its nodeInfo.
@@ -81,7 +84,8 @@ var _ = It("keeps the selected fields of a message, and no others", func() {
 func FuzzDecoders(f *testing.F) {
 	frame := marshal(&metav1.WatchEvent{Type: "ADDED", Object: runtime.RawExtension{Raw: protobufList()}})
 	for _, seed := range [][]byte{
-		[]byte(jsonList), protobufList(), marshal(&node), append([]byte{0, 0, byte(len(frame) >> 8), byte(len(frame))}, frame...),
+		[]byte(jsonList), protobufList(), marshal(&node),
+		append([]byte{0, 0, byte(len(frame) >> 8), byte(len(frame))}, frame...),
 		[]byte(`{"type":"ERROR","object":{"code":410}}`),
 	} {
 		f.Add(seed)

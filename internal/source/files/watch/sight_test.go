@@ -46,7 +46,8 @@ var _ = Describe("A second list", func() {
 				"6m0s changed etcd"))
 	}, oneOrTwoFiles)
 
-	DescribeTable("leaves the gap open if it is cut short, until a whole one comes", func(join func(a, b string) []string) {
+	DescribeTable("leaves the gap open if it is cut short, "+
+		"until a whole one comes", func(join func(a, b string) []string) {
 		moved := dns.turned("True", "3m")
 		Expect(story(join(first(), list("5m", moved))...)[3:]).
 			To(HaveExactElements("5m0s gap ClusterOperator from 1m0s open []", "5m0s changed dns inferred since 1m0s"))
@@ -86,7 +87,8 @@ var _ = Describe("A torn file", func() {
 	torn := func() string { return list("0s", etcd, worker) + bookmark("2m", worker) + tornLine }
 
 	It("leaves a gap in each of its kinds, from its last whole event", func() {
-		Expect(story(torn())).To(ContainElements("2m0s gap ClusterOperator from 2m0s open []", "2m0s gap Node from 2m0s open []"))
+		Expect(story(torn())).To(ContainElements(
+			"2m0s gap ClusterOperator from 2m0s open []", "2m0s gap Node from 2m0s open []"))
 	})
 
 	It("is known for one wherever its YAML is cut", func() {
@@ -127,7 +129,8 @@ var _ = Describe("A line that is repeated", func() {
 	up := down.turned("True", "2m")
 	lines := func() []string {
 		return []string{
-			added("0s", dns), added("0s", etcd), modified("1m", down), modified("2m", up), deleted("3m", up), bookmark("9m", dns),
+			added("0s", dns), added("0s", etcd), modified("1m", down), modified("2m", up),
+			deleted("3m", up), bookmark("9m", dns),
 		}
 	}
 
@@ -170,7 +173,8 @@ var _ = Describe("The saver's clock", func() {
 	})
 
 	It("is left alone within two seconds", func() {
-		Expect(story(operators("2s"))).To(HaveExactElements("2s initial dns", "2s initial etcd", "1m2s changed dns", "3m2s changed etcd"))
+		Expect(story(operators("2s"))).To(HaveExactElements(
+			"2s initial dns", "2s initial etcd", "1m2s changed dns", "3m2s changed etcd"))
 	})
 
 	It("is not judged by one writer", func() {
@@ -182,10 +186,12 @@ var _ = Describe("The saver's clock", func() {
 	})
 
 	It("is each file's own where the order of writes says so", func() {
-		Expect(story(operators("0s"), list("5m", worker)+flip(worker, "2m", "5m", 20))).To(ContainElement("2m0s changed worker"))
+		Expect(story(operators("0s"), list("5m", worker)+flip(worker, "2m", "5m", 20))).To(
+			ContainElement("2m0s changed worker"))
 	})
 
 	It("is not a file's own where only its writer is off", func() {
-		Expect(story(operators("0s"), list("0s", worker)+flip(worker, "-3m", "5m", 20))).To(ContainElement("2m0s changed worker"))
+		Expect(story(operators("0s"), list("0s", worker)+flip(worker, "-3m", "5m", 20))).To(
+			ContainElement("2m0s changed worker"))
 	})
 })

@@ -63,7 +63,8 @@ var _ = Describe("A simulated stream, whole or damaged", func() {
 				}
 				streams++
 				if wrong := untruths(events(files...), whole.Events); len(wrong) > 0 {
-					found = append(found, fmt.Sprintf("seed %d, %s, %v: %d, as %s", seed, save.Format, save.Details, len(wrong), wrong[0]))
+					found = append(found,
+						fmt.Sprintf("seed %d, %s, %v: %d, as %s", seed, save.Format, save.Details, len(wrong), wrong[0]))
 				}
 			}
 		}

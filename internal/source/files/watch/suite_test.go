@@ -36,7 +36,10 @@ type object struct {
 }
 
 func thing(apiVersion, kind, name string) object {
-	return object{apiVersion: apiVersion, kind: kind, name: name, uid: name, created: "-24h", since: "-24h", condition: "Available", status: "True", revision: 1}
+	return object{
+		apiVersion: apiVersion, kind: kind, name: name, uid: name,
+		created: "-24h", since: "-24h", condition: "Available", status: "True", revision: 1,
+	}
 }
 
 func operator(name string) object { return thing("config.openshift.io/v1", "ClusterOperator", name) }
@@ -68,7 +71,8 @@ func (o object) revised(revision int) object {
 }
 
 func (o object) String() string {
-	return fmt.Sprintf(`{"apiVersion":%q,"kind":%q,"metadata":{"name":%q,"uid":%q,"resourceVersion":"%d","creationTimestamp":%q},`+
+	return fmt.Sprintf(`{"apiVersion":%q,"kind":%q,`+
+		`"metadata":{"name":%q,"uid":%q,"resourceVersion":"%d","creationTimestamp":%q},`+
 		`"status":{"conditions":[{"type":%q,"status":%q,"reason":%q,"lastTransitionTime":%q}]}}`,
 		o.apiVersion, o.kind, o.name, o.uid, o.revision, at(o.created).Format(time.RFC3339),
 		o.condition, o.status, o.reason, at(o.since).Format(time.RFC3339))
@@ -83,11 +87,13 @@ func modified(offset string, o object) string { return event(offset, "MODIFIED",
 func deleted(offset string, o object) string  { return event(offset, "DELETED", o.String()) }
 
 func bookmark(offset string, o object) string {
-	return event(offset, "BOOKMARK", fmt.Sprintf(`{"kind":%q,"apiVersion":%q,"metadata":{"resourceVersion":"9"}}`, o.kind, o.apiVersion))
+	body := fmt.Sprintf(`{"kind":%q,"apiVersion":%q,"metadata":{"resourceVersion":"9"}}`, o.kind, o.apiVersion)
+	return event(offset, "BOOKMARK", body)
 }
 
 func expired(offset string) string {
-	return event(offset, "ERROR", `{"kind":"Status","apiVersion":"v1","status":"Failure","message":"too old resource version","code":410}`)
+	return event(offset, "ERROR",
+		`{"kind":"Status","apiVersion":"v1","status":"Failure","message":"too old resource version","code":410}`)
 }
 
 var oneOrTwoFiles = []TableEntry{

@@ -16,7 +16,8 @@ var _ = Describe("A stream with no times", func() {
 	It("is dated by its objects, without leaving the file's order", func() {
 		Expect(story(bare("ADDED", dns.turned("True", "-1h")) + bare("ADDED", etcd) +
 			bare("MODIFIED", etcd.turned("False", "5m")) + bare("MODIFIED", dns.turned("False", "4m")))).To(HaveExactElements(
-			"-1h0m0s initial dns", "-1h0m0s initial etcd", "5m0s changed etcd", "5m0s changed dns", ContainSubstring("have no time")))
+			"-1h0m0s initial dns", "-1h0m0s initial etcd", "5m0s changed etcd", "5m0s changed dns",
+			ContainSubstring("have no time")))
 	})
 
 	It("puts what has no date between its neighbours", func() {
@@ -34,16 +35,18 @@ var _ = Describe("A stream with no times", func() {
 	})
 
 	It("starts late if it was listed after another watch's change", func() {
-		Expect(story(bare("ADDED", worker)+bare("MODIFIED", worker.turned("False", "1m")), bare("ADDED", etcd.turned("True", "9m")))).
-			To(ContainElement("9m0s initial etcd"))
+		nodes := bare("ADDED", worker) + bare("MODIFIED", worker.turned("False", "1m"))
+		Expect(story(nodes, bare("ADDED", etcd.turned("True", "9m")))).To(ContainElement("9m0s initial etcd"))
 	})
 
 	It("narrows those bounds by the resourceVersions in other files", func() {
 		reworded := etcd.revised(20)
 		reworded.reason = "Reworded"
 		nodes := bare("ADDED", worker) + bare("MODIFIED", worker.turned("False", "2m").revised(10)) +
-			bare("MODIFIED", worker.turned("True", "4m").revised(30)) + bare("MODIFIED", worker.turned("False", "9m").revised(40))
-		Expect(story(bare("ADDED", etcd)+bare("MODIFIED", reworded), nodes)).To(ContainElement("4m0s changed etcd since 2m0s"))
+			bare("MODIFIED", worker.turned("True", "4m").revised(30)) +
+			bare("MODIFIED", worker.turned("False", "9m").revised(40))
+		Expect(story(bare("ADDED", etcd)+bare("MODIFIED", reworded), nodes)).To(
+			ContainElement("4m0s changed etcd since 2m0s"))
 	})
 
 	It("does not date a write by a timestamp that is older than the write before it", func() {
@@ -61,7 +64,8 @@ var _ = Describe("A stream with no times", func() {
 	}, oneOrTwoFiles)
 
 	It("is refused if its objects have no time either", func() {
-		Expect(read(`{"type":"ADDED","object":{"kind":"Node","metadata":{"name":"a"}}}`)).Error().To(MatchError(ContainSubstring("jq")))
+		Expect(read(`{"type":"ADDED","object":{"kind":"Node","metadata":{"name":"a"}}}`)).Error().To(
+			MatchError(ContainSubstring("jq")))
 	})
 })
 

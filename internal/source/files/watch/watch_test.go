@@ -13,8 +13,9 @@ var etcd, dns, worker = operator("etcd"), operator("dns"), node("worker")
 
 var _ = Describe("A stream", func() {
 	It("gives an event only when a kept field changed", func() {
-		Expect(story(added("0s", etcd) + modified("1s", etcd.rewritten()) + modified("2s", etcd.turned("False", "2s")) + deleted("3s", etcd))).
-			To(HaveExactElements("0s initial etcd", "2s changed etcd", "3s deleted etcd"))
+		stream := added("0s", etcd) + modified("1s", etcd.rewritten()) + modified("2s", etcd.turned("False", "2s")) +
+			deleted("3s", etcd)
+		Expect(story(stream)).To(HaveExactElements("0s initial etcd", "2s changed etcd", "3s deleted etcd"))
 	})
 
 	DescribeTable("passes over a line, yet counts its time", func(line func() string) {
@@ -25,13 +26,21 @@ var _ = Describe("A stream", func() {
 	},
 		Entry("a bookmark", func() string { return bookmark("1h", etcd) }),
 		Entry("another kind", func() string { return added("1h", thing("machine.openshift.io/v1beta1", "Machine", "m")) }),
-		Entry("another group's Node", func() string { return added("1h", thing("config.openshift.io/v1", "Node", "cluster")) }),
-		Entry("another ClusterVersion", func() string { return added("1h", thing("config.openshift.io/v1", "ClusterVersion", "other")) }),
-		Entry("another Infrastructure", func() string { return added("1h", thing("config.openshift.io/v1", "Infrastructure", "other")) }),
+		Entry("another group's Node", func() string {
+			return added("1h", thing("config.openshift.io/v1", "Node", "cluster"))
+		}),
+		Entry("another ClusterVersion", func() string {
+			return added("1h", thing("config.openshift.io/v1", "ClusterVersion", "other"))
+		}),
+		Entry("another Infrastructure", func() string {
+			return added("1h", thing("config.openshift.io/v1", "Infrastructure", "other"))
+		}),
 	)
 
 	DescribeTable("takes the members in any order", func(layout string) {
-		line := strings.NewReplacer("TIME", `"time":"2026-03-02T11:00:00+01:00"`, "TYPE", `"type":"ADDED"`, "OBJECT", etcd.String()).Replace(layout)
+		line := strings.NewReplacer(
+			"TIME", `"time":"2026-03-02T11:00:00+01:00"`, "TYPE", `"type":"ADDED"`, "OBJECT", etcd.String(),
+		).Replace(layout)
 		Expect(story(line)).To(HaveExactElements("0s initial etcd"))
 	},
 		Entry("sorted", `{"object":OBJECT,TIME,TYPE}`),
@@ -40,8 +49,13 @@ var _ = Describe("A stream", func() {
 	)
 
 	DescribeTable("takes a time as date(1) writes it", func(spelled string) {
-		Expect(story(strings.Replace(added("0s", etcd), "2026-03-02T10:00:00Z", spelled, 1))).To(HaveExactElements("500ms initial etcd"))
-	}, Entry(nil, "2026-03-02 11:00:00.5+01:00"), Entry(nil, "2026-03-02T05:00:00.500-0500"), Entry(nil, "2026-03-02T10:00:00,500000000+00:00"))
+		Expect(story(strings.Replace(added("0s", etcd), "2026-03-02T10:00:00Z", spelled, 1))).To(
+			HaveExactElements("500ms initial etcd"))
+	},
+		Entry(nil, "2026-03-02 11:00:00.5+01:00"),
+		Entry(nil, "2026-03-02T05:00:00.500-0500"),
+		Entry(nil, "2026-03-02T10:00:00,500000000+00:00"),
+	)
 
 	It("keeps an object's states in order when the clock is set back", func() {
 		down := etcd.turned("False", "10s")
@@ -57,7 +71,8 @@ var _ = Describe("A stream", func() {
 	})
 
 	It("is refused if nothing in it counts", func() {
-		Expect(read(bookmark("0s", etcd))).Error().To(MatchError(ContainSubstring("a: no whole event is about a ClusterOperator")))
+		Expect(read(bookmark("0s", etcd))).Error().To(
+			MatchError(ContainSubstring("a: no whole event is about a ClusterOperator")))
 	})
 
 	const head = `{"time":"2026-03-02T10:00:00Z","type":"ADDED"`
@@ -68,15 +83,19 @@ var _ = Describe("A stream", func() {
 		Entry("cut short", head+`,"object":{"kind"`, "unexpected EOF", "restore the line"),
 		Entry("not JSON", "Warning: \x1b[31mdeprecated", "invalid character", "restore the line"),
 		Entry("an array", "[]", `does not start with "{"`, "restore the line"),
-		Entry("two events", head+`,"object":{"kind":"X"}}`+head+`,"object":{"kind":"X"}}`, "more follows", "restore the line"),
-		Entry("broken inside a kind that is passed over", head+`,"object":{"apiVersion":"v1","kind":"X",oops}}`, "invalid character", "restore the line"),
+		Entry("two events", head+`,"object":{"kind":"X"}}`+head+`,"object":{"kind":"X"}}`,
+			"more follows", "restore the line"),
+		Entry("broken inside a kind that is passed over", head+`,"object":{"apiVersion":"v1","kind":"X",oops}}`,
+			"invalid character", "restore the line"),
 		Entry("no time", `{"type":"ADDED","object":{}}`, `no "time"`, "jq"),
-		Entry("a time with no zone", `{"time":"2026-03-02 10:00:00","type":"ADDED"}`, `"2026-03-02 10:00:00"`, "with its zone"),
+		Entry("a time with no zone", `{"time":"2026-03-02 10:00:00","type":"ADDED"}`,
+			`"2026-03-02 10:00:00"`, "with its zone"),
 		Entry("an unknown type", `{"time":"2026-03-02T10:00:00Z","type":"UPSERT"}`, `"UPSERT"`, "must be ADDED"),
 		Entry("no object", head+`}`, "missing", "restore the line"),
 		Entry("no kind", head+`,"object":{}}`, `no "kind"`, "restore the line"),
 		Entry("no name", head+`,"object":{"kind":"Node"}}`, "metadata.name", "restore the line"),
-		Entry("a field of the wrong type", head+`,"object":{"kind":"Node","status":{"conditions":3}}}`, "status.conditions", "restore the line"),
+		Entry("a field of the wrong type", head+`,"object":{"kind":"Node","status":{"conditions":3}}}`,
+			"status.conditions", "restore the line"),
 		Entry("too deep", head+`,"object":`+strings.Repeat("[", 20_000), "limit of 10000 levels", "restore the line"),
 		Entry("too long", strings.Repeat("x", recording.MaxLine+1), "limit of 16 MB", "one event a line"),
 	)
@@ -84,8 +103,10 @@ var _ = Describe("A stream", func() {
 
 var _ = Describe("An ADDED event", func() {
 	It("is listed, however far apart the kinds' lists and however young the object", func() {
-		Expect(story(added("0s", etcd) + modified("1s", etcd.turned("False", "1s")) + added("4s", node("young").createdAt("3s")) + added("9s", worker))).
-			To(HaveExactElements("0s initial etcd", "1s changed etcd", "4s initial young", "9s initial worker"))
+		stream := added("0s", etcd) + modified("1s", etcd.turned("False", "1s")) +
+			added("4s", node("young").createdAt("3s")) + added("9s", worker)
+		Expect(story(stream)).To(HaveExactElements(
+			"0s initial etcd", "1s changed etcd", "4s initial young", "9s initial worker"))
 	})
 
 	It("is a creation once its kind has changed", func() {
@@ -108,7 +129,8 @@ var _ = Describe("An ADDED event", func() {
 		nodes := added("1s", worker) + added("1.1s", node("young").createdAt(cluster("0s"))) +
 			added("6s", node("soon").createdAt(cluster("6s"))) + added("20m", node("late").createdAt(cluster("20m")))
 		Expect(story(nodes, operators)).To(HaveExactElements(
-			"0s initial etcd", "1s initial worker", "1.1s initial young", "6s changed soon", "1m0s changed etcd", "20m0s changed late"))
+			"0s initial etcd", "1s initial worker", "1.1s initial young",
+			"6s changed soon", "1m0s changed etcd", "20m0s changed late"))
 	}, Entry("the same", "0s"), Entry("ahead", "7m"), Entry("behind", "-7m"))
 
 	It("is a creation after an empty list, and listed after a late start", func() {
@@ -121,7 +143,8 @@ var _ = Describe("An ADDED event", func() {
 	})
 
 	It("is still listed after another watch's error", func() {
-		Expect(story(added("0s", worker) + expired("0.1s") + added("0.2s", node("other")))).To(ContainElement("200ms initial other"))
+		Expect(story(added("0s", worker) + expired("0.1s") + added("0.2s", node("other")))).To(
+			ContainElement("200ms initial other"))
 	})
 
 	It("is a replacement if only the name is known", func() {
@@ -132,7 +155,8 @@ var _ = Describe("An ADDED event", func() {
 	})
 
 	It("is not needed: an object that is first seen changing is not new", func() {
-		Expect(story(modified("0s", worker))).To(HaveExactElements("0s initial worker", ContainSubstring("The first list lacks Node worker")))
+		Expect(story(modified("0s", worker))).To(
+			HaveExactElements("0s initial worker", ContainSubstring("The first list lacks Node worker")))
 	})
 })
 
@@ -142,8 +166,10 @@ var _ = Describe("An ERROR event", func() {
 	afterList := func(files ...string) []string { return story(files...)[2:] }
 
 	It("is a gap, from the last event seen, which the relist closes by inference", func() {
-		Expect(afterList(listed + bookmark("1m", etcd) + expired("5m") +
-			added("6m", operator("aro").createdAt("2m")) + added("6m", etcd.turned("False", "3m")) + modified("7m", etcd.turned("True", "7m").revised(3)))).To(HaveExactElements(
+		stream := listed + bookmark("1m", etcd) + expired("5m") +
+			added("6m", operator("aro").createdAt("2m")) + added("6m", etcd.turned("False", "3m")) +
+			modified("7m", etcd.turned("True", "7m").revised(3))
+		Expect(afterList(stream)).To(HaveExactElements(
 			"5m0s gap ClusterOperator from 1m0s open []",
 			"6m0s changed aro inferred since 1m0s",
 			"6m0s changed etcd inferred since 1m0s",
@@ -163,13 +189,18 @@ var _ = Describe("An ERROR event", func() {
 		Expect(lines).NotTo(ContainElement(MatchRegexp("inferred|unchanged|deleted")))
 	},
 		Entry("at the end", func() string { return "" }),
-		Entry("if changes go on with no relist", func() string { return modified("6m", etcd.rewritten()) + added("7m", operator("aro")) }),
+		Entry("if changes go on with no relist", func() string {
+			return modified("6m", etcd.rewritten()) + added("7m", operator("aro"))
+		}),
 		Entry("if the input ends within the relist", func() string { return added("6m", dns) }),
-		Entry("if the relist lacks an object that still exists", func() string { return added("6m", dns) + modified("7m", etcd) }),
+		Entry("if the relist lacks an object that still exists", func() string {
+			return added("6m", dns) + modified("7m", etcd)
+		}),
 	)
 
 	It("touches only the kinds in its own file", func() {
-		Expect(afterList(listed, added("1s", worker)+expired("5m"))).To(HaveExactElements("1s initial worker", "5m0s gap Node from 1s open []"))
+		Expect(afterList(listed, added("1s", worker)+expired("5m"))).To(
+			HaveExactElements("1s initial worker", "5m0s gap Node from 1s open []"))
 	})
 
 	It("is charged, in a file of several kinds, to the one that lists again", func() {
