@@ -85,7 +85,8 @@ var _ = Describe("A recording", func() {
 		Expect(parse(contentOf(path))).To(HaveField("Events", HaveLen(len(rec.Events)+1)))
 	})
 
-	DescribeTable("that is broken is refused with the line, and left alone by --resume", func(old, broken, message string) {
+	DescribeTable("that is broken is refused with the line, "+
+		"and left alone by --resume", func(old, broken, message string) {
 		content := strings.Replace(whole, old, broken, 1)
 		Expect(os.WriteFile(path, []byte(content), 0o600)).To(Succeed())
 		_, err := recording.OpenLog(path, "", "", true)

@@ -38,7 +38,8 @@ func FuzzPrintable(f *testing.F) {
 		_, _ = w.Write(encoded[:split])
 		_, _ = w.Write(append(encoded[split:], '\n'))
 		var decoded string
-		if err := json.Unmarshal([]byte(out.String()), &decoded); err != nil || decoded != s || acts.MatchString(out.String()) {
+		err = json.Unmarshal([]byte(out.String()), &decoded)
+		if err != nil || decoded != s || acts.MatchString(out.String()) {
 			t.Errorf("%q gave the JSON %s (%v)", s, &out, err)
 		}
 	})

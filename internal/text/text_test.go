@@ -18,14 +18,17 @@ func TestText(t *testing.T) {
 	RunSpecs(t, "Text")
 }
 
-var _ = DescribeTable("Redact", func(in, want string) { Expect(text.Redact(in)).To(Equal(strings.Replace(want, "=in", in, 1))) },
+var _ = DescribeTable("Redact", func(in, want string) {
+	Expect(text.Redact(in)).To(Equal(strings.Replace(want, "=in", in, 1)))
+},
 	Entry(nil, `Get "https://joe:s3cret@proxy:3128/x": EOF`, `Get "https://[redacted]@proxy:3128/x": EOF`),
 	Entry(nil, "Authorization: Bearer abc.def-123", "Authorization: Bearer [redacted]"),
 	Entry(nil, "token sha256~AbCdEfGhIjKlMnOp expired", "token sha256~[redacted] expired"),
 	Entry(nil, "got eyJhbGciOiJSUzI1.eyJzdWIiOiJ4In0.c2ln.", "got [redacted]."),
 	Entry(nil, "GET /b?X-Amz-Signature=f00&x=1", "GET /b?X-Amz-Signature=[redacted]&x=1"),
 	Entry(nil, `{"auth":"am9lOnB3","password": "pw"}`, `{"auth":"[redacted]","password": "[redacted]"}`),
-	Entry(nil, "-----BEGIN RSA PRIVATE KEY-----\nMIIE\n-----END RSA PRIVATE KEY-----!", "-----BEGIN RSA PRIVATE KEY-----[redacted]!"),
+	Entry(nil, "-----BEGIN RSA PRIVATE KEY-----\nMIIE\n-----END RSA PRIVATE KEY-----!",
+		"-----BEGIN RSA PRIVATE KEY-----[redacted]!"),
 	Entry(nil, `password="a b" Password:"c" passwd='d' map[password:e] password: f`,
 		`password="[redacted]" Password:"[redacted]" passwd='[redacted]' map[password:[redacted]] password: [redacted]`),
 	Entry(nil, "secret=a client-secret=b aws_secret_access_key = c --token d token: e4f",
@@ -37,7 +40,8 @@ var _ = DescribeTable("Redact", func(in, want string) { Expect(text.Redact(in)).
 )
 
 var _ = DescribeTable("Duration", func(d time.Duration, want string) { Expect(text.Duration(d)).To(Equal(want)) },
-	Entry(nil, 500*time.Millisecond, "500ms"), Entry(nil, 2540*time.Millisecond, "2.5s"), Entry(nil, 10*time.Minute+10*time.Second, "10m10s"),
+	Entry(nil, 500*time.Millisecond, "500ms"), Entry(nil, 2540*time.Millisecond, "2.5s"),
+	Entry(nil, 10*time.Minute+10*time.Second, "10m10s"),
 	Entry(nil, 30*time.Minute, "30m"), Entry(nil, 90*time.Minute, "1h30m"), Entry(nil, time.Hour, "1h"),
 )
 

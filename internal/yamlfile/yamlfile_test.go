@@ -96,8 +96,12 @@ var _ = Describe("a file as people type it", func() {
 	})
 
 	It("lets own keys override merged ones, and earlier merges later ones", func() {
-		Expect(read("- &a {name: a, count: 1}\n- &b {count: 2, tags: &t [x]}\n- {<<: [*a, *b], name: c}\n- tags: *t\n")).To(Equal([]item{
-			{Name: "a", Count: 1}, {Count: 2, Tags: []string{"x"}}, {Name: "c", Count: 1, Tags: []string{"x"}}, {Tags: []string{"x"}},
+		const aliased = "- &a {name: a, count: 1}\n- &b {count: 2, tags: &t [x]}\n- {<<: [*a, *b], name: c}\n- tags: *t\n"
+		Expect(read(aliased)).To(Equal([]item{
+			{Name: "a", Count: 1},
+			{Count: 2, Tags: []string{"x"}},
+			{Name: "c", Count: 1, Tags: []string{"x"}},
+			{Tags: []string{"x"}},
 		}))
 	})
 })
@@ -117,7 +121,8 @@ var _ = Describe("a faulty file", func() {
 		Entry("a bare !", "name: !=4.21\n", ":1", "starts with !"),
 		Entry("a Markdown fence", "```yaml\nname: a\n```\n", ":1", "remove the Markdown fence"),
 		Entry("a tab", "- name: a\n  count: 1\n\tkept: true\n", ":3", "spaces, not tabs"),
-		Entry("a slip in the indentation", "- name: a\n- name: b\n  count: 1\n kept: true\n- name: c\n", ":4", "check the indentation"),
+		Entry("a slip in the indentation", "- name: a\n- name: b\n  count: 1\n kept: true\n- name: c\n",
+			":4", "check the indentation"),
 		Entry("a colon in a value", "kept: true\nname: notAfter: Required\n", ":2", `contains ": " needs quotes`),
 		Entry("a backslash in double quotes", `name: "\d+"`, ":1", "single quotes"),
 		Entry("an open quote", "name: \"a\nkept: true\n", ":1", "close the quotes"),
@@ -126,7 +131,8 @@ var _ = Describe("a faulty file", func() {
 		Entry("a merge of a word", "<<: base\n", ":1", `found "base"`),
 		Entry("a merge conflict", "name: a\n<<<<<<< HEAD\ncount: 1\n=======\n", ":2", "merge conflict"),
 		Entry("Latin-1", "kept: true\nname: caf\xe9\n", ":2", "save the file as UTF-8"),
-		Entry("UTF-16 with no BOM", utf16(unicode.LittleEndian, unicode.IgnoreBOM, "name: a\n"), ":1", "save the file as UTF-8"),
+		Entry("UTF-16 with no BOM", utf16(unicode.LittleEndian, unicode.IgnoreBOM, "name: a\n"),
+			":1", "save the file as UTF-8"),
 		Entry("a duplicate key", "name: a\nkept: true\nname: b\n", ":3", `"name" is already set on line 1`),
 		Entry("a misspelt key", "naem: a\n", ":1", `unknown key "naem": did you mean "name"?`),
 		Entry("no space after a colon", "name:a\n", ":1", "a space after the colon"),
@@ -148,12 +154,14 @@ var _ = Describe("a faulty file", func() {
 		Entry("bottomless nesting", "\n"+strings.Repeat("[", 1<<20), ":2", "nested too deeply"),
 		Entry("an anchor within itself", "&a {<<: *a}", ":1", "an anchor contains itself"),
 		Entry("exploding aliases", aliasBomb(), ":6", "aliases expand to more than 10 MB"),
-		Entry("many aliases of a long value", "tags: [&a "+strings.Repeat("x", 1<<20)+strings.Repeat(", *a", 20)+"]", ":1", "aliases expand"),
+		Entry("many aliases of a long value", "tags: [&a "+strings.Repeat("x", 1<<20)+strings.Repeat(", *a", 20)+"]",
+			":1", "aliases expand"),
 	)
 
 	It("gets all its faults, in the order of their lines", func() {
 		_, faults := read("every: soon\nname: a\nname: b\n---\ncount: 0\n")
-		Expect(faults).To(HaveExactElements(HaveField("Position.Line", 1), HaveField("Position.Line", 3), HaveField("Position.Line", 5)))
+		Expect(faults).To(HaveExactElements(
+			HaveField("Position.Line", 1), HaveField("Position.Line", 3), HaveField("Position.Line", 5)))
 	})
 
 	It("does not flood the terminal", func() {

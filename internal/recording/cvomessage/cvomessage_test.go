@@ -17,13 +17,17 @@ func TestCVOMessage(t *testing.T) {
 type named = map[string]time.Duration
 
 var cvoMessages = map[string]named{
-	"Working towards 4.21.1: 1 of 62 done (1% complete)":                                     {},
-	"Working towards 4.21.1: 4 of 62 done (6% complete), waiting on etcd, kube-apiserver":    {"etcd": 0, "kube-apiserver": 0},
-	"Working towards 4.21.1: 4 of 62 done (6% complete), waiting up to 40 minutes on dns":    {"dns": 0},
-	"Unable to apply 4.21.1: wait has exceeded 40 minutes for these operators: etcd, dns":    {"etcd": 0, "dns": 0},
-	"Unable to apply 4.21.1: the cluster operator console is not available":                  {"console": 0},
-	"Unable to apply 4.21.1: some cluster operators are not available":                       {},
-	"waiting on a, b over 30 minutes and machine-config over 90 minutes which is longer ...": {"a": 30 * time.Minute, "b": 30 * time.Minute, "machine-config": 90 * time.Minute},
+	"Working towards 4.21.1: 1 of 62 done (1% complete)": {},
+	"Working towards 4.21.1: 4 of 62 done (6% complete), waiting on etcd, kube-apiserver": {
+		"etcd": 0, "kube-apiserver": 0,
+	},
+	"Working towards 4.21.1: 4 of 62 done (6% complete), waiting up to 40 minutes on dns": {"dns": 0},
+	"Unable to apply 4.21.1: wait has exceeded 40 minutes for these operators: etcd, dns": {"etcd": 0, "dns": 0},
+	"Unable to apply 4.21.1: the cluster operator console is not available":               {"console": 0},
+	"Unable to apply 4.21.1: some cluster operators are not available":                    {},
+	"waiting on a, b over 30 minutes and machine-config over 90 minutes which is longer ...": {
+		"a": 30 * time.Minute, "b": 30 * time.Minute, "machine-config": 90 * time.Minute,
+	},
 }
 
 var _ = It("reads which operators the CVO names, and which it calls overdue", func() {

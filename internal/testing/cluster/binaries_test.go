@@ -21,7 +21,8 @@ var _ = Describe("Finding the servers", func() {
 	stub := func(dir, name, script string) {
 		GinkgoHelper()
 		Expect(os.MkdirAll(dir, 0o700)).To(Succeed())
-		Expect(os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\nPATH=/usr/bin:/bin\n"+script+"\n"), 0o700)).To(Succeed())
+		content := []byte("#!/bin/sh\nPATH=/usr/bin:/bin\n" + script + "\n")
+		Expect(os.WriteFile(filepath.Join(dir, name), content, 0o700)).To(Succeed())
 	}
 	stubServers := func(dir string) {
 		GinkgoHelper()
@@ -32,7 +33,8 @@ var _ = Describe("Finding the servers", func() {
 	stubInstaller := func(name, last string) {
 		GinkgoHelper()
 		stubServers(filepath.Join(home, "package"))
-		stub(path, name, fmt.Sprintf(`echo "$@" >>~/calls; sleep 0.2; mkdir -p %[1]q; cp ~/package/* %[1]q; %s`, cached, last))
+		script := fmt.Sprintf(`echo "$@" >>~/calls; sleep 0.2; mkdir -p %[1]q; cp ~/package/* %[1]q; %s`, cached, last)
+		stub(path, name, script)
 	}
 	installs := func() []string {
 		GinkgoHelper()

@@ -76,15 +76,19 @@ var _ = Describe("A cluster", Ordered, ContinueOnFailure, func() {
 		act.CreateAddOn("aro", "v1")
 		act.StartUpgrade("4.22.0")
 		act.WaitOnOverdue("etcd", "machine-config")
-		Expect(api.Config.ClusterVersions().Get(ctx, "version", metav1.GetOptions{})).To(HaveField("Status.Conditions", ContainElement(HaveField("Message",
-			HaveSuffix("), waiting on etcd over 30 minutes and machine-config over 90 minutes which is longer than expected")))))
+		Expect(api.Config.ClusterVersions().Get(ctx, "version", metav1.GetOptions{})).To(
+			HaveField("Status.Conditions", ContainElement(HaveField("Message",
+				HaveSuffix("), waiting on etcd over 30 minutes "+
+					"and machine-config over 90 minutes which is longer than expected")))))
 		act.Upgrade("4.22.1")
 
-		Expect(api.Config.ClusterVersions().Get(ctx, "version", metav1.GetOptions{})).To(HaveField("Status.History", HaveExactElements(
-			And(HaveField("Version", "4.22.1"), HaveField("State", configv1.CompletedUpdate)),
-			And(HaveField("Version", "4.22.0"), HaveField("State", configv1.PartialUpdate), HaveField("CompletionTime", Not(BeNil()))),
-			HaveField("Version", "4.21.0"),
-		)))
+		Expect(api.Config.ClusterVersions().Get(ctx, "version", metav1.GetOptions{})).To(
+			HaveField("Status.History", HaveExactElements(
+				And(HaveField("Version", "4.22.1"), HaveField("State", configv1.CompletedUpdate)),
+				And(HaveField("Version", "4.22.0"), HaveField("State", configv1.PartialUpdate),
+					HaveField("CompletionTime", Not(BeNil()))),
+				HaveField("Version", "4.21.0"),
+			)))
 		Expect(operator(ctx, "dns").Status.Versions).To(ConsistOf(HaveField("Version", "4.22.1")))
 		Expect(operator(ctx, "aro").Status.Versions).To(ConsistOf(HaveField("Version", "v1")))
 	})
@@ -185,9 +189,11 @@ var _ = Describe("A cluster", Ordered, ContinueOnFailure, func() {
 	It("resets even pods that are stuck Terminating", func(ctx context.Context) {
 		act.SetNamespaces("dns", "openshift-dns")
 		act.CreatePod(&corev1.Pod{
-			ObjectMeta: metav1.ObjectMeta{Namespace: "openshift-dns", Name: "stuck", Finalizers: []string{"example.invalid/hold"}},
-			Spec:       corev1.PodSpec{NodeName: "worker-0"},
-			Status:     corev1.PodStatus{Phase: corev1.PodRunning},
+			ObjectMeta: metav1.ObjectMeta{
+				Namespace: "openshift-dns", Name: "stuck", Finalizers: []string{"example.invalid/hold"},
+			},
+			Spec:   corev1.PodSpec{NodeName: "worker-0"},
+			Status: corev1.PodStatus{Phase: corev1.PodRunning},
 		})
 		act.DeletePod("openshift-dns", "stuck", 30)
 		Expect(api.Core.Pods("").List(ctx, metav1.ListOptions{})).To(HaveField("Items", HaveLen(1)))
@@ -237,11 +243,15 @@ subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: alice}]
 		Expect(operator(ctx, "dns").Name).To(Equal("dns"))
 	})
 
-	It("takes writes on a second server while the first is down, and keeps their history until compacted", func(ctx context.Context) {
+	It("takes writes on a second server while the first is down, "+
+		"and keeps their history until compacted", func(ctx context.Context) {
 		second, err := cluster.AddAPIServer(ctx, testcluster.ServerOptions{})
 		Expect(err).NotTo(HaveOccurred())
 		DeferCleanup(second.Kill)
-		past := metav1.ListOptions{ResourceVersion: operator(ctx, "dns").ResourceVersion, ResourceVersionMatch: metav1.ResourceVersionMatchExact}
+		past := metav1.ListOptions{
+			ResourceVersion:      operator(ctx, "dns").ResourceVersion,
+			ResourceVersionMatch: metav1.ResourceVersionMatchExact,
+		}
 
 		api.Stop()
 		second.Actor(fail).Flip("dns", testcluster.Available, "Down", "")
@@ -266,6 +276,7 @@ subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: alice}]
 
 	It("quotes the log of a server that does not start", func(ctx context.Context) {
 		_, err := cluster.AddAPIServer(ctx, testcluster.ServerOptions{Flags: []string{"--no-such-flag"}})
-		Expect(err).To(MatchError(And(HavePrefix("starting kube-apiserver: it exited"), ContainSubstring("unknown flag: --no-such-flag"))))
+		Expect(err).To(
+			MatchError(And(HavePrefix("starting kube-apiserver: it exited"), ContainSubstring("unknown flag: --no-such-flag"))))
 	})
 })

@@ -32,7 +32,8 @@ var _ = DescribeTable("an unknown spelling",
 	func(find lookUp, typed, want string) {
 		Expect(find(typed)).Error().To(MatchError(ContainSubstring(want)))
 	},
-	Entry("offers the nearest name", vocabulary.Platform, "vshpere", `unknown platform "vshpere": did you mean "VSphere"?`),
+	Entry("offers the nearest name", vocabulary.Platform, "vshpere",
+		`unknown platform "vshpere": did you mean "VSphere"?`),
 	Entry("completes one cut short", vocabulary.Architecture, "ppc", `did you mean "ppc64le"?`),
 	Entry("lists all when none is near", vocabulary.Architecture, "sparc", "use one of amd64, arm64, ppc64le, s390x"),
 	Entry("may be empty", vocabulary.Topology, "", `unknown topology "": use one of`),
