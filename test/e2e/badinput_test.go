@@ -81,7 +81,8 @@ var _ = Describe("Bad input gets one message and exit 2", func() {
 		m.as(watcher).run().expectRefusal(`not .*OpenShift`)
 	})
 
-	DescribeTable("for a missing permission, naming it, and the same command works once it is granted", func(ctx context.Context, verb, resource string) {
+	DescribeTable("for a missing permission, naming it, "+
+		"and the same command works once it is granted", func(ctx context.Context, verb, resource string) {
 		Expect(cluster.API.Grant(ctx, watcher, readRulesWithout(verb, resource)...)).To(Succeed())
 		m.run().expectRefusal(verb + ".*" + resource)
 

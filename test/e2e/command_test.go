@@ -19,7 +19,8 @@ var _ = Describe("run -- COMMAND", func() {
 	BeforeEach(func() { act.Install(testcluster.Installation{}) })
 
 	It("starts it once recording, and waits for the upgrade that it asked for", func() {
-		m := watch("--", "sh", "-c", `grep -q kube-apiserver artifacts/recording.jsonl && echo "requested $1"`, "sh", "--to=4.22")
+		script := `grep -q kube-apiserver artifacts/recording.jsonl && echo "requested $1"`
+		m := watch("--", "sh", "-c", script, "sh", "--to=4.22")
 		m.awaitOutput(`requested --to=4\.22`)
 		m.awaitOutput(`waiting for an upgrade to start.*COMMAND has succeeded`)
 		act.Upgrade(next)

@@ -32,7 +32,9 @@ var _ = Describe("kubectl's connection flags", func() {
 
 	It("impersonate with --as", func(ctx context.Context) {
 		act.Install(testcluster.Installation{})
-		impersonate := rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"users"}, Verbs: []string{"impersonate"}}
+		impersonate := rbacv1.PolicyRule{
+			APIGroups: []string{""}, Resources: []string{"users"}, Verbs: []string{"impersonate"},
+		}
 		Expect(cluster.API.Grant(ctx, testcluster.Bob, impersonate)).To(Succeed())
 		m := newMonitor().as(testcluster.Bob)
 		Expect(m.run().exitCode()).To(Equal(exitBadInput))
@@ -58,7 +60,8 @@ var _ = Describe("kubectl's connection flags", func() {
 	},
 		Entry("when it is refused", "401", "--token", secret),
 		Entry("when it holds a line break", "Authorization", "--token", secret+"\nx"),
-		Entry("when it clashes with a password", "cannot be used", "--token", secret, "--username", "u", "--password", secret),
+		Entry("when it clashes with a password", "cannot be used",
+			"--token", secret, "--username", "u", "--password", secret),
 		Entry("after a flag that lacks its value", "unexpected argument", "--as", "--token", secret),
 		Entry("as another flag's value", "--timeout", "--timeout", "--token="+secret),
 		Entry("after a stray space", "unexpected argument", "--password=", secret),

@@ -24,7 +24,8 @@ type workflowStep struct {
 var _ = Describe("deploy: the GitHub Actions workflow", func() {
 	DescribeTable("passes actionlint, scripts included", func(ctx context.Context, workflow string) {
 		shellcheck := "-shellcheck=" + tool(ctx, testcluster.ShellCheck)
-		output, err := exec.CommandContext(ctx, tool(ctx, testcluster.Actionlint), shellcheck, "-pyflakes=", workflow).CombinedOutput()
+		actionlint := exec.CommandContext(ctx, tool(ctx, testcluster.Actionlint), shellcheck, "-pyflakes=", workflow)
+		output, err := actionlint.CombinedOutput()
 		Expect(err).NotTo(HaveOccurred(), "%s", output)
 	},
 		Entry("for users", "../../deploy/github-actions/upgrade.yaml"),
@@ -65,6 +66,7 @@ var _ = Describe("deploy: the GitHub Actions workflow", func() {
 		act.FinishUpgrade()
 
 		m.expectOnlyFailure("available/dns")
-		Expect(readFile(summary)).To(And(ContainSubstring("FAIL"), ContainSubstring("dns"), Not(ContainSubstring("Requested update"))))
+		Expect(readFile(summary)).To(
+			And(ContainSubstring("FAIL"), ContainSubstring("dns"), Not(ContainSubstring("Requested update"))))
 	})
 })

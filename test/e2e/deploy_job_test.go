@@ -103,7 +103,8 @@ var _ = Describe("deploy: the Job", func() {
 			Expect(job.Status.Failed).To(BeEquivalentTo(1), "an eviction must not count")
 		})
 
-		It("does not complete when its pod is deleted while the cluster settles, though the monitor passes", func(ctx context.Context) {
+		It("does not complete when its pod is deleted while the cluster settles, "+
+			"though the monitor passes", func(ctx context.Context) {
 			m.policy = writeFile(m.dir, "slow.yaml", "upgrade: {settle: 1h}")
 			node.startPod(ctx).awaitReady()
 			act.Upgrade(next)

@@ -42,7 +42,10 @@ func awaitPendingPod(ctx context.Context) *corev1.Pod {
 func (k *kubelet) startPod(ctx context.Context) *monitor {
 	GinkgoHelper()
 	k.pod = awaitPendingPod(ctx)
-	binding := &corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: k.pod.Name}, Target: corev1.ObjectReference{Name: "worker-0"}}
+	binding := &corev1.Binding{
+		ObjectMeta: metav1.ObjectMeta{Name: k.pod.Name},
+		Target:     corev1.ObjectReference{Name: "worker-0"},
+	}
 	Expect(deployedPods().Bind(ctx, binding, metav1.CreateOptions{})).To(Succeed())
 	k.reportStatus(ctx, corev1.PodRunning, corev1.ContainerState{Running: &corev1.ContainerStateRunning{}})
 

@@ -50,7 +50,8 @@ func (p *registryPod) loadScript(folder, name string) {
 
 func loadStep(folder string) registryStep {
 	GinkgoHelper()
-	step := decodeDeployed[struct{ Ref registryStep }](path.Join("ci-operator", folder, registryName(folder)+"-ref.yaml")).Ref
+	refFile := path.Join("ci-operator", folder, registryName(folder)+"-ref.yaml")
+	step := decodeDeployed[struct{ Ref registryStep }](refFile).Ref
 	step.loadScript(folder, step.As)
 	return step
 }

@@ -43,7 +43,8 @@ spec:
 			},
 			Spec: corev1.PodSpec{NodeName: "worker-0"},
 			Status: corev1.PodStatus{Phase: corev1.PodRunning, ContainerStatuses: []corev1.ContainerStatus{{
-				Name: "main", RestartCount: 5, State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}},
+				Name: "main", RestartCount: 5,
+				State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}},
 			}}},
 		})
 	}
@@ -56,7 +57,8 @@ func singleGrants(rules []rbacv1.PolicyRule) (grants []rbacv1.PolicyRule) {
 			for _, resource := range rule.Resources {
 				for _, verb := range rule.Verbs {
 					grants = append(grants, rbacv1.PolicyRule{
-						APIGroups: []string{group}, Resources: []string{resource}, ResourceNames: rule.ResourceNames, Verbs: []string{verb},
+						APIGroups: []string{group}, Resources: []string{resource},
+						ResourceNames: rule.ResourceNames, Verbs: []string{verb},
 					})
 				}
 			}
@@ -73,7 +75,8 @@ var _ = Describe("deploy: the ClusterRole", func() {
 		loopEveryWorkload(ctx)
 		m := newMonitor().asServiceAccount(ctx).watch()
 		Expect(m.stop(syscall.SIGTERM)).To(Equal(exitInconclusive))
-		Expect(strings.Count(readFile(m.artifact(recordingFile)), `"nonCritical":true`)).To(BeNumerically(">=", len(workloadKinds)))
+		Expect(strings.Count(readFile(m.artifact(recordingFile)), `"nonCritical":true`)).To(
+			BeNumerically(">=", len(workloadKinds)))
 
 		act.StartUpgrade(next)
 		act.BeginPoolUpdate("worker")
@@ -85,7 +88,8 @@ var _ = Describe("deploy: the ClusterRole", func() {
 		m.run("--resume")
 
 		Expect(m.exitCode()).To(Equal(exitFailed))
-		Expect(m.caseOf("available/ingress").Findings).To(ConsistOf(And(HaveField("Reasons", ConsistOf("Unwatched")), HaveField("Inferred", false))))
+		Expect(m.caseOf("available/ingress").Findings).To(
+			ConsistOf(And(HaveField("Reasons", ConsistOf("Unwatched")), HaveField("Inferred", false))))
 		for _, kind := range []string{"ClusterVersion", "ClusterOperator", "MachineConfigPool", "Node"} {
 			Expect(m.result().Gaps).To(ContainElement(And(HaveField("Kind", kind), HaveField("Closure", "walked"))))
 		}

@@ -42,7 +42,8 @@ func applyDeployed(ctx context.Context, names ...string) {
 func (m *monitor) asServiceAccount(ctx context.Context) *monitor {
 	GinkgoHelper()
 	applyDeployed(ctx, "clusterrole.yaml", "in-cluster/setup.yaml")
-	issued, err := cluster.API.Core.ServiceAccounts(deployedName).CreateToken(ctx, deployedName, &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
+	accounts := cluster.API.Core.ServiceAccounts(deployedName)
+	issued, err := accounts.CreateToken(ctx, deployedName, &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
 	Expect(err).NotTo(HaveOccurred())
 	config := cluster.Kubeconfig(cluster.API.URL, watcher)
 	config.AuthInfos[string(watcher)].Token = issued.Status.Token

@@ -96,7 +96,8 @@ func (m *monitor) watch(args ...string) *monitor {
 // run starts `run` and returns at once.
 func (m *monitor) run(args ...string) *monitor {
 	GinkgoHelper()
-	return m.start(slices.Concat([]string{"run"}, m.judgeFlags(), flag("--kubeconfig", m.kubeconfig), flag("--ready-file", m.readyFile), args)...)
+	return m.start(slices.Concat([]string{"run"}, m.judgeFlags(),
+		flag("--kubeconfig", m.kubeconfig), flag("--ready-file", m.readyFile), args)...)
 }
 
 // check starts `check` and returns at once.
@@ -132,7 +133,8 @@ func flag(name, value string) []string {
 func (m *monitor) start(args ...string) *monitor {
 	GinkgoHelper()
 	m.output, m.stderr, m.exited = gbytes.NewBuffer(), gbytes.NewBuffer(), make(chan struct{})
-	m.cmd = exec.Command(m.program, args...) //nolint:noctx // It outlives the node that starts it; the cleanup below ends it.
+	//nolint:noctx // It outlives the node that starts it; the cleanup below ends it.
+	m.cmd = exec.Command(m.program, args...)
 	m.cmd.Dir = m.dir
 	path := filepath.Join(m.dir, "bin") + string(os.PathListSeparator) + os.Getenv("PATH")
 	m.cmd.Env = append([]string{"PATH=" + path, "HOME=" + m.dir, "GORACE=atexit_sleep_ms=0"}, m.env...)

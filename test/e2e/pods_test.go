@@ -30,7 +30,9 @@ func crashing(namespace, name, node, owner string) {
 		}},
 		Status: corev1.PodStatus{Phase: corev1.PodRunning, ContainerStatuses: []corev1.ContainerStatus{{
 			Name: "dns", RestartCount: 4,
-			State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff", Message: "from-the-pod-log"}},
+			State: corev1.ContainerState{
+				Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff", Message: "from-the-pod-log"},
+			},
 		}}},
 	}
 	if owner != "" {
@@ -72,13 +74,19 @@ var _ = Describe("Pods", func() {
 			HaveField("Container", "dns"), HaveField("Reason", "CrashLoopBackOff"), HaveField("Restarts", 4))))
 		markdown := m.replay("--output", "markdown")
 		Expect(markdown.exitCode()).To(Equal(exitFailed))
-		for _, report := range []string{m.printed(), markdown.printed(), readFile(m.artifact(junitFile)), readFile(m.artifact("upgrade-conformance-summary.html"))} {
+		for _, report := range []string{
+			m.printed(),
+			markdown.printed(),
+			readFile(m.artifact(junitFile)),
+			readFile(m.artifact("upgrade-conformance-summary.html")),
+		} {
 			Expect(report).To(ContainSubstring("dns-default-x7k2p"))
 		}
 		Expect(readFile(m.artifact(recordingFile))).NotTo(Or(ContainSubstring("from-the-pod"), ContainSubstring("not-ours")))
 	})
 
-	It("that crash-loop unreported are a finding, unless non-critical or on a node that has just come up", func(ctx context.Context) {
+	It("that crash-loop unreported are a finding, "+
+		"unless non-critical or on a node that has just come up", func(ctx context.Context) {
 		nonCriticalDaemonSet(ctx, "optional")
 		m := newMonitor().withPolicy("crashLoop: {after: 2s}").watch()
 		act.StartUpgrade(next)
@@ -97,7 +105,10 @@ var _ = Describe("Pods", func() {
 
 	It("that hold up a drain are named, with the node, when machine-config is over its limit", func() {
 		m := newMonitor().withPolicy("timeLimit: {operators: {machine-config: 3s}}").watch()
-		act.CreatePod(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: dnsNamespace, Name: "stuck"}, Spec: corev1.PodSpec{NodeName: "worker-1"}})
+		act.CreatePod(&corev1.Pod{
+			ObjectMeta: metav1.ObjectMeta{Namespace: dnsNamespace, Name: "stuck"},
+			Spec:       corev1.PodSpec{NodeName: "worker-1"},
+		})
 		act.StartUpgrade(next)
 		act.RollOut("config-operator", "etcd", "kube-apiserver", "console", "ingress", "dns", "network")
 		act.BeginRollout("machine-config")
@@ -126,7 +137,8 @@ var _ = Describe("Pods", func() {
 		act.FinishUpgrade()
 		m.expectPass()
 		Expect(readFile(m.artifact(recordingFile))).NotTo(ContainSubstring("no-longer-ours"))
-		Expect(readFile(auditLog)[before:]).To(And(ContainSubstring("/namespaces/openshift-dns-new/pods"), Not(ContainSubstring("/api/v1/pods"))))
+		Expect(readFile(auditLog)[before:]).To(
+			And(ContainSubstring("/namespaces/openshift-dns-new/pods"), Not(ContainSubstring("/api/v1/pods"))))
 	})
 
 	It("that recovered while the monitor was away are no finding after --resume", func() {
@@ -143,13 +155,15 @@ var _ = Describe("Pods", func() {
 		again.watch("--resume")
 		act.FinishUpgrade()
 		again.expectPass()
-		Expect(again.caseOf("crashloop-reported/dns")).To(And(HaveField("Findings", BeEmpty()), HaveField("Outcome", result.Inconclusive)))
+		Expect(again.caseOf("crashloop-reported/dns")).To(
+			And(HaveField("Findings", BeEmpty()), HaveField("Outcome", result.Inconclusive)))
 		Expect(again.result().Gaps).To(gapClosed("Pod", "relisted"))
 	})
 
 	DescribeTable("are optional", func(ctx context.Context, allowed bool, why string, args ...string) {
 		if !allowed {
-			Expect(cluster.API.Grant(ctx, watcher, append(slices.Clone(readRules[:2]), testcluster.ReadOnly("", "nodes"))...)).To(Succeed())
+			withoutPods := append(slices.Clone(readRules[:2]), testcluster.ReadOnly("", "nodes"))
+			Expect(cluster.API.Grant(ctx, watcher, withoutPods...)).To(Succeed())
 		}
 		m := watch(args...)
 		act.StartUpgrade(next)
@@ -158,7 +172,8 @@ var _ = Describe("Pods", func() {
 		act.FinishUpgrade()
 
 		Expect(m.expectOnlyFailure("degraded/dns").Evidence).To(BeEmpty())
-		Expect(m.caseOf("crashloop-reported/dns")).To(And(HaveField("Outcome", result.Skip), HaveField("Detail", ContainSubstring(why))))
+		Expect(m.caseOf("crashloop-reported/dns")).To(
+			And(HaveField("Outcome", result.Skip), HaveField("Detail", ContainSubstring(why))))
 		Expect(strings.Join(m.result().Notes, "\n")).To(ContainSubstring(why))
 		Expect(m.result().Gaps).To(BeEmpty())
 	},

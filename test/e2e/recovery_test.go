@@ -177,7 +177,8 @@ var _ = It("stops with exit 2 on a full disk, and leaves a recording that can be
 	shell, err := exec.LookPath("sh")
 	Expect(err).NotTo(HaveOccurred())
 	limited := filepath.Join(GinkgoT().TempDir(), "limited")
-	Expect(os.WriteFile(limited, fmt.Appendf(nil, "#!%s\nulimit -f 64\nexec %q \"$@\"\n", shell, binary), 0o700)).To(Succeed())
+	script := fmt.Appendf(nil, "#!%s\nulimit -f 64\nexec %q \"$@\"\n", shell, binary)
+	Expect(os.WriteFile(limited, script, 0o700)).To(Succeed())
 	m := newMonitor()
 	m.program = limited
 	m.watch()

@@ -162,7 +162,8 @@ exceptions:
 	It("fails on another platform, and names the entry that nearly matched", func() {
 		act.Install(testcluster.Installation{Platform: "AWS"})
 		m := outage("--no-builtin-exceptions")
-		Expect(m.expectOnlyFailure("available/dns").NearMisses).To(ConsistOf(And(HaveField("ID", "dns-on-vsphere"), HaveField("Field", "platforms"))))
+		Expect(m.expectOnlyFailure("available/dns").NearMisses).To(
+			ConsistOf(And(HaveField("ID", "dns-on-vsphere"), HaveField("Field", "platforms"))))
 		Expect(m.printed()).To(MatchRegexp(`dns-on-vsphere.*platforms`))
 	})
 })

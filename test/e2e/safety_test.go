@@ -49,7 +49,8 @@ var _ = Describe("The monitor", func() {
 		Expect(requests()).To(HaveEach(HaveField("Verb", BeElementOf("get", "list", "watch"))))
 	})
 
-	It("keeps a token out of every artifact and its output, even from COMMAND's arguments and an operator's message", func() {
+	It("keeps a token out of every artifact and its output, "+
+		"even from COMMAND's arguments and an operator's message", func() {
 		token := cluster.Token(watcher)
 		m := watch("--", "sh", "-c", untilReleased+"exit 1", "sh", "--token="+token)
 		act.StartUpgrade(next)

@@ -66,7 +66,8 @@ var _ = Describe("What is in the way", func() {
 
 	It("status finds a cluster fit, unfit, and fit again after its upgrade", func() {
 		guardLedger(1)
-		Expect(look()).To(And(HaveField("Phase", status.Idle), HaveField("Upgrade", BeNil()), HaveField("Unchecked", BeEmpty())))
+		Expect(look()).To(
+			And(HaveField("Phase", status.Idle), HaveField("Upgrade", BeNil()), HaveField("Unchecked", BeEmpty())))
 
 		act.SetBudget("shop", "ledger", 2)
 		act.SyncBudget("shop", "ledger", 2)
@@ -82,7 +83,8 @@ var _ = Describe("What is in the way", func() {
 		act.EditNode("master-1", func(node *corev1.Node) { node.Spec.Unschedulable = false })
 		act.SetCondition("etcd", "Upgradeable", testcluster.True, "", "")
 		act.Upgrade(next)
-		Expect(look().Upgrade).To(And(HaveField("FromVersion", installed), HaveField("ToVersion", next), HaveField("Completed", Not(BeZero()))))
+		Expect(look().Upgrade).To(And(
+			HaveField("FromVersion", installed), HaveField("ToVersion", next), HaveField("Completed", Not(BeZero()))))
 	})
 
 	It("status names a budget that is short of pods, but only once the drain has lasted", func() {

@@ -79,13 +79,15 @@ var _ = BeforeEach(func(ctx context.Context) {
 // build compiles the binary, with the race detector if this test has it.
 func build(ctx context.Context, dir string) string {
 	GinkgoHelper()
+	visit := func(_ string, _ fs.DirEntry, err error) error { return err }
 	// go test reuses a result until something that the test itself read changes.
 	for _, source := range []string{"cmd", "exceptions", "internal", "junit", "pkg"} {
-		Expect(filepath.WalkDir(filepath.Join("../..", source), func(_ string, _ fs.DirEntry, err error) error { return err })).To(Succeed())
+		Expect(filepath.WalkDir(filepath.Join("../..", source), visit)).To(Succeed())
 	}
 	path := filepath.Join(dir, "upgrade-monitor")
 	args := []string{"build", "-o", path}
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	race := debug.BuildSetting{Key: "-race", Value: "true"}
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, race) {
 		args = append(args, "-race")
 	}
 	output, err := exec.CommandContext(ctx, "go", append(args, "../../cmd/upgrade-monitor")...).CombinedOutput()

@@ -29,13 +29,15 @@ var _ = Describe("Judging a live upgrade", func() {
 
 		m.expectPass()
 		r := m.result()
-		Expect(r.Upgrades).To(ConsistOf(And(HaveField("FromVersion", installed), HaveField("ToVersion", next), HaveField("Finished", Not(BeZero())))))
+		Expect(r.Upgrades).To(ConsistOf(And(
+			HaveField("FromVersion", installed), HaveField("ToVersion", next), HaveField("Finished", Not(BeZero())))))
 		Expect(r.Cluster).To(Equal(result.Cluster{
 			Topology: "HighlyAvailable", Platform: "AWS", Architectures: []string{"amd64"}, Releases: []string{"4.22"}, Nodes: 5,
 		}))
 		Expect(r.Cases).To(HaveEach(HaveField("Findings", BeEmpty())))
 		Expect(m.junit()).To(HaveLen(len(r.Cases)))
-		Expect(m.caseOf("time-limit/machine-config")).To(And(HaveField("Outcome", result.Pass), HaveField("Elapsed", Not(BeNil()))))
+		Expect(m.caseOf("time-limit/machine-config")).To(
+			And(HaveField("Outcome", result.Pass), HaveField("Elapsed", Not(BeNil()))))
 		Expect(m.caseOf("scale-up/dns").Outcome).To(Equal(result.Skip))
 	})
 
@@ -122,7 +124,8 @@ var _ = Describe("Judging a live upgrade", func() {
 		act.Flip("kube-apiserver", testcluster.Degraded, "NodeController_MasterNodesReady", "master-0 is not ready")
 		m := watch()
 		act.Upgrade(next)
-		Expect(m.expectOnlyFailure("degraded/kube-apiserver")).To(And(HaveField("PreExisting", true), HaveField("Open", true)))
+		Expect(m.expectOnlyFailure("degraded/kube-apiserver")).To(
+			And(HaveField("PreExisting", true), HaveField("Open", true)))
 	})
 
 	It("exempts a new operator until it is first Available, and fails one that never is", func() {
@@ -201,6 +204,7 @@ var _ = Describe("Other shapes of cluster", func() {
 		act.FinishUpgrade()
 
 		m.expectPass()
-		Expect(m.caseOf("available/dns")).To(And(HaveField("Outcome", result.Skip), HaveField("Detail", Not(BeEmpty())), HaveField("Findings", HaveLen(1))))
+		Expect(m.caseOf("available/dns")).To(And(
+			HaveField("Outcome", result.Skip), HaveField("Detail", Not(BeEmpty())), HaveField("Findings", HaveLen(1))))
 	})
 })
