@@ -69,8 +69,10 @@ func demo(ctx context.Context, binary, artifacts string) (err error) {
 	fmt.Println()
 	say("The monitor found what was acted out and nothing else, and exited 1 as it should")
 	say("The artifacts are in %s", artifacts)
-	say("To judge the recording again, with no cluster:\n    %s check %s --policy %s --no-builtin-exceptions --exceptions %s", binary,
-		filepath.Join(artifacts, "recording.jsonl"), filepath.Join(artifacts, policyName), filepath.Join(artifacts, exceptionsName))
+	say("To judge the recording again, with no cluster:\n"+
+		"    %s check %s --policy %s --no-builtin-exceptions --exceptions %s",
+		binary, filepath.Join(artifacts, "recording.jsonl"),
+		filepath.Join(artifacts, policyName), filepath.Join(artifacts, exceptionsName))
 	return nil
 }
 

@@ -62,7 +62,8 @@ func (m *monitor) start(ctx context.Context, cluster *testcluster.Cluster, binar
 
 	say("Running %s, with a policy that gives console 3s to update", binary)
 	// The built-in exceptions change over time, and the demo's outcome must not.
-	m.cmd = exec.CommandContext(ctx, binary, "run", "--kubeconfig", kubeconfig, "--artifact-dir", artifacts, "--ready-file", readyFile,
+	m.cmd = exec.CommandContext(ctx, binary, "run",
+		"--kubeconfig", kubeconfig, "--artifact-dir", artifacts, "--ready-file", readyFile,
 		"--policy", policyFile, "--no-builtin-exceptions", "--exceptions", exceptionsFile)
 	m.cmd.Stdout, m.cmd.Stderr = os.Stdout, &m.progress
 	m.exited, err = testcluster.StartChild(m.cmd)

@@ -56,7 +56,8 @@ func upgrade(act *testcluster.Actor) []scene {
 			act.RollOut("kube-apiserver")
 		}, "", beat},
 		{"ingress is unavailable from one write to the next", func() {
-			act.Blip("ingress", testcluster.Available, "IngressUnavailable", `The "default" ingress controller has no ready replicas`)
+			act.Blip("ingress", testcluster.Available, "IngressUnavailable",
+				`The "default" ingress controller has no ready replicas`)
 			act.RollOut("ingress")
 		}, "", beat},
 		{"A worker joins, and dns goes Progressing over it", func() {

@@ -33,25 +33,39 @@ func status(on bool) string {
 }
 
 const (
-	versionEvent = `{"time":%[1]q,"type":"ADDED","object":{"apiVersion":"config.openshift.io/v1","kind":"ClusterVersion","metadata":{"name":"version"},` +
-		`"status":{"history":[{"state":"Partial","startedTime":%[1]q,"version":"4.21.1"},{"state":"Completed","version":"4.20.8"}]}}}` + "\n"
+	versionEvent = `{"time":%[1]q,"type":"ADDED","object":{` +
+		`"apiVersion":"config.openshift.io/v1","kind":"ClusterVersion",` +
+		`"metadata":{"name":"version"},` +
+		`"status":{"history":[{"state":"Partial","startedTime":%[1]q,"version":"4.21.1"},` +
+		`{"state":"Completed","version":"4.20.8"}]}}}` + "\n"
 
 	conditionFields = `{".":{},"f:lastTransitionTime":{},"f:message":{},"f:reason":{},"f:status":{},"f:type":{}}`
 	// operatorEvent has the size and shape of an API server's, and plainEvent lacks managedFields, as oc's does.
 	operatorEvent = eventStart + managedFields + eventEnd
 	plainEvent    = eventStart + eventEnd
 
-	eventStart = `{"time":%[1]q,"type":%[2]q,"object":{"apiVersion":"config.openshift.io/v1","kind":"ClusterOperator","metadata":{` +
-		`"annotations":{"include.release.openshift.io/self-managed-high-availability":"true"},"creationTimestamp":"2026-01-05T08:00:00Z","generation":1,`
-	managedFields = `"managedFields":[{"apiVersion":"config.openshift.io/v1","fieldsType":"FieldsV1","fieldsV1":{"f:spec":{}},"manager":"cluster-version-operator",` +
-		`"operation":"Update","time":"2026-01-05T08:00:00Z"},{"apiVersion":"config.openshift.io/v1","fieldsType":"FieldsV1","fieldsV1":{"f:status":{".":{},` +
-		`"f:conditions":{".":{},"k:{\"type\":\"Available\"}":` + conditionFields + `,"k:{\"type\":\"Degraded\"}":` + conditionFields +
-		`,"k:{\"type\":\"Progressing\"}":` + conditionFields + `},"f:versions":{}}},"manager":"operator","operation":"Update","subresource":"status","time":%[1]q}],`
-	eventEnd = `"name":"operator-%[3]d","resourceVersion":"%[4]d","uid":"85fec879-8c93-47cb-a019-%012[3]d"},"spec":{},"status":{"conditions":[` +
-		`{"lastTransitionTime":"2026-01-05T08:10:00Z","message":"All is well","reason":"AsExpected","status":%[5]q,"type":"Available"},` +
-		`{"lastTransitionTime":%[7]q,"message":"Working on revision %[4]d","reason":"Rollout","status":%[6]q,"type":"Progressing"},` +
-		`{"lastTransitionTime":"2026-01-05T08:10:00Z","message":"All is well","reason":"AsExpected","status":"False","type":"Degraded"}],` +
-		`"relatedObjects":[{"group":"","name":"openshift-operator-%[3]d","resource":"namespaces"}],"versions":[{"name":"operator","version":"4.21.1"}]}}}` + "\n"
+	eventStart = `{"time":%[1]q,"type":%[2]q,"object":{` +
+		`"apiVersion":"config.openshift.io/v1","kind":"ClusterOperator","metadata":{` +
+		`"annotations":{"include.release.openshift.io/self-managed-high-availability":"true"},` +
+		`"creationTimestamp":"2026-01-05T08:00:00Z","generation":1,`
+	managedFields = `"managedFields":[{"apiVersion":"config.openshift.io/v1","fieldsType":"FieldsV1",` +
+		`"fieldsV1":{"f:spec":{}},"manager":"cluster-version-operator",` +
+		`"operation":"Update","time":"2026-01-05T08:00:00Z"},` +
+		`{"apiVersion":"config.openshift.io/v1","fieldsType":"FieldsV1","fieldsV1":{"f:status":{".":{},` +
+		`"f:conditions":{".":{},"k:{\"type\":\"Available\"}":` + conditionFields +
+		`,"k:{\"type\":\"Degraded\"}":` + conditionFields +
+		`,"k:{\"type\":\"Progressing\"}":` + conditionFields + `},"f:versions":{}}},` +
+		`"manager":"operator","operation":"Update","subresource":"status","time":%[1]q}],`
+	eventEnd = `"name":"operator-%[3]d","resourceVersion":"%[4]d","uid":"85fec879-8c93-47cb-a019-%012[3]d"},` +
+		`"spec":{},"status":{"conditions":[` +
+		`{"lastTransitionTime":"2026-01-05T08:10:00Z","message":"All is well",` +
+		`"reason":"AsExpected","status":%[5]q,"type":"Available"},` +
+		`{"lastTransitionTime":%[7]q,"message":"Working on revision %[4]d",` +
+		`"reason":"Rollout","status":%[6]q,"type":"Progressing"},` +
+		`{"lastTransitionTime":"2026-01-05T08:10:00Z","message":"All is well",` +
+		`"reason":"AsExpected","status":"False","type":"Degraded"}],` +
+		`"relatedObjects":[{"group":"","name":"openshift-operator-%[3]d","resource":"namespaces"}],` +
+		`"versions":[{"name":"operator","version":"4.21.1"}]}}}` + "\n"
 )
 
 // writeStream writes an upgrade in which every event changes a kept field, and
@@ -103,20 +117,24 @@ func writeIntervals(path string, size int) error {
 	return write(path, func(w io.Writer) {
 		fmt.Fprintln(w, "{\n    \"items\": [")
 		at := epoch
-		written, _ := fmt.Fprintf(w, interval+",\n", "ClusterOperatorMonitor", `"clusterversion": "version"`, "Working towards 4.21.1", "Progressing", "True", stamp(at))
+		written, _ := fmt.Fprintf(w, interval+",\n", "ClusterOperatorMonitor", `"clusterversion": "version"`,
+			"Working towards 4.21.1", "Progressing", "True", stamp(at))
 		for i := 0; written < size; i++ {
 			at = at.Add(10 * time.Millisecond)
-			source, keys := "PodMonitor", fmt.Sprintf(`"namespace": "e2e-test-%d", "node": "worker-%d", "pod": "pod-%d"`, i/100, i%3, i)
+			source := "PodMonitor"
+			keys := fmt.Sprintf(`"namespace": "e2e-test-%d", "node": "worker-%d", "pod": "pod-%d"`, i/100, i%3, i)
 			change := i / operatorEvery
 			if i%operatorEvery == 0 {
 				source, keys = "ClusterOperatorMonitor", fmt.Sprintf(`"clusteroperator": "operator-%d"`, change%operators)
 			}
-			n, err := fmt.Fprintf(w, interval+",\n", source, keys, fmt.Sprintf("Working on revision %d", i), "Progressing", status(change/operators%2 == 0), stamp(at))
+			message, progressing := fmt.Sprintf("Working on revision %d", i), status(change/operators%2 == 0)
+			n, err := fmt.Fprintf(w, interval+",\n", source, keys, message, "Progressing", progressing, stamp(at))
 			if err != nil {
 				return
 			}
 			written += n
 		}
-		fmt.Fprintf(w, interval+"\n    ]\n}\n", "ClusterOperatorMonitor", `"clusteroperator": "operator-0"`, "It is down", "Available", "False", stamp(at))
+		fmt.Fprintf(w, interval+"\n    ]\n}\n", "ClusterOperatorMonitor", `"clusteroperator": "operator-0"`,
+			"It is down", "Available", "False", stamp(at))
 	})
 }

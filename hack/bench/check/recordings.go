@@ -34,7 +34,8 @@ func (s script) begin(nodes int) {
 
 // operator dates all three conditions from that second, so that after a gap each is in doubt.
 func (s script) operator(second int, kind string, number int, available bool) {
-	s.event(second, `%s,"operator":{"name":"operator-%d","payload":true,"versions":[{"name":"operator","version":"4.20.8"}],`+
+	s.event(second, `%s,"operator":{"name":"operator-%d","payload":true,`+
+		`"versions":[{"name":"operator","version":"4.20.8"}],`+
 		`"available":{"status":%q,"reason":"Replicas","message":"Counted at second %d","since":%[5]q},`+
 		`"progressing":{"status":"False","since":%[5]q},"degraded":{"status":"False","since":%[5]q}}`,
 		kind, number, status(available), second, at(second))

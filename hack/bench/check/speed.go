@@ -25,7 +25,8 @@ func (b *bench) streams(table io.Writer) error {
 	}
 	fmt.Fprintln(table, "100,000 watch events\tcheck\tYardstick\tRatio\tTarget\t")
 	for i, shape := range []string{plainEvent, operatorEvent} {
-		tenth, whole := filepath.Join(b.dir, fmt.Sprint(i, "-tenth.jsonl")), filepath.Join(b.dir, fmt.Sprint(i, "-watch.jsonl"))
+		tenth := filepath.Join(b.dir, fmt.Sprint(i, "-tenth.jsonl"))
+		whole := filepath.Join(b.dir, fmt.Sprint(i, "-watch.jsonl"))
 		if err := errors.Join(writeStream(tenth, shape, watchEvents/10), writeStream(whole, shape, watchEvents)); err != nil {
 			return err
 		}

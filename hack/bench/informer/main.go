@@ -98,7 +98,9 @@ type typedClient[List runtime.Object] interface {
 // informer is built as the generated ones are.
 func informer[List runtime.Object](client typedClient[List], example runtime.Object) cache.SharedInformer {
 	return cache.NewSharedInformer(&cache.ListWatch{
-		ListWithContextFunc:  func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) { return client.List(ctx, o) },
+		ListWithContextFunc: func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) {
+			return client.List(ctx, o)
+		},
 		WatchFuncWithContext: client.Watch,
 	}, example, 0)
 }

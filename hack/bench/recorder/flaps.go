@@ -53,8 +53,10 @@ func (b *bench) flaps(ctx context.Context, cluster *testcluster.Cluster) error {
 	used, err := monitor.stop()
 	fmt.Printf("%d flaps, %d of them live, peak memory: %.0f MB (target %d MB: %s)\n",
 		allFlaps, b.liveFlaps, used.megabytes, maxFlapMemory, against(used.megabytes < maxFlapMemory))
-	fmt.Printf("Idle after them: %.1f%% of a core (target %.0f%%: %s)\n", 100*share, 100*maxIdleShare, against(share <= maxIdleShare))
-	fmt.Printf("From SIGTERM to exit after them: %.1f s (target 10 s: %s)\n", used.stopSeconds, against(used.stopSeconds <= 10))
+	fmt.Printf("Idle after them: %.1f%% of a core (target %.0f%%: %s)\n",
+		100*share, 100*maxIdleShare, against(share <= maxIdleShare))
+	fmt.Printf("From SIGTERM to exit after them: %.1f s (target 10 s: %s)\n",
+		used.stopSeconds, against(used.stopSeconds <= 10))
 	return err
 }
 
@@ -72,7 +74,12 @@ func appendFlaps(path string, count int) error {
 	at, healthy := events[len(events)-1].Time, events[dns].Operator
 	for i := range count {
 		down := *healthy
-		down.Available = recording.Condition{Status: recording.False, Reason: "Flapping", Message: fmt.Sprint("Outage ", i), Since: at}
+		down.Available = recording.Condition{
+			Status:  recording.False,
+			Reason:  "Flapping",
+			Message: fmt.Sprint("Outage ", i),
+			Since:   at,
+		}
 		for _, state := range []*recording.Operator{&down, healthy} {
 			at = at.Add(time.Microsecond)
 			log.Append(recording.Event{Time: at, Type: recording.Changed, Operator: state})

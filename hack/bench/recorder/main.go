@@ -47,7 +47,8 @@ func (b *bench) run(only []string) (err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
 	b.informer = filepath.Join(b.dir, "informer")
-	if output, err := exec.CommandContext(ctx, "go", "build", "-o", b.informer, "./hack/bench/informer").CombinedOutput(); err != nil {
+	build := exec.CommandContext(ctx, "go", "build", "-o", b.informer, "./hack/bench/informer")
+	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building the informer: %w\n%s", err, output)
 	}
 	for _, m := range []struct {

@@ -35,8 +35,13 @@ func realNode(i int) *corev1.Node {
 	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{
 		Name: nodeName(i),
 		Labels: map[string]string{
-			"node-role.kubernetes.io/worker": "", corev1.LabelArchStable: "amd64", corev1.LabelOSStable: "linux", corev1.LabelHostname: nodeName(i),
-			corev1.LabelInstanceTypeStable: "m6a.xlarge", corev1.LabelTopologyRegion: "us-east-1", corev1.LabelTopologyZone: "us-east-1a",
+			"node-role.kubernetes.io/worker": "",
+			corev1.LabelArchStable:           "amd64",
+			corev1.LabelOSStable:             "linux",
+			corev1.LabelHostname:             nodeName(i),
+			corev1.LabelInstanceTypeStable:   "m6a.xlarge",
+			corev1.LabelTopologyRegion:       "us-east-1",
+			corev1.LabelTopologyZone:         "us-east-1a",
 		},
 		Annotations: map[string]string{
 			daemon + "currentConfig": config, daemon + "desiredConfig": config, daemon + "state": "Done",
@@ -44,18 +49,37 @@ func realNode(i int) *corev1.Node {
 		},
 	}}
 	status := &node.Status
-	status.Capacity = corev1.ResourceList{"cpu": resource.MustParse("4"), "memory": resource.MustParse("16Gi"), "pods": resource.MustParse("250")}
+	status.Capacity = corev1.ResourceList{
+		"cpu":    resource.MustParse("4"),
+		"memory": resource.MustParse("16Gi"),
+		"pods":   resource.MustParse("250"),
+	}
 	status.Allocatable = status.Capacity
-	status.NodeInfo = corev1.NodeSystemInfo{Architecture: "amd64", BootID: rand.Text(), MachineID: rand.Text(), KubeletVersion: "v1.34.3"}
-	for _, kind := range []corev1.NodeConditionType{corev1.NodeMemoryPressure, corev1.NodeDiskPressure, corev1.NodePIDPressure, corev1.NodeReady} {
-		c := corev1.NodeCondition{Type: kind, Status: corev1.ConditionFalse, Reason: "Kubelet" + string(kind), LastHeartbeatTime: metav1.Now(), LastTransitionTime: metav1.Now()}
+	status.NodeInfo = corev1.NodeSystemInfo{
+		Architecture:   "amd64",
+		BootID:         rand.Text(),
+		MachineID:      rand.Text(),
+		KubeletVersion: "v1.34.3",
+	}
+	kinds := []corev1.NodeConditionType{
+		corev1.NodeMemoryPressure, corev1.NodeDiskPressure, corev1.NodePIDPressure, corev1.NodeReady,
+	}
+	for _, kind := range kinds {
+		c := corev1.NodeCondition{
+			Type:               kind,
+			Status:             corev1.ConditionFalse,
+			Reason:             "Kubelet" + string(kind),
+			LastHeartbeatTime:  metav1.Now(),
+			LastTransitionTime: metav1.Now(),
+		}
 		if kind == corev1.NodeReady {
 			c.Status = corev1.ConditionTrue
 		}
 		status.Conditions = append(status.Conditions, c)
 	}
 	for image := range 50 {
-		name := fmt.Sprintf("registry.example.invalid/openshift-release/images@sha256:%x", sha256.Sum256(fmt.Append(nil, image)))
+		digest := sha256.Sum256(fmt.Append(nil, image))
+		name := fmt.Sprintf("registry.example.invalid/openshift-release/images@sha256:%x", digest)
 		status.Images = append(status.Images, corev1.ContainerImage{Names: []string{name}, SizeBytes: 500 << 20})
 	}
 	return node
@@ -91,7 +115,9 @@ func (b *bench) nodes(ctx context.Context, cluster *testcluster.Cluster) error {
 			time.Sleep(time.Second)
 			for k, p := range []*process{monitor, informer} {
 				used, stopErr := p.stop()
-				memory[k], cpu[k], err = append(memory[k], used.megabytes), append(cpu[k], used.cpuSeconds), errors.Join(err, stopErr)
+				memory[k] = append(memory[k], used.megabytes)
+				cpu[k] = append(cpu[k], used.cpuSeconds)
+				err = errors.Join(err, stopErr)
 			}
 			if err != nil {
 				return err

@@ -58,7 +58,8 @@ func (b *bench) outages(ctx context.Context, cluster *testcluster.Cluster) error
 	}
 	fmt.Printf("Outages caught of 20, ten of them with the watched server down: monitor %d, informer %s (target 20: %s)\n",
 		caught, strings.TrimSpace(informer.stdout.String()), against(caught == 20))
-	fmt.Printf("From SIGTERM to exit, with the server frozen: %.1f s (target 10 s: %s)\n", used.stopSeconds, against(used.stopSeconds <= 10))
+	fmt.Printf("From SIGTERM to exit, with the server frozen: %.1f s (target 10 s: %s)\n",
+		used.stopSeconds, against(used.stopSeconds <= 10))
 	return nil
 }
 

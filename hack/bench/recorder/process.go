@@ -32,7 +32,9 @@ func (b *bench) startMonitor(ctx context.Context, cluster *testcluster.Cluster, 
 }
 
 // start returns once the process has the cluster's state.
-func (b *bench) start(ctx context.Context, cluster *testcluster.Cluster, url, program string, args ...string) (*process, error) {
+func (b *bench) start(
+	ctx context.Context, cluster *testcluster.Cluster, url, program string, args ...string,
+) (*process, error) {
 	dir, err := os.MkdirTemp(b.dir, "process")
 	if err != nil {
 		return nil, err
@@ -41,7 +43,8 @@ func (b *bench) start(ctx context.Context, cluster *testcluster.Cluster, url, pr
 	if err := cluster.WriteKubeconfig(kubeconfig, url, testcluster.Admin); err != nil {
 		return nil, err
 	}
-	p := &process{cmd: exec.CommandContext(ctx, program, append(args, "--kubeconfig", kubeconfig, "--ready-file", ready)...)}
+	args = append(args, "--kubeconfig", kubeconfig, "--ready-file", ready)
+	p := &process{cmd: exec.CommandContext(ctx, program, args...)}
 	p.cmd.Stdout, p.cmd.Stderr = &p.stdout, &p.stderr
 	p.exited, err = testcluster.StartChild(p.cmd)
 	if err != nil {

@@ -87,7 +87,9 @@ func (b *bench) tenants(ctx context.Context, cluster *testcluster.Cluster) error
 type footprint struct{ requests, megabytes float64 }
 
 // footprint counts requests at a proxy, from the monitor's start to its end.
-func (b *bench) footprint(ctx context.Context, cluster *testcluster.Cluster, meanwhile func(round int) error) (footprint, error) {
+func (b *bench) footprint(
+	ctx context.Context, cluster *testcluster.Cluster, meanwhile func(round int) error,
+) (footprint, error) {
 	var requests, memory []float64
 	for round := range b.rounds {
 		proxy, err := cluster.NewProxy(cluster.API.URL)
