@@ -89,7 +89,8 @@ func (a *Actor) Install(in Installation) {
 func (a *Actor) installInfrastructure(in *Installation) {
 	a.step("creating the Infrastructure", func(ctx context.Context) error {
 		client := a.server.Config.Infrastructures()
-		infra, err := client.Create(ctx, &configv1.Infrastructure{ObjectMeta: metav1.ObjectMeta{Name: "cluster"}}, metav1.CreateOptions{})
+		empty := &configv1.Infrastructure{ObjectMeta: metav1.ObjectMeta{Name: "cluster"}}
+		infra, err := client.Create(ctx, empty, metav1.CreateOptions{})
 		if err != nil {
 			return err
 		}

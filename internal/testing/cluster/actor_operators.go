@@ -34,7 +34,8 @@ func (a *Actor) CreateAddOn(name, version string) {
 
 func (a *Actor) createOperator(meta metav1.ObjectMeta) {
 	a.step("creating ClusterOperator "+meta.Name, func(ctx context.Context) error {
-		_, err := a.server.Config.ClusterOperators().Create(ctx, &configv1.ClusterOperator{ObjectMeta: meta}, metav1.CreateOptions{})
+		operator := &configv1.ClusterOperator{ObjectMeta: meta}
+		_, err := a.server.Config.ClusterOperators().Create(ctx, operator, metav1.CreateOptions{})
 		return err
 	})
 }
@@ -50,7 +51,9 @@ func (a *Actor) DeleteOperator(name string) {
 // that takes one operator.
 func (a *Actor) EditOperator(name string, change func(*configv1.ClusterOperatorStatus)) {
 	client := a.server.Config.ClusterOperators()
-	edit(a, "ClusterOperator", name, client.Get, client.UpdateStatus, func(co *configv1.ClusterOperator) { change(&co.Status) })
+	edit(a, "ClusterOperator", name, client.Get, client.UpdateStatus, func(co *configv1.ClusterOperator) {
+		change(&co.Status)
+	})
 }
 
 // ReportHealthy makes an operator Available, not Progressing, not Degraded and at a version.
@@ -66,7 +69,9 @@ func (a *Actor) reportHealthy(name, version string, since metav1.Time) {
 }
 
 // SetCondition sets one condition. Its lastTransitionTime moves only with its status.
-func (a *Actor) SetCondition(name string, condition configv1.ClusterStatusConditionType, status configv1.ConditionStatus, reason, message string) {
+func (a *Actor) SetCondition(name string,
+	condition configv1.ClusterStatusConditionType, status configv1.ConditionStatus, reason, message string,
+) {
 	a.EditOperator(name, func(s *configv1.ClusterOperatorStatus) {
 		setCondition(&s.Conditions, metav1.Now(), condition, status, reason, message)
 	})
@@ -131,7 +136,13 @@ func setVersion(s *configv1.ClusterOperatorStatus, operand, version string) {
 func setCondition(all *[]configv1.ClusterOperatorStatusCondition, now metav1.Time,
 	condition configv1.ClusterStatusConditionType, status configv1.ConditionStatus, reason, message string,
 ) {
-	next := configv1.ClusterOperatorStatusCondition{Type: condition, Status: status, Reason: reason, Message: message, LastTransitionTime: now}
+	next := configv1.ClusterOperatorStatusCondition{
+		Type:               condition,
+		Status:             status,
+		Reason:             reason,
+		Message:            message,
+		LastTransitionTime: now,
+	}
 	for i, old := range *all {
 		if old.Type == condition {
 			if old.Status == status {

@@ -11,7 +11,8 @@ import (
 // CreateNamespace creates a namespace unless it exists.
 func (a *Actor) CreateNamespace(name string) {
 	a.step("creating Namespace "+name, func(ctx context.Context) error {
-		_, err := a.server.Core.Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{})
+		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
+		_, err := a.server.Core.Namespaces().Create(ctx, namespace, metav1.CreateOptions{})
 		if apierrors.IsAlreadyExists(err) {
 			return nil
 		}

@@ -150,8 +150,15 @@ func setPoolStatus(pool *mcfgv1.MachineConfigPool, nodes []corev1.Node, now meta
 	}
 }
 
-func setPoolCondition(pool *mcfgv1.MachineConfigPool, condition mcfgv1.MachineConfigPoolConditionType, holds bool, message string, now metav1.Time) {
-	next := mcfgv1.MachineConfigPoolCondition{Type: condition, Status: corev1.ConditionFalse, Message: message, LastTransitionTime: now}
+func setPoolCondition(pool *mcfgv1.MachineConfigPool,
+	condition mcfgv1.MachineConfigPoolConditionType, holds bool, message string, now metav1.Time,
+) {
+	next := mcfgv1.MachineConfigPoolCondition{
+		Type:               condition,
+		Status:             corev1.ConditionFalse,
+		Message:            message,
+		LastTransitionTime: now,
+	}
 	if holds {
 		next.Status = corev1.ConditionTrue
 	}

@@ -34,7 +34,9 @@ func pullSpec(repository, content string) string {
 // EditClusterVersion changes the ClusterVersion's status in one write.
 func (a *Actor) EditClusterVersion(change func(*configv1.ClusterVersionStatus)) {
 	client := a.server.Config.ClusterVersions()
-	edit(a, "ClusterVersion", "version", client.Get, client.UpdateStatus, func(cv *configv1.ClusterVersion) { change(&cv.Status) })
+	edit(a, "ClusterVersion", "version", client.Get, client.UpdateStatus, func(cv *configv1.ClusterVersion) {
+		change(&cv.Status)
+	})
 }
 
 func (a *Actor) installClusterVersion(version string, installed metav1.Time) {
@@ -84,8 +86,10 @@ func beginRelease(s *configv1.ClusterVersionStatus, version, image string, now m
 		s.History[0].CompletionTime = &now
 	}
 	s.Desired = configv1.Release{Version: version, Image: image}
-	s.History = slices.Insert(s.History, 0, configv1.UpdateHistory{State: configv1.PartialUpdate, StartedTime: now, Version: version, Image: image})
-	setCondition(&s.Conditions, now, releaseAccepted, True, "PayloadLoaded", fmt.Sprintf("Payload loaded version=%q image=%q", version, image))
+	entry := configv1.UpdateHistory{State: configv1.PartialUpdate, StartedTime: now, Version: version, Image: image}
+	s.History = slices.Insert(s.History, 0, entry)
+	loaded := fmt.Sprintf("Payload loaded version=%q image=%q", version, image)
+	setCondition(&s.Conditions, now, releaseAccepted, True, "PayloadLoaded", loaded)
 	setCondition(&s.Conditions, now, failing, False, "", "")
 	setCondition(&s.Conditions, now, Progressing, True, "", "Working towards "+version+": 1 of 1027 done (0% complete)")
 }
@@ -116,7 +120,8 @@ func (a *Actor) WaitOnOverdue(operators ...string) {
 	if len(others) < len(operators) {
 		parts = append(parts, "machine-config over 90 minutes")
 	}
-	a.reportWait("ClusterOperatorUpdating", "waiting on "+strings.Join(parts, " and ")+" which is longer than expected", Unknown, "SlowClusterOperator")
+	wait := "waiting on " + strings.Join(parts, " and ") + " which is longer than expected"
+	a.reportWait("ClusterOperatorUpdating", wait, Unknown, "SlowClusterOperator")
 }
 
 func (a *Actor) reportWait(reason, wait string, failingStatus configv1.ConditionStatus, failingReason string) {
@@ -125,7 +130,8 @@ func (a *Actor) reportWait(reason, wait string, failingStatus configv1.Condition
 		if failingStatus != False {
 			failingMessage = wait
 		}
-		setCondition(&s.Conditions, now, Progressing, True, reason, "Working towards "+s.Desired.Version+": 135 of 1027 done (13% complete), "+wait)
+		working := "Working towards " + s.Desired.Version + ": 135 of 1027 done (13% complete), " + wait
+		setCondition(&s.Conditions, now, Progressing, True, reason, working)
 		setCondition(&s.Conditions, now, failing, failingStatus, failingReason, failingMessage)
 	})
 }

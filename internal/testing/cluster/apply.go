@@ -69,7 +69,8 @@ func (s *APIServer) apply(ctx context.Context, object runtime.Object) (objectRef
 	u := &unstructured.Unstructured{Object: fields}
 	resource, _ := meta.UnsafeGuessKindToResource(u.GroupVersionKind())
 	ref := objectRef{resource: resource, namespace: u.GetNamespace(), name: u.GetName()}
-	_, err = s.Dynamic.Resource(resource).Namespace(ref.namespace).Apply(ctx, ref.name, u, metav1.ApplyOptions{FieldManager: "testcluster", Force: true})
+	options := metav1.ApplyOptions{FieldManager: "testcluster", Force: true}
+	_, err = s.Dynamic.Resource(resource).Namespace(ref.namespace).Apply(ctx, ref.name, u, options)
 	if err != nil {
 		return objectRef{}, fmt.Errorf("applying %s %s: %w", u.GetKind(), ref.name, err)
 	}

@@ -16,7 +16,11 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-var crdResource = schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}
+var crdResource = schema.GroupVersionResource{
+	Group:    "apiextensions.k8s.io",
+	Version:  "v1",
+	Resource: "customresourcedefinitions",
+}
 
 type crd struct {
 	resource schema.GroupVersionResource
@@ -28,14 +32,22 @@ func (f Flavor) crds() []crd {
 	const config, machines = "config/v1/zz_generated.crd-manifests/", "machineconfiguration/v1/zz_generated.crd-manifests/"
 	var crds []crd
 	if f != Kubernetes {
-		crds = append(crds,
-			crd{configv1.GroupVersion.WithResource("clusteroperators"), config + "0000_00_cluster-version-operator_01_clusteroperators.crd.yaml"},
-			crd{configv1.GroupVersion.WithResource("clusterversions"), config + "0000_00_cluster-version-operator_01_clusterversions-Default.crd.yaml"},
-			crd{configv1.GroupVersion.WithResource("infrastructures"), config + "0000_10_config-operator_01_infrastructures-Default.crd.yaml"})
+		crds = append(crds, crd{
+			resource: configv1.GroupVersion.WithResource("clusteroperators"),
+			manifest: config + "0000_00_cluster-version-operator_01_clusteroperators.crd.yaml",
+		}, crd{
+			resource: configv1.GroupVersion.WithResource("clusterversions"),
+			manifest: config + "0000_00_cluster-version-operator_01_clusterversions-Default.crd.yaml",
+		}, crd{
+			resource: configv1.GroupVersion.WithResource("infrastructures"),
+			manifest: config + "0000_10_config-operator_01_infrastructures-Default.crd.yaml",
+		})
 	}
 	if f == OpenShift {
-		crds = append(crds,
-			crd{mcfgv1.GroupVersion.WithResource("machineconfigpools"), machines + "0000_80_machine-config_01_machineconfigpools-SelfManagedHA.crd.yaml"})
+		crds = append(crds, crd{
+			resource: mcfgv1.GroupVersion.WithResource("machineconfigpools"),
+			manifest: machines + "0000_80_machine-config_01_machineconfigpools-SelfManagedHA.crd.yaml",
+		})
 	}
 	return crds
 }
@@ -88,7 +100,8 @@ func (s *APIServer) settleCRD(ctx context.Context, resource schema.GroupVersionR
 		{"op": "test", "path": "/status/conditions/1/status", "value": "True"},
 		{"op": "replace", "path": "/status/conditions/1/lastTransitionTime", "value": %q}]`,
 		time.Now().Add(-time.Hour).UTC().Format(time.RFC3339))
+	name := resource.GroupResource().String()
 	// Only speed depends on the patch, so another order of conditions is no error.
-	_, _ = s.Dynamic.Resource(crdResource).Patch(ctx, resource.GroupResource().String(), types.JSONPatchType, patch, metav1.PatchOptions{}, "status")
+	_, _ = s.Dynamic.Resource(crdResource).Patch(ctx, name, types.JSONPatchType, patch, metav1.PatchOptions{}, "status")
 	return nil
 }

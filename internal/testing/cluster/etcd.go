@@ -84,7 +84,8 @@ func (e *Etcd) call(ctx context.Context, method string, request any) (int64, err
 	if err != nil {
 		return 0, err
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+e.Address+"/v3/kv/"+method, bytes.NewReader(body))
+	endpoint := "http://" + e.Address + "/v3/kv/" + method
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, endpoint, bytes.NewReader(body))
 	if err != nil {
 		return 0, err
 	}

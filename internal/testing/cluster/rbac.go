@@ -60,7 +60,8 @@ func (s *APIServer) syncRBAC(ctx context.Context) error {
 	}
 	for _, namespace := range []string{"", metav1.NamespaceDefault} {
 		marker := rand.Text()
-		for _, object := range boundRole(namespace, "testcluster-marker", User(marker), []rbacv1.PolicyRule{ReadOnly("", marker)}) {
+		readMarker := []rbacv1.PolicyRule{ReadOnly("", marker)}
+		for _, object := range boundRole(namespace, "testcluster-marker", User(marker), readMarker) {
 			if _, err := s.apply(ctx, object); err != nil {
 				return fmt.Errorf("waiting for RBAC: %w", err)
 			}

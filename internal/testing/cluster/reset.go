@@ -11,7 +11,10 @@ import (
 )
 
 // deleteNow needs no kubelet and no garbage collector to take effect.
-var deleteNow = metav1.DeleteOptions{GracePeriodSeconds: new(int64(0)), PropagationPolicy: new(metav1.DeletePropagationBackground)}
+var deleteNow = metav1.DeleteOptions{
+	GracePeriodSeconds: new(int64(0)),
+	PropagationPolicy:  new(metav1.DeletePropagationBackground),
+}
 
 // Reset empties the cluster, so that tests can share one. It deletes OpenShift's
 // objects, nodes, pods, workloads, budgets, and all that Grant and Apply made.
@@ -51,7 +54,9 @@ func (s *APIServer) deleteAll(ctx context.Context, resource schema.GroupVersionR
 			continue
 		}
 		patch := []byte(`{"metadata": {"finalizers": null}}`)
-		if _, err := client.Namespace(object.GetNamespace()).Patch(ctx, object.GetName(), types.MergePatchType, patch, metav1.PatchOptions{}); err != nil {
+		inNamespace := client.Namespace(object.GetNamespace())
+		_, err := inNamespace.Patch(ctx, object.GetName(), types.MergePatchType, patch, metav1.PatchOptions{})
+		if err != nil {
 			return err
 		}
 	}

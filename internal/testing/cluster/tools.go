@@ -33,7 +33,8 @@ func (t Tool) Find(ctx context.Context, logf func(format string, args ...any)) (
 	}
 	bin, err := t.prefix.provide(ctx, logf, t.Name)
 	if err != nil {
-		return "", fmt.Errorf("finding %s: %w\nput it on PATH, or install micromamba or conda to have it fetched from conda-forge (%s)",
+		return "", fmt.Errorf("finding %s: %w\n"+
+			"put it on PATH, or install micromamba or conda to have it fetched from conda-forge (%s)",
 			t.Name, errors.Join(notOnPath, err), strings.Join(t.prefix.packages, ", "))
 	}
 	return exec.LookPath(filepath.Join(bin, t.Name))

@@ -7,7 +7,10 @@ import (
 // Topology sets the Infrastructure.
 func (s *Scenario) Topology(controlPlane, infrastructure, platform string) *Scenario {
 	return s.Add(recording.Event{Type: recording.Changed, Infrastructure: &recording.Infrastructure{
-		Meta: recording.Meta{Name: "cluster"}, ControlPlaneTopology: controlPlane, InfrastructureTopology: infrastructure, Platform: platform,
+		Meta:                   recording.Meta{Name: "cluster"},
+		ControlPlaneTopology:   controlPlane,
+		InfrastructureTopology: infrastructure,
+		Platform:               platform,
 	}})
 }
 
@@ -21,7 +24,11 @@ func (s *Scenario) EditNode(name string, change func(*recording.Node)) *Scenario
 
 // AddNode creates a worker that is not yet Ready.
 func (s *Scenario) AddNode(name string) *Scenario {
-	s.nodes[name] = recording.Node{Meta: recording.Meta{Name: name, UID: s.now.String(), Created: s.now}, BootID: "first", Architecture: "amd64"}
+	s.nodes[name] = recording.Node{
+		Meta:         recording.Meta{Name: name, UID: s.now.String(), Created: s.now},
+		BootID:       "first",
+		Architecture: "amd64",
+	}
 	return s.NodeReady(name, false)
 }
 

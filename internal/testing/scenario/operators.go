@@ -87,7 +87,9 @@ func (s *Scenario) SetType(name, conditionType string, status recording.Status, 
 	return s.EditOperator(name, func(o *recording.Operator) {
 		c := recording.TypedCondition{Type: conditionType, Condition: o.Condition(conditionType)}
 		s.set(&c.Condition, status, reason, message)
-		others := slices.DeleteFunc(slices.Clone(o.Conditions), func(old recording.TypedCondition) bool { return old.Type == c.Type })
+		others := slices.DeleteFunc(slices.Clone(o.Conditions), func(old recording.TypedCondition) bool {
+			return old.Type == c.Type
+		})
 		o.Conditions = slices.Concat(others, []recording.TypedCondition{c})
 	})
 }

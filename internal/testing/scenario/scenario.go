@@ -58,7 +58,11 @@ type step struct {
 // before the first At is part of the first list.
 func New(operators ...string) *Scenario {
 	s := &Scenario{
-		header:    recording.Header{Format: recording.FormatName, FormatVersion: recording.FormatVersion, Fidelity: recording.Full},
+		header: recording.Header{
+			Format:        recording.FormatName,
+			FormatVersion: recording.FormatVersion,
+			Fidelity:      recording.Full,
+		},
 		now:       Start.Add(-time.Hour),
 		operators: map[string]recording.Operator{},
 		nodes:     map[string]recording.Node{},
@@ -67,7 +71,9 @@ func New(operators ...string) *Scenario {
 	}
 	s.Topology("HighlyAvailable", "HighlyAvailable", "AWS")
 	s.EditVersion(func(v *recording.ClusterVersion) {
-		v.History = []recording.HistoryEntry{{Version: Installed, Completed: true, Started: s.now.Add(-time.Hour), Ended: s.now}}
+		v.History = []recording.HistoryEntry{
+			{Version: Installed, Completed: true, Started: s.now.Add(-time.Hour), Ended: s.now},
+		}
 	})
 	for _, name := range operators {
 		s.CreateOperator(name).Healthy(name, Installed)
