@@ -24,10 +24,14 @@ type checkFlags struct {
 
 func (f *checkFlags) register(cmd *cobra.Command) {
 	f.judgeFlags.register(cmd)
-	choice{&f.facts.Topology, vocabulary.Topologies, vocabulary.Topology}.register(cmd, "topology", "the control-plane `TOPOLOGY`, such as HighlyAvailable")
-	choice{&f.facts.Platform, vocabulary.Platforms, vocabulary.Platform}.register(cmd, "platform", "the `PLATFORM`, such as AWS")
-	choice{&f.facts.Architecture, vocabulary.Architectures, vocabulary.Architecture}.register(cmd, "architecture", "the nodes' `ARCHITECTURE`, such as amd64")
-	choice{value: &f.facts.Release, parse: parseRelease}.register(cmd, "release", "the `RELEASE` that exceptions are matched against, such as 4.21")
+	choice{&f.facts.Topology, vocabulary.Topologies, vocabulary.Topology}.register(cmd, "topology",
+		"the control-plane `TOPOLOGY`, such as HighlyAvailable")
+	choice{&f.facts.Platform, vocabulary.Platforms, vocabulary.Platform}.register(cmd, "platform",
+		"the `PLATFORM`, such as AWS")
+	choice{&f.facts.Architecture, vocabulary.Architectures, vocabulary.Architecture}.register(cmd, "architecture",
+		"the nodes' `ARCHITECTURE`, such as amd64")
+	choice{value: &f.facts.Release, parse: parseRelease}.register(cmd, "release",
+		"the `RELEASE` that exceptions are matched against, such as 4.21")
 	cmd.Flags().IntVar(&f.facts.Nodes, "nodes", 0, "the peak `NUMBER` of nodes")
 }
 
@@ -51,7 +55,8 @@ func (f *checkFlags) load(cmd *cobra.Command) (*judge.Judge, error) {
 
 func needsInput(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
-		return fmt.Errorf("no input: name a file, a folder or a URL, or - for standard input; see `%s --help`", cmd.CommandPath())
+		return fmt.Errorf("no input: name a file, a folder or a URL, or - for standard input; see `%s --help`",
+			cmd.CommandPath())
 	}
 	return nil
 }

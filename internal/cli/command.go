@@ -23,7 +23,8 @@ func newCommand(args []string) (*command, error) {
 	if _, err := exec.LookPath(args[0]); err != nil {
 		return nil, fmt.Errorf("COMMAND cannot be run: %w", err)
 	}
-	return &command{process: exec.Command(args[0], args[1:]...), done: make(chan struct{})}, nil //nolint:noctx // The user's own, stopped by signal.
+	process := exec.Command(args[0], args[1:]...) //nolint:noctx // The user's own, stopped by signal.
+	return &command{process: process, done: make(chan struct{})}, nil
 }
 
 func (c *command) start(stdout, stderr io.Writer) {

@@ -31,7 +31,8 @@ func (f *connectionFlags) register(cmd *cobra.Command) {
 	names.ContextOverrideFlags.Namespace, names.Timeout = clientcmd.FlagInfo{}, clientcmd.FlagInfo{}
 	clientcmd.BindOverrideFlags(&f.connection.Overrides, flags, names)
 
-	flags.Func(clientcmd.FlagTimeout, "the `DURATION` that a list's page, or the opening of a watch, may take (default 30s)",
+	flags.Func(clientcmd.FlagTimeout,
+		"the `DURATION` that a list's page, or the opening of a watch, may take (default 30s)",
 		func(value string) (err error) {
 			f.requestTimeout, err = clientcmd.ParseTimeout(value)
 			if f.requestTimeout < 0 {

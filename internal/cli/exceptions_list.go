@@ -20,9 +20,11 @@ type entryFilter struct{ operator, rule, release string }
 func (f *entryFilter) register(cmd *cobra.Command) {
 	// The name is checked later, when the policy's own rules are known.
 	anyRule := func(s string) (string, error) { return s, nil }
-	choice{value: &f.operator, parse: vocabulary.Operator}.register(cmd, "operator", "only the entries for this `OPERATOR`")
+	choice{value: &f.operator, parse: vocabulary.Operator}.register(cmd, "operator",
+		"only the entries for this `OPERATOR`")
 	choice{&f.rule, vocabulary.RuleNames(), anyRule}.register(cmd, "rule", "only the entries for this `RULE`")
-	choice{value: &f.release, parse: parseRelease}.register(cmd, "release", "only the entries that apply to this `RELEASE`, such as 4.21")
+	choice{value: &f.release, parse: parseRelease}.register(cmd, "release",
+		"only the entries that apply to this `RELEASE`, such as 4.21")
 }
 
 func (f *entryFilter) rejects(e exceptionlist.Entry) bool {

@@ -59,7 +59,8 @@ func policyFlag(cmd *cobra.Command, value *string) {
 }
 
 func exceptionFlags(cmd *cobra.Command, opts *exceptions.Options) {
-	cmd.Flags().StringArrayVar(&opts.Paths, "exceptions", nil, "`PATH` of a file or folder of exceptions, on top of the built-in list (repeatable)")
+	cmd.Flags().StringArrayVar(&opts.Paths, "exceptions", nil,
+		"`PATH` of a file or folder of exceptions, on top of the built-in list (repeatable)")
 	cmd.Flags().BoolVar(&opts.NoBuiltin, "no-builtin-exceptions", false, "drop the built-in list of exceptions")
 }
 
@@ -67,13 +68,15 @@ func (f *judgeFlags) register(cmd *cobra.Command) {
 	f.cmd = cmd
 	policyFlag(cmd, &f.policy)
 	exceptionFlags(cmd, &f.exceptions)
-	choiceFlag(cmd, &f.scope, "scope", "judge the upgrade windows, or everything after installation (default: the recording's own, else upgrade)",
+	choiceFlag(cmd, &f.scope, "scope",
+		"judge the upgrade windows, or everything after installation (default: the recording's own, else upgrade)",
 		string(recording.ScopeUpgrade), string(recording.ScopeAll))
 }
 
 // registerOperators is for the commands that give one run's verdict.
 func (f *judgeFlags) registerOperators(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.operators, "operator", nil, "judge only the operator of this `NAME`, and coverage (repeatable)")
+	cmd.Flags().StringArrayVar(&f.operators, "operator", nil,
+		"judge only the operator of this `NAME`, and coverage (repeatable)")
 }
 
 func (f *judgeFlags) load() (*judge.Judge, error) {
@@ -96,9 +99,11 @@ type reportFlags struct {
 }
 
 func (f *reportFlags) register(cmd *cobra.Command, withoutDir string) {
-	cmd.Flags().StringVar(&f.dir, "artifact-dir", "", "write the artifacts to `DIR` (default: $ARTIFACT_DIR, else "+withoutDir+")")
+	cmd.Flags().StringVar(&f.dir, "artifact-dir", "",
+		"write the artifacts to `DIR` (default: $ARTIFACT_DIR, else "+withoutDir+")")
 	f.excused = "pass"
-	choiceFlag(cmd, &f.excused, "junit-excused", "write an excused case as a pass, or as Prow's failing and passing pair", "pass", "flake")
+	choiceFlag(cmd, &f.excused, "junit-excused",
+		"write an excused case as a pass, or as Prow's failing and passing pair", "pass", "flake")
 	f.informing = "pass"
 	choiceFlag(cmd, &f.informing, "junit-informing",
 		`write an informing rule's finding as a pass, or as a failure with Sippy's lifecycle="informing"`, "pass", "fail")
@@ -120,7 +125,11 @@ func (f *reportFlags) artifactDir() string {
 }
 
 func (f *reportFlags) junitOptions() junit.Options {
-	return junit.Options{SuiteName: f.suite, ExcusedAsFlake: f.excused == "flake", InformingAsFailure: f.informing == "fail"}
+	return junit.Options{
+		SuiteName:          f.suite,
+		ExcusedAsFlake:     f.excused == "flake",
+		InformingAsFailure: f.informing == "fail",
+	}
 }
 
 // publish writes the artifacts, if there is a folder, and then the summary.
@@ -131,7 +140,11 @@ func (f *reportFlags) publish(cmd *cobra.Command, dir string, j *judge.Judgement
 		j.Replay = replayCommand(cmd)
 		failed = report.WriteArtifacts(dir, j, f.junitOptions())
 	}
-	summary := map[string]func(io.Writer, *result.Result) error{outputText: report.Terminal, "json": report.JSON, "markdown": report.Markdown}
+	summary := map[string]func(io.Writer, *result.Result) error{
+		outputText: report.Terminal,
+		"json":     report.JSON,
+		"markdown": report.Markdown,
+	}
 	if err := summary[f.output](cmd.OutOrStdout(), j.Result); err != nil && failed == nil {
 		return fmt.Errorf("cannot write the summary: %w", err)
 	}

@@ -30,7 +30,8 @@ func paceCollector() {
 func followHeap() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetMemoryLimit(memoryLimit(int64(live[0].Value.Uint64()), memoryCeiling.Load())) //nolint:gosec // No heap is that large.
+	heap := int64(live[0].Value.Uint64()) //nolint:gosec // No heap is that large.
+	debug.SetMemoryLimit(memoryLimit(heap, memoryCeiling.Load()))
 	runtime.AddCleanup(new(*int), func(struct{}) { followHeap() }, struct{}{})
 }
 

@@ -39,11 +39,13 @@ func newRulesCommand() *cobra.Command {
 // rulesAsMarkdown is docs/rules.md.
 func rulesAsMarkdown(policy *rules.Policy) string {
 	var b strings.Builder
-	b.WriteString("<!-- Written by `upgrade-monitor rules --output markdown`. Run `make docs` to update it. -->\n\n# Rules\n\n" +
+	b.WriteString("<!-- Written by `upgrade-monitor rules --output markdown`. Run `make docs` to update it. -->\n\n" +
+		"# Rules\n\n" +
 		"There is one case for each rule and operator. Only blocking rules decide the verdict.\n" +
 		"[Definitions](definitions.md) explains the terms, and a [policy](policy.md) changes the levels and limits.\n")
 	for _, rule := range policy.Applied() {
-		fmt.Fprintf(&b, "\n## %s\n\nLevel: %s. Test name: *%s*.\n\n%s\n", rule.Name, rule.Level, rule.Sentence, rule.Description)
+		fmt.Fprintf(&b, "\n## %s\n\nLevel: %s. Test name: *%s*.\n\n%s\n",
+			rule.Name, rule.Level, rule.Sentence, rule.Description)
 		if rule.Remedy != "" {
 			fmt.Fprintf(&b, "\n**Remedy.** %s\n", rule.Remedy)
 		}

@@ -44,7 +44,8 @@ which still judges what was seen and writes every report.`,
   upgrade-monitor run --scope all --timeout 1h`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
-				return fmt.Errorf("unexpected argument %q: put COMMAND after --, or judge files with `upgrade-monitor check`", args[0])
+				return fmt.Errorf("unexpected argument %q: "+
+					"put COMMAND after --, or judge files with `upgrade-monitor check`", args[0])
 			}
 			return nil
 		},
@@ -62,7 +63,8 @@ which still judges what was seen and writes every report.`,
 	jobFlags(cmd, &f.job)
 	f.connection.register(cmd)
 	flags := cmd.Flags()
-	flags.DurationVar(&f.waitForCluster, "wait-for-cluster", 0, "wait this long for the kubeconfig and the cluster to appear")
+	flags.DurationVar(&f.waitForCluster, "wait-for-cluster", 0,
+		"wait this long for the kubeconfig and the cluster to appear")
 	choice{&f.until, []string{session.UntilUpgrade, session.UntilSignal}, parseUntil}.register(cmd, "until",
 		"`upgrade|signal|VERSION`: stop when the current or next upgrade window closes (the default), "+
 			"on a signal (the default with --scope all), or once every pool is at VERSION")

@@ -72,7 +72,8 @@ func (c Connection) load() (*rest.Config, string, error) {
 
 func (c Connection) override(base *clientcmdapi.Config, access clientcmd.ConfigAccess) (*rest.Config, error) {
 	overrides := &c.Overrides
-	config, err := clientcmd.NewNonInteractiveClientConfig(*base, overrides.CurrentContext, overrides, access).ClientConfig()
+	loader := clientcmd.NewNonInteractiveClientConfig(*base, overrides.CurrentContext, overrides, access)
+	config, err := loader.ClientConfig()
 	if err == nil && overrides.AuthInfo.Token != "" {
 		config.BearerTokenFile = "" // The transport would prefer it to --token.
 	}

@@ -64,7 +64,9 @@ func (s *Session) Start(ctx context.Context, timeout time.Duration, waiting func
 }
 
 // awaitCluster calls try until it succeeds or timeout has passed, and tells each failure to waiting.
-func awaitCluster(ctx context.Context, timeout time.Duration, waiting func(error), try func(context.Context) error) error {
+func awaitCluster(
+	ctx context.Context, timeout time.Duration, waiting func(error), try func(context.Context) error,
+) error {
 	deadline := time.Now().Add(timeout)
 	for pause := time.Second / 4; ; pause = min(2*pause, 5*time.Second) {
 		err := try(ctx)

@@ -140,10 +140,12 @@ func (n *news) ofGaps(gaps []result.Gap) []item {
 		}
 	}
 	if len(broken) > 0 {
-		items = append(items, item{result.Inconclusive, "disconnected", text.Line(strings.Join(broken, ", ")+": "+cause+"; retrying", 500)})
+		retrying := text.Line(strings.Join(broken, ", ")+": "+cause+"; retrying", 500)
+		items = append(items, item{result.Inconclusive, "disconnected", retrying})
 	}
 	if len(recovered) > 0 {
-		items = append(items, item{result.Pass, "reconnected", strings.Join(slices.Compact(recovered), ", ") + ": nothing was lost"})
+		nothingLost := strings.Join(slices.Compact(recovered), ", ") + ": nothing was lost"
+		items = append(items, item{result.Pass, "reconnected", nothingLost})
 	}
 	return items
 }

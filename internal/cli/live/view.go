@@ -38,7 +38,12 @@ type View struct {
 
 // New returns a view that writes to out.
 func New(out io.Writer) *View {
-	return &View{out: out, paint: terminal.PainterFor(out), now: time.Now, size: func() (int, int, bool) { return terminal.Size(out) }}
+	return &View{
+		out:   out,
+		paint: terminal.PainterFor(out),
+		now:   time.Now,
+		size:  func() (int, int, bool) { return terminal.Size(out) },
+	}
 }
 
 // SetPanel says whether the terminal, if there is one, is the view's alone.
