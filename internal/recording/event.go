@@ -156,7 +156,8 @@ func (e *Event) State() Event {
 
 // SameState reports whether two events hold the same state of the same object.
 func (e *Event) SameState(o *Event) bool {
-	if a, b := e.Operator, o.Operator; a != nil && b != nil && (a.Progressing != b.Progressing || a.Available != b.Available || a.Degraded != b.Degraded) {
+	a, b := e.Operator, o.Operator
+	if a != nil && b != nil && (a.Progressing != b.Progressing || a.Available != b.Available || a.Degraded != b.Degraded) {
 		return false // The usual case, without reflection.
 	}
 	return reflect.DeepEqual(e.Operator, o.Operator) && reflect.DeepEqual(e.ClusterVersion, o.ClusterVersion) &&

@@ -108,7 +108,8 @@ func readWith(r io.Reader, name string, add adder) (rec *Recording, intact int64
 	err = lines.Err()
 	switch {
 	case errors.Is(err, bufio.ErrTooLong):
-		return nil, 0, fmt.Errorf("%s:%d: the line is over the limit of %d MB; a recording has one event a line", name, number+1, MaxLine>>20)
+		return nil, 0, fmt.Errorf("%s:%d: the line is over the limit of %d MB; a recording has one event a line",
+			name, number+1, MaxLine>>20)
 	case err != nil:
 		return nil, 0, fmt.Errorf("%s:%d: %w", name, number+1, err)
 	case rec == nil:
@@ -139,10 +140,12 @@ func parseHeader(line []byte, h *Header) error {
 		return fmt.Errorf("broken header (%s); restore the line from the original file", Plainly(err))
 	}
 	if h.FormatVersion < 1 {
-		return fmt.Errorf(`the header has no "formatVersion" that is a number from 1 up; restore the line, or write %d`, FormatVersion)
+		return fmt.Errorf(`the header has no "formatVersion" that is a number from 1 up; `+
+			`restore the line, or write %d`, FormatVersion)
 	}
 	if h.FormatVersion > FormatVersion {
-		return fmt.Errorf("the recording has format version %d and this build reads up to %d; use a newer upgrade-monitor", h.FormatVersion, FormatVersion)
+		return fmt.Errorf("the recording has format version %d and this build reads up to %d; use a newer upgrade-monitor",
+			h.FormatVersion, FormatVersion)
 	}
 	if h.Fidelity != Full && h.Fidelity != Changes && h.Fidelity != Snapshot {
 		return fmt.Errorf("unknown fidelity %q; it must be full, changes or snapshot", h.Fidelity)
@@ -165,7 +168,8 @@ func parseEvent(line []byte, e *Event) error {
 	if isHeader(line) || bytes.Contains(line, []byte(`{"format":"`+FormatName+`"`)) {
 		return errors.New("a second recording begins here; split the file, and check one run at a time")
 	}
-	return fmt.Errorf("broken event (%s); restore the line from the original file, or remove it and accept the loss", Plainly(err))
+	return fmt.Errorf("broken event (%s); restore the line from the original file, or remove it and accept the loss",
+		Plainly(err))
 }
 
 func isHeader(line []byte) bool {
@@ -192,6 +196,8 @@ func fromLaterRelease(line []byte) bool {
 	return !slices.Contains([]Type{GapEvent, SourceEvent, FactsEvent, EndEvent}, e.Type)
 }
 
+var knownClosures = []Closure{Open, Resumed, Unchanged, Walked, PartlyInferred, Relisted, Lost}
+
 // validate checks that an event has the content that its type promises, so that
 // nothing downstream need check for nil.
 func (e *Event) validate() error {
@@ -202,7 +208,7 @@ func (e *Event) validate() error {
 		complete = kind != "" && meta.Name != ""
 	case GapEvent:
 		complete = e.Gap != nil
-		if complete && !slices.Contains([]Closure{Open, Resumed, Unchanged, Walked, PartlyInferred, Relisted, Lost}, e.Gap.Closure) {
+		if complete && !slices.Contains(knownClosures, e.Gap.Closure) {
 			return fmt.Errorf("unknown closure %q", e.Gap.Closure)
 		}
 	case SourceEvent:

@@ -133,7 +133,8 @@ func findings(r *result.Result, messageLimit int, wanted func(*result.Case, *res
 			entries = append(entries, e)
 		}
 		if count > findingsPerCase {
-			entries = append(entries, entry{subject: describe.Case(c), text: "and " + text.Count(count-findingsPerCase, "more finding") + " in result.json"})
+			more := "and " + text.Count(count-findingsPerCase, "more finding") + " in result.json"
+			entries = append(entries, entry{subject: describe.Case(c), text: more})
 		}
 	}
 	return entries

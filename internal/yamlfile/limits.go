@@ -104,7 +104,8 @@ func (f *File) withinLimits(roots []*yaml.Node) bool {
 		return true
 	}
 	if e.bytes > maxBytes {
-		f.fault(e.line, fmt.Sprintf("aliases expand to more than %d MB: use fewer aliases within aliases", maxBytes/1_000_000))
+		f.fault(e.line, fmt.Sprintf("aliases expand to more than %d MB: use fewer aliases within aliases",
+			maxBytes/1_000_000))
 	} else {
 		f.fault(e.line, tooDeep)
 	}

@@ -33,7 +33,10 @@ var hints = []struct {
 	{regexp.MustCompile(`\\`), "escape", `put a value with backslashes in single quotes, as in '\d+'`},
 	{regexp.MustCompile(`: .*:( |$)`), "mapping values", `a value that contains ": " needs quotes`},
 	{regexp.MustCompile(`["']`), "end of stream", "close the quotes"},
-	{regexp.MustCompile(`[\[{]`), "expected ','", "close the bracket, and put quotes around values that contain punctuation"},
+	{
+		regexp.MustCompile(`[\[{]`), "expected ','",
+		"close the bracket, and put quotes around values that contain punctuation",
+	},
 }
 
 const quoteStar = `a value that starts with * needs quotes, as in "*" or "*_Deploying"`

@@ -61,7 +61,9 @@ func wasCutShort(turn *timeline.Turn, limit time.Duration) bool {
 func (p *Pass) silentOver(turn *timeline.Turn, limit time.Duration) bool {
 	track := &p.operator.Progressing
 	progressedIn := func(rollout timeline.Span) bool {
-		return slices.ContainsFunc(track.Intervals, func(interval timeline.Interval) bool { return interval.Touches(rollout) })
+		return slices.ContainsFunc(track.Intervals, func(interval timeline.Interval) bool {
+			return interval.Touches(rollout)
+		})
 	}
 	if progressedIn(turn.SureRollout) || turn.Longest <= limit {
 		return false

@@ -11,9 +11,10 @@ import (
 const operatorList = `([a-z0-9][a-z0-9.-]*(?:, [a-z0-9][a-z0-9.-]*)*)`
 
 var (
-	namesOperators = regexp.MustCompile(`(?:waiting on|minutes on|minutes and|these operators:|the cluster operator) ` + operatorList)
-	listsAwaited   = regexp.MustCompile(`waiting on ` + operatorList + `$`)
-	saysOverdue    = regexp.MustCompile(`(?:waiting on|and) ` + operatorList + ` over (\d{1,5}) minutes`)
+	namesOperators = regexp.MustCompile(
+		`(?:waiting on|minutes on|minutes and|these operators:|the cluster operator) ` + operatorList)
+	listsAwaited = regexp.MustCompile(`waiting on ` + operatorList + `$`)
+	saysOverdue  = regexp.MustCompile(`(?:waiting on|and) ` + operatorList + ` over (\d{1,5}) minutes`)
 )
 
 // Operators returns the operators that a message names, each with how long it is

@@ -66,7 +66,8 @@ func Details(f *result.Finding, messageLimit int) []string {
 		}
 	}
 	if len(f.Segments) > 1 {
-		lines = append(lines, some(f.Segments[1:], "more change", func(s result.Segment) string { return segment(s, messageLimit) })...)
+		describeChange := func(s result.Segment) string { return segment(s, messageLimit) }
+		lines = append(lines, some(f.Segments[1:], "more change", describeChange)...)
 	}
 	excuses := f.ExcusedBy
 	if len(excuses) == 0 && f.Exception != "" {

@@ -142,7 +142,8 @@ func Gap(g result.Gap) string {
 		recording.Lost:           "what happened in it is lost",
 		recording.Open:           "never closed",
 	}[recording.Closure(g.Closure)]
-	return text.Line(fmt.Sprintf("%s %s (%s): %s", g.Kind, span(g.From, g.To), g.Cause, cmp.Or(how, g.Closure)), 2*maxSentence)
+	line := fmt.Sprintf("%s %s (%s): %s", g.Kind, span(g.From, g.To), g.Cause, cmp.Or(how, g.Closure))
+	return text.Line(line, 2*maxSentence)
 }
 
 // Lossless reports whether nothing can have been missed in the gap.

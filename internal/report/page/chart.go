@@ -129,7 +129,9 @@ func (b *builder) shownOperators(cases map[string][]*result.Case) []*timeline.Op
 		for _, o := range operators {
 			ranks[o.Name] = rank(worstStanding(cases[o.Name]))
 		}
-		slices.SortStableFunc(operators, func(x, y *timeline.Operator) int { return cmp.Compare(ranks[x.Name], ranks[y.Name]) })
+		slices.SortStableFunc(operators, func(x, y *timeline.Operator) int {
+			return cmp.Compare(ranks[x.Name], ranks[y.Name])
+		})
 		operators = operators[:b.limits.lanes]
 	}
 	slices.SortFunc(operators, func(x, y *timeline.Operator) int {

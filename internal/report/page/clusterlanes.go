@@ -72,7 +72,8 @@ func (b *builder) phaseMarks(axis timeline.Span) []mark {
 	var phases []stretch
 	for _, u := range b.Timeline.Upgrades {
 		for _, phase := range u.Reboots {
-			phases = append(phases, plain(phase, "", "Reboot phase "+b.when(phase), "from machine-config's turn until every unpaused pool is updated"))
+			phases = append(phases, plain(phase, "", "Reboot phase "+b.when(phase),
+				"from machine-config's turn until every unpaused pool is updated"))
 		}
 	}
 	return b.marks(kindRebootPhase, phases, axis)

@@ -71,7 +71,8 @@ func (c *cuts) lines() []string {
 			lines = append(lines, fmt.Sprintf(format, args...))
 		}
 	}
-	add(c.merged, "On the timeline, %d stretches that lie close together are merged into %s.", c.merged, text.Count(c.mergedInto, "mark"))
+	add(c.merged, "On the timeline, %d stretches that lie close together are merged into %s.",
+		c.merged, text.Count(c.mergedInto, "mark"))
 	add(c.lanes, "The timeline leaves out %s, those with no finding first.", text.Count(c.lanes, "operator"))
 	add(c.nodes, "The pools leave out %s, the quickest first.", text.Count(c.nodes, "node"))
 	add(c.reports, "The findings are cut short in %s.", text.Count(c.reports, "bug report"))

@@ -14,10 +14,16 @@ import (
 )
 
 // conditionKinds says how each condition is drawn.
-var conditionKinds = map[string]kind{"Available": kindUnavailable, "Degraded": kindDegraded, "Progressing": kindProgressing}
+var conditionKinds = map[string]kind{
+	"Available":   kindUnavailable,
+	"Degraded":    kindDegraded,
+	"Progressing": kindProgressing,
+}
 
 // operatorLane lists its marks from the back to the front.
-func (b *builder) operatorLane(o *timeline.Operator, cases []*result.Case, turns []*result.Turn, axis timeline.Span) lane {
+func (b *builder) operatorLane(
+	o *timeline.Operator, cases []*result.Case, turns []*result.Turn, axis timeline.Span,
+) lane {
 	l := lane{
 		Kind: operatorLane, ID: addressPart(o.Name), Name: text.Line(o.Name, maxName),
 		Owner: text.Line(describe.Owner(o.Name), maxName), Stage: o.Stage + 1, Standing: worstStanding(cases),
@@ -89,11 +95,21 @@ func (b *builder) runMarks(track *timeline.Track, axis timeline.Span) []mark {
 func asFinding(track *timeline.Track, interval *timeline.Interval) *result.Finding {
 	first := &interval.Segments[0]
 	f := &result.Finding{
-		From: interval.From, To: interval.To, Open: interval.Open, Inferred: interval.Inferred,
-		Condition: track.Type + "=" + string(first.Status), Reasons: strings.Split(first.Reason, "::"), Message: first.Message,
+		From:      interval.From,
+		To:        interval.To,
+		Open:      interval.Open,
+		Inferred:  interval.Inferred,
+		Condition: track.Type + "=" + string(first.Status),
+		Reasons:   strings.Split(first.Reason, "::"),
+		Message:   first.Message,
 	}
 	for _, s := range interval.Segments {
-		f.Segments = append(f.Segments, result.Segment{From: s.From, Status: string(s.Status), Reason: s.Reason, Message: s.Message})
+		f.Segments = append(f.Segments, result.Segment{
+			From:    s.From,
+			Status:  string(s.Status),
+			Reason:  s.Reason,
+			Message: s.Message,
+		})
 	}
 	return f
 }
@@ -113,7 +129,13 @@ func (b *builder) findingMarks(c *result.Case, s standing, axis timeline.Span) [
 
 func (b *builder) findingMark(c *result.Case, f *result.Finding) mark {
 	condition, _, _ := strings.Cut(f.Condition, "=")
-	m := mark{Rule: c.Rule, Standing: standingOf(c, f), About: conditionKinds[condition], Label: c.Rule, note: b.findingNote(f, b.limits.message)}
+	m := mark{
+		Rule:     c.Rule,
+		Standing: standingOf(c, f),
+		About:    conditionKinds[condition],
+		Label:    c.Rule,
+		note:     b.findingNote(f, b.limits.message),
+	}
 	if c.Elapsed != nil {
 		m.About = kindTurn
 	}

@@ -75,7 +75,11 @@ func (b *builder) addTurns(l *lane, turns []turn, axis timeline.Span) {
 			limits = append(limits, plain(timeline.Span{From: t.End, To: deadline}, "", ""))
 		}
 	}
-	l.Marks = slices.Concat(b.marks(kindLimit, limits, axis), b.marks(kindTurn, spans, axis), b.marks(kindOverrun, overruns, axis))
+	l.Marks = slices.Concat(
+		b.marks(kindLimit, limits, axis),
+		b.marks(kindTurn, spans, axis),
+		b.marks(kindOverrun, overruns, axis),
+	)
 }
 
 // usage gives the reading that the verdict rests on: the shortest if that is
