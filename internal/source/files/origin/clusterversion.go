@@ -164,11 +164,13 @@ func (j *Job) initialHistory(edges []edge) []recording.HistoryEntry {
 }
 
 // completesUnmoved reports whether the first upgrade completes at once, with no change
-// of any version in between. Then its work was done before the log first tells of it.
+// of any version in between. Then its work was done before the log first tells of it,
+// unless it was rolled back before it did any.
 func (j *Job) completesUnmoved(edges []edge) bool {
 	i := slices.IndexFunc(edges, func(e edge) bool { return !e.begins })
 	moves := func(c change) bool { return c.topic == versions }
-	return i > 0 && edges[i].at.Sub(edges[0].at) < time.Minute &&
+	redirects := func(e edge) bool { return e.target != edges[0].target }
+	return i > 0 && edges[i].at.Sub(edges[0].at) < time.Minute && !slices.ContainsFunc(edges[:i], redirects) &&
 		!slices.ContainsFunc(j.changes[edges[0].index:edges[i].index], moves)
 }
 
