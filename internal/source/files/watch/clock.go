@@ -182,8 +182,12 @@ func (s *scale) choose(f *File, candidates []time.Duration) time.Duration {
 	best := slices.MinFunc(candidates, func(a, b time.Duration) int {
 		return cmp.Or(s.disorder(f, a)-s.disorder(f, b), apart(a)-apart(b))
 	})
-	if s.disorder(f, together) == 0 && s.disorder(f, best) > 0 {
-		return together
+	if s.disorder(f, best) > 0 {
+		for _, other := range []time.Duration{together, s.leastForLists(f)} {
+			if s.disorder(f, other) == 0 {
+				return other
+			}
+		}
 	}
 	if (best - s.ahead).Abs() <= stampError {
 		return s.ahead
@@ -191,18 +195,33 @@ func (s *scale) choose(f *File, candidates []time.Duration) time.Duration {
 	return best
 }
 
+// leastForLists returns the least offset with which a file lists no object before
+// its own timestamps. It is all that a file with no changes shows of its clock.
+func (s *scale) leastForLists(f *File) time.Duration {
+	least := s.ahead
+	for i := range f.entries {
+		e := &f.entries[i]
+		if e.verb != added || e.state == nil {
+			continue
+		}
+		written := later(e.written, source.Transition(nil, e.state))
+		least = max(least, written.Sub(e.at).Round(time.Second))
+	}
+	return least
+}
+
 // disorder counts the writes of a file that, with the given offset, do not lie
-// between their neighbours on the scale.
+// between their neighbours on the scale. A list may come any time after a write.
 func (s *scale) disorder(f *File, ahead time.Duration) (count int) {
 	for i := range f.entries {
 		e := &f.entries[i]
-		if e.verb != modified || e.revision == 0 {
+		if (e.verb != modified && e.verb != added) || e.revision == 0 {
 			continue
 		}
 		at := e.at.Add(ahead - s.ahead)
 		next, _ := slices.BinarySearchFunc(s.writes, e, byRevision)
 		early := next > 0 && s.writes[next-1].at.Sub(at) > stampError
-		late := next < len(s.writes) && at.Sub(s.writes[next].at) > stampError
+		late := e.verb == modified && next < len(s.writes) && at.Sub(s.writes[next].at) > stampError
 		if early || late {
 			count++
 		}

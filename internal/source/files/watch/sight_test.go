@@ -185,6 +185,12 @@ var _ = Describe("The saver's clock", func() {
 		Expect(story(operators("50s"), list("50s", worker))).To(ContainElement("0s initial worker"))
 	})
 
+	It("is behind for a file that lists a write before it was made, by its timestamp and its revision", func() {
+		Expect(story(operators("0s"), added("30s", worker.turned("False", "2m").revised(20)))).To(
+			ContainElement("2m0s initial worker"))
+		Expect(story(operators("0s"), added("0s", worker.revised(20)))).To(ContainElement("0s initial worker"))
+	})
+
 	It("is each file's own where the order of writes says so", func() {
 		Expect(story(operators("0s"), list("5m", worker)+flip(worker, "2m", "5m", 20))).To(
 			ContainElement("2m0s changed worker"))

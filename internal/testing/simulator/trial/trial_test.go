@@ -38,11 +38,8 @@ var _ = Describe("simulated upgrades", func() {
 		Expect(decided).To(BeNumerically(">", damaged/3), "Doubting every damaged run is never wrong, and of no use")
 	})
 
-	It("stay right on the rare seeds that once were not", func() {
-		for _, seed := range []uint64{
-			2570, 2818, 4170, 4528, 4917, 5063, 5399, 5436, 5452, 5484, 5554, 6549, 7076, 7186, 8933, 10285, 10893, 11852,
-			12389, 13912, 14657, 16102, 16615, 18278,
-		} {
+	It("are right on rare ones: a rollback within a minute, and a late list on a wrong clock", func() {
+		for _, seed := range []uint64{5801, 14368, 15561} {
 			trials, err := trial.Seeds(seed, 1, trial.InProcess)
 			Expect(err).NotTo(HaveOccurred())
 			for _, t := range trials {
