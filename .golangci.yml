@@ -20,6 +20,7 @@ linters:
     - gocritic
     - gomoddirectives
     - intrange
+    - lll
     - makezero
     - misspell
     - modernize
@@ -52,6 +53,8 @@ linters:
       forbid-focus-container: true
     govet:
       enable: [nilness, sortslice, unusedwrite]
+    lll:
+      line-length: 120
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -11,6 +11,7 @@ fi
 old=$(mktemp -d)
 trap 'rm -rf "$old"' EXIT
 git archive "$base" | tar -x -C "$old"
+rm -rf "$old/hack" # Programs for developers, which nothing can import.
 module=$("${GO:-go}" list -m)
 (cd "$old" && "$apidiff" -m -w api "$module")
 

@@ -4,18 +4,23 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/terminal"
 )
 
-func TestWrap(t *testing.T) {
-	g := NewWithT(t)
-	g.Expect(terminal.Wrap("  one two three four", 9, 2)).To(Equal([]string{"  one two", "  three", "  four"}))
-	g.Expect(terminal.Wrap("a 0123456789", 6, 0)).To(Equal([]string{"a", "012345", "6789"}))
-	g.Expect(terminal.Wrap("節点節点", 5, 0)).To(Equal([]string{"節点", "節点"}))
+func TestTerminal(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "Terminal")
 }
+
+var _ = It("wraps between words, and by columns within a long one", func() {
+	Expect(terminal.Wrap("  one two three four", 9, 2)).To(Equal([]string{"  one two", "  three", "  four"}))
+	Expect(terminal.Wrap("a 0123456789", 6, 0)).To(Equal([]string{"a", "012345", "6789"}))
+	Expect(terminal.Wrap("節点節点", 5, 0)).To(Equal([]string{"節点", "節点"}))
+})
 
 func FuzzWrap(f *testing.F) {
 	f.Add("budget shop/ledger refuses the eviction of 節点", uint8(10), uint8(4))
