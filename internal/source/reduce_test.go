@@ -67,6 +67,13 @@ var _ = Describe("Reducing an operator", func() {
 		Expect(o.AllConditions).To(BeFalse())
 	})
 
+	It("carries nothing over from the operator before it", func() {
+		withConditions(`{"type": "Degraded", "status": "True", "reason": "A", "message": "m"}, {"type": "Own"}`)
+		o := withConditions(`{"type": "Degraded", "status": "False"}`)
+		Expect(o.Degraded).To(Equal(recording.Condition{Status: recording.False}))
+		Expect(o.Conditions).To(BeEmpty())
+	})
+
 	It("keeps no credential in a version, and leaves an image's address whole", func() {
 		const image = "mirror.example.com:5000/release:4.21@sha256:0123abcd"
 		o := reduced(recording.KindOperator, `{"status": {"versions": [

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 const redacted = "[redacted]"
@@ -150,7 +151,11 @@ func containsAny(s string, parts []string) bool {
 func Clean(s string, limit int) string {
 	// Redaction shortens a text, so more than the limit is looked at, but not all of a huge one.
 	head := s[:min(len(s), 4*limit+1024)]
-	clean := Redact(strings.ToValidUTF8(head, "\uFFFD"))
+	clean := head
+	if !utf8.ValidString(head) { // Checking is many times quicker than replacing.
+		clean = strings.ToValidUTF8(head, "\uFFFD")
+	}
+	clean = Redact(clean)
 	if len(head) < len(s) && len(clean) <= limit {
 		limit = len(clean) - 1 // It must say that it was cut.
 	}

@@ -235,6 +235,8 @@ func (r *reader) add(e entry) error {
 			// Most writes change nothing that is kept, and need no copy.
 			if sameState(before.state, e.state) {
 				e.state, e.repeatsState = before.state, true
+			} else if o := e.state.Operator; o != nil {
+				o.ShareWith(before.state.Operator) // Now, while both are in the CPU's cache.
 			}
 		}
 		r.previous[e.key()] = e
