@@ -12,7 +12,7 @@ import (
 // often in a pod with a limit.
 const (
 	usualMemory = 420_000_000
-	runMemory   = 235_000_000
+	runMemory   = 220_000_000
 )
 
 var memoryCeiling atomic.Int64

@@ -29,7 +29,7 @@ type limits struct {
 }
 
 var generous = limits{
-	marks: 1024, findings: 128, entries: 512, lanes: 512, nodes: 4096, draft: 256 << 10, message: 2048,
+	marks: 1024, findings: 128, entries: 512, lanes: 512, nodes: 512, draft: 256 << 10, message: 2048,
 }
 
 // halved gives up detail first, and whole cases and lanes only when that is spent.
