@@ -28,6 +28,8 @@ type Doubt struct {
 	// noReboots is set on a doubt about an upgrade's window if, whatever the answer,
 	// no node was being rebooted.
 	noReboots bool
+	// noRebootsBefore is the same for the time before it.
+	noRebootsBefore time.Time
 }
 
 // Touches reports whether the doubt covers a part of s. One that ends just as s
@@ -100,9 +102,13 @@ func (t *Timeline) lostHistory(s Span) bool {
 }
 
 // Around returns the stretch in which something dated at may have happened.
-// Across lost history, things are dated by timestamps with whole seconds.
+// Across lost history, things are dated by timestamps with whole seconds. A gap
+// that is still open has dated nothing.
 func (t *Timeline) Around(at time.Time) Span {
-	for _, s := range t.sight {
+	for kind, s := range t.sight {
+		if gap := t.OpenGap(kind); gap != nil && at.After(gap.From) {
+			continue
+		}
 		if s.blurredIndex.Overlaps(Span{at, at}) {
 			return Span{at.Add(-time.Second), at.Add(time.Second)}
 		}

@@ -56,6 +56,8 @@ type Turn struct {
 
 	// sureStart is when its turn had certainly come.
 	sureStart time.Time
+	// queuedUntil is the last moment at which it was seen to be behind an unfinished stage, or zero.
+	queuedUntil time.Time
 	// stillRunning is the last moment at which it is known not to have been done.
 	stillRunning time.Time
 	// reported is set if the operator itself said that it was done, and leftover if
@@ -97,6 +99,7 @@ func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, during 
 	lostSight, unseen := t.outOfSightSince(during.To)
 	if queued && unseen {
 		turn.Earliest, turn.EarliestSign = later(turn.Earliest, lostSight), "the operators went out of sight"
+		turn.queuedUntil = lostSight
 	}
 	// Without the ClusterVersion, the target itself may have changed.
 	targetSeen := t.sight[recording.KindClusterVersion].seenUntil(during.To)
@@ -114,7 +117,7 @@ func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, during 
 	case !p.done.To.IsZero():
 		turn.State, turn.End, turn.stillRunning = Done, later(p.done.To, turn.Earliest), p.done.From
 	case queued && !unseen:
-		turn.State, turn.Behind = Waiting, g.blocker
+		turn.State, turn.Behind, turn.queuedUntil = Waiting, g.blocker, during.To
 		return turn
 	case !p.deleted.IsZero():
 		turn.State, turn.End = CutShort, later(p.deleted, turn.Earliest)

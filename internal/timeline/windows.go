@@ -25,9 +25,9 @@ func (t *Timeline) unplaced() []Doubt {
 	if len(t.versions) == 0 && t.showsUpgrade() {
 		return []Doubt{{Span: Span{t.From, t.To.Add(1)}, Why: why}}
 	}
-	var from time.Time
+	var from, noRebootsBefore time.Time
 	if gap := t.OpenGap(recording.KindClusterVersion); gap != nil {
-		from = gap.From
+		from, noRebootsBefore = gap.From, t.machineConfigQueuedUntil()
 	} else if len(t.missing) > 0 && t.Fidelity == recording.Changes && t.versionBusy() {
 		from = t.versions[len(t.versions)-1].at // The log's lost events may hold its end.
 	} else {
@@ -40,9 +40,22 @@ func (t *Timeline) unplaced() []Doubt {
 		from = later(from, u.Windows[len(u.Windows)-1].To)
 	}
 	if from.Before(t.To) {
-		doubts = append(doubts, Doubt{Span: Span{from, t.To.Add(1)}, Why: why})
+		doubts = append(doubts, Doubt{Span: Span{from, t.To.Add(1)}, Why: why, noRebootsBefore: noRebootsBefore})
 	}
 	return doubts
+}
+
+// machineConfigQueuedUntil returns how long the operators themselves show that the
+// last upgrade had not reached its reboot phase, or zero.
+func (t *Timeline) machineConfigQueuedUntil() time.Time {
+	i := slices.IndexFunc(t.Operators, func(o *Operator) bool { return o.Name == MachineConfig })
+	if i < 0 {
+		return time.Time{}
+	}
+	if turn := t.Operators[i].TurnIn(t.LastUpgrade()); turn != nil {
+		return turn.queuedUntil
+	}
+	return time.Time{}
 }
 
 // showsUpgrade reports whether the operators or the machines behave as in an upgrade.
@@ -98,7 +111,7 @@ func (t *Timeline) Reboots() Bounds {
 	for _, doubt := range t.notPlaced {
 		// The reboot phase has no settling time, so its end is in doubt that much sooner.
 		if !doubt.noReboots {
-			unsure = append(unsure, Span{doubt.From.Add(-t.opts.UpgradeSettle), doubt.To})
+			unsure = append(unsure, Span{later(doubt.From.Add(-t.opts.UpgradeSettle), doubt.noRebootsBefore), doubt.To})
 		}
 	}
 	return Bounds{Widest: append(reboots.Widest, unsure...), Sure: Without(reboots.Sure, unsure)}

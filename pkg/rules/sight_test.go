@@ -44,6 +44,18 @@ var _ = Describe("sight", func() {
 		Expect(judged(s.At("10m")).problems()).To(ContainElements("scale-up dns", "time-limit dns?"))
 	})
 
+	It("keeps a flip that was seen before every watch was lost, though the quiet ones last spoke earlier", func() {
+		s := upgrading().At("2m").AddNode("new").At("2m10s").Blip("dns", progressing, "A", "5s").At("2m20s")
+		for kind, lastEvent := range map[recording.Kind]string{
+			recording.KindOperator: "2m15s", recording.KindNode: "2m", recording.KindClusterVersion: "1m",
+			recording.KindPool: "0s", recording.KindInfrastructure: "0s",
+		} {
+			gap := &recording.Gap{Kind: kind, From: scenario.Time(lastEvent), Closure: recording.Open}
+			s.Add(recording.Event{Type: recording.GapEvent, Gap: gap})
+		}
+		Expect(judged(s.At("10m")).problems()).To(ContainElement("scale-up dns"))
+	})
+
 	It("misses nothing of a new operator that first reports after Completed", func() {
 		s := upgrading().At("5m").RollOutRest().CreateOperator("late").At("6m").Complete()
 		Expect(judged(s.At("9m").Healthy("late", target).At("10m")).problems()).To(BeEmpty())
