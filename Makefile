@@ -2,6 +2,8 @@ GO ?= go
 # test/e2e takes longest, so it starts first.
 PACKAGES ?= ./test/e2e ./...
 TEST_TIMEOUT ?= 45m
+# One more than there are cores, since specs with a server or a browser often wait.
+PACKAGES_AT_ONCE ?= $(shell echo $$(($$(getconf _NPROCESSORS_ONLN) + 1)))
 VERSION ?= $(shell git describe --tags --always --dirty)
 
 # The same folder as Go's os.UserCacheDir.
@@ -40,7 +42,7 @@ demo: build
 # Ends by listing the specs that skipped. With NO_SKIPS=1, a skip is a failure.
 test: servers
 	@$(if $(RACE),,echo "WARNING: testing without the race detector, which needs a C compiler and CGO_ENABLED=1." >&2)
-	$(GO) test $(RACE) -count=1 -timeout $(TEST_TIMEOUT) $(PACKAGES) -ginkgo.json-report=ginkgo-report.json; \
+	$(GO) test $(RACE) -p $(PACKAGES_AT_ONCE) -count=1 -timeout $(TEST_TIMEOUT) $(PACKAGES) -ginkgo.json-report=ginkgo-report.json; \
 		tested=$$?; \
 		$(GO) list -f '{{.Dir}}/ginkgo-report.json' $(PACKAGES) | $(GO) run ./hack/skips $(if $(NO_SKIPS),-fail) && exit $$tested
 

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -120,23 +119,13 @@ func withoutNarrowed(r trend.Reader, wanted []string) trend.Reader {
 
 // checkOperatorsSeen keeps a misspelt --operator from passing a gate.
 func checkOperatorsSeen(operators []string, runs []trend.Run) error {
-	if len(operators) == 0 || len(runs) == 0 {
-		return nil
-	}
-	seen := map[string]bool{}
-	for _, run := range runs {
-		for _, cell := range run.Kept.Cells {
-			seen[cell.Case().Operator] = true
-		}
-	}
 	for _, operator := range operators {
-		if seen[operator] {
-			continue
+		has := func(run trend.Run) bool {
+			return slices.ContainsFunc(run.Kept.Cells, func(c trend.Cell) bool { return c.Case().Operator == operator })
 		}
-		if nearest := vocabulary.Nearest(operator, slices.Sorted(maps.Keys(seen))); nearest != "" {
-			return fmt.Errorf("--operator %s: no run has that operator; did you mean %q?", operator, nearest)
+		if len(runs) > 0 && !slices.ContainsFunc(runs, has) {
+			return fmt.Errorf("--operator %s: no run has that operator; leave the flag out to see which they have", operator)
 		}
-		return fmt.Errorf("--operator %s: no run has that operator; leave the flag out to see which they have", operator)
 	}
 	return nil
 }

@@ -216,7 +216,7 @@ var _ = Describe("trend", func() {
 		Expect(report.Cases).To(HaveEach(HaveField("Operator", "dns")))
 		Expect(report.Turns).To(HaveEach(HaveField("Operator", "dns")))
 		Expect(invoke("trend", gcp, "--operator", "dsn").Err).To(
-			MatchError(HaveSuffix(`no run has that operator; did you mean "dns"?`)))
+			MatchError(ContainSubstring("no run has that operator")))
 	})
 
 	Describe("with a baseline", func() {

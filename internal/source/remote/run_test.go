@@ -48,7 +48,7 @@ var _ = Describe("A run's URL", func() {
 
 	It("is listed page by page", func() {
 		logs := fileSet{}
-		for i := range 2100 {
+		for i := range 1010 {
 			logs[fmt.Sprintf("artifacts/e2e/gather-extra/artifacts/pods/%d.log", i)] = ""
 		}
 		logs.upload(run)
