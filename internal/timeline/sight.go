@@ -28,8 +28,6 @@ type Doubt struct {
 	// noReboots is set on a doubt about an upgrade's window if, whatever the answer,
 	// no node was being rebooted.
 	noReboots bool
-	// noRebootsBefore is the same for the time before it.
-	noRebootsBefore time.Time
 }
 
 // Touches reports whether the doubt covers a part of s. One that ends just as s

@@ -49,7 +49,7 @@ var _ = Describe("a window", func() {
 		s := begun().At("3m").Done("etcd", "dns").PoolUpdated("worker", false).At("9m").FinishUpgrade()
 		t := built(s.At("20m").PoolUpdated("worker", true).At("1h").Recording())
 		Expect(t.Judged).To(HaveExactElements(between("1m", "22m")))
-		Expect(t.Reboots().Sure).To(HaveExactElements(between("3m", "20m")))
+		Expect(t.Reboots(t.Operators[0]).Sure).To(HaveExactElements(between("3m", "20m")))
 		Expect(t.PerhapsJudged).To(BeEmpty())
 		Expect(t.Missed()).To(BeEmpty())
 	})

@@ -25,9 +25,9 @@ func (t *Timeline) unplaced() []Doubt {
 	if len(t.versions) == 0 && t.showsUpgrade() {
 		return []Doubt{{Span: Span{t.From, t.To.Add(1)}, Why: why}}
 	}
-	var from, noRebootsBefore time.Time
+	var from time.Time
 	if gap := t.OpenGap(recording.KindClusterVersion); gap != nil {
-		from, noRebootsBefore = gap.From, t.machineConfigQueuedUntil()
+		from = gap.From
 	} else if len(t.missing) > 0 && t.Fidelity == recording.Changes && t.versionBusy() {
 		from = t.versions[len(t.versions)-1].at // The log's lost events may hold its end.
 	} else {
@@ -40,22 +40,9 @@ func (t *Timeline) unplaced() []Doubt {
 		from = later(from, u.Windows[len(u.Windows)-1].To)
 	}
 	if from.Before(t.To) {
-		doubts = append(doubts, Doubt{Span: Span{from, t.To.Add(1)}, Why: why, noRebootsBefore: noRebootsBefore})
+		doubts = append(doubts, Doubt{Span: Span{from, t.To.Add(1)}, Why: why})
 	}
 	return doubts
-}
-
-// machineConfigQueuedUntil returns how long the operators themselves show that the
-// last upgrade had not reached its reboot phase, or zero.
-func (t *Timeline) machineConfigQueuedUntil() time.Time {
-	i := slices.IndexFunc(t.Operators, func(o *Operator) bool { return o.Name == MachineConfig })
-	if i < 0 {
-		return time.Time{}
-	}
-	if turn := t.Operators[i].TurnIn(t.LastUpgrade()); turn != nil {
-		return turn.queuedUntil
-	}
-	return time.Time{}
 }
 
 // showsUpgrade reports whether the operators or the machines behave as in an upgrade.
@@ -100,19 +87,31 @@ func (t *Timeline) SurelyInUpgrade(s Span) bool {
 	})
 }
 
-// Reboots returns the stretches of every reboot phase.
-func (t *Timeline) Reboots() Bounds {
+// Reboots returns the stretches of every reboot phase, as far as they bear on an operator.
+func (t *Timeline) Reboots(o *Operator) Bounds {
 	var reboots Bounds
 	for _, u := range t.Upgrades {
 		reboots.Widest = append(reboots.Widest, u.Reboots...)
 		reboots.Sure = append(reboots.Sure, u.sureReboots...)
 	}
 	var unsure []Span
+	queued := t.queuedWithoutVersion(o)
 	for _, doubt := range t.notPlaced {
 		// The reboot phase has no settling time, so its end is in doubt that much sooner.
 		if !doubt.noReboots {
-			unsure = append(unsure, Span{later(doubt.From.Add(-t.opts.UpgradeSettle), doubt.noRebootsBefore), doubt.To})
+			unsure = append(unsure, Span{doubt.From.Add(-t.opts.UpgradeSettle), doubt.To}.Minus(queued)...)
 		}
 	}
 	return Bounds{Widest: append(reboots.Widest, unsure...), Sure: Without(reboots.Sure, unsure)}
+}
+
+// queuedWithoutVersion returns the stretch, after the ClusterVersion was lost, in which
+// the operators themselves show that this one's turn had yet to come, let alone
+// machine-config's. They show nothing of the kind if the target changed unseen.
+func (t *Timeline) queuedWithoutVersion(o *Operator) []Span {
+	gap, turn := t.OpenGap(recording.KindClusterVersion), o.TurnIn(t.LastUpgrade())
+	if gap == nil || turn == nil || !turn.queuedUntil.After(gap.From) || t.showsUnknownRelease(gap.From) {
+		return nil
+	}
+	return []Span{{gap.From, turn.queuedUntil}}
 }

@@ -22,7 +22,7 @@ func checkNodeReboot(p *Pass) {
 		p.Skip("rebooting the nodes is its own rollout")
 		return
 	}
-	reboots := p.timeline.Reboots()
+	reboots := p.timeline.Reboots(p.operator)
 	if len(reboots.Sure) == 0 {
 		p.skipIfQuiet("no reboot phase was seen")
 	}

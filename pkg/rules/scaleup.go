@@ -26,7 +26,7 @@ var scaleUp = Rule{
 
 func checkScaleUp(p *Pass) {
 	t := p.timeline
-	for _, flip := range p.flips(t.JoinWindows().Minus(t.Reboots())) {
+	for _, flip := range p.flips(t.JoinWindows().Minus(t.Reboots(p.operator))) {
 		join := t.Joins[slices.IndexFunc(t.Joins, func(j timeline.Join) bool { return j.Contains(flip.From) })]
 		f := intervalFinding(&p.operator.Progressing, &flip)
 		f.Context = fmt.Sprintf("%s after node %s was added", text.Duration(flip.From.Sub(join.From)), join.Node)

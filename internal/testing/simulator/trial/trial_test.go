@@ -38,8 +38,8 @@ var _ = Describe("simulated upgrades", func() {
 		Expect(decided).To(BeNumerically(">", damaged/3), "Doubting every damaged run is never wrong, and of no use")
 	})
 
-	It("are right on rare ones: a rollback within a minute, and a late list on a wrong clock", func() {
-		for _, seed := range []uint64{5801, 14368, 15561} {
+	It("are right on rare ones: an unseen retarget, a rollback within a minute, a late list on a wrong clock", func() {
+		for _, seed := range []uint64{828, 5801, 13700, 14368, 15059, 15561} {
 			trials, err := trial.Seeds(seed, 1, trial.InProcess)
 			Expect(err).NotTo(HaveOccurred())
 			for _, t := range trials {
