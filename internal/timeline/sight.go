@@ -55,6 +55,8 @@ func spansOf(doubts []Doubt) []Span {
 type sight struct {
 	// listed is when its first list came, or zero if the input has none of the kind.
 	listed time.Time
+	// lost is the start of a gap that was never closed, or zero.
+	lost time.Time
 	// blind are the stretches in which anything may have happened to any object.
 	blind []Doubt
 	// blurred are those, and the stretches of which only the outcome was seen.
@@ -77,6 +79,9 @@ func (t *Timeline) newSight(kind recording.Kind, listed time.Time) *sight {
 		if gap.Blind() || gap.Closure == recording.PartlyInferred {
 			s.blurred = append(s.blurred, gap.Span)
 		}
+	}
+	if gap := t.OpenGap(kind); gap != nil {
+		s.lost = gap.From
 	}
 	s.blurredIndex = NewIndex(s.blurred)
 	return s
@@ -103,11 +108,9 @@ func (t *Timeline) lostHistory(s Span) bool {
 // Across lost history, things are dated by timestamps with whole seconds. A gap
 // that is still open has dated nothing.
 func (t *Timeline) Around(at time.Time) Span {
-	for kind, s := range t.sight {
-		if gap := t.OpenGap(kind); gap != nil && at.After(gap.From) {
-			continue
-		}
-		if s.blurredIndex.Overlaps(Span{at, at}) {
+	for _, s := range t.sight {
+		stillLost := !s.lost.IsZero() && at.After(s.lost)
+		if !stillLost && s.blurredIndex.Overlaps(Span{at, at}) {
 			return Span{at.Add(-time.Second), at.Add(time.Second)}
 		}
 	}
