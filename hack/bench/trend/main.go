@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"text/tabwriter"
 	"time"
 
@@ -79,7 +81,7 @@ func measure(table io.Writer, monitor, trace string, runs int) (err error) {
 		if err := upgrade.save(folder, count); err != nil {
 			return err
 		}
-		c, err := timeTrend(monitor, folder, count)
+		c, err := medianCost(monitor, folder, count, min(10*runs/count, 5))
 		if err != nil {
 			return err
 		}
@@ -100,6 +102,20 @@ func measure(table io.Writer, monitor, trace string, runs int) (err error) {
 type cost struct {
 	wall, cpu time.Duration
 	memory    float64
+}
+
+// medianCost is for a short run, which a noisy machine moves more than a long one.
+func medianCost(monitor, folder string, runs, rounds int) (cost, error) {
+	var costs []cost
+	for range rounds {
+		c, err := timeTrend(monitor, folder, runs)
+		if err != nil {
+			return cost{}, err
+		}
+		costs = append(costs, c)
+	}
+	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
+	return costs[len(costs)/2], nil
 }
 
 // timeTrend has every artifact written, and fails unless every run was counted.
