@@ -8,20 +8,29 @@ import (
 	"sync/atomic"
 )
 
-// The memory that a command tries to stay under, in bytes. A run lasts for hours,
-// often in a pod with a limit.
-const (
-	usualMemory = 420_000_000
-	runMemory   = 220_000_000
+// memoryPace is how a command trades memory for CPU time.
+type memoryPace struct {
+	// ceiling is what it tries to stay under, in bytes.
+	ceiling int64
+	// growth is GOGC while the heap is far below that.
+	growth int
+}
+
+var (
+	usualPace = memoryPace{ceiling: 420_000_000, growth: 400}
+	// A run lasts for hours, often in a pod with a limit.
+	runPace = memoryPace{ceiling: 220_000_000, growth: 200}
+
+	memoryCeiling atomic.Int64
 )
 
-var memoryCeiling atomic.Int64
-
-// paceCollector trades memory for CPU while the heap is far below memoryCeiling,
-// and the other way as it comes near, unless the user has set the pace.
-func paceCollector() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(200)
+// apply paces the collector from now on, unless the user has set the pace.
+func (p memoryPace) apply() {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	debug.SetGCPercent(p.growth)
+	if memoryCeiling.Swap(p.ceiling) == 0 {
 		followHeap()
 	}
 }

@@ -29,7 +29,7 @@ const commandGrace = 8 * time.Second
 // monitor is the body of run.
 func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 	klog.SetLogger(logr.Discard()) // Failures are reported once, in our own words.
-	memoryCeiling.Store(runMemory)
+	runPace.apply()
 	j, err := f.load()
 	if err != nil {
 		return err

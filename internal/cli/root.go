@@ -42,8 +42,7 @@ func exitFor(verdict result.Outcome, commandFailed bool) error {
 
 // Main runs the command that os.Args names, and returns its exit code.
 func Main(added ...rules.Rule) int {
-	memoryCeiling.Store(usualMemory)
-	paceCollector()
+	usualPace.apply()
 	err := New(added...).Execute()
 	if err == nil {
 		return 0

@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"sync"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -62,14 +64,33 @@ var nodeFields = fields{
 	}},
 }
 
+// nodeDecoder is used again for each node, whose maps are most of what decoding allocates.
+type nodeDecoder struct {
+	kept []byte
+	node corev1.Node
+}
+
+var spareDecoders = sync.Pool{New: func() any { return new(nodeDecoder) }}
+
+func (d *nodeDecoder) reduce(data []byte) (source.Object, error) {
+	labels, annotations := d.node.Labels, d.node.Annotations
+	clear(labels)
+	clear(annotations)
+	d.node = corev1.Node{}
+	d.node.Labels, d.node.Annotations = labels, annotations
+	var err error
+	d.kept, err = nodeFields.Keep(d.kept[:0], data)
+	if err == nil {
+		err = d.node.Unmarshal(d.kept)
+	}
+	return source.Node(&d.node), err
+}
+
 func (k kind) reduce(raw apiclient.Raw) (source.Object, error) {
 	if !raw.Protobuf {
 		return source.JSON(k.name, raw.Data)
 	}
-	var node corev1.Node
-	kept, err := nodeFields.Keep(make([]byte, 0, 1024), raw.Data)
-	if err == nil {
-		err = node.Unmarshal(kept)
-	}
-	return source.Node(&node), err
+	decoder := spareDecoders.Get().(*nodeDecoder)
+	defer spareDecoders.Put(decoder)
+	return decoder.reduce(raw.Data)
 }
