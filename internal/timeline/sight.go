@@ -109,7 +109,7 @@ func (t *Timeline) lostHistory(s Span) bool {
 // that is still open has dated nothing.
 func (t *Timeline) Around(at time.Time) Span {
 	for _, s := range t.sight {
-		stillLost := !s.lost.IsZero() && at.After(s.lost)
+		stillLost := !s.lost.IsZero() && !at.Before(s.lost)
 		if !stillLost && s.blurredIndex.Overlaps(Span{at, at}) {
 			return Span{at.Add(-time.Second), at.Add(time.Second)}
 		}

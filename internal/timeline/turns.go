@@ -98,6 +98,7 @@ func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, during 
 	queued := untouched && g.blocker != "" && u.Completed.IsZero() && p.done.To.IsZero()
 	lostSight, unseen := t.outOfSightSince(during.To)
 	if queued && unseen {
+		lostSight = lostSight.Add(1) // The event at that very moment was still seen.
 		turn.Earliest, turn.EarliestSign = later(turn.Earliest, lostSight), "the operators went out of sight"
 		turn.queuedUntil = lostSight
 	}

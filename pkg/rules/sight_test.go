@@ -45,9 +45,9 @@ var _ = Describe("sight", func() {
 	})
 
 	It("keeps a flip that was seen before every watch was lost, though the quiet ones last spoke earlier", func() {
-		s := upgrading().At("2m").AddNode("new").At("2m10s").Blip("dns", progressing, "A", "5s").At("2m20s")
+		s := upgrading().At("2m").AddNode("new").At("2m10s").Flip("dns", progressing, "A").At("2m20s")
 		for kind, lastEvent := range map[recording.Kind]string{
-			recording.KindOperator: "2m15s", recording.KindNode: "2m", recording.KindClusterVersion: "1m",
+			recording.KindOperator: "2m10s", recording.KindNode: "2m", recording.KindClusterVersion: "1m",
 			recording.KindPool: "0s", recording.KindInfrastructure: "0s",
 		} {
 			gap := &recording.Gap{Kind: kind, From: scenario.Time(lastEvent), Closure: recording.Open}

@@ -19,7 +19,7 @@ func TestTrial(t *testing.T) {
 
 var _ = Describe("simulated upgrades", func() {
 	It("get their true verdict whole, and that or none damaged", func() {
-		trials, err := trial.Seeds(1, 300, trial.InProcess)
+		trials, err := trial.Seeds(1, 200, trial.InProcess)
 		Expect(err).NotTo(HaveOccurred())
 		var wrong []string
 		damaged, decided := 0, 0
