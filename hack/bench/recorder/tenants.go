@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net/url"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -106,7 +107,21 @@ func (b *bench) footprint(
 		if err := errors.Join(err, stopErr); err != nil {
 			return footprint{}, err
 		}
-		requests, memory = append(requests, float64(len(proxy.Requests()))), append(memory, used.megabytes)
+		requests, memory = append(requests, float64(countRequests(proxy.Requests()))), append(memory, used.megabytes)
 	}
 	return footprint{median(requests), median(memory)}, nil
+}
+
+// countRequests counts the watches of one resource as one. Whether a watch is opened
+// again between the last list and the exit is a race.
+func countRequests(requests []*url.URL) int {
+	lists, watched := 0, map[string]bool{}
+	for _, request := range requests {
+		if request.Query().Has("watch") {
+			watched[request.Path] = true
+		} else {
+			lists++
+		}
+	}
+	return lists + len(watched)
 }
