@@ -182,51 +182,59 @@ func (s *scale) choose(f *File, candidates []time.Duration) time.Duration {
 	best := slices.MinFunc(candidates, func(a, b time.Duration) int {
 		return cmp.Or(s.disorder(f, a)-s.disorder(f, b), apart(a)-apart(b))
 	})
-	if s.disorder(f, best) > 0 {
-		for _, other := range []time.Duration{together, s.leastForLists(f)} {
-			if s.disorder(f, other) == 0 {
-				return other
-			}
-		}
+	if s.disorder(f, together) == 0 && s.disorder(f, best) > 0 {
+		return together
 	}
 	if (best - s.ahead).Abs() <= stampError {
-		return s.ahead
+		best = s.ahead
+	}
+	if least := s.leastForLists(f, best); least > best && s.disorder(f, least) == 0 {
+		return least
 	}
 	return best
 }
 
-// leastForLists returns the least offset with which a file lists no object before
-// its own timestamps. It is all that a file with no changes shows of its clock.
-func (s *scale) leastForLists(f *File) time.Duration {
-	least := s.ahead
+// leastForLists raises an offset until the file lists no object before it was written,
+// where its timestamps and its revision both say so. A file with no changes shows no
+// more than that of its clock.
+func (s *scale) leastForLists(f *File, ahead time.Duration) time.Duration {
+	least := ahead
 	for i := range f.entries {
 		e := &f.entries[i]
 		if e.verb != added || e.state == nil {
 			continue
 		}
-		written := later(e.written, source.Transition(nil, e.state))
-		least = max(least, written.Sub(e.at).Round(time.Second))
+		needed := later(e.written, source.Transition(nil, e.state)).Sub(e.at)
+		if early, _ := s.misplaced(e, ahead); early && needed-ahead > stampError {
+			least = max(least, needed.Round(time.Second))
+		}
 	}
 	return least
 }
 
 // disorder counts the writes of a file that, with the given offset, do not lie
-// between their neighbours on the scale. A list may come any time after a write.
+// between their neighbours on the scale.
 func (s *scale) disorder(f *File, ahead time.Duration) (count int) {
 	for i := range f.entries {
 		e := &f.entries[i]
-		if (e.verb != modified && e.verb != added) || e.revision == 0 {
+		if e.verb != modified || e.revision == 0 {
 			continue
 		}
-		at := e.at.Add(ahead - s.ahead)
-		next, _ := slices.BinarySearchFunc(s.writes, e, byRevision)
-		early := next > 0 && s.writes[next-1].at.Sub(at) > stampError
-		late := e.verb == modified && next < len(s.writes) && at.Sub(s.writes[next].at) > stampError
-		if early || late {
+		if early, late := s.misplaced(e, ahead); early || late {
 			count++
 		}
 	}
 	return count
+}
+
+// misplaced reports whether, with the given offset, an entry comes before the write
+// that precedes it on the scale, or after the one that follows it.
+func (s *scale) misplaced(e *entry, ahead time.Duration) (early, late bool) {
+	at := e.at.Add(ahead - s.ahead)
+	next, _ := slices.BinarySearchFunc(s.writes, e, byRevision)
+	early = next > 0 && s.writes[next-1].at.Sub(at) > stampError
+	late = next < len(s.writes) && at.Sub(s.writes[next].at) > stampError
+	return early, late
 }
 
 func (f *File) shift(by time.Duration) {

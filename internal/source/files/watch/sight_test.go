@@ -191,6 +191,14 @@ var _ = Describe("The saver's clock", func() {
 		Expect(story(operators("0s"), added("0s", worker.revised(20)))).To(ContainElement("0s initial worker"))
 	})
 
+	It("is not moved because another file's write came late", func() {
+		late := list("5m", dns, etcd) + flip(dns, "6m", "0s", 5) + flip(etcd, "9m59s", "4s", 10) +
+			flip(operator("console"), "11m", "0s", 30)
+		late = added("5m", operator("console")) + late
+		nodes := added("0s", worker) + added("10m", node("new").createdAt("10m").revised(20))
+		Expect(story(late, nodes)).To(ContainElement("10m0s changed new"))
+	})
+
 	It("is each file's own where the order of writes says so", func() {
 		Expect(story(operators("0s"), list("5m", worker)+flip(worker, "2m", "5m", 20))).To(
 			ContainElement("2m0s changed worker"))
