@@ -101,7 +101,8 @@ type Summarizer struct {
 // Summarize returns what a trend needs of a result.
 func (s Summarizer) Summarize(r *result.Result) Summary {
 	summary := Summary{Cells: make([]Cell, 0, len(r.Cases)), Turns: s.turns(r), obstacles: obstaclesOf(r)}
-	summary.wantsUpgrade = r.Scope == string(recording.ScopeUpgrade)
+	// With no release known, the ClusterVersion was not seen, and so the run can't tell whether one began.
+	summary.wantsUpgrade = r.Scope == string(recording.ScopeUpgrade) && len(r.Cluster.Releases) > 0
 	seen := make(map[Key]bool, len(r.Cases))
 	unreached := unreachedOperators(r)
 	for i := range r.Cases {

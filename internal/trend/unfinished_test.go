@@ -12,7 +12,8 @@ import (
 var _ = Describe("Upgrades that are not seen to finish", func() {
 	now, before := nightly.Job{}, nightly.Job{Baseline: true}
 	inconclusive := func(scope string, upgrades ...result.Upgrade) *result.Result {
-		return &result.Result{Verdict: result.Inconclusive, Scope: scope, Upgrades: upgrades}
+		cluster := result.Cluster{Releases: []string{"4.21"}}
+		return &result.Result{Verdict: result.Inconclusive, Scope: scope, Cluster: cluster, Upgrades: upgrades}
 	}
 	hung := inconclusive("upgrade", result.Upgrade{})
 
@@ -26,6 +27,12 @@ var _ = Describe("Upgrades that are not seen to finish", func() {
 		Entry("if they hang", hung),
 		Entry("if they never begin", inconclusive("upgrade")),
 	)
+
+	It("are not taken from runs that never saw the ClusterVersion", func() {
+		blind := &result.Result{Verdict: result.Inconclusive, Scope: "upgrade"}
+		report := nightly.Compare(before.Runs(random, 100), now.Runs(random, 10), alike(blind, 10, false))
+		Expect(report.Regressions).To(BeEmpty())
+	})
 
 	It("are not looked for in runs that need none", func() {
 		report := nightly.Compare(before.Runs(random, 100), now.Runs(random, 10), alike(inconclusive("all"), 10, false))
