@@ -227,7 +227,6 @@ var _ = Describe("A recorder whose server misbehaves", Ordered, ContinueOnFailur
 	})
 
 	It("dates changes that a stalled server delivers late by when they were written", func(ctx context.Context) {
-		awaitNextSecond() // The upgrade's start then has a new timestamp, which shows how late a write usually is.
 		r.startUpgrade(ctx, brisk)
 		release := r.link.Stall()
 		DeferCleanup(release)

@@ -84,7 +84,8 @@ func (t *tracker) date(c source.Change, delivered time.Time) time.Time {
 	flipped := !slices.Equal(source.Conditions(t.Known(name)), source.Conditions(&c.State))
 	t.written[name] = c.Written
 	lag, known := t.lag.usual()
-	if stamped {
+	// A second write within one second keeps the timestamp too, and still shows that it is on time.
+	if stamped || flipped && delivered.Sub(c.Written).Abs() < source.StampSlack {
 		t.lag.add(c.Written, delivered)
 	}
 	written := c.Written.Add(lag)
