@@ -77,7 +77,7 @@ func (m *releaseMark) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	return err
 }
 
-// spareOperators are decoded into again, which saves a third of a stream's allocations.
+// spareOperators are decoded into again, so that an event allocates little besides what is kept.
 var spareOperators = sync.Pool{New: func() any { return new(clusterOperator) }}
 
 func operator(data []byte) (Object, error) {
@@ -95,12 +95,9 @@ func operator(data []byte) (Object, error) {
 		Payload: co.inPayload(),
 	}
 	co.keepConditions(o)
-	o.Versions = co.Status.Versions
-	for i, v := range o.Versions {
-		o.Versions[i] = recording.Version{Name: text.Clean(v.Name, maxReason), Version: text.Clean(v.Version, maxReason)}
-	}
-	if len(o.Versions) == 0 {
-		o.Versions = nil // An empty list is no change from an absent one.
+	for _, v := range co.Status.Versions {
+		v.Name, v.Version = text.Clean(v.Name, maxReason), text.Clean(v.Version, maxReason)
+		o.Versions = append(o.Versions, v)
 	}
 	slices.SortStableFunc(o.Versions, func(a, b recording.Version) int { return cmp.Compare(a.Name, b.Name) })
 	for _, related := range co.Status.RelatedObjects {
