@@ -3,7 +3,6 @@ package live
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -89,14 +88,7 @@ func (s *state) operatorsDone() string {
 
 // subjectsOf names the first few objects, each once.
 func subjectsOf(obstacles []result.Obstacle) string {
-	var subjects []string
-	for i := range obstacles {
-		subject := describe.ObstacleName(&obstacles[i])
-		if !slices.Contains(subjects, subject) {
-			subjects = append(subjects, subject)
-		}
-	}
-	return text.List(subjects, 3)
+	return text.List(describe.ObstacleNames(obstacles), 3)
 }
 
 // line is the state for a log.

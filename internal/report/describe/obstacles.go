@@ -64,16 +64,23 @@ func HeldUp(r *result.Result) string {
 
 func isFault(o *result.Obstacle) bool { return o.Reason != result.Awaited }
 
-// openNames names, once each, the open obstacles that are wanted.
+// openNames names the open obstacles that are wanted.
 func openNames(r *result.Result, wanted func(*result.Obstacle) bool) []string {
+	var open []result.Obstacle
+	for i := range r.Obstacles {
+		if o := &r.Obstacles[i]; o.Open && wanted(o) {
+			open = append(open, *o)
+		}
+	}
+	return ObstacleNames(open)
+}
+
+// ObstacleNames names each object once, in order.
+func ObstacleNames(obstacles []result.Obstacle) []string {
 	var names []string
 	named := map[string]bool{}
-	for i := range r.Obstacles {
-		o := &r.Obstacles[i]
-		if !o.Open || !wanted(o) {
-			continue
-		}
-		if name := ObstacleName(o); !named[name] {
+	for i := range obstacles {
+		if name := ObstacleName(&obstacles[i]); !named[name] {
 			named[name] = true
 			names = append(names, name)
 		}
