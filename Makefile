@@ -19,7 +19,7 @@ LINT_DIR := $(CACHE)/golangci-lint-$(LINT_VERSION)
 APIDIFF_VERSION := v0.0.0-20261211212107-2c960c75c82f
 APIDIFF_DIR := $(CACHE)/apidiff-$(APIDIFF_VERSION)
 # The last release, whose exported names must keep working.
-API_BASE ?= 9bd4c9f
+API_BASE ?= 7254ce2
 
 # Compiled only where it is not on PATH and conda-forge is out of reach.
 GORELEASER_MODULE := github.com/goreleaser/goreleaser/v2@v2.11.2

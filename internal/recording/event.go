@@ -85,6 +85,9 @@ const (
 	DrainEvent Type = "drain"
 	// BudgetEvent carries a Budget that can never allow an eviction, as a snapshot found it.
 	BudgetEvent Type = "budget"
+	// PoolsUpdatedEvent says that every unpaused pool was seen to be updated, by a
+	// program whose log does not show the pools themselves.
+	PoolsUpdatedEvent Type = "poolsUpdated"
 	// EndEvent is an orderly stop. A resumed recording goes on after it.
 	EndEvent Type = "end"
 )
@@ -244,6 +247,9 @@ type Source struct {
 	Present   bool   `json:"present"`
 	// Why explains an absence.
 	Why string `json:"why,omitempty"`
+	// Partial means that the input has only some of the kind's objects and changes,
+	// so that nothing follows from one that it lacks.
+	Partial bool `json:"partial,omitzero"`
 	// LastEvent is set for a saved stream, which does not say when its watch stopped.
 	// It is the time of the kind's last event or bookmark.
 	LastEvent time.Time `json:"lastEvent,omitzero"`
