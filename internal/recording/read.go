@@ -221,7 +221,7 @@ func (e *Event) validate() error {
 		complete = e.Budget != nil
 	case EndEvent:
 		complete = e.End != nil
-	case Heartbeat, NoteEvent:
+	case Heartbeat, NoteEvent, PoolsUpdatedEvent:
 		complete = true
 	default:
 		return fmt.Errorf("unknown type %q", e.Type)

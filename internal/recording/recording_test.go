@@ -119,6 +119,16 @@ var _ = Describe("A recording", func() {
 		Expect(parse(content)).To(Equal(want))
 	})
 
+	It("keeps word that the pools were updated, and that a kind is partial", func() {
+		at := rec.Events[0].Time
+		events := []recording.Event{
+			{Time: at, Type: recording.PoolsUpdatedEvent},
+			{Time: at, Type: recording.SourceEvent, Source: &recording.Source{Kind: recording.KindNode, Partial: true}},
+		}
+		write(false, events...)
+		Expect(parse(contentOf(path))).To(HaveField("Events", events))
+	})
+
 	It("is removed if nothing was ever written to it", func() {
 		write(false)
 		Expect(path).NotTo(BeAnExistingFile())

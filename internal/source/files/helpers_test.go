@@ -87,6 +87,11 @@ func story(rec *recording.Recording, err error) []string {
 	return lines
 }
 
+// partial matches the event which says that the input has only some of a kind.
+func partial(kind recording.Kind) OmegaMatcher {
+	return HaveField("Source", Equal(&recording.Source{Kind: kind, Present: true, Partial: true}))
+}
+
 func notes(rec *recording.Recording, err error) string {
 	GinkgoHelper()
 	Expect(err).NotTo(HaveOccurred())

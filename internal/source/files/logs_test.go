@@ -235,6 +235,76 @@ var _ = Describe("openshift-tests' output", func() {
 		})
 	})
 
+	Describe("nodes' updates and UpgradeComplete", func() {
+		const config = "rendered-master-1a"
+		// Each is a locator and a message for the start and end of an update, and for UpgradeComplete.
+		oldest := [3][2]string{
+			{"node/a", "reason/MachineConfigChange config/" + config + " roles/master config change requested"},
+			{"node/a", "reason/MachineConfigReached config/" + config + " roles/master reached desired config"},
+			{"ns/openshift-cluster-version clusterversion/cluster", "reason/UpgradeComplete version/4.21.1 image/x"},
+		}
+		sorted := [3][2]string{
+			{"node/a", "config/" + config + " reason/MachineConfigChange roles/master config change requested"},
+			{"node/a", "config/" + config + " reason/MachineConfigReached roles/master reached desired config"},
+			{"namespace/openshift-cluster-version clusterversion/cluster hmsg/1f",
+				"firstTimestamp/0001-01-01T00:00:00Z reason/UpgradeComplete version/4.21.1 image/x"},
+		}
+		structured := func(locator, message string) (items [3]string) {
+			for i, reason := range []string{"MachineConfigChange", "MachineConfigReached"} {
+				items[i] = fmt.Sprintf(`"source":"NodeMonitor",%q:{"keys":{"node":"a"}},`+
+					`%q:{"reason":%q,"annotations":{"config":%q,"roles":"master"}}`, locator, message, reason, config)
+			}
+			items[2] = fmt.Sprintf(`"source":"KubeEvent",%q:{"keys":{"clusterversion":"cluster","hmsg":"1f"}},`+
+				`%q:{"reason":"UpgradeComplete","humanMessage":"version/4.21.1 image/x"}`, locator, message)
+			return items
+		}
+		flat := func(events [3][2]string) (items [3]string) {
+			for i, e := range events {
+				items[i] = fmt.Sprintf(`"locator":%q,"message":%q`, e[0], e[1])
+			}
+			return items
+		}
+		intervals := func(items [3]string) string {
+			for i, item := range items {
+				items[i] = fmt.Sprintf(`{"level":"Info","locator":"",%s,"from":"2026-03-02T10:0%d:00Z"}`, item, i+1)
+			}
+			return `{"items":[` + strings.Join(items[:], ",") + "]}"
+		}
+		lines := func(events [3][2]string) (log string) {
+			for i, e := range events {
+				log += eventLog(fmt.Sprintf("%dm %s %s", i+1, e[0], e[1]))
+			}
+			return log
+		}
+		working := recording.Node{
+			Meta: recording.Meta{Name: "a"}, ControlPlane: true, ConfigState: "Working", DesiredConfig: config,
+		}
+		done := working
+		done.ConfigState, done.CurrentConfig = "Done", config
+
+		DescribeTable("are read, and are partial with no list of nodes", func(content string) {
+			Expect(must(pipe(content)).Events).To(ContainElements(
+				recording.Event{Time: epoch.Add(time.Minute), Type: recording.Initial, Node: &working},
+				recording.Event{Time: epoch.Add(2 * time.Minute), Type: recording.Changed, Node: &done},
+				recording.Event{Time: epoch.Add(3 * time.Minute), Type: recording.PoolsUpdatedEvent},
+				partial(recording.KindNode)))
+		},
+			Entry("from the oldest lines", lines(oldest)),
+			Entry("from lines with sorted annotations", lines(sorted)),
+			Entry("from old intervals", intervals(flat(oldest))),
+			Entry("from middle intervals", intervals(structured("tempStructuredLocator", "tempStructuredMessage"))),
+			Entry("from current intervals", intervals(structured("locator", "message"))),
+		)
+
+		It("are changes of the nodes that were listed", func() {
+			const isReady = " reason/Ready roles/master node is ready"
+			rec := must(pipe(eventLog("0s node/a"+isReady, "0s node/b"+isReady) + lines(sorted)))
+			Expect(story(rec, nil)).To(ContainElements(
+				"0s initial a Ready=True", "1m0s changed a Ready=True", "2m0s changed a Ready=True"))
+			Expect(rec.Events).NotTo(ContainElement(partial(recording.KindNode)))
+		})
+	})
+
 	It("takes the cluster's shape from a build log's job type, and says so", func() {
 		log := sample("build-log.txt") + `msg="searching for bestMatch for ` +
 			`{Release:4.21 FromRelease: Platform:aws Architecture:amd64 Network:ovn Topology:single}"` + "\n"

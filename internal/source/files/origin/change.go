@@ -55,6 +55,8 @@ const (
 	// existence is True for a creation and False for a deletion.
 	existence topic = "existence"
 	versions  topic = "versions"
+	// update is True when a node is given a new configuration and False when it reaches it.
+	update topic = "update"
 	// history is True when an entry is added to ClusterVersion's and False when it completes.
 	history topic = "history"
 	// upgradeTest is True when origin asks for an upgrade and False when it is content.
@@ -68,15 +70,21 @@ type change struct {
 	topic        topic
 	status       recording.Status
 	reason, text string
-	// controlPlane is for nodes.
+	// controlPlane and config are for nodes.
 	controlPlane bool
+	config       string
 }
 
 var (
 	historyMessage = regexp.MustCompile(`^cluster (upgrading to|reached) `)
 	// nodeStatuses is keyed by the node monitor's messages.
-	nodeStatuses    = map[string]recording.Status{"node is ready": recording.True, "node is not ready": recording.False}
-	lifeStatuses    = map[string]recording.Status{"created": recording.True, "deleted": recording.False}
+	nodeStatuses = map[string]recording.Status{"node is ready": recording.True, "node is not ready": recording.False}
+	lifeStatuses = map[string]recording.Status{"created": recording.True, "deleted": recording.False}
+	// updateStatuses and upgradeStatuses are keyed by reasons.
+	updateStatuses = map[string]recording.Status{
+		"MachineConfigChange":  recording.True,
+		"MachineConfigReached": recording.False,
+	}
 	upgradeStatuses = map[string]recording.Status{
 		"UpgradeStarted":  recording.True,
 		"UpgradeRollback": recording.True,
@@ -109,6 +117,9 @@ func (i *interval) change() change {
 		c.topic, c.status = existence, lifeStatuses[i.text]
 	case isNode && !i.isSpan && nodeStatuses[i.text] != "":
 		c.topic, c.status, c.controlPlane = ready, nodeStatuses[i.text], controlPlaneRoles.MatchString(i.roles)
+	case isNode && updateStatuses[i.reason] != "":
+		c.topic, c.status, c.controlPlane = update, updateStatuses[i.reason], controlPlaneRoles.MatchString(i.roles)
+		c.config = i.config
 	case !isNode && strings.HasPrefix(i.text, "versions: "):
 		c.topic = versions
 	}

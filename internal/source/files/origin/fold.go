@@ -16,7 +16,7 @@ import (
 // Events returns the job as a recording's events, sorted by time.
 func (j *Job) Events() []recording.Event {
 	version := j.versionEvents()
-	events := slices.Concat(version, j.operatorEvents(), j.nodeEvents(), j.pauses(version))
+	events := slices.Concat(version, j.operatorEvents(), j.nodeEvents(), j.poolEvents(), j.pauses(version))
 	for _, l := range j.Used {
 		for _, note := range l.notes {
 			events = append(events, j.note(note))
@@ -41,6 +41,12 @@ func (j *Job) Events() []recording.Event {
 
 func (j *Job) note(note string) recording.Event {
 	return recording.Event{Time: j.first, Type: recording.NoteEvent, Note: note}
+}
+
+// partial says that the job's files have only some of a kind's objects and changes.
+func (j *Job) partial(kind recording.Kind) recording.Event {
+	only := &recording.Source{Kind: kind, Present: true, Partial: true}
+	return recording.Event{Time: j.first, Type: recording.SourceEvent, Source: only}
 }
 
 // pauses accounts for the time between one run of the monitor and the next.

@@ -198,6 +198,7 @@ func (it *item) message() (message, error) {
 			Status    string `json:"status"`
 			Reason    string `json:"reason"`
 			Roles     string `json:"roles"`
+			Config    string `json:"config"`
 		} `json:"annotations"`
 	}
 	for _, value := range []jsontext.Value{it.TempMessage, it.Message} {
@@ -209,7 +210,8 @@ func (it *item) message() (message, error) {
 	if a.Condition == "" {
 		// Some releases filled in the structure with the whole old string.
 		m := parseMessage(cmp.Or(flat, structured.HumanMessage))
-		m.reason, m.roles = cmp.Or(m.reason, structured.Reason, a.Reason), cmp.Or(m.roles, a.Roles)
+		m.reason = cmp.Or(m.reason, structured.Reason, a.Reason)
+		m.roles, m.config = cmp.Or(m.roles, a.Roles), cmp.Or(m.config, a.Config)
 		return m, nil
 	}
 	m := message{

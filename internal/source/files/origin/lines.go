@@ -157,11 +157,16 @@ func (r *lineReader) take(line []byte, torn bool) bool {
 		i.length, i.isSpan = max(length, unended), true
 	}
 	r.watchedUntil(from.Add(max(i.length, 0)))
+	// The upgrade test's events name a namespace before the ClusterVersion.
+	rest, ofTest := bytes.CutPrefix(line[at+len(start[0]):], []byte("clusterversion/cluster "))
+	if ofTest {
+		i.subject = clusterVersion
+	}
 	if i.kind == "" {
 		return true
 	}
 
-	words := validText(line[at+len(start[0]):])
+	words := validText(rest)
 	if bytes.HasSuffix(line[:at], []byte(`"`)) {
 		words, r.quoted = unquote(words), r.quoted || i.kind != recording.KindNode
 		r.sinceQuoted = 0

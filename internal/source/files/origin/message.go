@@ -9,8 +9,8 @@ import (
 
 // message is an interval's annotations and its text for people.
 type message struct {
-	condition, status, reason, roles string
-	text                             string
+	condition, status, reason, roles, config string
+	text                                     string
 	// saysChanged is set by wording that only instants have.
 	saysChanged bool
 }
@@ -20,8 +20,8 @@ var (
 	changedTo = regexp.MustCompile(`(?s)^changed (\w+) to (\w*)(?:: (?:([\w.-]+(?:::[\w.-]+)*): )?(.*))?`)
 	// restated repeats the annotations, for ClusterVersion from 4.22.
 	restated = regexp.MustCompile(`^changed to \w+=\w+(?:: |$)`)
-	// annotationsFollow finds a status after nothing but key/value words.
-	annotationsFollow = regexp.MustCompile(`^(?:[\w-]+/\S*[ \t]+)*status/`)
+	// annotationsFollow finds a status or a reason after nothing but key/value words.
+	annotationsFollow = regexp.MustCompile(`^(?:[\w-]+/\S*[ \t]+)*(?:status|reason)/`)
 )
 
 // parseMessage reads a message that is one string: key/value annotations, then text.
@@ -47,6 +47,8 @@ func parseMessage(s string) message {
 			}
 		case "roles":
 			field = &m.roles
+		case "config":
+			field = &m.config
 		case "constructed":
 			field = new(string)
 		default:

@@ -10,46 +10,68 @@ import (
 // listTime is how long the monitor takes to log the nodes that it starts with.
 const listTime = 15 * time.Second
 
-// nodeEvents is empty unless the log opens with a list of the nodes. origin logs
-// a node that it finds, one that is created and one that changes in the same
-// words, so only that list tells them apart and gives the number of nodes.
+// nodeEvents follows the nodes. origin logs a node that it finds, one that is created
+// and one that changes in the same words, so only the list that a log opens with tells
+// them apart and gives the number of nodes. Without that list, each node is followed
+// from its first update, and the events say that they are partial.
 func (j *Job) nodeEvents() []recording.Event {
+	listed := j.listsNodes()
 	var events []recording.Event
-	states := map[string]*recording.Node{}
+	states, seen := map[string]*recording.Node{}, map[string]bool{}
 	for _, c := range j.changes {
-		if c.kind != recording.KindNode {
-			continue
-		}
 		state := states[c.name]
-		if c.topic == existence {
-			if state != nil && c.status == recording.False {
-				delete(states, c.name)
-				events = append(events, recording.Event{Time: c.at, Type: recording.Deleted, Node: state})
-			}
+		if c.kind != recording.KindNode || state == nil && (c.topic == existence || !listed && c.topic != update) {
 			continue
 		}
 		e := recording.Event{Time: c.at, Type: recording.Changed, Node: &recording.Node{Meta: recording.Meta{Name: c.name}}}
-		sameNode := func(e recording.Event) bool { return e.Node.Name == c.name }
 		switch {
+		case c.topic == existence && c.status == recording.False:
+			delete(states, c.name)
+			events = append(events, recording.Event{Time: c.at, Type: recording.Deleted, Node: state})
+			continue
 		case state != nil:
 			*e.Node = *state
-		case c.at.Sub(j.first) <= listTime && !slices.ContainsFunc(events, sameNode):
+		case listed && !seen[c.name] && c.at.Sub(j.first) <= listTime:
 			e.Time, e.Type = j.first, recording.Initial
-		case j.isListedAt(c.at):
-			// It joined unseen, between two phases.
+		case c.topic == update || j.isListedAt(c.at):
+			// It was there already, or joined unseen between two phases.
 			e.Type = recording.Initial
 		default:
 			e.Node.Created = c.at
 		}
-		e.Node.ControlPlane = e.Node.ControlPlane || c.controlPlane
-		c.reason, c.text = "", ""
-		if c.set(&e.Node.Ready) {
-			states[c.name] = e.Node
+		c.applyToNode(e.Node)
+		if state == nil || *e.Node != *state {
+			states[c.name], seen[c.name] = e.Node, true
 			events = append(events, e)
 		}
 	}
-	if !isList(events, j.first) {
-		return nil
+	if !listed && len(events) > 0 {
+		events = append(events, j.partial(recording.KindNode))
+	}
+	return events
+}
+
+func (c change) applyToNode(n *recording.Node) {
+	n.ControlPlane = n.ControlPlane || c.controlPlane
+	switch {
+	case c.topic == ready:
+		c.reason, c.text = "", ""
+		c.set(&n.Ready)
+	case c.topic == update && c.status == recording.True:
+		n.ConfigState, n.DesiredConfig = "Working", c.config
+	case c.topic == update:
+		n.ConfigState, n.DesiredConfig, n.CurrentConfig = "Done", c.config, c.config
+	}
+}
+
+// poolEvents has one event for each UpgradeComplete, which the upgrade test sends
+// only once every unpaused pool is updated.
+func (j *Job) poolEvents() []recording.Event {
+	var events []recording.Event
+	for _, c := range j.changes {
+		if c.topic == upgradeTest && c.status == recording.False {
+			events = append(events, recording.Event{Time: c.at, Type: recording.PoolsUpdatedEvent})
+		}
 	}
 	return events
 }
@@ -61,15 +83,19 @@ func (j *Job) isListedAt(t time.Time) bool {
 	})
 }
 
-// isList tells the monitor's first list from a node that happened to change as
+// listsNodes tells the monitor's first list from a node that happened to change as
 // the log began, which would pass for a cluster of one.
-func isList(events []recording.Event, start time.Time) bool {
+func (j *Job) listsNodes() bool {
+	nodes := map[string]bool{}
 	listed, controlPlane := 0, false
-	for i := range events {
-		if e := &events[i]; e.Type == recording.Initial && e.Time.Equal(start) && e.Node.Ready.Status == recording.True {
-			listed, controlPlane = listed+1, controlPlane || e.Node.ControlPlane
+	for _, c := range j.changes {
+		if c.kind != recording.KindNode || c.topic == existence || nodes[c.name] {
+			continue
+		}
+		nodes[c.name] = true
+		if c.topic == ready && c.status == recording.True && c.at.Sub(j.first) <= listTime {
+			listed, controlPlane = listed+1, controlPlane || c.controlPlane
 		}
 	}
-	alone := !slices.ContainsFunc(events, func(e recording.Event) bool { return e.Node.Name != events[0].Node.Name })
-	return listed > 1 || controlPlane && alone
+	return listed > 1 || controlPlane && len(nodes) == 1
 }
