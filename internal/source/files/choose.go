@@ -49,7 +49,7 @@ func (r *run) recording() (*recording.Recording, error) {
 		return r.soleRecording()
 	case watched:
 		a, err = r.fromStreams()
-	case logged, spanned:
+	case logged, spanned, quoted:
 		a, err = r.fromLogs()
 	case snapshotted:
 		a, err = r.fromSnapshot()

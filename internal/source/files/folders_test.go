@@ -17,7 +17,7 @@ const (
 )
 
 func jobFiles(more fileSet) fileSet {
-	failure := "<failure>\nMar 02 11:00:00.000 E clusteroperator/dns" + down + "\n</failure>"
+	failure := "<failure>\nMar 02 10:06:40.000 E clusteroperator/console" + down + "\n</failure>"
 	nodes := nodeYAML("a", "2026-03-02T12:00:00Z") + nodeYAML("b", "2026-03-02T12:00:00Z")
 	job := fileSet{
 		"build-log.txt":                             sample("build-log.txt"),

@@ -87,6 +87,9 @@ func (s *input) rankLog() {
 	if s.log.Richness == origin.Spans {
 		s.richness = spanned
 	}
+	if s.log.Selection {
+		s.richness = quoted
+	}
 }
 
 func isRecording(head []byte) bool {
@@ -94,12 +97,8 @@ func isRecording(head []byte) bool {
 	return document.IsJSON(first) && bytes.Contains(first, []byte(`"`+recording.FormatName+`"`)) && !watch.Matches(first)
 }
 
-// mayBeLog leaves out JUnit and HTML, which quote only some of the events.
 func mayBeLog(f file, c *content, isLog bool) bool {
-	if markup := bytes.HasPrefix(bytes.TrimSpace(c.start), []byte("<")); markup || isBinary(c.start) {
-		return false
-	}
-	return f.named || isLog || logName.MatchString(f.name)
+	return !isBinary(c.start) && (f.named || isLog || logName.MatchString(f.name))
 }
 
 // isBinary allows for the odd NUL in a log.

@@ -22,6 +22,7 @@ type richness int
 const (
 	nothing richness = iota
 	snapshotted
+	quoted
 	spanned
 	logged
 	watched

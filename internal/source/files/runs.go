@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -136,7 +137,9 @@ func (c *content) role() role {
 		return verdict
 	case origin.MatchesIntervals(c.head):
 		return part
-	case origin.HasEventLine(c.start) && mayBeLog(file{}, c, true):
+	case isBinary(c.start) || bytes.HasPrefix(bytes.TrimSpace(c.start), []byte("<")):
+		return stray // JUnit and HTML belong to the run beside them.
+	case origin.HasEventLine(c.start):
 		return log
 	case watch.Matches(c.head) || snapshot.Matches(c.head) || origin.MatchesClusterData(c.head):
 		return part

@@ -18,6 +18,10 @@ func (j *Job) Events() []recording.Event {
 	version := j.versionEvents()
 	events := slices.Concat(version, j.operatorEvents(), j.nodeEvents(), j.poolEvents(), j.pauses(version))
 	for _, l := range j.Used {
+		if l.Selection {
+			events = append(events, j.partial(recording.KindOperator),
+				j.note(l.Name+" is no log: it quotes some events, and may have left out any others."))
+		}
 		for _, note := range l.notes {
 			events = append(events, j.note(note))
 		}

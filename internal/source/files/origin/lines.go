@@ -19,7 +19,7 @@ import (
 var (
 	// eventStart is an event's time, length, level and the first part of its locator.
 	eventStart = regexp.MustCompile(`^(\w{3} [ \d]\d \d\d:\d\d:\d\d(?:\.\d{1,9})?)` +
-		`(?:\s+-\s+(-?\d[\dhms.]*s))?\s+(?:[IWE]|Info|Warning|Error)\s+([\w-]+)/(\S*)[ \t]*`)
+		`(?:\s+-\s+(-?\d[\dhms.]*s))?\s+(?:[IWE]|Info|Warning|Error)\s+([\w-]+)/([^\s"\\<&]*)[ \t]*`)
 	// lastInterval is printed for each monitor test, after the monitor has stopped.
 	lastInterval = regexp.MustCompile(`last interval time: From = (\S+ \S+ [+-]\d{4})`)
 	// wholeLogLine ends as a line of a build log's listing does.
@@ -64,19 +64,20 @@ type lineReader struct {
 	*Log
 	// unreadable has the numbers of the lines whose event is broken.
 	unreadable []int
-	// quoted is set by an event within a log line, as in a build log, and
-	// sinceQuoted counts the lines after the last one.
-	quoted      bool
-	sinceQuoted int
+	// lists is set by an event within a log line, as in a build log, and
+	// sinceListed counts the lines after the last one.
+	lists       bool
+	sinceListed int
 	listing     listing
+	setting     setting
 	// stopped is the time of the monitor's last interval, which has a year.
 	stopped time.Time
 	// targets are the versions that were changed to.
 	targets map[string]bool
 }
 
-// ReadLines reads a build log, or event lines with anything before and between
-// them. Saved is when the file was written.
+// ReadLines reads a build log, a list of event lines, or a document that quotes
+// some. Saved is when the file was written.
 func ReadLines(name string, saved time.Time, content io.Reader, weight *recording.Weight) (*Log, error) {
 	r := lineReader{Log: newLog(name, Lines, weight), targets: map[string]bool{}}
 	r.calendar = &calendar{saved: saved}
@@ -91,13 +92,14 @@ func ReadLines(name string, saved time.Time, content io.Reader, weight *recordin
 	number, inMidField := 0, false
 	for lines.Scan() {
 		number++
-		r.sinceQuoted++
+		r.sinceListed++
 		if !r.take(lines.Bytes(), torn) {
 			r.unreadable = append(r.unreadable, number)
 		}
 		inMidField = torn && !wholeLogLine.Match(lines.Bytes())
 	}
 	r.close()
+	r.Selection = r.setting.isDocument(name)
 	err := lines.Err()
 	switch {
 	case errors.Is(err, bufio.ErrTooLong):
@@ -118,7 +120,7 @@ func ReadLines(name string, saved time.Time, content io.Reader, weight *recordin
 			r.missing = append(r.missing, note)
 		}
 	}
-	endsInListing := r.quoted && r.sinceQuoted <= remarksPerEvent
+	endsInListing := r.lists && r.sinceListed <= remarksPerEvent
 	unfinished := endsInListing && r.stopped.IsZero() && r.listing.unfinished()
 	if unfinished {
 		r.listing.dropUnfinished(r.Log)
@@ -128,14 +130,14 @@ func ReadLines(name string, saved time.Time, content io.Reader, weight *recordin
 			name+" is cut off while it lists its events by operator, so whole operators may be missing.")
 	}
 	r.calendar.stopped = r.stopped
-	if r.quoted && r.stopped.IsZero() && len(r.changes) > 0 {
+	if r.lists && r.stopped.IsZero() && len(r.changes) > 0 {
 		// The log may stop while it lists the changes, having printed later events of other kinds.
 		r.last = r.changes[len(r.changes)-1].at
 	}
 	return r.Log, nil
 }
 
-// take returns false for an event that cannot be read.
+// take returns false for a line with an event that cannot be read.
 func (r *lineReader) take(line []byte, torn bool) bool {
 	// A browser leaves these in what is copied from it.
 	if nonBreaking := []byte("\u00a0"); bytes.Contains(line, nonBreaking) {
@@ -146,19 +148,42 @@ func (r *lineReader) take(line []byte, torn bool) bool {
 		r.takeOther(line)
 		return true
 	}
+	r.calendar.notePrinted(line[:at])
+	if !r.setting.noteEvent(line[:at]) {
+		rest := validText(line[at+len(start[0]):])
+		if bytes.HasSuffix(line[:at], []byte(`"`)) {
+			return r.takeEvent(start, unquote(rest), true, torn)
+		}
+		return r.takeEvent(start, rest, false, torn)
+	}
+	// A document may have any number of events on one line.
+	readable := true
+	for start != nil {
+		line = line[at+len(start[0]):]
+		rest, event := line, start
+		if at, start = findEvent(line); start != nil {
+			rest = line[:at]
+		}
+		readable = r.takeEvent(event, quotedWords(validText(rest)), false, torn && start == nil) && readable
+	}
+	return readable
+}
+
+// takeEvent takes an event's eventStart and the words after it. inField is set for
+// one that is a field of a logger's line.
+func (r *lineReader) takeEvent(start [][]byte, words string, inField, torn bool) bool {
 	from, ok := r.calendar.place(string(start[1]))
 	if !ok {
 		return true
 	}
-	r.calendar.notePrinted(line[:at])
-	i := interval{from: from, subject: subjectOf(string(start[3]), validText(bytes.TrimSuffix(start[4], []byte(`"`))))}
+	i := interval{from: from, subject: subjectOf(string(start[3]), validText(start[4]))}
 	if length, err := time.ParseDuration(string(start[2])); err == nil {
 		// A span with no end is printed with a vast negative length.
 		i.length, i.isSpan = max(length, unended), true
 	}
 	r.watchedUntil(from.Add(max(i.length, 0)))
 	// The upgrade test's events name a namespace before the ClusterVersion.
-	rest, ofTest := bytes.CutPrefix(line[at+len(start[0]):], []byte("clusterversion/cluster "))
+	words, ofTest := strings.CutPrefix(words, "clusterversion/cluster ")
 	if ofTest {
 		i.subject = clusterVersion
 	}
@@ -166,17 +191,15 @@ func (r *lineReader) take(line []byte, torn bool) bool {
 		return true
 	}
 
-	words := validText(rest)
-	if bytes.HasSuffix(line[:at], []byte(`"`)) {
-		words, r.quoted = unquote(words), r.quoted || i.kind != recording.KindNode
-		r.sinceQuoted = 0
+	if inField {
+		r.lists, r.sinceListed = r.lists || i.kind != recording.KindNode, 0
 	}
 	i.message = parseMessage(strings.TrimSpace(words))
 	i.text = strings.ReplaceAll(i.text, `\n`, "\n")
 	if i.broken() || r.tornVersion(&i, torn) {
 		return false
 	}
-	if r.sinceQuoted == 0 && i.kind != recording.KindNode {
+	if r.sinceListed == 0 && i.kind != recording.KindNode {
 		r.listing.add(i.subject, from)
 	}
 	r.calendar.noteMentioned(i.text)
@@ -222,6 +245,7 @@ func unquote(s string) string {
 
 // takeOther picks up what a build log says besides events.
 func (r *lineReader) takeOther(line []byte) {
+	r.setting.noteOther(line)
 	switch {
 	case bytes.Contains(line, []byte("last interval time")):
 		if match := lastInterval.FindSubmatch(line); match != nil {

@@ -42,7 +42,7 @@ func Merge(logs []*Log) (*Job, error) {
 	job := &Job{operators: map[string]bool{}, first: logs[0].first}
 	slices.SortStableFunc(logs, func(a, b *Log) int {
 		return cmp.Or(
-			cmp.Compare(b.Richness, a.Richness),
+			cmp.Compare(b.rank(), a.rank()),
 			cmp.Compare(len(b.changes), len(a.changes)),
 			b.last.Compare(a.last),
 		)
@@ -66,6 +66,14 @@ func knownDate(logs []*Log) (date time.Time) {
 	return date
 }
 
+// rank is a log's richness, with every selection below every other log.
+func (l *Log) rank() Richness {
+	if l.Selection {
+		return Spans - 1
+	}
+	return l.Richness
+}
+
 // take adds what the logs before l lack.
 func (j *Job) take(l *Log, taken index) {
 	var news []change
@@ -75,17 +83,17 @@ func (j *Job) take(l *Log, taken index) {
 	}
 	for _, c := range l.changes {
 		covered := slices.ContainsFunc(j.Used, func(richer *Log) bool {
-			return richer.Richness > l.Richness && richer.ended && richer.covers(c.at)
+			return richer.rank() > l.rank() && (richer.ended || l.Selection) && richer.covers(c.at)
 		})
 		// A richer log's silence does not outweigh word of an outage.
-		if (c.topic == available || c.topic == degraded) && l.Richness > Spans && !told[track{c.subject, c.topic}] {
+		if (c.topic == available || c.topic == degraded) && l.rank() != Spans && !told[track{c.subject, c.topic}] {
 			covered = false
 		}
 		if !covered && !taken.has(c) {
 			news = append(news, c)
 		}
 	}
-	if len(news) == 0 && len(j.Used) > 0 && (l.Richness == Spans || l.last.Sub(j.last) <= rounding) {
+	if len(news) == 0 && len(j.Used) > 0 && (l.rank() <= Spans || l.last.Sub(j.last) <= rounding) {
 		return
 	}
 	maps.Copy(taken, indexOf(news))
@@ -111,7 +119,7 @@ func checkOneJob(logs []*Log) error {
 			reach = l
 		}
 		for _, earlier := range logs[:i] {
-			if why := contradiction(earlier, l); why != "" {
+			if why := contradiction(earlier, l); why != "" && !earlier.Selection && !l.Selection {
 				return differentJobs(earlier, l, why)
 			}
 		}
