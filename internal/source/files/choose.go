@@ -2,11 +2,9 @@ package files
 
 import (
 	"cmp"
-	"fmt"
-	"path/filepath"
+	"errors"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -16,24 +14,58 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
-// maxListed is how many files a note names.
-const maxListed = 8
-
-// account is a recording in the making.
+// account is what the files of one format say of the run.
 type account struct {
-	fidelity recording.Fidelity
-	events   []recording.Event
+	recording.Recording
+	richness richness
 	used     []string
-	notes    []string
+
+	// cluster is the ClusterVersion's UID, if it is known.
+	cluster     string
+	first, last time.Time
+	episodes    []episode
 }
 
-// recording is made from the richest account of the run. Poorer ones repeat it.
-func (r *run) recording() (*recording.Recording, error) {
+// choose returns the richest account of the run, unless a poorer one shows all
+// its episodes and more. What only another account shows rules out a pass.
+func (r *run) choose() (*account, error) {
 	r.dropNeedlessCopies()
-	best := nothing
+	accounts, err := r.accounts()
+	if err != nil {
+		return nil, err
+	}
+	chosen := accounts[0]
+	for _, other := range accounts[1:] {
+		if err := accounts[0].checkOneRun(other); err != nil {
+			return nil, err
+		}
+		if chosen.lacks(other) != nil && other.lacks(chosen) == nil {
+			chosen = other
+		}
+	}
+	for _, other := range accounts {
+		if e := chosen.lacks(other); e != nil {
+			chosen.note(true, "The files that were judged do not show %s at %s, as %s did.",
+				text.Printable(e.what), text.Clock(e.seen), r.list(other.used))
+		} else if other.richness > chosen.richness {
+			chosen.note(true, "What only %s can show was not judged, since other files show more of the run.", r.list(other.used))
+		}
+	}
+	if chosen.richness != snapshotted && chosen.richness != recorded {
+		if err := r.addSurroundings(chosen); err != nil {
+			return nil, err
+		}
+	}
+	r.noteFiles(chosen)
+	return chosen, nil
+}
+
+// accounts returns one or more, richest first. A broken file is an error unless there is a richer one.
+func (r *run) accounts() ([]*account, error) {
+	found, best := map[richness]bool{}, nothing
 	for _, s := range r.sources {
 		if s.judgeable() {
-			best = max(best, s.richness)
+			found[s.richness], best = true, max(best, s.richness)
 		}
 	}
 	for _, f := range r.failures {
@@ -42,33 +74,38 @@ func (r *run) recording() (*recording.Recording, error) {
 		}
 		r.broken = append(r.broken, f.name)
 	}
-	var a *account
-	var err error
-	switch best {
-	case recorded:
-		return r.soleRecording()
-	case watched:
-		a, err = r.fromStreams()
-	case logged, spanned, quoted:
-		a, err = r.fromLogs()
-	case snapshotted:
-		a, err = r.fromSnapshot()
-	default:
-		err = r.nothingUsable()
+	var accounts []*account
+	var date time.Time
+	for _, format := range []struct {
+		richness richness
+		found    bool
+		make     func(*account) error
+	}{
+		{recorded, found[recorded], r.fromRecording},
+		{watched, found[watched], r.fromStreams},
+		{logged, found[logged] || found[spanned] || found[quoted], func(a *account) error { return r.fromLogs(a, date) }},
+		{snapshotted, found[snapshotted], r.fromSnapshot},
+	} {
+		if !format.found {
+			continue
+		}
+		a := &account{richness: format.richness}
+		a.Header = recording.Header{Format: recording.FormatName, FormatVersion: recording.FormatVersion}
+		err := format.make(a)
+		if _, several := errors.AsType[*recording.SeveralRunsError](err); several || err != nil && accounts == nil {
+			return nil, err
+		}
+		if err != nil {
+			r.broken = append(r.broken, a.used...)
+			continue
+		}
+		a.survey()
+		accounts, date = append(accounts, a), cmp.Or(date, a.first)
 	}
-	if err == nil && best > snapshotted {
-		err = r.addSurroundings(a)
+	if accounts == nil {
+		return nil, r.nothingUsable()
 	}
-	if err != nil {
-		return nil, err
-	}
-	for _, note := range append(r.fileNotes(a), a.notes...) {
-		a.events = append(a.events, recording.Event{Time: a.end(), Type: recording.NoteEvent, Note: note})
-	}
-	return &recording.Recording{
-		Header: recording.Header{Format: recording.FormatName, FormatVersion: recording.FormatVersion, Fidelity: a.fidelity},
-		Events: a.events,
-	}, nil
+	return accounts, nil
 }
 
 // dropNeedlessCopies keeps a recording that check left in a folder from hiding the
@@ -79,8 +116,6 @@ func (r *run) dropNeedlessCopies() {
 		r.sources = slices.DeleteFunc(r.sources, isCopy)
 	}
 }
-
-func (a *account) end() time.Time { return a.events[len(a.events)-1].Time }
 
 func (r *run) nothingUsable() error {
 	why := "nothing in it is about a ClusterOperator or the ClusterVersion"
@@ -94,61 +129,52 @@ func (r *run) nothingUsable() error {
 	return unusable(text.List(names, 3), why)
 }
 
-func (r *run) soleRecording() (*recording.Recording, error) {
-	var sole *input
+// fromRecording allows for one recording being check's copy of another.
+func (r *run) fromRecording(a *account) error {
 	for _, s := range r.sources {
-		if s.recording == nil {
-			continue
-		}
-		sole = cmp.Or(sole, s)
-		if !sameRun(sole.recording, s.recording) {
-			return nil, fmt.Errorf("%s and %s are recordings of different runs; check each on its own", sole.name, s.name)
+		switch {
+		case s.recording == nil:
+		case a.used == nil:
+			a.Recording, a.used = *s.recording, []string{s.name}
+		case a.Header.Fidelity != s.recording.Header.Fidelity || !reflect.DeepEqual(a.Events, s.recording.Events):
+			return recording.SeveralRuns(a.used[0], s.name, "recordings of different runs")
 		}
 	}
-	if len(r.inputs) > 1 {
-		return nil, fmt.Errorf("%s is a recording, which is a whole run, but %d inputs were given; check it on its own",
-			sole.name, len(r.inputs))
-	}
-	return sole.recording, nil
+	return nil
 }
 
-// sameRun allows for one being check's copy of the other.
-func sameRun(a, b *recording.Recording) bool {
-	return a.Header.Fidelity == b.Header.Fidelity && reflect.DeepEqual(a.Events, b.Events)
-}
-
-func (r *run) fromStreams() (a *account, err error) {
-	a = &account{fidelity: recording.Full}
+func (r *run) fromStreams(a *account) (err error) {
 	var streams []*watch.File
 	for _, s := range r.sources {
 		if s.stream != nil && (s.named || !s.stream.Empty()) {
 			streams, a.used = append(streams, s.stream), append(a.used, s.name)
 		}
 	}
-	a.events, err = watch.Events(streams)
-	return a, err
+	a.Header.Fidelity = recording.Full
+	a.Events, err = watch.Events(streams)
+	return err
 }
 
-func (r *run) fromLogs() (*account, error) {
+// fromLogs is given the date of a richer account, or zero.
+func (r *run) fromLogs(a *account, date time.Time) error {
 	var logs []*origin.Log
 	for _, s := range r.sources {
 		if s.log != nil && !s.log.Empty() {
 			logs = append(logs, s.log)
 		}
 	}
-	job, err := origin.Merge(logs)
+	job, err := origin.Merge(logs, date)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	a := &account{fidelity: recording.Changes, events: job.Events()}
+	a.Header.Fidelity, a.Events = recording.Changes, job.Events()
 	for _, l := range job.Used {
 		a.used = append(a.used, l.Name)
 	}
-	return a, nil
+	return nil
 }
 
-func (r *run) fromSnapshot() (*account, error) {
-	a := &account{fidelity: recording.Snapshot}
+func (r *run) fromSnapshot(a *account) error {
 	var files []*snapshot.File
 	var clues snapshot.Clues
 	for _, s := range r.sources {
@@ -161,49 +187,8 @@ func (r *run) fromSnapshot() (*account, error) {
 	}
 	merged, err := snapshot.Merge(files)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	a.events = merged.Events(clues)
-	return a, nil
-}
-
-// fileNotes says which files were used, unless those are just the ones named.
-func (r *run) fileNotes(a *account) []string {
-	var notes []string
-	if len(a.used) < r.files || slices.ContainsFunc(r.sources, func(s *input) bool { return !s.named }) {
-		note := "Files used: " + r.list(a.used) + "."
-		if rest := r.files - len(a.used); rest > 0 {
-			note += " Passed over: " + text.Count(rest, "other file") + "."
-		}
-		notes = append(notes, note)
-	}
-	if len(r.broken) > 0 {
-		notes = append(notes, "Passed over as broken: "+r.list(r.broken)+".")
-	}
-	return notes
-}
-
-// list names files from a sole folder or archive without it, and counts those
-// that share a folder with many.
-func (r *run) list(names []string) string {
-	perFolder := map[string]int{}
-	for _, name := range names {
-		perFolder[filepath.Dir(name)]++
-	}
-	var shown []string
-	for _, name := range names {
-		folder := filepath.Dir(name)
-		count := perFolder[folder]
-		switch {
-		case count == 0:
-			continue
-		case count > maxListed/2 && len(names) > maxListed:
-			name, perFolder[folder] = filepath.Join(folder, "*")+fmt.Sprintf(" (%d)", count), 0
-		}
-		if len(r.inputs) == 1 {
-			name = strings.TrimPrefix(filepath.Clean(name), filepath.Clean(r.inputs[0])+string(filepath.Separator))
-		}
-		shown = append(shown, text.Printable(name))
-	}
-	return text.List(shown, maxListed)
+	a.Header.Fidelity, a.Events = recording.Snapshot, merged.Events(clues)
+	return nil
 }

@@ -12,8 +12,8 @@ type Downloads map[string]Download
 // Download is read as a folder, or as a file if it has one of the input's own name.
 type Download struct {
 	Files []Downloaded
-	// Note, if set, goes into the report.
-	Note string
+	// Notes go into the report.
+	Notes []string
 	// Abridged is set if poorer accounts of the run were left out.
 	Abridged bool
 }

@@ -2,8 +2,8 @@
 // formats apart by content, never by a flag.
 //
 // Inputs are walked into files (walk.go), unpacked to text (unpack.go, archive.go)
-// and read by the format that recognises them (formats.go). The richest account of the
-// run then makes the recording (choose.go).
+// and read by the format that recognises them (formats.go). The files of each format
+// make an account of the run, and one of those makes the recording (choose.go, compare.go).
 package files
 
 import (
@@ -15,8 +15,8 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
 
-// Load reads one run from files, folders and archives; "-" is stdin. A recording
-// is returned exactly as it was written, so that a replay agrees with its run.
+// Load reads one run from files, folders and archives; "-" is stdin. A recording with no
+// other account beside it is returned exactly as it was written, so that a replay agrees with its run.
 func Load(inputs []string, stdin io.Reader) (*recording.Recording, error) {
 	return Downloads(nil).Load(context.Background(), inputs, stdin)
 }
@@ -37,18 +37,17 @@ func (r *run) load(ctx context.Context, inputs []string, stdin io.Reader) (*reco
 			return nil, err
 		}
 	}
-	rec, err := r.recording()
+	chosen, err := r.choose()
 	if err != nil {
 		return nil, err
 	}
-	rec.Header.Job = cmp.Or(rec.Header.Job, r.job)
+	chosen.Header.Job = cmp.Or(chosen.Header.Job, r.job)
 	for _, input := range r.inputs {
-		if note := r.downloads[input].Note; note != "" && len(rec.Events) > 0 {
-			end := rec.Events[len(rec.Events)-1].Time
-			rec.Events = append(rec.Events, recording.Event{Time: end, Type: recording.NoteEvent, Note: note})
+		for _, note := range r.downloads[input].Notes {
+			chosen.note(false, "%s", note)
 		}
 	}
-	return rec, nil
+	return &chosen.Recording, nil
 }
 
 func (r *run) walk(ctx context.Context, input string, stdin io.Reader) error {

@@ -73,10 +73,6 @@ var _ = Describe("A recording", func() {
 		Expect(load(filepath.Dir(save("recording.jsonl.gz", gzipped(recorded))))).To(Equal(want))
 		Expect(pipe(recorded)).To(Equal(want))
 	})
-
-	It("is not mixed with other inputs", func() {
-		Expect(load(tracePath("clean"), save("r", recorded))).Error().To(MatchError(ContainSubstring("check it on its own")))
-	})
 })
 
 var _ = Describe("A captured trace", func() {

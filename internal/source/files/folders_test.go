@@ -46,7 +46,8 @@ var _ = Describe("A job's folder", func() {
 			HaveField("Architectures", ConsistOf("arm64")), HaveField("Nodes", 2)))
 		Expect(notes(load(input()))).To(And(
 			ContainSubstring("Files used: "+eventsFile+", artifacts/gather/nodes.yaml, "+
-				junit+"cluster-data_20260302-100000.json. Passed over: 10 other files."),
+				junit+"cluster-data_20260302-100000.json, of 13 files."),
+			MatchRegexp("Passed over for another account of the run: .*e2e-timelines_all.json, .*build-log.txt"),
 			MatchRegexp("Passed over as broken: .*e2e-timelines_broken.json")))
 	},
 		Entry("on disk", func() string { return jobFiles(nil).folder() }),
@@ -74,9 +75,9 @@ var _ = Describe("A job's folder", func() {
 		Expect(load(job.folder())).Error().To(MatchError(ContainSubstring("e2e-timelines_broken.json:")))
 	})
 
-	It("is judged by a recording alone, wherever that lies", func() {
-		Expect(load(jobFiles(fileSet{"artifacts/monitor/recording.jsonl": recorded, eventsFile: "broken"}).folder())).To(
-			Equal(must(pipe(recorded))))
+	It("is judged by a recording, wherever that lies", func() {
+		job := jobFiles(fileSet{"artifacts/monitor/recording.jsonl": recorded, eventsFile: "broken"}).folder()
+		Expect(story(load(job))).To(Equal(story(pipe(recorded))))
 	})
 
 	DescribeTable("is refused", func(more func() fileSet, message string) {

@@ -29,7 +29,7 @@ const (
 	recorded
 )
 
-// source is a file that was recognised. One of its contents is set.
+// input is a file that was recognised. One of its contents is set.
 type input struct {
 	file
 	richness richness
@@ -66,6 +66,8 @@ type run struct {
 	failures []failure
 	// broken names the files that were recognised, are broken and can be done without.
 	broken []string
+	// emptied names the files whose content the leak scanner replaced.
+	emptied []string
 	// hint is the best explanation should nothing be usable.
 	hint error
 	// prowJob is the path of the prowjob.json, of which a job has one.
@@ -113,18 +115,25 @@ func (r *run) lostWith(packed file) richness {
 	return lost
 }
 
+// leakNotice is all that the leak scanner of OpenShift's CI leaves of a file.
+const leakNotice = "This file contained potentially sensitive information and has been removed."
+
 // add is the walk's visitor.
 func (r *run) add(f file, c *content, err error) error {
 	r.files++
 	if filepath.Base(f.name) == "prowjob.json" {
 		if r.prowJob != "" && r.prowJob != f.name {
-			return fmt.Errorf("%s and %s are from different jobs; check one job at a time", r.prowJob, f.name)
+			return recording.SeveralRuns(r.prowJob, f.name, "from different jobs")
 		}
 		r.prowJob = f.name
 		if c != nil {
 			r.job = ci.ReadProwJob(c.document())
 			return nil
 		}
+	}
+	if c != nil && string(bytes.TrimSpace(c.start)) == leakNotice {
+		r.emptied, r.hint = append(r.emptied, f.name), fmt.Errorf("%s: CI's leak scanner emptied it", f.name)
+		return nil
 	}
 	if c != nil && isResult(c.head) {
 		return r.addResult(f, c)

@@ -2,7 +2,6 @@ package files
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -14,7 +13,7 @@ import (
 // log, cluster-data and snapshots, each overruling those before it. The
 // account's own objects come last, and overrule them all.
 func (r *run) addSurroundings(a *account) error {
-	start := a.events[0].Time
+	start := a.Events[0].Time
 	var fromLogs, fromData []recording.Event
 	var files []*snapshot.File
 	var first *input
@@ -34,8 +33,7 @@ func (r *run) addSurroundings(a *account) error {
 			first, firstFacts = s, facts
 		}
 		if differ(firstFacts.Platform, facts.Platform) || differ(firstFacts.Topology, facts.Topology) {
-			return fmt.Errorf("%s and %s are from different jobs: they name different platforms or topologies; "+
-				"check one job at a time", first.name, s.name)
+			return recording.SeveralRuns(first.name, s.name, "from different jobs: they name different platforms or topologies")
 		}
 		*events = append(*events, recording.Event{Time: start, Type: recording.FactsEvent, Facts: &facts})
 		if !slices.Contains(a.used, s.name) {
@@ -48,16 +46,16 @@ func (r *run) addSurroundings(a *account) error {
 	}
 	fromSnapshot := merged.Surroundings(start)
 	if len(fromLogs) > 0 && len(fromData)+len(fromSnapshot) == 0 {
-		a.notes = append(a.notes, fmt.Sprintf("The log's job type gives the topology (%s) and the platform (%s).",
-			cmp.Or(firstFacts.Topology, "none"), cmp.Or(firstFacts.Platform, "none")))
+		a.note(false, "The log's job type gives the topology (%s) and the platform (%s).",
+			cmp.Or(firstFacts.Topology, "none"), cmp.Or(firstFacts.Platform, "none"))
 	}
 	i := slices.IndexFunc(fromSnapshot, func(e recording.Event) bool { return e.Facts != nil })
 	if i >= 0 && !a.hasNodes() {
-		a.notes = append(a.notes, fmt.Sprintf("The count of %s is a snapshot's, and may not be the peak.",
-			text.Count(fromSnapshot[i].Facts.Nodes, "node")))
+		a.note(false, "The count of %s is a snapshot's, and may not be the peak.",
+			text.Count(fromSnapshot[i].Facts.Nodes, "node"))
 	}
 	if before := slices.Concat(fromLogs, fromData, fromSnapshot); len(before) > 0 {
-		a.events = append(before, a.events...)
+		a.Events = append(before, a.Events...)
 	}
 	return nil
 }
@@ -65,5 +63,5 @@ func (r *run) addSurroundings(a *account) error {
 func differ(a, b string) bool { return a != "" && b != "" && a != b }
 
 func (a *account) hasNodes() bool {
-	return slices.ContainsFunc(a.events, func(e recording.Event) bool { return e.Node != nil })
+	return slices.ContainsFunc(a.Events, func(e recording.Event) bool { return e.Node != nil })
 }

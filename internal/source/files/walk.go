@@ -2,7 +2,6 @@ package files
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -10,8 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
-
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
 
 const stdinName = "standard input"
@@ -33,40 +30,26 @@ func distinct(inputs []string) []string {
 	var kept []string
 	seen := map[string]bool{}
 	for _, input := range inputs {
-		if path := filepath.Clean(locate(input)); !seen[path] {
-			seen[path], kept = true, append(kept, locate(input))
+		if path := filepath.Clean(input); !seen[path] {
+			seen[path], kept = true, append(kept, input)
 		}
 	}
 	return kept
 }
 
-// locate finds the run's own recording that a folder stands for. Any other input is itself.
-func locate(input string) string {
-	if input == "-" || !isFolder(input) {
-		return input
-	}
-	for _, name := range []string{recording.FileName, recording.FileName + ".gz"} {
-		path := filepath.Join(input, name)
-		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) && !recording.IsCopy(path) {
-			return path
-		}
-	}
-	return input
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // walk visits the files that an input stands for.
 func walk(ctx context.Context, input string, stdin io.Reader, visit visitor) error {
 	u := unpacker{ctx: ctx, visit: visit}
-	switch {
-	case input == "-":
+	if input == "-" {
 		return u.unpack(file{name: stdinName, named: true, saved: time.Now()}, stdin)
-	case !isFolder(input):
-		return u.open(file{name: input, named: true})
+	}
+	return eachFile(input, u.open)
+}
+
+// eachFile calls do for a file, or for each file in a folder.
+func eachFile(input string, do func(file) error) error {
+	if info, err := os.Stat(input); err != nil || !info.IsDir() {
+		return do(file{name: input, named: true})
 	}
 	// The separator makes a link to a folder count as the folder.
 	return filepath.WalkDir(input+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
@@ -80,7 +63,7 @@ func walk(ctx context.Context, input string, stdin io.Reader, visit visitor) err
 		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 			return nil
 		}
-		return u.open(file{name: path})
+		return do(file{name: path})
 	})
 }
 
@@ -95,4 +78,33 @@ func (u *unpacker) open(f file) error {
 		f.saved = info.ModTime()
 	}
 	return u.unpack(f, opened)
+}
+
+// Reads reports whether the file at path is one of the inputs, under whatever name, or is
+// in one of their folders and of a format that counts.
+func Reads(inputs []string, path string) bool {
+	target, err := os.Stat(path)
+	if err != nil || !target.Mode().IsRegular() {
+		return false
+	}
+	found := false
+	for _, input := range inputs {
+		if info, err := os.Stdin.Stat(); input == "-" && err == nil && os.SameFile(info, target) {
+			return true
+		}
+		_ = eachFile(input, func(f file) error { // A folder that cannot be read has been reported.
+			if info, err := os.Stat(f.name); err == nil && os.SameFile(info, target) {
+				found = found || f.named || counts(f)
+			}
+			return nil
+		})
+	}
+	return found
+}
+
+// counts reports whether a file of a folder holds anything that a check takes from it.
+func counts(f file) bool {
+	var r run
+	u := unpacker{ctx: context.Background(), visit: r.add}
+	return u.open(f) != nil || len(r.sources) > 0
 }

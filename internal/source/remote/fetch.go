@@ -19,6 +19,9 @@ import (
 // parallel is how many files of a run are fetched at once.
 const parallel = 4
 
+// maxNamed is how many files a note names.
+const maxNamed = 8
+
 const stillRunning = "The job has not finished. What it has uploaded so far was judged, so the result may change."
 
 // dataFile tells a file from a job, whose name may have dots too.
@@ -99,7 +102,10 @@ func (b bucket) fetchListed(ctx context.Context, at location, l *listing, kept c
 		}
 	}
 	if l.running {
-		download.Note = stillRunning
+		download.Notes = append(download.Notes, stillRunning)
+	}
+	if download.Abridged {
+		download.Notes = append(download.Notes, unfetched(at, l.Objects, objects))
 	}
 	var missing []int
 	var missingSize int64
@@ -130,6 +136,17 @@ func (b bucket) fetchListed(ctx context.Context, at location, l *listing, kept c
 		return files.Download{}, err
 	}
 	return download, nil
+}
+
+// unfetched names the files that were left because a richer one stands in for them.
+func unfetched(at location, listed, fetched []object) string {
+	var names []string
+	for _, o := range listed {
+		if !slices.ContainsFunc(fetched, func(f object) bool { return f.Name == o.Name }) {
+			names = append(names, text.Printable(strings.TrimPrefix(o.Name, at.run()+"/")))
+		}
+	}
+	return "Not fetched, as repeats or of steps that run no tests: " + text.List(names, maxNamed) + "."
 }
 
 func (l *listing) checkUsable(at location, objects []object) error {

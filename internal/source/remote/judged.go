@@ -19,10 +19,13 @@ const (
 	clusterData
 	timelines
 	buildLog
-	// shape and status are the objects that are gathered at a job's end.
-	shape
-	status
+	// gathered are the objects that are saved at a job's end.
+	gathered
 )
+
+// maxEmptied is the most that the sentence which the leak scanner leaves of a file takes, gzipped
+// or not. A file so small is fetched, but stands in for no other.
+const maxEmptied = 128
 
 const compressed = `(?:\.(?:gz|xz|zst|bz2))?$`
 
@@ -34,9 +37,8 @@ var (
 		clusterData:      regexp.MustCompile(`^cluster-data(?:_[\d_-]+)?\.json` + compressed),
 		timelines:        regexp.MustCompile(`^e2e-timelines.*\.json` + compressed),
 		buildLog:         regexp.MustCompile(`^build-log\.txt` + compressed),
-		shape:            regexp.MustCompile(`^(?:nodes|infrastructures?)\.(?:json|yaml)` + compressed),
-		status: regexp.MustCompile(
-			`^(?:clusteroperators|clusterversions?|machineconfigpools)\.(?:json|yaml)` + compressed),
+		gathered: regexp.MustCompile(
+			`^(?:nodes|infrastructures?|clusteroperators|clusterversions?|machineconfigpools)\.(?:json|yaml)` + compressed),
 	}
 	// stepFolder is ci-operator's artifacts/TARGET/STEP/, within a run.
 	stepFolder = regexp.MustCompile(`^artifacts/[^/]+/([^/]+)/`)
@@ -69,8 +71,9 @@ func judged(at location, objects []object) []object {
 		if inStep[step] == nil {
 			inStep[step] = map[part]bool{}
 		}
-		part := partOf(within(o))
-		inRun[part], inStep[step][part] = true, true
+		if part := partOf(within(o)); o.Size > maxEmptied {
+			inRun[part], inStep[step][part] = true, true
+		}
 	}
 	needed := func(name string) bool {
 		part, step := partOf(name), stepFolder.FindString(name)
@@ -81,8 +84,6 @@ func judged(at location, objects []object) []object {
 			return false
 		case part == timelines:
 			return !inStep[step][intervals]
-		case part == status:
-			return !inRun[intervals]
 		case part == buildLog && step == "":
 			return !inRun[intervals] // ci-operator's own log repeats the end of a step's that failed.
 		case part == buildLog:

@@ -29,6 +29,10 @@ var _ = Describe("A run's URL", func() {
 		Entry("in the bucket", gs(run)),
 	)
 
+	It("names the files that it did not fetch", func() {
+		Expect(judged(gs(run)).Notes).To(ContainElement(MatchRegexp("Not fetched.*e2e-timelines_all.json")))
+	})
+
 	It("may be one file's", func() {
 		Expect(judged(gs(run + "/" + eventsFile))).To(beJudgedAs(fileSet{"events": sample("e2e-events-current.json")}))
 		Expect(load(gs(run + "/build-log.txt"))).Error().To(
@@ -59,7 +63,7 @@ var _ = Describe("A run's URL", func() {
 	It("says what it fetches, and how far it has come", func() {
 		judged(gs(run))
 		Expect(said.String()).To(And(
-			ContainSubstring("Listing "+gs(run)), MatchRegexp(`Fetching 3 files \([\d.]+ kB\)`),
+			ContainSubstring("Listing "+gs(run)), MatchRegexp(`Fetching 4 files \([\d.]+ kB\)`),
 			MatchRegexp(`e2e-events_\S+: [\d.]+ kB of [\d.]+ kB`)))
 	})
 
@@ -181,25 +185,34 @@ var _ = DescribeTable("Of a run's files, "+
 },
 	Entry("the intervals, and what describes the cluster", func(f fileSet) {
 		f["artifacts/e2e/gather-extra/artifacts/nodes.json"] = `{"kind":"Node","metadata":{"name":"a"}}`
-	}, eventsFile, dataFile, "artifacts/e2e/gather-extra/artifacts/nodes.json"),
+	}, eventsFile, dataFile, gathered, "artifacts/e2e/gather-extra/artifacts/nodes.json"),
 	Entry("the log too, if nothing else has the job's type", func(f fileSet) { f.without(dataFile) },
-		eventsFile, testStep+"build-log.txt"),
+		eventsFile, gathered, testStep+"build-log.txt"),
 	Entry("the log of another step that left no intervals", func(f fileSet) {
 		f["artifacts/e2e/more-tests/build-log.txt"] = "x"
 	},
-		eventsFile, dataFile, "artifacts/e2e/more-tests/build-log.txt"),
+		eventsFile, dataFile, gathered, "artifacts/e2e/more-tests/build-log.txt"),
 	Entry("all the poorer accounts, if there are no intervals", func(f fileSet) { f.without(eventsFile) },
 		dataFile, "build-log.txt", testStep+"build-log.txt", testStep+"artifacts/junit/e2e-timelines_all.json",
-		"artifacts/e2e/gather-extra/artifacts/clusteroperators.yaml"),
+		gathered),
+	Entry("those too, if the leak scanner emptied the intervals", func(f fileSet) { f[eventsFile] = leakNotice },
+		eventsFile, dataFile, "build-log.txt", testStep+"build-log.txt", testStep+"artifacts/junit/e2e-timelines_all.json",
+		gathered),
+	Entry("the intervals, if it emptied the recording", func(f fileSet) { f[observed] = leakNotice },
+		observed, eventsFile, dataFile, gathered),
 	Entry("a recording alone", func(f fileSet) {
 		f[observed] = strings.Replace(copyOf(runFiles(100)), `,"copy":true`, "", 1)
 	}, observed),
 	Entry("the files too, if the recording is check's copy", func(f fileSet) {
 		f[observed] = copyOf(fileSet{"co.yaml": sample("operators.yaml")})
-	}, observed, eventsFile, dataFile),
+	}, observed, eventsFile, dataFile, gathered),
 )
 
-const observed = "artifacts/e2e/observer/artifacts/recording.jsonl"
+const (
+	observed   = "artifacts/e2e/observer/artifacts/recording.jsonl"
+	gathered   = "artifacts/e2e/gather-extra/artifacts/clusteroperators.yaml"
+	leakNotice = "This file contained potentially sensitive information and has been removed.\n"
+)
 
 func copyOf(files fileSet) string {
 	var written strings.Builder

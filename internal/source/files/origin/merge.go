@@ -11,8 +11,8 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
-// maxPause is the longest that one job may go between its phases.
-const maxPause = 6 * time.Hour
+// MaxPause is the longest that one job may go between its phases.
+const MaxPause = 6 * time.Hour
 
 // Job is the logs of one CI job, each change once.
 type Job struct {
@@ -25,9 +25,10 @@ type Job struct {
 }
 
 // Merge takes each stretch of time from the richest log that covers it. It
-// refuses logs of different jobs. No log may be empty.
-func Merge(logs []*Log) (*Job, error) {
-	beside := knownDate(logs)
+// refuses logs of different jobs. No log may be empty. date, if it is not zero, is near
+// the job, for logs that have no year.
+func Merge(logs []*Log, date time.Time) (*Job, error) {
+	beside := cmp.Or(knownDate(logs), date)
 	for _, l := range logs {
 		l.date(beside)
 		l.unfoldSpans()
@@ -112,7 +113,7 @@ func (l *Log) covers(t time.Time) bool {
 func checkOneJob(logs []*Log) error {
 	reach := logs[0]
 	for i, l := range logs {
-		if pause := l.first.Sub(reach.last); pause > maxPause {
+		if pause := l.first.Sub(reach.last); pause > MaxPause {
 			return differentJobs(reach, l, "they are "+text.Duration(pause)+" apart")
 		}
 		if l.last.After(reach.last) {
@@ -128,8 +129,7 @@ func checkOneJob(logs []*Log) error {
 }
 
 func differentJobs(a, b *Log, why string) error {
-	return fmt.Errorf("%s and %s are from different jobs: %s; check one job at a time",
-		a.Name, b.Name, text.Line(why, maxQuoted))
+	return recording.SeveralRuns(a.Name, b.Name, "from different jobs: "+text.Line(why, maxQuoted))
 }
 
 // contradiction says why b, which starts no earlier, cannot be of a's job, or returns "".

@@ -37,9 +37,8 @@ func Merge(files []*File) (*Snapshot, error) {
 			_, other := before.State.Object()
 			// A node can be replaced under its name.
 			if kind != recording.KindNode && meta.UID != "" && other.UID != "" && meta.UID != other.UID {
-				return nil, fmt.Errorf("%s and %s are from different clusters: %s has another UID in each; "+
-					"check one cluster's files at a time",
-					foundIn[key], f.Name, text.Line(key, maxQuoted))
+				return nil, recording.SeveralRuns(foundIn[key], f.Name,
+					"from different clusters: "+text.Line(key, maxQuoted)+" has another UID in each")
 			}
 			if known && !before.State.SameState(&o.State) {
 				s.superseded = append(s.superseded, key)

@@ -150,8 +150,7 @@ func checkOneCluster(files []*File) error {
 			continue
 		}
 		if uid != "" && uid != f.entries[i].meta().UID {
-			return fmt.Errorf("%s and %s are from different clusters: ClusterVersion has another UID in each; "+
-				"check one run at a time", name, f.Name)
+			return recording.SeveralRuns(name, f.Name, "from different clusters: ClusterVersion has another UID in each")
 		}
 		uid, name = f.entries[i].meta().UID, f.Name
 	}
