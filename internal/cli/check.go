@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/remote"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
@@ -62,7 +65,11 @@ func needsInput(cmd *cobra.Command, args []string) error {
 }
 
 func keepRecording(cmd *cobra.Command, dir string, rec *recording.Recording, scope recording.Scope) error {
-	withheld, err := report.WriteRecording(dir, *rec, scope, cmd.Flags().Args())
+	inputs := cmd.Flags().Args()
+	if rec.Header.Copy && files.Reads(inputs, filepath.Join(dir, recording.FileName)) {
+		return nil // It is what was judged.
+	}
+	withheld, err := report.WriteRecording(dir, *rec, scope, inputs)
 	if withheld != "" {
 		cmd.PrintErrln(text.Printable(withheld))
 	}
@@ -92,6 +99,7 @@ The format is recognised from the content, compressed or not.`,
 				return err
 			}
 			remote.NameRun(rec, inputs, job)
+			reports.inputs = slices.Concat(inputs, flags.exceptions.Paths, []string{flags.policy})
 			dir := reports.artifactDir()
 			var unsaved error
 			if dir != "" {

@@ -100,3 +100,42 @@ var _ = Describe("check's recording", func() {
 		Expect(resultOf(dir)).To(MatchJSON(want))
 	})
 })
+
+var _ = Describe("check's reports", func() {
+	var dir, report string
+	var snapshot []byte
+	BeforeEach(func() {
+		var err error
+		dir = GinkgoT().TempDir()
+		report = filepath.Join(dir, "result.json")
+		snapshot, err = os.ReadFile("../source/files/testdata/operators.yaml")
+		Expect(err).NotTo(HaveOccurred())
+	})
+	linked := func(link func(from, to string) error) string {
+		path := filepath.Join(GinkgoT().TempDir(), "co.yaml")
+		Expect(link(report, path)).To(Succeed())
+		return path
+	}
+
+	DescribeTable("are never written over an input", func(input func() string) {
+		Expect(os.WriteFile(report, snapshot, 0o600)).To(Succeed())
+		got := invoke("check", input(), "--artifact-dir", dir)
+		Expect(got.Stderr).To(ContainSubstring("result.json was not written: it is an input"))
+		Expect(got.exitCode()).To(Equal(invoke("check", input()).exitCode()))
+		Expect(os.ReadFile(report)).To(Equal(snapshot))
+		Expect(filepath.Join(dir, "junit_upgrade-conformance.xml")).To(BeAnExistingFile())
+	},
+		Entry("that is named", func() string { return report }),
+		Entry("in a folder", func() string { return dir }),
+		Entry("behind a symbolic link", func() string { return linked(os.Symlink) }),
+		Entry("behind a link in a folder", func() string { return filepath.Dir(linked(os.Symlink)) }),
+		Entry("with a second name", func() string { return linked(os.Link) }),
+	)
+
+	It("replace earlier reports in an input folder", func() {
+		Expect(os.WriteFile(filepath.Join(dir, "co.yaml"), snapshot, 0o600)).To(Succeed())
+		invoke("check", dir, "--artifact-dir", dir)
+		Expect(invoke("check", dir, "--artifact-dir", dir, "--run-name", "second").Stderr).NotTo(ContainSubstring("written"))
+		Expect(os.ReadFile(report)).To(ContainSubstring("second"))
+	})
+})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,9 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/page"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/junit"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -96,6 +100,8 @@ type reportFlags struct {
 	informing string
 	suite     string
 	output    string
+	// inputs are the files and folders that the command read, none of which is written over.
+	inputs []string
 }
 
 func (f *reportFlags) register(cmd *cobra.Command, withoutDir string) {
@@ -138,7 +144,7 @@ func (f *reportFlags) publish(cmd *cobra.Command, dir string, j *judge.Judgement
 	var failed error
 	if dir != "" {
 		j.Replay = replayCommand(cmd)
-		failed = report.WriteArtifacts(dir, j, f.junitOptions())
+		failed = f.writeArtifacts(cmd, dir, j)
 	}
 	summary := map[string]func(io.Writer, *result.Result) error{
 		outputText: report.Terminal,
@@ -152,4 +158,21 @@ func (f *reportFlags) publish(cmd *cobra.Command, dir string, j *judge.Judgement
 		cmd.PrintErrln("Artifacts are in", dir)
 	}
 	return errors.Join(j.Err, failed)
+}
+
+// writeArtifacts leaves out a report whose place an input has.
+func (f *reportFlags) writeArtifacts(cmd *cobra.Command, dir string, j *judge.Judgement) error {
+	var free []report.Artifact
+	for _, artifact := range []report.Artifact{
+		{Name: report.JUnitFile, Write: func(w io.Writer) error { return junit.Write(w, j.Result, f.junitOptions()) }},
+		{Name: report.ResultFile, Write: func(w io.Writer) error { return report.JSON(w, j.Result) }},
+		{Name: report.PageFile, Write: func(w io.Writer) error { return page.Write(w, j) }},
+	} {
+		if path := filepath.Join(dir, artifact.Name); files.Reads(f.inputs, path) {
+			cmd.PrintErrln(text.Printable(path), "was not written: it is an input. Choose another --artifact-dir.")
+		} else {
+			free = append(free, artifact)
+		}
+	}
+	return report.WriteAll(dir, free)
 }
