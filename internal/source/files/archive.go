@@ -1,17 +1,18 @@
 package files
 
 import (
-	"context"
+	"archive/tar"
+	"archive/zip"
+	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
+	"time"
 
-	"github.com/klauspost/compress/zip"
-	"github.com/mholt/archives"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/scratch"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
@@ -19,44 +20,34 @@ import (
 
 const (
 	maxName = 1000
-	// zipEncrypted is a bit of a zip entry's flags.
+	// zipEncrypted is a bit of a zip entry's flags, and zipBzip2 a method of compression.
 	zipEncrypted = 1
+	zipBzip2     = 12
 )
 
-// zipMethods are the compressions within a zip that are read in bounded memory.
-var zipMethods = []uint16{zip.Store, zip.Deflate, archives.ZipMethodBzip2, archives.ZipMethodZstd}
-
 // member describes a file in an archive. Its name is only ever shown, never opened.
-func member(archive file, name string, entry fs.FileInfo) (f file, counts bool) {
+func member(archive file, name string, saved time.Time) (f file, counts bool) {
 	name = path.Clean("/" + name)
-	f = file{name: archive.name + text.Cut(text.Printable(name), maxName), saved: entry.ModTime()}
-	return f, entry.Mode().IsRegular() && !strings.Contains(name, "/__MACOSX/")
+	f = file{name: archive.name + text.Cut(text.Printable(name), maxName), saved: saved}
+	return f, !strings.Contains(name, "/__MACOSX/")
 }
 
 func (u *unpacker) untar(f file, content io.Reader, depth int) error {
-	var visited error
 	stream := &persistent{Reader: content}
-	err := archives.Tar{}.Extract(u.ctx, stream, func(_ context.Context, entry archives.FileInfo) error {
-		inner, counts := member(f, entry.NameInArchive, entry)
-		if !counts || entry.LinkTarget != "" {
-			return nil
+	archive := tar.NewReader(stream)
+	entry, err := archive.Next()
+	for ; err == nil; entry, err = archive.Next() {
+		inner, counts := member(f, entry.Name, entry.ModTime)
+		if counts && (entry.Typeflag == tar.TypeReg || entry.Typeflag == tar.TypeGNUSparse) {
+			if err := u.peel(inner, archive, depth+1); err != nil {
+				return err
+			}
 		}
-		opened, err := entry.Open()
-		if err != nil {
-			return err
-		}
-		defer opened.Close()
-		visited = u.peel(inner, opened, depth+1)
-		return visited
-	})
-	if visited != nil {
-		return visited
 	}
-	if err == nil && errors.Is(stream.err, io.EOF) {
+	if errors.Is(stream.err, io.EOF) {
 		// The library takes a cut between two files for the end, though a whole tar has a mark there.
 		err = io.ErrUnexpectedEOF
-	}
-	if err == nil {
+	} else if errors.Is(err, io.EOF) {
 		_, err = io.Copy(io.Discard, content) // A compression's checksum comes after the archive's end.
 	}
 	if err != nil {
@@ -71,7 +62,7 @@ func (u *unpacker) unzip(f file, content io.Reader, depth int) error {
 	if whole, ok := u.outermost.(seekableFile); ok && depth == 0 {
 		if info, err := whole.Stat(); err == nil && info.Mode().IsRegular() {
 			u.packed = info.Size()
-			return u.extractZip(f, io.NewSectionReader(whole, 0, info.Size()), depth)
+			return u.extractZip(f, whole, info.Size(), depth)
 		}
 	}
 	spool, err := scratch.New()
@@ -86,7 +77,7 @@ func (u *unpacker) unzip(f file, content io.Reader, depth int) error {
 	if size > maxUnpacked {
 		return u.refuse(f, refusal("the zip is over the limit of %d GB", maxUnpacked>>30))
 	}
-	return u.extractZip(f, io.NewSectionReader(spool, 0, size), depth)
+	return u.extractZip(f, spool, size, depth)
 }
 
 type seekableFile interface {
@@ -94,46 +85,38 @@ type seekableFile interface {
 	io.ReaderAt
 }
 
-func (u *unpacker) extractZip(f file, whole *io.SectionReader, depth int) error {
-	var visited error
-	err := archives.Zip{}.Extract(u.ctx, whole, func(_ context.Context, entry archives.FileInfo) error {
-		// Some of Windows' tools write its own separator.
-		name := strings.ReplaceAll(entry.NameInArchive, `\`, "/")
-		inner, counts := member(f, name, entry)
-		if !counts || strings.HasSuffix(name, "/") {
-			return nil
-		}
-		opened, err := openZipped(entry)
-		if err != nil {
-			return err
-		}
-		defer opened.Close()
-		content := &persistent{Reader: u.limit("zip", opened)}
-		visited = u.peel(inner, content, depth+1)
-		if visited != nil || inner.isBulk() {
-			return visited
-		}
-		// Damage can make a file unrecognisable, and only the checksum at its end tells.
-		_, err = io.Copy(io.Discard, content)
-		return err
-	})
-	if visited != nil {
-		return visited
-	}
+func (u *unpacker) extractZip(f file, whole io.ReaderAt, size int64, depth int) error {
+	archive, err := zip.NewReader(whole, size)
 	if err != nil {
 		return u.refuse(f, damaged("zip", err))
 	}
+	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
+	archive.RegisterDecompressor(zipBzip2, func(r io.Reader) io.ReadCloser { return io.NopCloser(bzip2.NewReader(r)) })
+	for _, entry := range archive.File {
+		// Some of Windows' tools write its own separator.
+		name := strings.ReplaceAll(entry.Name, `\`, "/")
+		inner, counts := member(f, name, entry.Modified)
+		if !counts || !entry.Mode().IsRegular() || strings.HasSuffix(name, "/") {
+			continue
+		}
+		opened, err := entry.Open()
+		if entry.Flags&zipEncrypted != 0 || errors.Is(err, zip.ErrAlgorithm) {
+			err = packingError{errors.New("the zip is encrypted, or uses a compression that is not read; unpack it first")}
+		}
+		if err != nil {
+			return u.refuse(f, damaged("zip", err))
+		}
+		content := &persistent{Reader: u.limit("zip", opened)}
+		if err := u.peel(inner, content, depth+1); err != nil {
+			return err
+		}
+		if !inner.isBulk() {
+			// Damage can make a file unrecognisable, and only the checksum at its end tells.
+			_, err = io.Copy(io.Discard, content)
+		}
+		if err := errors.Join(err, opened.Close()); err != nil {
+			return u.refuse(f, damaged("zip", err))
+		}
+	}
 	return nil
-}
-
-func openZipped(entry archives.FileInfo) (fs.File, error) {
-	header, _ := entry.Header.(zip.FileHeader)
-	if header.Flags&zipEncrypted != 0 {
-		return nil, packingError{errors.New("the zip is encrypted; unpack it first")}
-	}
-	if !slices.Contains(zipMethods, header.Method) {
-		return nil, packingError{fmt.Errorf("the zip uses compression method %d, which is not read; unpack it first",
-			header.Method)}
-	}
-	return entry.Open()
 }

@@ -11,16 +11,24 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mholt/archives"
+	"github.com/dsnet/compress/bzip2"
+	"github.com/klauspost/compress/zstd"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/ulikunitz/xz"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
 
-func compress(with archives.Compressor, s string) string {
+type compressor func(io.Writer) (io.WriteCloser, error)
+
+func asXz(w io.Writer) (io.WriteCloser, error)    { return xz.NewWriter(w) }
+func asZstd(w io.Writer) (io.WriteCloser, error)  { return zstd.NewWriter(w) }
+func asBzip2(w io.Writer) (io.WriteCloser, error) { return bzip2.NewWriter(w, nil) }
+
+func compress(with compressor, s string) string {
 	var b strings.Builder
-	w := must(with.OpenWriter(&b))
+	w := must(with(&b))
 	must(io.WriteString(w, s))
 	Expect(w.Close()).To(Succeed())
 	return b.String()
@@ -29,6 +37,8 @@ func compress(with archives.Compressor, s string) string {
 func (f fileSet) zipAs(header zip.FileHeader) string {
 	var b strings.Builder
 	w := zip.NewWriter(&b)
+	w.RegisterCompressor(12, asBzip2)
+	w.RegisterCompressor(zstd.ZipMethodWinZip, asZstd)
 	for _, name := range slices.Sorted(maps.Keys(f)) {
 		entry := header
 		entry.Name = name
@@ -40,7 +50,7 @@ func (f fileSet) zipAs(header zip.FileHeader) string {
 
 func (f fileSet) zip() string { return f.zipAs(zip.FileHeader{Method: zip.Deflate}) }
 
-var _ = DescribeTableSubtree("A compressed file", func(name, ending string, with archives.Compressor) {
+var _ = DescribeTableSubtree("A compressed file", func(name, ending string, with compressor) {
 	It("reads as it does uncompressed, whatever it is called", func() {
 		Expect(load(save("saved.txt", compress(with, sample("operators.yaml"))))).To(
 			Equal(must(pipe(sample("operators.yaml")))))
@@ -82,9 +92,9 @@ var _ = DescribeTableSubtree("A compressed file", func(name, ending string, with
 		Expect(pipe(bomb)).Error().To(MatchError(ContainSubstring("limit of 500 times its size")))
 	})
 },
-	Entry("xz", "xz", ".xz", archives.Xz{}),
-	Entry("zstd", "zstd", ".zst", archives.Zstd{}),
-	Entry("bzip2", "bzip2", ".bz2", archives.Bz2{}),
+	Entry("xz", "xz", ".xz", asXz),
+	Entry("zstd", "zstd", ".zst", asZstd),
+	Entry("bzip2", "bzip2", ".bz2", asBzip2),
 )
 
 var _ = It("A tar that is cut off between two files is refused", func() {
@@ -101,7 +111,7 @@ var _ = It("A tar that is cut off between two files is refused", func() {
 
 var _ = It("A log in a cut xz is judged as far as it is whole, as in a cut gzip", func() {
 	log := eventLog("0s dns" + down)
-	xz, gzip := compress(archives.Xz{}, log), gzipped(log)
+	xz, gzip := compress(asXz, log), gzipped(log)
 	Expect(story(pipe(xz[:len(xz)-3]))).To(Equal(story(pipe(gzip[:len(gzip)-3]))))
 })
 
@@ -128,6 +138,10 @@ var _ = Describe("A zip", func() {
 		Expect(story(pipe(fileSet{"job.zip": packed}.zip()))).To(Equal(sampleJob))
 		Expect(os.ReadDir(temporary)).To(BeEmpty())
 	})
+
+	DescribeTable("may be compressed", func(method int) {
+		Expect(story(pipe(jobFiles(nil).zipAs(zip.FileHeader{Method: uint16(method)})))).To(Equal(sampleJob))
+	}, Entry("with bzip2", 12), Entry("with zstd", zstd.ZipMethodWinZip))
 
 	It("reads the same from Windows and macOS", func() {
 		windows, mac := fileSet{`artifacts\`: ""}, jobFiles(fileSet{"__MACOSX/._build-log.txt": "\x00\x05"})

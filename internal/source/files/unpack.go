@@ -1,8 +1,10 @@
 package files
 
 import (
+	"archive/tar"
 	"bufio"
 	"bytes"
+	"compress/bzip2"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +12,8 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/mholt/archives"
 	"github.com/mikelolasagasti/xz"
 )
 
@@ -40,15 +42,16 @@ const (
 
 // compressions are told apart by their first bytes, never by a name.
 var compressions = []struct {
-	name string
-	archives.Compression
+	name, magic string
+	open        func(io.Reader) (io.Reader, error)
 }{
-	{"gzip", archives.Gz{}},
-	{"xz", archives.Xz{}},
-	{"bzip2", archives.Bz2{}},
-	{"zstd", archives.Zstd{DecoderOptions: []zstd.DOption{
-		zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow),
-	}}},
+	{"gzip", "\x1f\x8b", func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }},
+	{"xz", "\xfd7zXZ\x00", func(r io.Reader) (io.Reader, error) { return xz.NewReader(r, xz.DefaultDictMax) }},
+	{"bzip2", "BZh", func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }},
+	{"zstd", "\x28\xb5\x2f\xfd", func(r io.Reader) (io.Reader, error) {
+		// With no concurrency the decoder starts no goroutine, and need not be closed.
+		return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+	}},
 }
 
 // bulk is most of a CI job, a must-gather or an Insights archive, and holds nothing
@@ -99,29 +102,23 @@ func (u *unpacker) peel(f file, layer io.Reader, depth int) error {
 		return u.refuse(f, err)
 	}
 	for _, compression := range compressions {
-		if !u.matches(compression, start) {
+		if !bytes.HasPrefix(start, []byte(compression.magic)) {
 			continue
 		}
-		unpacked, err := compression.OpenReader(raw)
+		unpacked, err := compression.open(raw)
 		if err != nil {
 			return u.refuse(f, damaged(compression.name, err))
 		}
-		defer unpacked.Close()
 		return u.peel(f, u.limit(compression.name, unpacked), depth+1)
 	}
-	switch {
-	case u.matches(archives.Zip{}, start):
+	if bytes.HasPrefix(start, []byte("PK\x03\x04")) {
 		return u.unzip(f, raw, depth)
-	case u.matches(archives.Tar{}, start):
+	}
+	if _, err := tar.NewReader(bytes.NewReader(start)).Next(); err == nil {
 		return u.untar(f, raw, depth)
 	}
 	u.content.reset(raw)
 	return u.visit(f, &u.content, nil)
-}
-
-func (u *unpacker) matches(format archives.Format, start []byte) bool {
-	match, err := format.Match(u.ctx, "", bytes.NewReader(start))
-	return err == nil && match.ByStream
 }
 
 func (u *unpacker) refuse(f file, err error) error {
