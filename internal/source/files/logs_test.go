@@ -148,7 +148,7 @@ var _ = Describe("openshift-tests' output", func() {
 	})
 
 	Describe("the year", func() {
-		const newYear = "Jan 01 00:01:00.000 W clusteroperator/etcd" + up + " %s\n" +
+		const newYear = "Jan 01 00:01:00.000 W clusteroperator/etcd" + up + "\n" +
 			"Dec 31 23:59:00.000 E clusteroperator/etcd" + down + "\n"
 		DescribeTable("is worked out across New Year", func(log string, saved time.Time, note string) {
 			path := save("log", log)
@@ -158,10 +158,8 @@ var _ = Describe("openshift-tests' output", func() {
 			Expect(r.To.Sub(r.From)).To(Equal(2 * time.Minute))
 			Expect(notes(load(path))).To(MatchRegexp(note))
 		},
-			Entry("from when it was printed", `time="2024-01-01T02:00:00Z" msg=x`+"\n"+fmt.Sprintf(newYear, ""), epoch, "^$"),
-			Entry("from a nightly's name", fmt.Sprintf(newYear, "at 4.15.0-0.nightly-2023-12-30-010203"), epoch,
-				"2023 is assumed, from the date in a release's name"),
-			Entry("from when it was saved", fmt.Sprintf(newYear, ""), time.Date(2024, 11, 1, 0, 0, 0, 0, time.UTC),
+			Entry("from when it was printed", `time="2024-01-01T02:00:00Z" msg=x`+"\n"+newYear, epoch, "^$"),
+			Entry("from when it was saved", newYear, time.Date(2024, 11, 1, 0, 0, 0, 0, time.UTC),
 				"2023 is assumed, from when it was saved"),
 		)
 

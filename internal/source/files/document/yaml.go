@@ -11,6 +11,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/tidy"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
 )
 
@@ -63,16 +64,7 @@ type yamlReader struct {
 // and a list can be huge. With an error it returns the line to blame.
 func readYAML(input io.Reader, v Visitor) (line int, err error) {
 	y := yamlReader{Visitor: v, keys: map[string]bool{}, inItems: true, aliasRoom: aliasBytes}
-	lines := bufio.NewScanner(input)
-	lines.Buffer(nil, maxPart)
-	endsLine := true
-	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		advance, line, err := bufio.ScanLines(data, atEOF)
-		if advance > 0 {
-			endsLine = data[advance-1] == '\n'
-		}
-		return advance, line, err
-	})
+	lines := tidy.NewLines(input)
 	for lines.Scan() {
 		line++
 		if err := y.take(lines.Bytes(), line); err != nil {
@@ -91,7 +83,7 @@ func readYAML(input io.Reader, v Visitor) (line int, err error) {
 	case err != nil:
 		return line, err
 	}
-	if len(y.keys) > 0 && v.Unfinished != nil && v.Unfinished(y.document.text, endsLine) {
+	if len(y.keys) > 0 && v.Unfinished != nil && v.Unfinished(y.document.text, !lines.Torn) {
 		return line, ErrCutOff
 	}
 	err = y.endDocument()

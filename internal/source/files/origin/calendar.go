@@ -1,20 +1,16 @@
 package origin
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
-	"strings"
 	"time"
 )
 
 // provisionalYear stands in until the year is known. It has a 29 February.
 const provisionalYear = 2000
 
-var (
-	printedDate = regexp.MustCompile(`^(?:time="|\[|[A-Z]{4}\[)?(\d{4}-\d\d-\d\d)[T ]\d\d:`)
-	// buildDate is in the names of nightly and CI releases.
-	buildDate = regexp.MustCompile(`-(\d{4}-\d\d-\d\d)-\d{6}\b`)
-)
+var printedDate = regexp.MustCompile(`^(?:time="|\[|[A-Z]{4}\[)?(\d{4}-\d\d-\d\d)[T ]\d\d:`)
 
 // calendar works out the year, which event lines lack.
 type calendar struct {
@@ -24,7 +20,7 @@ type calendar struct {
 	leapDay bool
 
 	// The clues to the year, best first. Only stopped says how long the monitor watched.
-	stopped, printed, built, saved time.Time
+	stopped, printed, saved time.Time
 }
 
 // place gives a stamp its provisional year.
@@ -56,46 +52,22 @@ func (c *calendar) notePrinted(line []byte) {
 	}
 }
 
-// noteMentioned takes the date of the newest build that a message names.
-func (c *calendar) noteMentioned(message string) {
-	if !strings.Contains(message, "-20") {
-		return
-	}
-	for _, match := range buildDate.FindAllStringSubmatch(message, -1) {
-		if at, err := time.Parse(time.DateOnly, match[1]); err == nil && at.After(c.built) {
-			c.built = at
-		}
-	}
-}
-
 // known returns a date that is near the log's events for certain, or zero.
-func (c *calendar) known() time.Time {
-	if c.stopped.IsZero() {
-		return c.printed
-	}
-	return c.stopped
-}
+func (c *calendar) known() time.Time { return cmp.Or(c.stopped, c.printed) }
 
-// years returns how far the provisional year is off, and on what guess, if any.
-// Beside is a date from another file of the job, or zero.
-func (c *calendar) years(beside time.Time) (years int, guess string) {
-	// A day's slack on either side allows for time zones.
+// years returns how far the provisional year is off, and whether only the time of the
+// file's saving says so. Beside is a date from another file of the job, or zero.
+func (c *calendar) years(beside time.Time) (years int, assumed bool) {
+	if near := cmp.Or(c.known(), beside); !near.IsZero() {
+		return yearsToNearest(c.pivot, near), false
+	}
+	// A day's slack allows for time zones.
 	const halfYear = 181 * 24 * time.Hour
-	step := -1
-	switch {
-	case !c.known().IsZero():
-		return yearsToNearest(c.pivot, c.known()), ""
-	case !beside.IsZero():
-		return yearsToNearest(c.pivot, beside), ""
-	case !c.built.IsZero():
-		years, guess, step = yearsToNearest(c.pivot, c.built.Add(halfYear)), "the date in a release's name", 1
-	default:
-		years, guess = yearsToNearest(c.pivot, c.saved.Add(-halfYear)), "when it was saved"
-	}
+	years = yearsToNearest(c.pivot, c.saved.Add(-halfYear))
 	for c.leapDay && time.Date(provisionalYear+years, time.February, 29, 0, 0, 0, 0, time.UTC).Day() != 29 {
-		years += step
+		years--
 	}
-	return years, guess
+	return years, true
 }
 
 // date moves the log from the provisional year to its own.
@@ -105,7 +77,7 @@ func (l *Log) date(beside time.Time) {
 		return
 	}
 	l.calendar = nil
-	years, guess := c.years(beside)
+	years, assumed := c.years(beside)
 	move := func(t *time.Time) { *t = t.AddDate(years, 0, 0) }
 	move(&l.first)
 	move(&l.last)
@@ -118,8 +90,8 @@ func (l *Log) date(beside time.Time) {
 	}
 	l.watchedUntil(c.stopped)
 	l.ended = !c.stopped.IsZero()
-	if guess != "" {
+	if assumed {
 		l.notes = append(l.notes,
-			fmt.Sprintf("The events in %s have no year; %d is assumed, from %s.", l.Name, l.first.Year(), guess))
+			fmt.Sprintf("The events in %s have no year; %d is assumed, from when it was saved.", l.Name, l.first.Year()))
 	}
 }

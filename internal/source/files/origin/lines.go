@@ -1,18 +1,16 @@
 package origin
 
 import (
-	"bufio"
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/tidy"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
@@ -72,49 +70,35 @@ type lineReader struct {
 	setting     setting
 	// stopped is the time of the monitor's last interval, which has a year.
 	stopped time.Time
-	// targets are the versions that were changed to.
-	targets map[string]bool
 }
 
 // ReadLines reads a build log, a list of event lines, or a document that quotes
 // some. Saved is when the file was written.
 func ReadLines(name string, saved time.Time, content io.Reader, weight *recording.Weight) (*Log, error) {
-	r := lineReader{Log: newLog(name, Lines, weight), targets: map[string]bool{}}
+	r := lineReader{Log: newLog(name, Lines, weight)}
 	r.calendar = &calendar{saved: saved}
-	lines := bufio.NewScanner(content)
-	lines.Buffer(nil, recording.MaxLine)
+	lines := tidy.NewLines(content)
 	torn := false
-	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		advance, line, err := bufio.ScanLines(data, atEOF)
-		torn = torn || advance > 0 && data[advance-1] != '\n'
-		return advance, line, err
-	})
-	number, inMidField := 0, false
 	for lines.Scan() {
-		number++
 		r.sinceListed++
+		torn = lines.Torn && !wholeLogLine.Match(lines.Bytes())
 		if !r.take(lines.Bytes(), torn) {
-			r.unreadable = append(r.unreadable, number)
+			r.unreadable = append(r.unreadable, lines.Number)
 		}
-		inMidField = torn && !wholeLogLine.Match(lines.Bytes())
 	}
 	r.close()
 	r.Selection = r.setting.isDocument(name)
-	err := lines.Err()
-	switch {
-	case errors.Is(err, bufio.ErrTooLong):
-		return r.Log, fmt.Errorf("%s:%d: the line is over the limit of %d MB; remove it",
-			name, number+1, recording.MaxLine>>20)
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		inMidField, torn = true, true
-		r.notes = append(r.notes, fmt.Sprintf("%s is cut off at line %d; what came before was judged.", name, number))
-	case err != nil:
-		return r.Log, fmt.Errorf("%s:%d: %w", name, max(number, 1), err)
+	cutOff, err := lines.End(name)
+	if err != nil {
+		return r.Log, err
+	}
+	if cutOff != "" {
+		torn, r.notes = true, append(r.notes, cutOff)
 	}
 	if len(r.unreadable) > 0 {
 		note := fmt.Sprintf("Left out of %s as cut off or garbled: %s, the first being line %d.",
 			name, text.Count(len(r.unreadable), "event"), r.unreadable[0])
-		if torn && r.unreadable[0] == number { // The log merely ends a moment sooner.
+		if torn && r.unreadable[0] == lines.Number { // The log merely ends a moment sooner.
 			r.notes = append(r.notes, note)
 		} else {
 			r.missing = append(r.missing, note)
@@ -125,7 +109,7 @@ func ReadLines(name string, saved time.Time, content io.Reader, weight *recordin
 	if unfinished {
 		r.listing.dropUnfinished(r.Log)
 	}
-	if unfinished || endsInListing && inMidField {
+	if unfinished || endsInListing && torn {
 		r.missing = append(r.missing,
 			name+" is cut off while it lists its events by operator, so whole operators may be missing.")
 	}
@@ -196,38 +180,18 @@ func (r *lineReader) takeEvent(start [][]byte, words string, inField, torn bool)
 	}
 	i.message = parseMessage(strings.TrimSpace(words))
 	i.text = strings.ReplaceAll(i.text, `\n`, "\n")
-	if i.broken() || r.tornVersion(&i, torn) {
+	// Nothing shows whether a version at a torn end is whole, or where lines with no newlines end.
+	if i.broken() || torn && strings.HasPrefix(i.text, "versions: ") || !inField && strings.Contains(i.text, "\r") {
 		return false
 	}
 	if r.sinceListed == 0 && i.kind != recording.KindNode {
 		r.listing.add(i.subject, from)
 	}
-	r.calendar.noteMentioned(i.text)
 	r.add(&i)
 	return true
 }
 
 func validText(b []byte) string { return strings.ToValidUTF8(string(b), "\uFFFD") }
-
-// tornVersion reports whether the file ends within a version that others reach in full.
-func (r *lineReader) tornVersion(i *interval, torn bool) bool {
-	c := i.change()
-	if target := targetIn(&c); target != "" && !torn {
-		r.targets[target] = true
-	}
-	return slices.ContainsFunc(c.versionChanges(), func(v versionChange) bool {
-		if !torn {
-			r.targets[v.to] = true
-			return false
-		}
-		for target := range r.targets {
-			if !r.targets[v.to] && strings.HasPrefix(target, v.to) {
-				return true
-			}
-		}
-		return false
-	})
-}
 
 // unquote reads the rest of a quoted field, which may have lost its end.
 func unquote(s string) string {

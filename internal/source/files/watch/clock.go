@@ -186,30 +186,9 @@ func (s *scale) choose(f *File, candidates []time.Duration) time.Duration {
 		return together
 	}
 	if (best - s.ahead).Abs() <= stampError {
-		best = s.ahead
-	}
-	if least := s.leastForLists(f, best); least > best && s.disorder(f, least) == 0 {
-		return least
+		return s.ahead
 	}
 	return best
-}
-
-// leastForLists raises an offset until the file lists no object before it was written,
-// where its timestamps and its revision both say so. A file with no changes shows no
-// more than that of its clock.
-func (s *scale) leastForLists(f *File, ahead time.Duration) time.Duration {
-	least := ahead
-	for i := range f.entries {
-		e := &f.entries[i]
-		if e.verb != added || e.state == nil {
-			continue
-		}
-		needed := later(e.written, source.Transition(nil, e.state)).Sub(e.at)
-		if early, _ := s.misplaced(e, ahead); early && needed-ahead > stampError {
-			least = max(least, needed.Round(time.Second))
-		}
-	}
-	return least
 }
 
 // disorder counts the writes of a file that, with the given offset, do not lie
@@ -220,21 +199,15 @@ func (s *scale) disorder(f *File, ahead time.Duration) (count int) {
 		if e.verb != modified || e.revision == 0 {
 			continue
 		}
-		if early, late := s.misplaced(e, ahead); early || late {
+		at := e.at.Add(ahead - s.ahead)
+		next, _ := slices.BinarySearchFunc(s.writes, e, byRevision)
+		early := next > 0 && s.writes[next-1].at.Sub(at) > stampError
+		late := next < len(s.writes) && at.Sub(s.writes[next].at) > stampError
+		if early || late {
 			count++
 		}
 	}
 	return count
-}
-
-// misplaced reports whether, with the given offset, an entry comes before the write
-// that precedes it on the scale, or after the one that follows it.
-func (s *scale) misplaced(e *entry, ahead time.Duration) (early, late bool) {
-	at := e.at.Add(ahead - s.ahead)
-	next, _ := slices.BinarySearchFunc(s.writes, e, byRevision)
-	early = next > 0 && s.writes[next-1].at.Sub(at) > stampError
-	late = next < len(s.writes) && at.Sub(s.writes[next].at) > stampError
-	return early, late
 }
 
 func (f *File) shift(by time.Duration) {

@@ -147,39 +147,3 @@ func (f *File) created(e *entry) time.Time { return e.meta().Created.Add(-f.ahea
 
 // young reports whether an object arrived just after it was created.
 func (f *File) young(e *entry) bool { return e.at.Sub(f.created(e)).Abs() <= deliveryDelay }
-
-// demoteRepeats finds the bursts that look like a relist and are only old lines
-// saved again: they hold nothing new, no more than half of their kind, no error
-// came before them, and the watch goes on after them.
-func demoteRepeats(entries []entry) {
-	revisions := map[recording.Kind]map[string]uint64{}
-	// suspects has each kind's last burst, if it is one that may be demoted.
-	suspects := map[recording.Kind]*burst{}
-	failedSince := map[recording.Kind]bool{}
-	for i := range entries {
-		e := &entries[i]
-		if e.verb == failed {
-			for kind := range revisions {
-				failedSince[kind] = true
-			}
-			continue
-		}
-		if b := suspects[e.kind]; b != nil && e.burst != b {
-			b.relist = e.relists() // Then it may be a list that was cut short.
-			delete(suspects, e.kind)
-		}
-		if e.state == nil {
-			continue
-		}
-		if revisions[e.kind] == nil {
-			revisions[e.kind] = map[string]uint64{}
-		}
-		known := revisions[e.kind]
-		isNews := func(e *entry) bool { return e.revision == 0 || e.revision > known[e.meta().Name] }
-		few := e.opensRelist() && 2*len(e.burst.entries) <= len(known)
-		if few && !failedSince[e.kind] && !slices.ContainsFunc(e.burst.entries, isNews) {
-			suspects[e.kind] = e.burst
-		}
-		known[e.meta().Name], failedSince[e.kind] = max(known[e.meta().Name], e.revision), false
-	}
-}

@@ -140,8 +140,12 @@ var _ = Describe("A line that is repeated", func() {
 	},
 		Entry("a change", func() string { return modified("150s", down) }),
 		Entry("a change after the deletion", func() string { return modified("4m", up) }),
-		Entry("part of the list", func() string { return added("150s", etcd) }),
 	)
+
+	It("from the list cannot be told from a new list, and so is a gap", func() {
+		Expect(story(strings.Join(lines()[:4], "") + added("150s", etcd) + bookmark("9m", dns))).To(
+			ContainElement(ContainSubstring("gap ClusterOperator")))
+	})
 
 	It("at once changes nothing", func() {
 		var twice strings.Builder
@@ -183,12 +187,6 @@ var _ = Describe("The saver's clock", func() {
 
 	It("is taken to hold for a file that does not show it", func() {
 		Expect(story(operators("50s"), list("50s", worker))).To(ContainElement("0s initial worker"))
-	})
-
-	It("is behind for a file that lists a write before it was made, by its timestamp and its revision", func() {
-		Expect(story(operators("0s"), added("30s", worker.turned("False", "2m").revised(20)))).To(
-			ContainElement("2m0s initial worker"))
-		Expect(story(operators("0s"), added("0s", worker.revised(20)))).To(ContainElement("0s initial worker"))
 	})
 
 	It("is not moved because another file's write came late", func() {

@@ -3,7 +3,6 @@
 package watch
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -18,6 +17,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/apiobject"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/document"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/tidy"
 )
 
 const verbs = `(?:ADDED|MODIFIED|DELETED|BOOKMARK|ERROR)`
@@ -113,37 +113,29 @@ func unfinishedYAML(event []byte, endsLine bool) bool {
 // event is taken alone, because it says whether the stream has times. A last line
 // with no newline is held back: it may be torn, which is a note and no error.
 func (r *reader) readLines(content io.Reader) error {
-	lines := bufio.NewScanner(content)
+	lines := tidy.NewLines(content)
 	lines.Buffer(make([]byte, 256<<10), recording.MaxLine)
-	unterminated := false
-	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		advance, line, err := bufio.ScanLines(data, atEOF)
-		unterminated = advance > 0 && data[advance-1] != '\n'
-		return advance, line, err
-	})
 
 	// One batch is filled while the other is parsed.
 	filling, parsing := &batch{}, &batch{}
 	defer func() { parsing.parsing.Wait() }()
-	number := 0
 	var last []byte
 	for lines.Scan() {
-		number++
 		line := bytes.TrimSpace(lines.Bytes())
 		if len(line) == 0 {
 			continue
 		}
-		if unterminated {
+		if lines.Torn {
 			last = line
 			continue
 		}
 		if r.events == 0 {
 			if err := r.take(line); err != nil {
-				return fmt.Errorf("%s:%d: %w", r.Name, number, err)
+				return fmt.Errorf("%s:%d: %w", r.Name, lines.Number, err)
 			}
 			continue
 		}
-		filling.add(number, line)
+		filling.add(lines.Number, line)
 		if len(filling.text) >= batchBytes {
 			filling.parse(r.untimed)
 			filling, parsing = parsing, filling
@@ -160,23 +152,16 @@ func (r *reader) readLines(content io.Reader) error {
 	torn := last != nil && cutShort(last)
 	if last != nil && !torn {
 		if err := r.take(last); err != nil {
-			return fmt.Errorf("%s:%d: %w", r.Name, number, err)
+			return fmt.Errorf("%s:%d: %w", r.Name, lines.Number, err)
 		}
 	}
-
-	err := lines.Err()
-	switch {
-	case errors.Is(err, bufio.ErrTooLong):
-		return fmt.Errorf("%s:%d: the line is over the limit of %d MB; a stream has one event a line",
-			r.Name, number+1, recording.MaxLine>>20)
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		r.tear(fmt.Sprintf("%s is cut off at line %d; what came before was judged.", r.Name, number))
-	case err != nil:
-		return fmt.Errorf("%s:%d: %w", r.Name, max(number, 1), err)
-	case torn:
-		r.tear(fmt.Sprintf("The last line of %s (line %d) is cut off and was left out.", r.Name, number))
+	cutOff, err := lines.End(r.Name)
+	if cutOff != "" {
+		r.tear(cutOff)
+	} else if torn {
+		r.tear(fmt.Sprintf("The last line of %s (line %d) is cut off and was left out.", r.Name, lines.Number))
 	}
-	return nil
+	return err
 }
 
 // takeBatch adds the events of a batch in their order, and empties it.

@@ -32,7 +32,6 @@ func (f *File) watches(runStart time.Time) []*watch {
 		groupBursts(f.entries)
 		f.markFirstLists(runStart)
 	}
-	demoteRepeats(f.entries)
 	blameErrors(f.entries)
 
 	var watches []*watch
