@@ -56,6 +56,7 @@ var _ = Describe("A file as people save it", func() {
 			return must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(eachLine("", "\r")(s)))
 		}),
 		Entry("with a BOM, gzipped twice", func(s string) string { return gzipped(gzipped("\uFEFF" + s)) }),
+		Entry("with carriage returns alone", func(s string) string { return strings.ReplaceAll(s, "\n", "\r") }),
 		Entry("in colour", eachLine("\x1b[1;32m", "\x1b[0m\x1b[K")),
 		Entry("with GitHub's timestamps", eachLine("2026-03-02T11:00:00.1234567Z ", "")),
 		Entry("with Jenkins' timestamps", eachLine("11:00:00  ", "")),
@@ -91,9 +92,6 @@ var _ = DescribeTable("Input of another kind says what to do", func(content func
 			"NAME   VERSION   AVAILABLE   PROGRESSING   DEGRADED   SINCE\n" +
 			"etcd   4.21.1    True        False         False      2d\n"
 	}, `add "-o yaml"`),
-	Entry("a log with carriage returns alone", func() string {
-		return strings.ReplaceAll(sample("events.txt"), "\n", "\r")
-	}, "the format is not recognised"),
 	Entry("a 7-Zip file", func() string { return "7z\xbc\xaf\x27\x1c" }, "unpack this one first"),
 	Entry("objects of other kinds", func() string { return sample("pods.yaml") }, "These are accepted"),
 	Entry("cluster-data alone", func() string { return sample("cluster-data.json") }, "These are accepted"),

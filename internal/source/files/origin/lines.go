@@ -180,8 +180,8 @@ func (r *lineReader) takeEvent(start [][]byte, words string, inField, torn bool)
 	}
 	i.message = parseMessage(strings.TrimSpace(words))
 	i.text = strings.ReplaceAll(i.text, `\n`, "\n")
-	// Nothing shows whether a version at a torn end is whole, or where lines with no newlines end.
-	if i.broken() || torn && strings.HasPrefix(i.text, "versions: ") || !inField && strings.Contains(i.text, "\r") {
+	// Nothing shows whether a version at a torn end is whole.
+	if i.broken() || torn && strings.HasPrefix(i.text, "versions: ") {
 		return false
 	}
 	if r.sinceListed == 0 && i.kind != recording.KindNode {
