@@ -24,6 +24,8 @@ var counted = map[recording.Kind]struct{ group, name string }{
 	recording.KindPool:           {group: "machineconfiguration.openshift.io"},
 }
 
+var errNoName = errors.New(`it has no "metadata.name"`)
+
 // Type is an object's kind and API version, either of which may be missing.
 type Type struct {
 	Kind       recording.Kind
@@ -49,7 +51,7 @@ func Reduce(kind recording.Kind, object []byte) (source.Object, bool, error) {
 	}
 	_, meta := reduced.State.Object()
 	if meta.Name == "" {
-		return reduced, false, errors.New(`it has no "metadata.name"`)
+		return reduced, false, errNoName
 	}
 	only := counted[kind].name
 	return reduced, only == "" || meta.Name == only, nil

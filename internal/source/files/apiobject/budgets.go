@@ -1,12 +1,10 @@
 package apiobject
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 
@@ -19,23 +17,10 @@ func (t Type) IsBudget() bool { return t.Kind == recording.KindBudget && t.inGro
 
 // ReadBudget decodes a PodDisruptionBudget.
 func ReadBudget(object []byte) (*policyv1.PodDisruptionBudget, error) {
-	var read struct {
-		Metadata struct {
-			Name      string `json:"name"`
-			Namespace string `json:"namespace"`
-		} `json:"metadata"`
-		Spec   policyv1.PodDisruptionBudgetSpec   `json:"spec"`
-		Status policyv1.PodDisruptionBudgetStatus `json:"status"`
-	}
-	if err := json.Unmarshal(object, &read, source.Lenient); err != nil {
-		return nil, err
-	}
-	if read.Metadata.Name == "" {
-		return nil, errors.New(`it has no "metadata.name"`)
-	}
-	budget := &policyv1.PodDisruptionBudget{Spec: read.Spec, Status: read.Status}
-	budget.Name, budget.Namespace = read.Metadata.Name, read.Metadata.Namespace
-	return budget, nil
+	var budget decoded[policyv1.PodDisruptionBudgetSpec, policyv1.PodDisruptionBudgetStatus]
+	err := budget.read(object)
+	meta := budget.Metadata.api()
+	return &policyv1.PodDisruptionBudget{ObjectMeta: meta, Spec: budget.Spec, Status: budget.Status}, err
 }
 
 // Budgets holds the last state of each budget, by namespace and name.

@@ -1,7 +1,6 @@
 package apiobject
 
 import (
-	"errors"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -26,37 +25,63 @@ func (t Type) IsWorkload() bool {
 	}
 }
 
+// metadata is what is read of that of a pod, a budget or a workload.
+type metadata struct {
+	Name              string                  `json:"name"`
+	Namespace         string                  `json:"namespace"`
+	UID               types.UID               `json:"uid"`
+	DeletionTimestamp *metav1.Time            `json:"deletionTimestamp"`
+	GracePeriod       *int64                  `json:"deletionGracePeriodSeconds"`
+	OwnerReferences   []metav1.OwnerReference `json:"ownerReferences"`
+	Labels            map[string]string       `json:"labels"`
+	Finalizers        []string                `json:"finalizers"`
+	Annotations       map[string]unread       `json:"annotations"`
+}
+
+// unread is a value that is not kept. An annotation's may be large or secret.
+type unread struct{}
+
+func (*unread) UnmarshalJSON([]byte) error { return nil }
+
+func (m *metadata) api() metav1.ObjectMeta {
+	annotations := map[string]string{}
+	for key := range m.Annotations {
+		annotations[key] = ""
+	}
+	return metav1.ObjectMeta{
+		Name: m.Name, Namespace: m.Namespace, UID: m.UID, OwnerReferences: m.OwnerReferences,
+		DeletionTimestamp: m.DeletionTimestamp, DeletionGracePeriodSeconds: m.GracePeriod,
+		Labels: m.Labels, Annotations: annotations, Finalizers: m.Finalizers,
+	}
+}
+
+// decoded is a pod, a budget or a workload.
+type decoded[Spec, Status any] struct {
+	Metadata metadata `json:"metadata"`
+	Spec     Spec     `json:"spec"`
+	Status   Status   `json:"status"`
+}
+
+func (d *decoded[Spec, Status]) read(object []byte) error {
+	err := json.Unmarshal(object, d, source.Lenient)
+	if err == nil && d.Metadata.Name == "" {
+		return errNoName
+	}
+	return err
+}
+
 // Pod is what podtrouble and source.Drain read of a pod. A stream may hold very many.
-type Pod struct {
-	Metadata struct {
-		Name              string                  `json:"name"`
-		Namespace         string                  `json:"namespace"`
-		UID               types.UID               `json:"uid"`
-		DeletionTimestamp *time.Time              `json:"deletionTimestamp"`
-		GracePeriod       *int64                  `json:"deletionGracePeriodSeconds"`
-		OwnerReferences   []metav1.OwnerReference `json:"ownerReferences"`
-		Labels            map[string]string       `json:"labels"`
-		Finalizers        []string                `json:"finalizers"`
-		Annotations       struct {
-			Mirror *string `json:"kubernetes.io/config.mirror"`
-		} `json:"annotations"`
-	} `json:"metadata"`
-	Spec struct {
-		NodeName string `json:"nodeName"`
-	} `json:"spec"`
-	Status corev1.PodStatus `json:"status"`
+type Pod decoded[placement, corev1.PodStatus]
+
+type placement struct {
+	NodeName string `json:"nodeName"`
 }
 
 // ReadPod decodes a pod.
 func ReadPod(object []byte) (*Pod, error) {
-	var p Pod
-	if err := json.Unmarshal(object, &p, source.Lenient); err != nil {
-		return nil, err
-	}
-	if p.Metadata.Name == "" {
-		return nil, errors.New(`it has no "metadata.name"`)
-	}
-	return &p, nil
+	var p decoded[placement, corev1.PodStatus]
+	err := p.read(object)
+	return (*Pod)(&p), err
 }
 
 // Key is the pod's namespace and name.
@@ -64,24 +89,7 @@ func (p *Pod) Key() string { return p.Metadata.Namespace + "/" + p.Metadata.Name
 
 // API returns the pod as the API has it.
 func (p *Pod) API() *corev1.Pod {
-	m := &p.Metadata
-	pod := &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{
-			Name: m.Name, Namespace: m.Namespace, UID: m.UID, OwnerReferences: m.OwnerReferences,
-			DeletionGracePeriodSeconds: m.GracePeriod,
-			Labels:                     m.Labels,
-			Finalizers:                 m.Finalizers,
-		},
-		Spec:   corev1.PodSpec{NodeName: p.Spec.NodeName},
-		Status: p.Status,
-	}
-	if m.Annotations.Mirror != nil {
-		pod.Annotations = map[string]string{corev1.MirrorPodAnnotationKey: *m.Annotations.Mirror}
-	}
-	if m.DeletionTimestamp != nil {
-		pod.DeletionTimestamp = &metav1.Time{Time: *m.DeletionTimestamp}
-	}
-	return pod
+	return &corev1.Pod{ObjectMeta: p.Metadata.api(), Spec: corev1.PodSpec{NodeName: p.Spec.NodeName}, Status: p.Status}
 }
 
 // PodsPresent is the event that says that the input had pods, troubled or not.
@@ -100,26 +108,12 @@ type workloadKey struct{ kind, namespace, name string }
 
 // Add decodes a workload.
 func (w Workloads) Add(kind recording.Kind, object []byte) error {
-	var workload struct {
-		Metadata struct {
-			Name            string                  `json:"name"`
-			Namespace       string                  `json:"namespace"`
-			Labels          map[string]string       `json:"labels"`
-			Annotations     map[string]string       `json:"annotations"`
-			OwnerReferences []metav1.OwnerReference `json:"ownerReferences"`
-		} `json:"metadata"`
-	}
+	var workload decoded[unread, unread]
 	if err := json.Unmarshal(object, &workload, source.Lenient); err != nil {
 		return err
 	}
-	m := workload.Metadata
-	w[workloadKey{string(kind), m.Namespace, m.Name}] = &metav1.ObjectMeta{
-		Name:            m.Name,
-		Namespace:       m.Namespace,
-		Labels:          m.Labels,
-		Annotations:     m.Annotations,
-		OwnerReferences: m.OwnerReferences,
-	}
+	m := workload.Metadata.api()
+	w[workloadKey{string(kind), m.Namespace, m.Name}] = &m
 	return nil
 }
 

@@ -214,7 +214,8 @@ func (f *folder) lastChange() time.Time {
 }
 
 // cutShort reports whether the objects that a list lacks may still exist: one of
-// them is seen later, or the watch stops where they would have come.
+// them is seen later, or the list does not get as far as its name and either the watch
+// stops there or it is an operator, which is hardly ever deleted.
 func (f *folder) cutShort(w *watch, missing []string) bool {
 	last := w.list[len(w.list)-1]
 	byName := func(a, b *entry) int { return strings.Compare(a.meta().Name, b.meta().Name) }
@@ -222,7 +223,8 @@ func (f *folder) cutShort(w *watch, missing []string) bool {
 	return slices.ContainsFunc(missing, func(name string) bool {
 		_, meta := f.ledger.Known(name).Object()
 		passed := sorted && name < last.meta().Name
-		return f.lastSeen[identity{name, meta.UID}].After(last.at) || len(w.changes) == 0 && !passed
+		return f.lastSeen[identity{name, meta.UID}].After(last.at) ||
+			!passed && (len(w.changes) == 0 || w.kind == recording.KindOperator)
 	})
 }
 

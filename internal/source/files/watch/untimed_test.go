@@ -39,16 +39,6 @@ var _ = Describe("A stream with no times", func() {
 		Expect(story(nodes, bare("ADDED", etcd.turned("True", "9m")))).To(ContainElement("9m0s initial etcd"))
 	})
 
-	It("narrows those bounds by the resourceVersions in other files", func() {
-		reworded := etcd.revised(20)
-		reworded.reason = "Reworded"
-		nodes := bare("ADDED", worker) + bare("MODIFIED", worker.turned("False", "2m").revised(10)) +
-			bare("MODIFIED", worker.turned("True", "4m").revised(30)) +
-			bare("MODIFIED", worker.turned("False", "9m").revised(40))
-		Expect(story(bare("ADDED", etcd)+bare("MODIFIED", reworded), nodes)).To(
-			ContainElement("4m0s changed etcd since 2m0s"))
-	})
-
 	It("does not date a write by a timestamp that is older than the write before it", func() {
 		Expect(story(bare("ADDED", dns) + bare("ADDED", etcd) + bare("MODIFIED", etcd.turned("False", "5m")) +
 			bare("MODIFIED", dns.turned("False", "3m").revised(3)) + bare("MODIFIED", etcd.turned("True", "9m").revised(4)))).
@@ -73,6 +63,13 @@ var _ = Describe("A pod in a stream", func() {
 	const pod = `{"apiVersion":"v1","kind":"Pod","metadata":{"name":"p","namespace":"n"},` +
 		`"status":{"containerStatuses":[{"name":"c","state":{"waiting":{"reason":"REASON"}}}]}}`
 	waiting := func(reason string) string { return strings.Replace(pod, "REASON", reason, 1) }
+
+	It("may have any value in an annotation, and none is kept", func() {
+		annotated := strings.Replace(waiting("ImagePullBackOff"), `"name":"p"`,
+			`"name":"p","annotations":{"scrape":true,"applied":"hunter2"}`, 1)
+		Expect(events(added("0s", etcd) + event("1m", "ADDED", annotated))).To(
+			Equal(events(added("0s", etcd) + event("1m", "ADDED", waiting("ImagePullBackOff")))))
+	})
 
 	It("has events only while it is in trouble", func() {
 		stream := added("0s", etcd) + event("0s", "ADDED", waiting("ContainerCreating")) +

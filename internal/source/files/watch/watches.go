@@ -76,8 +76,6 @@ func (w *watch) listed() time.Time {
 	return at
 }
 
-func (w *watch) broken() bool { return !w.final || w.file.torn }
-
 // lostBookmarks reports whether the watch had a bookmark every so often, and then
 // was silent for much longer than that while the run went on.
 func (w *watch) lostBookmarks(runEnd time.Time) bool {
@@ -92,23 +90,15 @@ func (w *watch) lostBookmarks(runEnd time.Time) bool {
 	return bookmarks >= fewest && !w.file.untimed && runEnd.Sub(w.lastSeen) > max(2*longest, shortest)
 }
 
-// byReach orders watches by how far they may have run. Of two that end
-// together, one that is not known to have broken counts as the further.
-func byReach(a, b *watch) int {
-	reach := func(w *watch) time.Time {
-		if w.final {
-			return w.file.last
-		}
-		return w.lastSeen
+// reach is how far the watch may have run.
+func (w *watch) reach() time.Time {
+	if w.final {
+		return w.file.last
 	}
-	whole := func(w *watch) int {
-		if w.broken() {
-			return 0
-		}
-		return 1
-	}
-	return cmp.Or(reach(a).Compare(reach(b)), whole(a)-whole(b))
+	return w.lastSeen
 }
+
+func byReach(a, b *watch) int { return a.reach().Compare(b.reach()) }
 
 // tear opens a gap at the end of the watch's file, if that is cut off.
 func (w *watch) tear(ledger *source.Ledger) []recording.Event {
@@ -142,26 +132,13 @@ func overlapping(watches []*watch) [][]*watch {
 	var lastSeen time.Time
 	for _, w := range watches {
 		last := len(groups) - 1
-		if last >= 0 && (lastSeen.After(w.began) || shareChange(groups[last], w)) {
+		if last >= 0 && lastSeen.After(w.began) {
 			groups[last], lastSeen = append(groups[last], w), later(lastSeen, w.lastSeen)
 		} else {
 			groups, lastSeen = append(groups, []*watch{w}), w.lastSeen
 		}
 	}
 	return groups
-}
-
-// shareChange reports whether the last watch of a group, in another file, also
-// delivered w's first change. That proves an overlap whatever the clocks say.
-func shareChange(group []*watch, w *watch) bool {
-	previous := group[len(group)-1]
-	if previous.file == w.file || len(w.changes) == 0 || w.changes[0].revision == 0 {
-		return false
-	}
-	first := w.changes[0]
-	return slices.ContainsFunc(previous.changes, func(e *entry) bool {
-		return e.revision == first.revision && e.write() == first.write() && sameState(e.state, first.state)
-	})
 }
 
 // merged returns what a group of watches delivered after its first list, by
