@@ -84,6 +84,23 @@ var _ = Describe("oc's watch events", func() {
 	)
 })
 
+var _ = DescribeTable("Watch events as YAML read the same with their keys in any order", func(keys ...string) {
+	var stream strings.Builder
+	for line := range strings.Lines(trace("clean")) {
+		var event map[string]any
+		Expect(json.Unmarshal([]byte(line), &event)).To(Succeed())
+		for _, key := range keys {
+			stream.Write(must(yaml.Marshal(map[string]any{key: event[key]})))
+		}
+		stream.WriteString("---\n")
+	}
+	Expect(pipe(strings.TrimSuffix(stream.String(), "---\n"))).To(Equal(must(pipe(trace("clean")))))
+},
+	Entry(nil, "type", "object", "time"),
+	Entry(nil, "time", "type", "object"),
+	Entry(nil, "object", "time", "type"),
+)
+
 var _ = DescribeTable("Input of another kind says what to do", func(content func() string, message string) {
 	Expect(pipe(content())).Error().To(MatchError(ContainSubstring(message)))
 },

@@ -23,7 +23,8 @@ var (
 		`(?:\([\w.-]+\) )?(?:\[[\w@.:~/ -]+\]|[\w.-]+@[\w@.:~/ -]+|[\w.~/-]*) ?[$%](?:\s|$)|` +
 		`(?:\[[\w@.:~/ -]+\]|[\w.-]+@[\w@.:~/-]+|\w*sh-[\d.]+)#)`)
 	documentStart = regexp.MustCompile(`^(?:\s*\{|\s*\[\s*(?:\{|$)|---\s*$|` +
-		`\s*(?:- )?"?(?:apiVersion|kind|items|metadata|object)"?:(?:\s|$))`)
+		`\s*(?:- )?"?(?:apiVersion|kind|items|metadata|object)"?:(?:\s|$)|` +
+		`type: ["']?(?:ADDED|MODIFIED|DELETED|BOOKMARK|ERROR)\b|time: ["']?\d{4}-)`)
 	// partOfDocument tells a document that lost its beginning from a preamble.
 	partOfDocument = regexp.MustCompile(`": ?["{\[]|^\s+(?:- )?[\w./-]+:(?:\s|$)`)
 )

@@ -101,6 +101,13 @@ var _ = Describe("A torn file", func() {
 		Expect(story(first + strings.TrimSpace(last))).To(And(ContainElement("1m0s changed etcd"), HaveLen(3)))
 	})
 
+	It("is known for one if its YAML has the type first, and stops before the object's status", func() {
+		first := "type: ADDED\nobject: " + etcd.String() + "\n---\n"
+		for _, last := range []string{"type: MODIFIED\n", "type: MODIFIED\nobject:\n  kind: ClusterOperator\n"} {
+			Expect(story(first+last)).To(ContainElement(ContainSubstring("gap ClusterOperator")), last)
+		}
+	})
+
 	It("leaves none in a kind that another file carries on", func() {
 		Expect(story(torn(), list("1m", worker)+bookmark("9m", worker))).NotTo(ContainElement(ContainSubstring("gap Node")))
 		Expect(story(torn(), list("5m", worker))).To(And(
@@ -144,7 +151,7 @@ var _ = Describe("A line that is repeated", func() {
 
 	It("from the list cannot be told from a new list, and so is a gap", func() {
 		Expect(story(strings.Join(lines()[:4], "") + added("150s", etcd) + bookmark("9m", dns))).To(
-			ContainElement(ContainSubstring("gap ClusterOperator")))
+			And(ContainElement(ContainSubstring("gap ClusterOperator")), Not(ContainElement(ContainSubstring("deleted")))))
 	})
 
 	It("at once changes nothing", func() {

@@ -28,7 +28,7 @@ var (
 	// spread is an event over several lines, or in an array, or as YAML.
 	spread = regexp.MustCompile(`^\s*(?:(?:\[\s*\{|\{[ \t\r]*\n)\s*(?:"time"\s*:[^,]*,\s*)?` +
 		`(?:"type"\s*:\s*"` + verbs + `"|"object"\s*:\s*\{)|` +
-		`(?:---\s+)?(?:time: .*\n)?(?:object:\s*\n|type: ` + verbs + `))`)
+		`(?:---\s+)?(?:time: .*\n)?(?:object:\s*\n|type: ["']?` + verbs + `))`)
 )
 
 // Matches reports whether the start of a file looks like a stream. Any line
@@ -100,13 +100,17 @@ func Read(name string, head []byte, content io.Reader, weight *recording.Weight)
 }
 
 var (
-	yamlType     = regexp.MustCompile(`(?m)^type: `)
-	yamlTypeLast = regexp.MustCompile(`\ntype: ` + verbs + `\s*$`)
+	yamlTypeLast  = regexp.MustCompile(`(?sm)^object:.*\ntype: (?:.*\n|` + verbs + `\s*\z)`)
+	yamlTypeFirst = regexp.MustCompile(`(?sm)^type: .*\nobject:.*\bstatus"?:`)
 )
 
-// unfinishedYAML relies on oc's sorting the keys, which puts "type" last.
+// unfinishedYAML goes by the last key. That is "type" where the keys are sorted, as by oc,
+// and otherwise the object's "status", within which only a cut in mid-line shows.
 func unfinishedYAML(event []byte, endsLine bool) bool {
-	return !yamlType.Match(event) || !endsLine && !yamlTypeLast.Match(event)
+	if !endsLine {
+		event = bytes.TrimSuffix(event, []byte("\n"))
+	}
+	return !yamlTypeLast.Match(event) && (!endsLine || !yamlTypeFirst.Match(event))
 }
 
 // readLines parses a stream's lines in batches, and takes them in order. The first
