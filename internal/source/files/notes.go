@@ -68,23 +68,10 @@ func (a *account) missesPhase(name string) bool {
 	return err == nil && (began.After(a.last) || a.first.Sub(began) > quietStart)
 }
 
-// list names files from a sole folder or archive without it, and counts those
-// that share a folder with many.
+// list names files from a sole folder or archive without it.
 func (r *run) list(names []string) string {
-	perFolder := map[string]int{}
-	for _, name := range names {
-		perFolder[filepath.Dir(name)]++
-	}
 	var shown []string
 	for _, name := range names {
-		folder := filepath.Dir(name)
-		count := perFolder[folder]
-		switch {
-		case count == 0:
-			continue
-		case count > maxListed/2 && len(names) > maxListed:
-			name, perFolder[folder] = filepath.Join(folder, "*")+fmt.Sprintf(" (%d)", count), 0
-		}
 		if len(r.inputs) == 1 {
 			name = strings.TrimPrefix(filepath.Clean(name), filepath.Clean(r.inputs[0])+string(filepath.Separator))
 		}

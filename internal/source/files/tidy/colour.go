@@ -3,6 +3,7 @@ package tidy
 import (
 	"bytes"
 	"io"
+	"regexp"
 
 	"golang.org/x/text/transform"
 )
@@ -13,6 +14,8 @@ const (
 	maxSequence = 64
 )
 
+var sequence = regexp.MustCompile(`^\x1b(?:[\[(][ -?]*[@-~])?`)
+
 // Uncoloured returns text without ANSI control sequences.
 func Uncoloured(text io.Reader) io.Reader { return transform.NewReader(text, uncolourer{}) }
 
@@ -22,11 +25,10 @@ func (uncolourer) Transform(dst, src []byte, atEOF bool) (written, read int, err
 	for read < len(src) {
 		plain := src[read:]
 		if plain[0] == escape {
-			length, whole := sequence(plain)
-			if !whole && !atEOF {
+			if len(plain) < maxSequence && !atEOF {
 				return written, read, transform.ErrShortSrc
 			}
-			read += length
+			read += len(sequence.Find(plain[:min(len(plain), maxSequence)]))
 			continue
 		}
 		if end := bytes.IndexByte(plain, escape); end >= 0 {
@@ -39,21 +41,4 @@ func (uncolourer) Transform(dst, src []byte, atEOF bool) (written, read int, err
 		}
 	}
 	return written, read, nil
-}
-
-// sequence measures the control sequence that s starts with.
-func sequence(s []byte) (length int, whole bool) {
-	for i := 1; i < len(s); i++ {
-		c := s[i]
-		if i == 1 && (c == '[' || c == '(') {
-			continue
-		}
-		switch {
-		case i == 1 || i > maxSequence || c < ' ' || c > '~':
-			return 1, true
-		case c >= '@':
-			return i + 1, true
-		}
-	}
-	return len(s), false
 }
