@@ -49,8 +49,8 @@ type entry struct {
 	burst *burst
 	// listed is set on an ADDED that is part of its kind's first list in the file.
 	listed bool
-	// failure is set on an ERROR.
-	failure *failure
+	// failure is the cause of an ERROR.
+	failure string
 }
 
 func (e *entry) setState(kind recording.Kind, object []byte) error {

@@ -3,7 +3,6 @@ package watch
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -17,13 +16,8 @@ type folder struct {
 	events []recording.Event
 	// began is when the kind was first seen, and now the time of its last event.
 	began, now time.Time
-	// lastSeen is when each object was last shown to exist, if there is a relist.
-	lastSeen map[identity]time.Time
 	// taken holds the revisions that the ledger was given, sorted, by name.
 	taken map[string][]uint64
-
-	// seams are the stretches between one part of a split file and the next.
-	seams [][2]time.Time
 
 	// listed is set once there was a list.
 	listed bool
@@ -33,19 +27,11 @@ type folder struct {
 	disordered []string
 }
 
-type identity struct{ name, uid string }
-
 func fold(kind recording.Kind, watches []*watch, runEnd time.Time) *folder {
 	groups := overlapping(watches)
 	f := &folder{ledger: source.NewLedger(kind), began: groups[0][0].began, taken: map[string][]uint64{}}
-	if len(groups) > 1 {
-		f.lastSeen = lastSeen(watches)
-	}
 	f.events = make([]recording.Event, 0, countStates(watches))
 	for i, group := range groups {
-		if i > 0 && len(group[0].list) == 0 {
-			f.seams = append(f.seams, [2]time.Time{f.ledger.LastSync, group[0].began})
-		}
 		f.takeList(group[0])
 		for _, e := range merged(group) {
 			f.take(e)
@@ -54,10 +40,14 @@ func fold(kind recording.Kind, watches []*watch, runEnd time.Time) *folder {
 			f.ledger.LastSync = later(f.ledger.LastSync, w.lastSeen)
 		}
 		last := slices.MaxFunc(group, byReach)
-		if last.failure != nil {
-			f.emit(f.ledger.OpenGap(last.failure.failure.cause, later(f.now, last.failure.at)))
-		} else if i == len(groups)-1 || len(groups[i+1][0].list) == 0 {
+		switch {
+		case last.failure != nil:
+			f.emit(f.ledger.OpenGap(last.failure.failure, later(f.now, last.failure.at)))
+		case i == len(groups)-1:
 			f.emit(last.tear(f.ledger))
+		case len(groups[i+1][0].list) == 0:
+			cause := groups[i+1][0].file.Name + " goes on with no list; join the parts of a stream into one file"
+			f.emit(f.ledger.OpenGap(cause, later(f.now, f.ledger.LastSync)))
 		}
 	}
 	if end := groups[len(groups)-1]; !slices.ContainsFunc(end, func(w *watch) bool { return !w.lostBookmarks(runEnd) }) {
@@ -77,19 +67,6 @@ func countStates(watches []*watch) (count int) {
 		}
 	}
 	return count
-}
-
-func lastSeen(watches []*watch) map[identity]time.Time {
-	seen := map[identity]time.Time{}
-	for _, w := range watches {
-		for _, e := range slices.Concat(w.list, w.changes) {
-			if e.state != nil {
-				id := identity{e.meta().Name, e.meta().UID}
-				seen[id] = later(seen[id], e.at)
-			}
-		}
-	}
-	return seen
 }
 
 func (f *folder) emit(events []recording.Event) {
@@ -127,36 +104,14 @@ func (f *folder) take(e *entry) {
 	case !f.ledger.Seen(name) && (e.listed || e.verb == modified):
 		f.emit(f.ledger.Adopt(c.Object, at))
 	case !f.ledger.Stale(c):
-		lostSince := f.lostInSeam(e)
 		events := f.ledger.Observe(c, at)
 		for i := range events {
 			events[i].NotBefore = e.notBefore
-			if !lostSince.IsZero() {
-				events[i].Origin, events[i].NotBefore = recording.Inferred, lostSince
-			}
 		}
 		f.emit(events)
 	case e.verb == modified && !sameState(f.ledger.Known(name), e.state) && !repeated:
 		f.disordered = append(f.disordered, name)
 	}
-}
-
-// lostInSeam returns the start of the seam in which, by its lastTransitionTime, a
-// condition of the object changed with no event, or zero. A part is missing there.
-func (f *folder) lostInSeam(e *entry) time.Time {
-	if len(f.seams) == 0 {
-		return time.Time{}
-	}
-	now := source.Conditions(e.state)
-	for i, before := range source.Conditions(f.ledger.Known(e.meta().Name)) {
-		since := now[i].Since
-		for _, seam := range f.seams {
-			if !since.Equal(before.Since) && since.After(seam[0]) && seam[1].Sub(since) > stampError {
-				return seam[0]
-			}
-		}
-	}
-	return time.Time{}
 }
 
 // remember adds a revision to those taken, and reports whether it was among them.
@@ -168,7 +123,8 @@ func (f *folder) remember(name string, revision uint64) bool {
 	return found
 }
 
-// relist closes the gap before a watch with its list, unless that was cut short.
+// relist closes the gap before a watch with its list. One that lacks a known object
+// closes nothing: that the object was deleted cannot be told from the list being cut short.
 func (f *folder) relist(w *watch) {
 	at := later(f.now, w.listed())
 	// The event that opens the gap is needed only if the gap stays open.
@@ -184,7 +140,7 @@ func (f *folder) relist(w *watch) {
 		f.remember(meta.Name, e.revision)
 	}
 	difference := f.ledger.Compare(objects, 0)
-	whole := !f.cutShort(w, difference.Gone)
+	whole := len(difference.Gone) == 0
 	if !whole {
 		difference.Gone = nil
 		f.emit(opening)
@@ -211,21 +167,6 @@ func (f *folder) lastChange() time.Time {
 		}
 	}
 	return time.Time{}
-}
-
-// cutShort reports whether the objects that a list lacks may still exist: one of
-// them is seen later, or the list does not get as far as its name and either the watch
-// stops there or it is an operator, which is hardly ever deleted.
-func (f *folder) cutShort(w *watch, missing []string) bool {
-	last := w.list[len(w.list)-1]
-	byName := func(a, b *entry) int { return strings.Compare(a.meta().Name, b.meta().Name) }
-	sorted := len(w.list) > 1 && slices.IsSortedFunc(w.list, byName)
-	return slices.ContainsFunc(missing, func(name string) bool {
-		_, meta := f.ledger.Known(name).Object()
-		passed := sorted && name < last.meta().Name
-		return f.lastSeen[identity{name, meta.UID}].After(last.at) ||
-			!passed && (len(w.changes) == 0 || w.kind == recording.KindOperator)
-	})
 }
 
 // notes says what the streams leave unknown of the kind. installed is set if the

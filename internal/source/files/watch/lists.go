@@ -36,26 +36,6 @@ func (b *burst) add(e *entry) {
 
 func (b *burst) last() *entry { return b.entries[len(b.entries)-1] }
 
-// splitBefore starts the burst of a relist that is recognised at e. It takes
-// along the new objects that were listed just before e, and leaves those that
-// were created under the previous watch.
-func (b *burst) splitBefore(e *entry) *burst {
-	first, next := len(b.entries), e
-	for first > 0 && next.at.Sub(b.entries[first-1].at) <= listPace {
-		first--
-		next = b.entries[first]
-		if next.meta().Name == e.meta().Name {
-			return &burst{relist: true}
-		}
-	}
-	relist := &burst{relist: true}
-	for _, listed := range b.entries[first:] {
-		relist.add(listed)
-	}
-	b.entries = b.entries[:first]
-	return relist
-}
-
 func (e *entry) relists() bool     { return e.burst != nil && e.burst.relist }
 func (e *entry) opensRelist() bool { return e.relists() && e.burst.entries[0] == e }
 
@@ -95,11 +75,10 @@ func join(b *burst, e *entry, repeats bool) *burst {
 	case b.last().key() == e.key() && b.last().revision == e.revision && e.at.Sub(b.last().at) <= listPace:
 		e.burst = b // The line was saved twice.
 		return b
-	case repeats && !b.relist:
-		b = b.splitBefore(e)
 	case b.names[e.meta().Name]:
 		b = &burst{relist: repeats}
 	}
+	b.relist = b.relist || repeats
 	b.add(e)
 	return b
 }

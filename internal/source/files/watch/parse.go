@@ -209,16 +209,16 @@ func (p *parser) reduce(object []byte, e *entry) error {
 	return nil
 }
 
-func parseFailure(object []byte) (*failure, error) {
+func parseFailure(object []byte) (string, error) {
 	var status struct {
 		Message string `json:"message"`
 		Reason  string `json:"reason"`
 	}
 	if len(object) > 0 {
 		if err := json.Unmarshal(object, &status, source.Lenient); err != nil {
-			return nil, err
+			return "", err
 		}
 	}
 	why := cmp.Or(status.Message, status.Reason, "no reason given")
-	return &failure{cause: "a watch ended with an error: " + text.Clean(why, maxQuoted)}, nil
+	return "a watch ended with an error: " + text.Clean(why, maxQuoted), nil
 }

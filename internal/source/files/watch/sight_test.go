@@ -55,15 +55,15 @@ var _ = Describe("A second list", func() {
 			To(ContainElement("7m0s gap ClusterOperator from 1m0s inferred [dns]"))
 	}, oneOrTwoFiles)
 
-	It("shows a deletion where it passes the name", func() {
-		Expect(story(list("0s", operator("aro"), dns, etcd) + list("5m", dns, etcd))).
-			To(ContainElement("5m0s deleted aro inferred since 0s"))
+	It("leaves the gap open if it lacks an object, which need not have been deleted", func() {
+		Expect(story(list("0s", operator("aro"), dns, etcd) + list("5m", dns, etcd))[3:]).
+			To(HaveExactElements("5m0s gap ClusterOperator from 0s open []"))
 	})
 
-	It("does not take along a creation that came just before it", func() {
+	It("leaves the gap open if a creation just before it blurs its start", func() {
 		fresh := node("new").createdAt("1m")
 		Expect(story(list("0s", node("a"), worker) + added("1m", fresh) + list("65s", node("a"), fresh, worker))[2:]).
-			To(HaveExactElements("1m0s changed new", "1m5s gap Node from 1m0s unchanged []"))
+			To(HaveExactElements("1m5s gap Node from 0s open []", "1m5s changed new inferred since 0s"))
 	})
 
 	It("is no gap while another watch goes on", func() {
@@ -77,9 +77,10 @@ var _ = Describe("A second list", func() {
 		Expect(story(list("0s", dns), list("1s", etcd))).To(HaveExactElements("0s initial dns", "1s initial etcd"))
 	})
 
-	It("is not needed in the second part of a split file", func() {
+	It("is needed in a further file, since a part between the two may be missing", func() {
 		rest := modified("2m", down.turned("True", "2m"))
-		Expect(story(first(), rest)).To(Equal(story(first() + rest)))
+		Expect(story(first(), rest)[3:]).To(
+			HaveExactElements("1m0s gap ClusterOperator from 1m0s open []", "2m0s changed etcd"))
 	})
 })
 

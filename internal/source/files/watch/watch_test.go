@@ -167,14 +167,13 @@ var _ = Describe("An ERROR event", func() {
 
 	It("is a gap, from the last event seen, which the relist closes by inference", func() {
 		stream := listed + bookmark("1m", etcd) + expired("5m") +
-			added("6m", operator("aro").createdAt("2m")) + added("6m", etcd.turned("False", "3m")) +
+			added("6m", operator("aro").createdAt("2m")) + list("6m", dns, etcd.turned("False", "3m")) +
 			modified("7m", etcd.turned("True", "7m").revised(3))
 		Expect(afterList(stream)).To(HaveExactElements(
 			"5m0s gap ClusterOperator from 1m0s open []",
 			"6m0s changed aro inferred since 1m0s",
 			"6m0s changed etcd inferred since 1m0s",
-			"6m0s deleted dns inferred since 1m0s",
-			"6m0s gap ClusterOperator from 1m0s inferred [aro dns etcd]",
+			"6m0s gap ClusterOperator from 1m0s inferred [aro etcd]",
 			"7m0s changed etcd"))
 	})
 
@@ -203,13 +202,9 @@ var _ = Describe("An ERROR event", func() {
 			HaveExactElements("1s initial worker", "5m0s gap Node from 1s open []"))
 	})
 
-	It("is charged, in a file of several kinds, to the one that lists again", func() {
-		Expect(afterList(listed + added("1s", worker) + expired("5m") + added("6m", worker))).
-			To(HaveExactElements("1s initial worker", "5m0s gap Node from 1s open []", "6m0s gap Node from 1s unchanged []"))
-	})
-
-	It("is charged to the silent kinds too if no relist accounts for it", func() {
-		Expect(afterList(listed + added("1s", worker) + expired("4m") + expired("5m") + added("6m", worker))).
-			To(ContainElement("4m0s gap ClusterOperator from 0s open []"))
+	It("is charged to every kind in its file, since it names none", func() {
+		Expect(afterList(listed + added("1s", worker) + expired("5m") + added("6m", worker))).To(HaveExactElements(
+			"1s initial worker", "5m0s gap ClusterOperator from 0s open []",
+			"5m0s gap Node from 1s open []", "6m0s gap Node from 1s unchanged []"))
 	})
 })

@@ -32,15 +32,15 @@ func (f *File) watches(runStart time.Time) []*watch {
 		groupBursts(f.entries)
 		f.markFirstLists(runStart)
 	}
-	blameErrors(f.entries)
 
 	var watches []*watch
 	current := map[recording.Kind]*watch{}
 	for i := range f.entries {
 		e := &f.entries[i]
-		if e.failure != nil {
-			for _, kind := range e.failure.kinds {
-				if w := current[kind]; w != nil && w.failure == nil {
+		if e.verb == failed {
+			// An ERROR does not name its watch, so it may have ended any in the file.
+			for _, w := range current {
+				if w.failure == nil {
 					w.failure = e
 				}
 			}
