@@ -21,8 +21,12 @@ func TestRecording(t *testing.T) {
 	RunSpecs(t, "Recording")
 }
 
-// frozen uses every key of format version 1. It is never edited.
-const frozen = "testdata/format-v1.jsonl"
+// frozen uses every key that format version 1 began with, and frozenLater those that
+// commit 7254ce2 added. Neither is ever edited.
+const (
+	frozen      = "testdata/format-v1.jsonl"
+	frozenLater = "testdata/format-v1-7254ce2.jsonl"
+)
 
 func contentOf(path string) string {
 	GinkgoHelper()
@@ -58,6 +62,14 @@ var _ = Describe("A recording", func() {
 	It("of format version 1 opens whole", func() {
 		write(false, rec.Events...)
 		Expect(contentOf(path)).To(Equal(whole))
+	})
+
+	It("of commit 7254ce2 opens whole", func() {
+		later, err := parse(contentOf(frozenLater))
+		Expect(err).NotTo(HaveOccurred())
+		var written strings.Builder
+		Expect(later.WriteCopy(&written)).To(Succeed())
+		Expect(written.String()).To(Equal(contentOf(frozenLater)))
 	})
 
 	It("of format version 1 keeps its meaning", func() {
