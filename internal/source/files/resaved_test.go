@@ -68,6 +68,11 @@ var _ = Describe("A file as people save it", func() {
 	)
 })
 
+var _ = It("A whole build log reads the same with no final newline", func() {
+	log := sample("build-log.txt")
+	Expect(pipe(strings.TrimSpace(log))).To(Equal(must(pipe(log))))
+})
+
 var _ = Describe("oc's watch events", func() {
 	managedFields := regexp.MustCompile(`"managedFields":\[.*?"time":"[^"]*"\}\],`)
 	DescribeTable("get the verdict of the timed stream", func(name string, respell func(string) string) {
@@ -91,6 +96,7 @@ var _ = DescribeTable("Watch events as YAML read the same with their keys in any
 		Expect(json.Unmarshal([]byte(line), &event)).To(Succeed())
 		for _, key := range keys {
 			stream.Write(must(yaml.Marshal(map[string]any{key: event[key]})))
+			stream.WriteString("  \n")
 		}
 		stream.WriteString("---\n")
 	}

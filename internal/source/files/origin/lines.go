@@ -104,8 +104,8 @@ func ReadLines(name string, saved time.Time, content io.Reader, weight *recordin
 			r.missing = append(r.missing, note)
 		}
 	}
-	endsInListing := r.lists && r.sinceListed <= remarksPerEvent
-	unfinished := endsInListing && r.stopped.IsZero() && r.listing.unfinished()
+	endsInListing := r.lists && !r.listing.repeated && r.sinceListed <= remarksPerEvent
+	unfinished := endsInListing && r.stopped.IsZero() && r.listing.grouped
 	if unfinished {
 		r.listing.dropUnfinished(r.Log)
 	}

@@ -33,9 +33,6 @@ func (l *listing) add(s subject, at time.Time) {
 	l.current, l.at = s, at
 }
 
-// unfinished reports whether more of the first listing may have followed.
-func (l *listing) unfinished() bool { return l.grouped && !l.repeated }
-
 // dropUnfinished takes out of a closed log what a cut listing would misstate: the
 // operator that it was at, or else all that is later than ClusterVersion's last word.
 func (l *listing) dropUnfinished(log *Log) {

@@ -151,8 +151,8 @@ var _ = Describe("A line that is repeated", func() {
 	)
 
 	It("from the list cannot be told from a new list, and so is a gap", func() {
-		Expect(story(strings.Join(lines()[:4], "") + added("150s", etcd) + bookmark("9m", dns))).To(
-			And(ContainElement(ContainSubstring("gap ClusterOperator")), Not(ContainElement(ContainSubstring("deleted")))))
+		Expect(story(strings.Join(lines()[:4], "") + added("150s", etcd) + bookmark("9m", dns))).To(And(
+			ContainElement(ContainSubstring("gap ClusterOperator")), Not(ContainElement(ContainSubstring("deleted")))))
 	})
 
 	It("at once changes nothing", func() {

@@ -28,7 +28,7 @@ var (
 	// spread is an event over several lines, or in an array, or as YAML.
 	spread = regexp.MustCompile(`^\s*(?:(?:\[\s*\{|\{[ \t\r]*\n)\s*(?:"time"\s*:[^,]*,\s*)?` +
 		`(?:"type"\s*:\s*"` + verbs + `"|"object"\s*:\s*\{)|` +
-		`(?:---\s+)?(?:time: .*\n)?(?:object:\s*\n|type: ["']?` + verbs + `))`)
+		`(?:---\s+)?(?:time: .*\s+)?(?:object:\s*\n|type: ["']?` + verbs + `))`)
 )
 
 // Matches reports whether the start of a file looks like a stream. Any line
