@@ -39,10 +39,10 @@ func dateUntimed(files []*File) ([]string, error) {
 	if start.IsZero() {
 		return nil, fmt.Errorf(`%s: neither the events nor their objects have a time; %s`, text.List(names, 3), addTimes)
 	}
-	undated := 0
 	for _, s := range captures {
-		undated += s.date(later(start, s.listed), end)
+		s.date(later(start, s.listed), end)
 	}
+	undated := narrowBounds(captures)
 	note := fmt.Sprintf("The events in %s have no time, "+
 		"so they are dated by managedFields, else by lastTransitionTime, in file order; "+
 		"the watch is taken to have ended with the last of them.", text.List(names, 3))
@@ -137,8 +137,8 @@ func commonSpan(captures []*capture) (start, end time.Time) {
 }
 
 // date sets the entries' times. A change with no timestamp of its own gets its
-// neighbours' as bounds, and counts as undated.
-func (s *capture) date(start, end time.Time) (undated int) {
+// neighbours' as bounds.
+func (s *capture) date(start, end time.Time) {
 	for _, e := range s.list {
 		e.at = start
 		if e.written.IsZero() && end.After(start) {
@@ -162,11 +162,9 @@ func (s *capture) date(start, end time.Time) (undated int) {
 		}
 		if next.After(e.at) {
 			e.notBefore = e.at
-			undated++
 		}
 		e.at = next
 	}
-	return undated
 }
 
 // forgetAwaited drops a listed ClusterVersion's message about whom it is waiting on.
@@ -181,6 +179,39 @@ func (e *entry) forgetAwaited() {
 	version := *e.state.ClusterVersion
 	version.Progressing.Message = ""
 	e.state = &recording.Event{ClusterVersion: &version}
+}
+
+// narrowBounds bounds each undated write by the dated ones of any file that are
+// next to it in the order of resourceVersions. It returns how many stay undated.
+func narrowBounds(captures []*capture) (undated int) {
+	var dated []*entry
+	for _, s := range captures {
+		for _, e := range s.changes {
+			if e.verb == modified && e.revision != 0 && !e.stamp.IsZero() {
+				dated = append(dated, e)
+			}
+		}
+	}
+	slices.SortFunc(dated, byRevision)
+	for _, s := range captures {
+		for _, e := range s.changes {
+			if e.state == nil || e.notBefore.IsZero() {
+				continue
+			}
+			undated++
+			if e.verb != modified || e.revision == 0 {
+				continue
+			}
+			i, _ := slices.BinarySearchFunc(dated, e, byRevision)
+			if i > 0 && !dated[i-1].at.After(e.at) {
+				e.notBefore = later(e.notBefore, dated[i-1].at)
+			}
+			if i < len(dated) && dated[i].at.Before(e.at) && !dated[i].at.Before(e.notBefore) {
+				e.at = dated[i].at
+			}
+		}
+	}
+	return undated
 }
 
 func later(a, b time.Time) time.Time {

@@ -39,6 +39,16 @@ var _ = Describe("A stream with no times", func() {
 		Expect(story(nodes, bare("ADDED", etcd.turned("True", "9m")))).To(ContainElement("9m0s initial etcd"))
 	})
 
+	It("narrows those bounds by the resourceVersions in other files", func() {
+		reworded := etcd.revised(20)
+		reworded.reason = "Reworded"
+		nodes := bare("ADDED", worker) + bare("MODIFIED", worker.turned("False", "2m").revised(10)) +
+			bare("MODIFIED", worker.turned("True", "4m").revised(30)) +
+			bare("MODIFIED", worker.turned("False", "9m").revised(40))
+		Expect(story(bare("ADDED", etcd)+bare("MODIFIED", reworded), nodes)).To(
+			ContainElement("4m0s changed etcd since 2m0s"))
+	})
+
 	It("does not date a write by a timestamp that is older than the write before it", func() {
 		Expect(story(bare("ADDED", dns) + bare("ADDED", etcd) + bare("MODIFIED", etcd.turned("False", "5m")) +
 			bare("MODIFIED", dns.turned("False", "3m").revised(3)) + bare("MODIFIED", etcd.turned("True", "9m").revised(4)))).
