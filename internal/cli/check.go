@@ -12,11 +12,11 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/remote"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 )
 
 // checkFlags say how saved files are judged.
@@ -39,7 +39,7 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 }
 
 func parseRelease(s string) (string, error) {
-	if release := timeline.MajorMinor(s); release != "" {
+	if release := sight.MajorMinor(s); release != "" {
 		return release, nil
 	}
 	return "", errors.New("not a release; write one such as 4.21 or 4.21.3")

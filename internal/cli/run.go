@@ -10,7 +10,7 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/session"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 )
 
 // defaultStartTimeout leaves room for `rosa upgrade cluster`, which schedules the
@@ -78,7 +78,7 @@ which still judges what was seen and writes every report.`,
 }
 
 func parseUntil(s string) (string, error) {
-	if s != session.UntilUpgrade && s != session.UntilSignal && timeline.MajorMinor(s) == "" {
+	if s != session.UntilUpgrade && s != session.UntilSignal && sight.MajorMinor(s) == "" {
 		return "", errors.New("write upgrade, signal, or a version such as 4.22.1")
 	}
 	return strings.TrimPrefix(s, "v"), nil

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/exceptions"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/obstacle"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -62,11 +63,16 @@ type Judgement struct {
 	*result.Result
 	Timeline *timeline.Timeline
 	Policy   *rules.Policy
-	// Err is set if a rule panicked, or a chosen operator was never seen. The result
+	// Err is set if a rule panicked or is misspelt, or a chosen operator was never seen. The result
 	// is whole all the same, and inconclusive where that matters.
 	Err error
 	// Replay is a shell command that gives this judgement again, if the caller knows one.
 	Replay string
+}
+
+// InTheWay returns what is in the way at the last moment.
+func (j *Judgement) InTheWay() []result.Obstacle {
+	return obstacle.InTheWay(j.Timeline, j.Policy.Limit)
 }
 
 // Evaluate judges the recording.
@@ -87,35 +93,28 @@ func (j *Judge) EvaluateAt(rec *recording.Recording, now time.Time) *Judgement {
 		RolloutQuiet:  j.Policy.Upgrade.RolloutQuiet,
 		JoinSettle:    j.Policy.ScaleUp.Settle,
 		JoinMax:       j.Policy.ScaleUp.Max,
-		TurnLimit:     j.Policy.Limit,
 		Overrides:     j.Overrides,
 		Now:           now,
 	})
 	cases, err := j.Policy.Check(t.Ref())
 	r := &result.Result{
-		SchemaVersion: result.SchemaVersion,
-		From:          t.From,
-		To:            t.To,
-		Scope:         string(t.Scope),
-		Cluster:       t.Summary(),
-		Upgrades:      upgrades(t),
-		Obstacles:     t.Obstacles(),
-		Turns:         j.turns(t),
-		Nodes:         t.NodeTimes(),
-		Notes:         j.notes(t),
-		Cases:         cases,
+		SchemaVersion:  result.SchemaVersion,
+		From:           t.From,
+		To:             t.To,
+		Scope:          string(t.Scope),
+		Cluster:        t.Summary(),
+		Upgrades:       upgrades(t),
+		Obstacles:      obstacle.All(t, j.Policy.Limit),
+		Gaps:           t.Sight.Breaks(),
+		OutsideWindows: j.outsideWindows(t),
+		Turns:          j.turns(t),
+		Nodes:          nodeUpdates(t),
+		Notes:          j.notes(t),
+		Cases:          cases,
 	}
-	for _, g := range t.Gaps {
-		r.Gaps = append(r.Gaps, result.Gap{
-			Kind: string(g.Kind), From: g.From, To: g.To, Cause: g.Cause, Closure: string(g.Closure),
-			Inferred: g.Inferred,
-		})
-	}
-	for _, rule := range j.Policy.Applied() {
-		r.Rules = append(r.Rules, result.Rule{Name: rule.Name, Sentence: rule.Sentence, Remedy: rule.Remedy})
-	}
-	r.Notes = append(r.Notes, j.strangerNotes(t)...)
+	r.Notes = slices.Concat(outsideNotes(r.OutsideWindows), r.Notes, j.strangerNotes(t))
 	err = errors.Join(err, j.confine(r, t))
+	r.Rules = j.describeRules(r.Cases)
 	if j.Exceptions != nil {
 		j.Exceptions.Apply(r)
 	}

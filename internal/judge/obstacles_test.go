@@ -33,7 +33,7 @@ func named(obstacles []result.Obstacle) []string {
 }
 
 func obstacles(s *scenario.Scenario) []string { return named(judged(s.Recording()).Obstacles) }
-func inTheWay(s *scenario.Scenario) []string  { return named(judged(s.Snapshot()).Timeline.InTheWay()) }
+func inTheWay(s *scenario.Scenario) []string  { return named(judged(s.Snapshot()).InTheWay()) }
 
 func cluster() *scenario.Scenario {
 	s := scenario.New("etcd", "console", "machine-config")
@@ -222,7 +222,7 @@ var _ = Describe("obstacles", func() {
 		r := j.Evaluate(s.At("5m").Recording()).Result
 		Expect(named(r.Obstacles)).
 			To(Equal([]string{"budget shop/ledger NeverAllowsEviction", "operator etcd NoBackup"}))
-		Expect(describe.Verdict(r)).To(Equal("PASS: conforms, but with 2 obstacles still in the way"))
+		Expect(describe.Outcome(r)).To(Equal("PASS: conforms, but with 2 obstacles still in the way"))
 	})
 })
 

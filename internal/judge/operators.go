@@ -4,9 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
@@ -43,23 +42,15 @@ func (j *Judge) confine(r *result.Result, t *timeline.Timeline) error {
 	isCoverage := func(c result.Case) bool { return c.Rule == "coverage" }
 	r.Cases = slices.DeleteFunc(r.Cases, func(c result.Case) bool { return !isCoverage(c) && !r.Judges(c.Operator) })
 
-	unseen := strangers(j.chosen, namesIn(t))
+	unseen := strangers(j.chosen, t.OperatorNames())
 	if len(unseen) == 0 {
 		return nil
 	}
 	why := "the run never saw operator " + text.List(unseen, namesShown)
 	coverage := &r.Cases[slices.IndexFunc(r.Cases, isCoverage)]
-	*coverage = result.Case{Rule: coverage.Rule, Blocking: true,
-		Unseen: strings.TrimSuffix(why+"; "+coverage.Unseen, "; ")}
+	causes := append([]result.Cause{{Code: result.CauseNotWatched, Message: why}}, coverage.Causes...)
+	*coverage = result.Case{Rule: coverage.Rule, Blocking: true, Causes: causes}
 	return errors.New("--operator: " + why)
-}
-
-func namesIn(t *timeline.Timeline) []string {
-	var names []string
-	for _, o := range t.Operators {
-		names = append(names, o.Name)
-	}
-	return names
 }
 
 // strangers words each name that is not among those seen, with its nearest match.
@@ -82,13 +73,13 @@ func strangers(names, seen []string) []string {
 // strangerNotes tells of the operators that the user's policy and exceptions name,
 // and that the run does not have.
 func (j *Judge) strangerNotes(t *timeline.Timeline) []string {
-	seen := namesIn(t)
+	seen := t.OperatorNames()
 	if len(seen) == 0 {
 		return nil
 	}
 	var notes []string
 	note := func(format string, names []string) {
-		if t.Fidelity == recording.Changes {
+		if !t.Sight.Shows(sight.WholeStatus) {
 			// A log leaves out an operator that never changed.
 			names = slices.DeleteFunc(names, func(name string) bool { return vocabulary.Nearest(name, seen) == "" })
 		}

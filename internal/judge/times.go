@@ -29,6 +29,14 @@ func upgrades(t *timeline.Timeline) []result.Upgrade {
 	return all
 }
 
+func nodeUpdates(t *timeline.Timeline) []result.NodeUpdate {
+	var all []result.NodeUpdate
+	for _, work := range t.NodeWork() {
+		all = append(all, work.NodeUpdate)
+	}
+	return all
+}
+
 func (j *Judge) turns(t *timeline.Timeline) []result.Turn {
 	var all []result.Turn
 	for _, o := range t.Operators {
@@ -37,7 +45,7 @@ func (j *Judge) turns(t *timeline.Timeline) []result.Turn {
 				Operator: o.Name, Hop: slices.Index(t.Upgrades, turn.Upgrade), Stage: o.Stage + 1,
 				State: turnStates[turn.State], Earliest: turn.Earliest, Latest: turn.Latest, End: turn.End,
 				ShortestSeconds: turn.Shortest.Seconds(), LongestSeconds: turn.Longest.Seconds(),
-				Unbounded: turn.Unknown != "",
+				Unbounded: turn.Unbounded != nil,
 			}
 			if turn.Upgrade.PeakNodes <= j.Policy.TimeLimit.MaxNodes {
 				entry.LimitSeconds = j.Policy.Limit(o.Name).Seconds()

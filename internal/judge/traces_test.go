@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
@@ -97,3 +98,19 @@ var _ = Describe("traces of the real cluster-version operator", func() {
 		Entry(nil, "clean"), Entry(nil, "violations"), Entry(nil, "retarget"),
 	)
 })
+
+var _ = DescribeTable("traces of the real dns and storage-version-migrator operators fail exactly",
+	func(name string, scope recording.Scope, want ...string) {
+		rec, err := files.Load([]string{filepath.Join("../../testdata/operator-traces", name, "watch.jsonl.gz")}, nil)
+		Expect(err).NotTo(HaveOccurred())
+		j := judge.Judge{Policy: rules.DefaultPolicy(), Scope: scope}
+		j.Policy.Rules["node-reboot"] = rules.Blocking
+		Expect(problems(j.Evaluate(rec).Result)).To(ConsistOf(want))
+	},
+	Entry(nil, "scale-up-with-the-bug", recording.ScopeAll, "fail scale-up dns"),
+	Entry(nil, "scale-up-fixed", recording.ScopeAll),
+	Entry(nil, "upgrade-with-the-bugs", recording.ScopeUpgrade, "fail available kube-storage-version-migrator",
+		"fail degraded dns", "fail node-reboot dns", "fail node-reboot kube-storage-version-migrator"),
+	Entry(nil, "reboot-with-no-upgrade", recording.ScopeAll, "fail available kube-storage-version-migrator",
+		"fail node-reboot dns", "fail node-reboot kube-storage-version-migrator"),
+)

@@ -79,7 +79,8 @@ Failed
 		Expect(j.Choose([]string{"etcd"})).To(Succeed())
 		var b bytes.Buffer
 		Expect(report.Terminal(&b, j.Evaluate(s.Recording()).Result)).To(Succeed())
-		Expect(b.String()).To(HavePrefix("PASS: conforms (judged for 1 operator only)\n"))
+		Expect(b.String()).To(HavePrefix(
+			"PASS: conforms (judged for etcd only; scale-up not applied: no worker node was added)\n"))
 	})
 
 	It("gives the cause of many inconclusive cases once, and the whole run's first", func() {

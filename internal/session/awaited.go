@@ -2,9 +2,9 @@ package session
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 )
@@ -48,7 +48,7 @@ func awaitVersion(t *timeline.Timeline, version string) string {
 	if t.Version != nil && len(t.Version.History) > 0 {
 		current = t.Version.History[0]
 	}
-	if !current.Completed || (current.Version != version && timeline.MajorMinor(current.Version) != version) {
+	if !current.Completed || (current.Version != version && sight.MajorMinor(current.Version) != version) {
 		return "an upgrade to " + version + refusal(t)
 	}
 	if paused := t.PoolsWithWork(true); len(paused) > 0 {
@@ -83,13 +83,6 @@ func running(t *timeline.Timeline, u *timeline.Upgrade) string {
 		return ""
 	}
 	return ": " + text.List(names, 4)
-}
-
-// disconnected reports whether something that a verdict needs is not being watched.
-func disconnected(t *timeline.Timeline) bool {
-	return slices.ContainsFunc(t.Gaps, func(g timeline.Gap) bool {
-		return g.Closure == recording.Open && g.Kind != recording.KindPod
-	})
 }
 
 // awaitQuiet says which open upgrade window or new node's window has yet to

@@ -40,7 +40,7 @@ func (s *Session) Follow(ctx context.Context, goal Goal, show func(j *judge.Judg
 	for {
 		if last.due(time.Now(), s.log.Recording().Events, progress.outdated(s.recorder.Now())) {
 			j := decide()
-			if d.abandoned && disconnected(j.Timeline) {
+			if d.abandoned && j.Timeline.Sight.Disconnected() {
 				return Stop{Reason: d.reason}, nil
 			}
 			if d.awaited == "" && s.recorder.CatchUp(ctx) == nil {

@@ -72,7 +72,7 @@ func (p *progress) outdated(now time.Time) bool {
 func (p *progress) noteEnds(t *timeline.Timeline) {
 	p.ends = []time.Time{p.succeeded.Add(p.StartTimeout), p.overtime.began.Add(maxOvertime)}
 	if u := t.LastUpgrade(); u != nil {
-		p.ends = append(p.ends, u.Closes)
+		p.ends = append(p.ends, u.Closes, u.Closes.Add(timeline.ClearingTime))
 	}
 	for _, join := range t.Joins {
 		p.ends = append(p.ends, join.To)
@@ -92,13 +92,13 @@ func (p *progress) decide(j *judge.Judgement) decision {
 		p.overtime = overtime{}
 		return d
 	}
-	if d.abandoned && (!p.sawUpgrade(t) || disconnected(t)) {
+	if d.abandoned && (!p.sawUpgrade(t) || t.Sight.Disconnected()) {
 		return d
 	}
 	if awaited := p.overtime.awaited(j); awaited != "" {
 		return decision{awaited: awaited}
 	}
-	if disconnected(t) {
+	if t.Sight.Disconnected() {
 		return decision{awaited: awaitServer}
 	}
 	return d

@@ -7,6 +7,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 // maxOvertime bounds the wait for loose ends, whatever the policy and the
@@ -58,6 +59,10 @@ func excusableFindings(j *judge.Judgement, begunBy time.Time) []string {
 	var ends []string
 	for i := range j.Cases {
 		c := &j.Cases[i]
+		stillOpen := func(cause result.Cause) bool { return cause.Code == result.CauseStillOpen }
+		if c.Outcome == result.Inconclusive && slices.ContainsFunc(c.Causes, stillOpen) {
+			ends = append(ends, c.Operator+" ["+c.Rule+"] to clear in time to be exempt")
+		}
 		for k := range c.Findings {
 			if f := &c.Findings[k]; f.Awaited() && !f.From.After(begunBy) {
 				ends = append(ends, c.Operator+" ["+c.Rule+"] to clear in time to be excused")
@@ -78,7 +83,7 @@ func startingOperators(j *judge.Judgement, createdBy time.Time) []string {
 			continue
 		}
 		created := o.Births[len(o.Births)-1].From
-		judged := slices.ContainsFunc(t.Judged, func(s timeline.Span) bool { return !s.To.Before(created) })
+		judged := slices.ContainsFunc(t.Judged.Sure, func(s timeline.Span) bool { return !s.To.Before(created) })
 		overdue := t.To.Sub(created) > t.StartAllowance(j.Policy.Limit(o.Name))
 		if judged && !overdue && !created.After(createdBy) {
 			ends = append(ends, "new operator "+o.Name+" to become Available")

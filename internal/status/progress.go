@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 )
 
@@ -78,11 +78,11 @@ func operators(j *judge.Judgement) *Operators {
 	if u == nil {
 		return nil
 	}
-	all := Operators{Partial: t.Fidelity == recording.Changes}
+	all := Operators{Partial: !t.Sight.Shows(sight.WholeStatus)}
 	counted := []timeline.TurnState{timeline.Waiting, timeline.Running, timeline.Done}
 	if all.Partial && u.Completed.IsZero() {
 		counted = append(counted, timeline.Unshown)
-		if missesMachineConfig(t) {
+		if !t.Cluster.Hosted() && t.Operator(sight.MachineConfig) == nil {
 			all.Total++
 		}
 	}
@@ -108,24 +108,15 @@ func operators(j *judge.Judgement) *Operators {
 	return &all
 }
 
-// missesMachineConfig reports whether the cluster has that operator, and the input has no trace of it.
-func missesMachineConfig(t *timeline.Timeline) bool {
-	isMachineConfig := func(o *timeline.Operator) bool { return o.Name == timeline.MachineConfig }
-	return !isHosted(t) && !slices.ContainsFunc(t.Operators, isMachineConfig)
-}
-
-// isHosted reports whether the control plane is hosted, which leaves no machine-config and no pools.
-func isHosted(t *timeline.Timeline) bool { return t.Cluster.Topology == "External" }
-
 func running(t *timeline.Timeline, operator string, turn *timeline.Turn, limit time.Duration) Turn {
 	r := Turn{
 		Operator: operator, ShortestSeconds: turn.Shortest.Seconds(), LimitSeconds: limit.Seconds(),
-		StartUnseen: t.Fidelity == recording.Snapshot || turn.Earliest.Before(t.From) ||
-			turn.Blurred || turn.Unknown != "",
+		StartUnseen: !t.Sight.Shows(sight.Changes) || turn.Earliest.Before(t.From) ||
+			turn.Blurred || turn.Unbounded != nil,
 	}
 	if !turn.Upgrade.Undated || turn.Earliest.After(turn.Upgrade.Opened) {
 		longest := max(turn.Longest, turn.Shortest, t.To.Sub(turn.Earliest))
-		if t.Fidelity == recording.Snapshot {
+		if !t.Sight.Shows(sight.Changes) {
 			longest = max(longest, t.To.Sub(turn.Upgrade.Opened))
 		}
 		r.LongestSeconds = longest.Seconds()

@@ -10,6 +10,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -63,9 +64,9 @@ func Of(j *judge.Judgement) *Status {
 		Time:          t.To,
 		Phase:         PhaseOf(t),
 		Progress:      ProgressOf(j),
-		Obstacles:     t.InTheWay(),
+		Obstacles:     j.InTheWay(),
 		Unchecked:     unchecked(t),
-		Notes:         t.Notes,
+		Notes:         t.Sight.Notes,
 	}
 	if hops := upgrades(j); len(hops) > 0 {
 		last := len(hops) - 1
@@ -118,22 +119,22 @@ func upgrades(j *judge.Judgement) []result.Upgrade {
 func unchecked(t *timeline.Timeline) []Unchecked {
 	var all []Unchecked
 	check := func(kind recording.Kind, present bool) {
-		source := t.Sources[kind]
-		gap := t.OpenGap(kind)
+		watched, why := t.Sight.Watched(kind)
+		lost, cause := t.Sight.Lost(kind)
 		switch {
-		case gap != nil:
-			all = append(all, Unchecked{kind, "not seen since " + date(gap.From) + ": " + gap.Cause})
-		case source.Why != "" && !source.Present:
-			all = append(all, Unchecked{kind, source.Why})
-		case !present && !source.Present:
+		case !lost.IsZero():
+			all = append(all, Unchecked{kind, "not seen since " + date(lost) + ": " + cause})
+		case why != "" && !watched:
+			all = append(all, Unchecked{kind, why})
+		case !present && !watched:
 			all = append(all, Unchecked{kind, "not in the input"})
-		case t.Fidelity == recording.Changes:
+		case !t.Sight.Shows(sight.WholeStatus):
 			all = append(all, Unchecked{kind, "a log shows only those that changed"})
 		}
 	}
 	check(recording.KindClusterVersion, t.Version != nil)
 	check(recording.KindOperator, len(t.Operators) > 0)
-	if !isHosted(t) {
+	if !t.Cluster.Hosted() {
 		check(recording.KindPool, len(t.Pools) > 0)
 	}
 	check(recording.KindNode, len(t.Nodes) > 0)
@@ -145,7 +146,8 @@ func unchecked(t *timeline.Timeline) []Unchecked {
 	if PhaseOf(t) != Upgrading {
 		check(recording.KindBudget, false)
 	} else if draining {
-		check(recording.KindBudget, t.Fidelity == recording.Full && t.Sources[recording.KindPod].Present)
+		podsWatched, _ := t.Sight.Watched(recording.KindPod)
+		check(recording.KindBudget, podsWatched && t.Sight.Shows(sight.Changes))
 	}
 	return all
 }

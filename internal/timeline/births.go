@@ -1,11 +1,12 @@
 package timeline
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 // Newness says whether an operator that was created had been there before.
@@ -16,7 +17,7 @@ const (
 	New Newness = iota
 	// Recreated operators had been there, and were deleted.
 	Recreated
-	// PerhapsNew operators were created before anybody watched.
+	// PerhapsNew operators were created, or may have been, before anybody watched.
 	PerhapsNew
 )
 
@@ -25,69 +26,106 @@ const (
 type Birth struct {
 	Span
 	Newness Newness
+	// Undated is set if nothing but its behaviour says that it was created.
+	Undated bool
 	// Available says whether it got there, and Deleted whether it went first.
 	Available, Deleted bool
 }
 
-func (t *Timeline) births(h history[recording.Operator]) []Birth {
+func (t *Timeline) births(h sight.History[recording.Operator]) []Birth {
 	var births []Birth
 	starting, established := false, false
 	for i := range h {
-		r, before := &h[i], h.before(i)
-		created := r.state != nil && !r.initial && (before == nil || before.UID != r.state.UID)
-		if starting && (r.state == nil || created) {
+		r, before := &h[i], h.Before(i)
+		created := r.State != nil && !r.Initial && (before == nil || before.UID != r.State.UID)
+		if starting && (r.State == nil || created) {
 			last := &births[len(births)-1]
-			last.To, last.Deleted, starting = r.at, true, false
+			last.To, last.Deleted, starting = r.At, true, false
 		}
-		if r.state == nil {
+		if r.State == nil {
 			continue
 		}
-		if created || t.createdUnseen(r) || (i == 0 && t.mayPrecedeLog(h)) {
+		if created || i == 0 && t.createdUnseen(h) {
 			birth := Birth{Newness: New}
-			birth.From = r.date(r.state.Created)
-			fileEnds := cmp.Or(t.Sources[recording.KindOperator].FileEnds, t.To)
-			birth.To = later(birth.From, t.sight[recording.KindOperator].seenUntil(fileEnds))
+			birth.From = r.Date(r.State.Created)
+			birth.To = sight.Later(birth.From, sight.UnchangedUntil(t.Sight, recording.KindOperator, h, t.To))
 			if established {
 				birth.Newness = Recreated
-			} else if r.initial {
-				birth.Newness = PerhapsNew
+			} else if r.Initial || t.listedLate() {
+				birth.Newness, birth.Undated = PerhapsNew, r.Initial && r.State.Created.IsZero()
 			}
 			births, starting = append(births, birth), true
 		}
-		if starting && r.state.Available.Status == recording.True {
+		if starting && r.State.Available.Status == recording.True {
 			last := &births[len(births)-1]
-			last.To, last.Available, starting = later(last.From, r.date(r.state.Available.Since)), true, false
+			last.To, last.Available, starting = sight.Later(last.From, r.Date(r.State.Available.Since)), true, false
 		}
 		established = established || !starting
 	}
 	return births
 }
 
-// createdUnseen reports whether an operator of the first list was created in an
-// upgrade that had begun by then.
-func (t *Timeline) createdUnseen(r *revision[recording.Operator]) bool {
-	if !r.initial || len(t.Upgrades) == 0 {
-		return false
-	}
-	opened := t.Upgrades[0].Opened
-	return opened.Before(r.at) && r.state.Created.After(opened)
+// listedLate reports whether an upgrade had begun when the operators were first listed,
+// so that one which the list lacks may have been deleted in it.
+func (t *Timeline) listedLate() bool {
+	listed := t.Sight.Listed(recording.KindOperator)
+	return len(t.Upgrades) > 0 && t.Sight.Shows(sight.WholeStatus) && t.Upgrades[0].Opened.Before(listed)
 }
 
-// mayPrecedeLog reports whether an operator may have been created just before a log
-// that starts in mid-upgrade: it never shows a version, as a new one does not, and
-// its first word on Available comes within the time that starting takes.
-func (t *Timeline) mayPrecedeLog(h history[recording.Operator]) bool {
-	last := h.last()
-	if t.Fidelity != recording.Changes || len(t.Upgrades) == 0 || !t.Upgrades[0].Late {
+// createdUnseen reports whether an operator of the first list was created in an
+// upgrade that had begun by then.
+func (t *Timeline) createdUnseen(h sight.History[recording.Operator]) bool {
+	first := &h[0]
+	if !first.Initial || len(t.Upgrades) == 0 {
 		return false
 	}
-	if last == nil || len(last.Versions) > 0 {
-		return false
+	if t.Upgrades[0].Undated {
+		return t.startsUnavailable(h)
 	}
-	i := slices.IndexFunc(h, func(r revision[recording.Operator]) bool {
-		return r.state != nil && r.state.Available.Status != ""
+	opened := t.Upgrades[0].Opened
+	return opened.Before(first.At) && first.State.Created.After(opened)
+}
+
+// startsUnavailable reports whether a log has an operator behave like one that was just
+// created: it is unavailable at once, and no version of its changes in that upgrade.
+func (t *Timeline) startsUnavailable(h sight.History[recording.Operator]) bool {
+	u := t.Upgrades[0]
+	versioned := func(o *recording.Operator) bool { return len(o.Versions) > 0 }
+	unavailable := func(o *recording.Operator) bool { return sight.Unavailable.Has(o.Available.Status) }
+	return h.During(Span{From: t.From, To: t.From.Add(startGrace)}).Ever(unavailable) &&
+		!h.During(Span{From: t.From, To: u.End}).Ever(versioned)
+}
+
+// JudgedBirths are the operator's creations in time that may be judged, or so shortly
+// before that it could still be starting.
+func (t *Timeline) JudgedBirths(o *Operator) []Birth {
+	return slices.DeleteFunc(slices.Clone(o.Births), func(b Birth) bool {
+		return !t.Judged.Possible.Overlaps(Span{From: b.From, To: b.From.Add(min(b.Duration(), startGrace))})
 	})
-	return h[0].initial && i >= 0 && h[i].at.Sub(t.From) <= StartGrace
+}
+
+// StartingUp returns the time in which a new operator is exempt, since it has never
+// been Available. One that was recreated has no such grace.
+func (t *Timeline) StartingUp(o *Operator) sight.Set {
+	var starting sight.Set
+	for _, birth := range t.JudgedBirths(o) {
+		span := Span{From: birth.From, To: birth.To.Add(-1)}
+		if !birth.Available {
+			span.To = sight.Never
+			if i := slices.IndexFunc(o.Births, func(b Birth) bool { return b.Available && b.To.After(birth.From) }); i >= 0 {
+				span.To = o.Births[i].To.Add(-1)
+			}
+		}
+		switch birth.Newness {
+		case New:
+			starting = starting.Or(sight.Surely(span))
+		case PerhapsNew:
+			const words = "it may have been new, and not yet Available for the first time"
+			starting = starting.Or(sight.Possibly(sight.Because(result.CauseLateStart, words).During(span)))
+		case Recreated:
+		}
+	}
+	return starting
 }
 
 // Starting reports whether the operator was created, and has yet to become Available.
@@ -95,32 +133,32 @@ func (o *Operator) Starting() bool {
 	return o.Last != nil && len(o.Births) > 0 && !o.Births[len(o.Births)-1].Available
 }
 
-// StartGrace is how long an operator that no upgrade waits for may take to become Available.
-const StartGrace = 5 * time.Minute
+// startGrace is how long an operator that no upgrade waits for may take to become Available.
+const startGrace = 5 * time.Minute
 
 // StartAllowance is how long an operator with this time limit may take from its
 // creation to Available.
 func (t *Timeline) StartAllowance(limit time.Duration) time.Duration {
-	if t.versionBusy() {
+	if u := t.LastUpgrade(); u != nil && u.Completed.IsZero() {
 		return limit
 	}
-	return min(StartGrace, limit)
+	return min(startGrace, limit)
 }
 
 // Absences returns the stretches in which the operator was deleted after it had been there.
 func (t *Timeline) Absences(o *Operator) []Span {
 	var absences []Span
-	for i := range o.history {
-		r, before := &o.history[i], o.history.before(i)
-		gone := before != nil && (r.state == nil || r.state.UID != before.UID)
-		if !gone || o.diedStarting(r.at) {
+	for i := range o.History {
+		r, before := &o.History[i], o.History.Before(i)
+		gone := before != nil && (r.State == nil || r.State.UID != before.UID)
+		if !gone || o.diedStarting(r.At) {
 			continue
 		}
-		absence := Span{r.at, t.To}
-		if r.state != nil {
-			absence.To = r.at
-		} else if i+1 < len(o.history) {
-			absence.To = o.history[i+1].at
+		absence := Span{From: r.At, To: t.To}
+		if r.State != nil {
+			absence.To = r.At
+		} else if i+1 < len(o.History) {
+			absence.To = o.History[i+1].At
 		}
 		absences = append(absences, absence)
 	}

@@ -2,12 +2,12 @@ package timeline
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 
 	configv1 "github.com/openshift/api/config/v1"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -36,57 +36,38 @@ func overlay(base, over recording.Facts) recording.Facts {
 	}
 }
 
-func (f *folded) topology(overrides recording.Facts) string {
-	var stated string
-	if f.infrastructure != nil {
-		stated = f.infrastructure.ControlPlaneTopology
-	}
-	return cmp.Or(overrides.Topology, stated, f.facts.Topology)
-}
-
-func (t *Timeline) cluster(f *folded, overrides recording.Facts) Cluster {
-	census := t.census()
-	seen := recording.Facts{Nodes: census.peak(t.Span)}
+func (t *Timeline) cluster(nodes census) Cluster {
 	var c Cluster
-	if infra := f.infrastructure; infra != nil {
+	for _, facts := range t.Sight.Facts {
+		c.Stated = overlay(c.Stated, facts)
+	}
+	seen := recording.Facts{Nodes: nodes.peak(t.Span)}
+	if infra := t.Sight.Infrastructure; infra != nil {
 		seen.Topology, seen.Platform = infra.ControlPlaneTopology, infra.Platform
 		c.InfrastructureTopology = infra.InfrastructureTopology
 	}
-	c.Stated = overlay(f.facts, seen)
-	facts := overlay(c.Stated, overrides)
+	c.Stated = overlay(c.Stated, seen)
+	facts := overlay(c.Stated, t.Overrides)
 	c.Topology, c.Platform, c.Nodes = facts.Topology, facts.Platform, facts.Nodes
-	c.forcedRelease, c.release = MajorMinor(overrides.Release), MajorMinor(facts.Release)
+	c.forcedRelease, c.release = sight.MajorMinor(t.Overrides.Release), sight.MajorMinor(facts.Release)
 
 	for _, n := range t.Nodes {
-		for _, r := range n.history {
-			if r.state != nil && r.state.Architecture != "" && !slices.Contains(c.Architectures, r.state.Architecture) {
-				c.Architectures = append(c.Architectures, r.state.Architecture)
+		for _, r := range n.History {
+			if r.State != nil && r.State.Architecture != "" && !slices.Contains(c.Architectures, r.State.Architecture) {
+				c.Architectures = append(c.Architectures, r.State.Architecture)
 			}
 		}
 	}
 	slices.Sort(c.Architectures)
-	if overrides.Architecture != "" || (len(c.Architectures) == 0 && facts.Architecture != "") {
+	if t.Overrides.Architecture != "" || (len(c.Architectures) == 0 && facts.Architecture != "") {
 		c.Architectures = []string{facts.Architecture}
-	}
-	for _, u := range t.Upgrades {
-		u.PeakNodes = cmp.Or(overrides.Nodes, census.peak(Span{u.Opened, u.work[0].To}), f.facts.Nodes)
 	}
 	return c
 }
 
-var majorMinor = regexp.MustCompile(`^v?(\d+\.\d+)(?:$|[.+-])`)
-
-// MajorMinor returns "4.21" for "4.21.0-0.nightly-...", or "" for no version.
-func MajorMinor(version string) string {
-	if match := majorMinor.FindStringSubmatch(version); match != nil {
-		return match[1]
-	}
-	return ""
-}
-
 // ReleasesOf returns the upgrade's target as major.minor, or nothing if it is unknown.
 func (t *Timeline) ReleasesOf(u *Upgrade) []string {
-	return known(cmp.Or(t.Cluster.forcedRelease, MajorMinor(u.ToVersion), t.Cluster.release))
+	return known(cmp.Or(t.Cluster.forcedRelease, sight.MajorMinor(u.ToVersion), t.Cluster.release))
 }
 
 // Releases returns, as major.minor, the target of each upgrade whose window
@@ -94,7 +75,7 @@ func (t *Timeline) ReleasesOf(u *Upgrade) []string {
 func (t *Timeline) Releases(s Span) []string {
 	var releases []string
 	for _, u := range t.Upgrades {
-		if slices.ContainsFunc(u.Windows, s.Overlaps) {
+		if u.Windows.Overlaps(s) {
 			releases = append(releases, t.ReleasesOf(u)...)
 		}
 	}
@@ -102,8 +83,8 @@ func (t *Timeline) Releases(s Span) []string {
 		return slices.Compact(releases)
 	}
 	var running string
-	if cv := t.versions.at(s.From); cv != nil && len(cv.History) > 0 {
-		running = MajorMinor(cv.History[0].Version)
+	if cv := t.Sight.Versions.At(s.From); cv != nil && len(cv.History) > 0 {
+		running = sight.MajorMinor(cv.History[0].Version)
 	}
 	return known(cmp.Or(t.Cluster.forcedRelease, running, t.Cluster.release))
 }
@@ -115,16 +96,23 @@ func known(release string) []string {
 	return []string{release}
 }
 
-// AssumedTopology is the control-plane topology that the rules go by: the known
-// one, else an assumption from the number of nodes.
-func (c *Cluster) AssumedTopology() string {
-	switch {
-	case c.Topology != "":
-		return c.Topology
-	case c.Nodes == 1:
-		return string(configv1.SingleReplicaTopologyMode)
+// Hosted reports whether the control plane is known to be updated apart from the nodes,
+// which leaves no machine-config and no pools.
+func (c *Cluster) Hosted() bool { return c.Topology == string(configv1.ExternalTopologyMode) }
+
+// MayBeSingleNode reports whether nothing gives the topology, and the input has just one
+// node, or one in the control plane.
+func (t *Timeline) MayBeSingleNode() bool {
+	masters := 0
+	for _, n := range t.Nodes {
+		if n.ControlPlane {
+			masters++
+		}
 	}
-	return string(configv1.HighlyAvailableTopologyMode)
+	if pool := t.Sight.Pools["master"]; pool != nil {
+		masters = max(masters, sight.Machines(pool.Last()))
+	}
+	return t.Cluster.Topology == "" && (t.Cluster.Nodes == 1 || masters == 1)
 }
 
 // Summary returns what a result says of the cluster.
@@ -137,7 +125,7 @@ func (t *Timeline) Summary() result.Cluster {
 		Nodes:         t.Cluster.Nodes,
 	}
 	if t.Scope == recording.ScopeAll {
-		c.Releases = slices.Compact(append(t.Releases(Span{t.From, t.From}), c.Releases...))
+		c.Releases = slices.Compact(append(t.Releases(Span{From: t.From, To: t.From}), c.Releases...))
 	}
 	return c
 }

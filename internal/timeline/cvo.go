@@ -2,15 +2,19 @@ package timeline
 
 import (
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 )
 
 // mention is what the cluster-version operator said of one operator in a hop.
 type mention struct {
 	first time.Time
+	// undated is set if it may have said so well before first.
+	undated bool
 	// overdue is how long it said it had waited, at overdueAt.
 	overdue   time.Duration
 	overdueAt time.Time
@@ -22,11 +26,12 @@ var namesTarget = regexp.MustCompile(`^(?:Working towards|Unable to apply) (\d[^
 // left over from before it opened, or about another target, don't count.
 func (t *Timeline) mentions(u *Upgrade) map[string]mention {
 	mentions := map[string]mention{}
-	note := func(at time.Time, message string) {
+	note := func(r *sight.Revision[recording.ClusterVersion], message string) {
+		at := r.At
 		for name, waited := range cvomessage.Operators(message) {
 			m, known := mentions[name]
 			if !known {
-				m.first = at
+				m.first, m.undated = at, r.NotBefore.Before(at)
 			}
 			// A wait longer than the hop began under the target before it.
 			if m.overdue < waited && (!u.follows || waited <= at.Sub(u.Opened)) {
@@ -35,25 +40,52 @@ func (t *Timeline) mentions(u *Upgrade) map[string]mention {
 			mentions[name] = m
 		}
 	}
-	for i := u.hop.firstRevision; i < len(t.versions); i++ {
-		r, before := &t.versions[i], t.versions.before(i)
-		if r.state == nil {
+	for i := u.hop.firstRevision; i < len(t.Sight.Versions); i++ {
+		r, before := &t.Sight.Versions[i], t.Sight.Versions.Before(i)
+		if r.State == nil {
 			continue
 		}
-		if len(r.state.History) == 0 || !u.hop.is(r.state.History[0], len(r.state.History)) || r.state.History[0].Completed {
+		if len(r.State.History) == 0 || !u.hop.is(r.State.History[0], len(r.State.History)) || r.State.History[0].Completed {
 			break
 		}
 		if before == nil {
 			before = &recording.ClusterVersion{}
 		}
-		if c := r.state.Progressing; c.Status == recording.True && c.Message != before.Progressing.Message {
+		if c := r.State.Progressing; c.Status == recording.True && c.Message != before.Progressing.Message {
 			if target := namesTarget.FindStringSubmatch(c.Message); target == nil || target[1] == u.ToVersion {
-				note(r.at, c.Message)
+				note(r, c.Message)
 			}
 		}
-		if c := r.state.Failing; c.Reason == "SlowClusterOperator" && c.Message != before.Failing.Message {
-			note(r.at, c.Message)
+		if c := r.State.Failing; c.Reason == "SlowClusterOperator" && c.Message != before.Failing.Message {
+			note(r, c.Message)
 		}
 	}
 	return mentions
+}
+
+// wasAwaited reports whether the CVO is known to have been waiting for an operator at some time in s.
+func (t *Timeline) wasAwaited(o *Operator, s Span) bool {
+	seen := t.Sight.SeenUntil(recording.KindClusterVersion, t.To)
+	named := func(v *recording.ClusterVersion) bool { return names(v, o) }
+	return slices.ContainsFunc(t.Sight.Versions.Stretches(seen, named, nil),
+		func(awaited sight.Stretch[recording.ClusterVersion]) bool { return awaited.Overlaps(s) })
+}
+
+// wentOnFrom returns when the CVO was first seen at other work after an operator's
+// report, or Never. A log has too few of its messages to ask that of.
+func (t *Timeline) wentOnFrom(o *Operator, reported time.Time) time.Time {
+	if !t.Sight.Shows(sight.WholeStatus) {
+		return reported
+	}
+	for _, r := range t.Sight.Versions[t.Sight.Versions.Index(reported)+1:] {
+		if r.State != nil && !names(r.State, o) {
+			return r.At
+		}
+	}
+	return sight.Never
+}
+
+func names(v *recording.ClusterVersion, o *Operator) bool {
+	_, named := cvomessage.Operators(v.Progressing.Message)[o.Name]
+	return named
 }

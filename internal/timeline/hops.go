@@ -1,10 +1,12 @@
 package timeline
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 )
 
 // maxStatusLag is how long after its startedTime a history entry may plausibly
@@ -20,10 +22,9 @@ type hop struct {
 	// empty for the installation.
 	replaced []recording.HistoryEntry
 	// late hops began before the input, and over ones had completed by then.
-	late, over        bool
-	opened, completed time.Time
-	// published is when the entry appeared, if that was well after it opened.
-	published time.Time
+	late, over bool
+	opening    sight.Moment
+	completed  time.Time
 	// firstRevision is the index of the revision that brought the entry.
 	firstRevision int
 }
@@ -31,22 +32,26 @@ type hop struct {
 // hops returns the entry that was newest at first, and every one added since.
 func (t *Timeline) hops() []*hop {
 	var hops []*hop
-	for i := range t.versions {
-		r := &t.versions[i]
-		if r.state == nil || len(r.state.History) == 0 {
+	for i := range t.Sight.Versions {
+		r := &t.Sight.Versions[i]
+		if r.State == nil || len(r.State.History) == 0 {
 			continue
 		}
-		entries := r.state.History
-		fresh := t.entriesSinceStart(entries, r)
+		entries := r.State.History
+		fresh := t.entriesSinceStart(entries, r.At)
 		if i > 0 {
 			fresh = unknownEntries(hops, entries, r)
 		}
 		for k := fresh - 1; k >= 0; k-- {
-			h := &hop{depth: len(entries) - k, replaced: replaced(entries[k+1:]), late: i == 0 && k == fresh-1, firstRevision: i}
-			h.over = h.late && entries[k].Completed && (!r.at.After(t.From) || !entries[k].Ended.After(t.From))
-			h.opened, h.published = t.opening(i, entries[k].Started)
+			h := &hop{depth: len(entries) - k, replaced: sight.HopOf(entries[k:]).Replaced, firstRevision: i}
+			undated := entries[k].Started.IsZero() && r.Inferred && !r.NotBefore.After(t.From)
+			h.late = i == 0 && k == fresh-1 || undated
+			h.over = h.late && entries[k].Completed && (!r.At.After(t.From) || !entries[k].Ended.After(t.From))
+			h.opening = t.opening(i, entries[k].Started)
 			if len(hops) > 0 {
-				h.opened = later(h.opened, hops[len(hops)-1].opened)
+				previous := hops[len(hops)-1].opening.Earliest
+				h.opening.Earliest = sight.Later(h.opening.Earliest, previous)
+				h.opening.Latest = sight.Later(h.opening.Latest, previous)
 			}
 			h.update(entries[k], r)
 			hops = append(hops, h)
@@ -57,16 +62,16 @@ func (t *Timeline) hops() []*hop {
 
 // entriesSinceStart counts the entry that was newest when the input began, and
 // those that were added before a late first list.
-func (t *Timeline) entriesSinceStart(entries []recording.HistoryEntry, listed *revision[recording.ClusterVersion]) int {
+func (t *Timeline) entriesSinceStart(entries []recording.HistoryEntry, listed time.Time) int {
 	count := 1
-	for listed.at.After(t.From) && count < len(entries) && entries[count-1].Started.After(t.From) {
+	for listed.After(t.From) && count < len(entries) && entries[count-1].Started.After(t.From) {
 		count++
 	}
 	return count
 }
 
 // unknownEntries counts the entries above the newest known one, and updates that one.
-func unknownEntries(hops []*hop, entries []recording.HistoryEntry, r *revision[recording.ClusterVersion]) int {
+func unknownEntries(hops []*hop, entries []recording.HistoryEntry, r *sight.Revision[recording.ClusterVersion]) int {
 	for k, entry := range entries {
 		for _, h := range slices.Backward(hops) {
 			if h.is(entry, len(entries)-k) {
@@ -89,41 +94,30 @@ func unknownEntries(hops []*hop, entries []recording.HistoryEntry, r *revision[r
 // oldest entries are pruned from a long history.
 func (h *hop) is(entry recording.HistoryEntry, depth int) bool {
 	agree := func(a, b string) bool { return a == b || a == "" || b == "" }
+	sameStart := !entry.Started.IsZero() && h.entry.Started.Equal(entry.Started)
 	return agree(h.entry.Version, entry.Version) && agree(h.entry.Image, entry.Image) &&
-		(h.entry.Started.Equal(entry.Started) || (h.depth == depth && entry.Version == h.entry.Version))
+		(sameStart || h.depth == depth && (entry.Version == h.entry.Version || entry.Started.IsZero()))
 }
 
-func (h *hop) update(entry recording.HistoryEntry, r *revision[recording.ClusterVersion]) {
+func (h *hop) update(entry recording.HistoryEntry, r *sight.Revision[recording.ClusterVersion]) {
 	h.entry = entry
 	if entry.Completed && h.completed.IsZero() {
-		h.completed = later(h.opened, r.date(entry.Ended))
+		h.completed = sight.Later(h.opening.Latest, r.Date(entry.Ended))
 	}
-}
-
-func replaced(older []recording.HistoryEntry) []recording.HistoryEntry {
-	for i, entry := range older {
-		if entry.Completed {
-			return older[:i+1]
-		}
-	}
-	return nil
 }
 
 // opening dates an entry that revision i brought. startedTime has whole seconds
 // and another clock, so having seen the entry appear is worth more. If it appeared
 // a little late, either the clocks differ or it was published late: then the
 // upgrade opened at some time between the two.
-func (t *Timeline) opening(i int, started time.Time) (opened, published time.Time) {
-	r := &t.versions[i]
-	if started.IsZero() {
-		return r.at, time.Time{}
+func (t *Timeline) opening(i int, started time.Time) sight.Moment {
+	r := &t.Sight.Versions[i]
+	lag := r.At.Sub(started)
+	switch {
+	case started.IsZero():
+		return sight.Moment{Earliest: cmp.Or(r.NotBefore, r.At), Latest: r.At}
+	case i > 0 && r.NotBefore.Equal(r.At) && lag > sight.RaceWindow && lag <= maxStatusLag:
+		return sight.Moment{Earliest: sight.Later(started, t.Sight.Versions[i-1].At), Latest: r.At}
 	}
-	if i == 0 {
-		return earlier(started, r.at), time.Time{}
-	}
-	lag := r.at.Sub(started)
-	if r.notBefore.Equal(r.at) && lag > raceWindow && lag <= maxStatusLag {
-		return later(started, t.versions[i-1].at), r.at
-	}
-	return r.date(started), time.Time{}
+	return sight.Exactly(r.Date(started))
 }

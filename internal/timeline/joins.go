@@ -5,10 +5,9 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
-
-// nodeHeartbeat is the longest that a kubelet leaves its Node unwritten, with a margin.
-const nodeHeartbeat = 6 * time.Minute
 
 // Join is the window that a new worker opens: from its creation until it has
 // been Ready for the settling time. It may end beyond the recording.
@@ -23,11 +22,11 @@ type Join struct {
 func (t *Timeline) joins() []Join {
 	var joins []Join
 	for _, n := range t.Nodes {
-		for i := range n.history {
-			if !t.isNew(n.history, i) {
+		for i := range n.History {
+			if !t.isNew(n.History, i) {
 				continue
 			}
-			join, worker := t.newJoin(n.Name, n.history[i:])
+			join, worker := t.newJoin(n.Name, n.History[i:])
 			if worker && !t.Installed.IsZero() && !join.From.Before(t.Installed) {
 				joins = append(joins, join)
 			}
@@ -39,90 +38,80 @@ func (t *Timeline) joins() []Join {
 
 // newJoin follows the node that life begins with. A role label can come after
 // the node, so its whole life says whether it is a worker.
-func (t *Timeline) newJoin(name string, life history[recording.Node]) (join Join, worker bool) {
-	created := life[0].date(life[0].state.Created)
-	join = Join{Span: Span{created, created.Add(t.opts.JoinMax)}, Node: name, sureUntil: created.Add(t.opts.JoinMax)}
-	settle := func(r *revision[recording.Node], at time.Time) {
-		join.To = earlier(join.To, later(at, created).Add(t.opts.JoinSettle))
-		if r.inferred || r.initial {
-			at = r.notBefore
-		}
-		join.sureUntil = earlier(join.sureUntil, later(at, created).Add(t.opts.JoinSettle))
+func (t *Timeline) newJoin(name string, life sight.History[recording.Node]) (join Join, worker bool) {
+	created := life[0].Date(life[0].State.Created)
+	join = Join{Span: Span{From: created, To: created.Add(t.JoinMax)}, Node: name, sureUntil: created.Add(t.JoinMax)}
+	settle := func(at time.Time) {
+		join.To = sight.Earlier(join.To, sight.Later(at, created).Add(t.JoinSettle))
+		join.sureUntil = sight.Earlier(join.sureUntil, join.To)
 	}
 	for i := range life {
 		r := &life[i]
-		if r.state == nil || r.state.UID != life[0].state.UID {
-			settle(r, r.at)
+		if r.Inferred || r.Initial { // It may have been Ready at any time that was not seen.
+			join.sureUntil = sight.Earlier(join.sureUntil, sight.Later(r.NotBefore, created).Add(t.JoinSettle))
+		}
+		if r.State == nil || r.State.UID != life[0].State.UID {
+			settle(r.At)
 			return join, true
 		}
-		if r.state.ControlPlane {
+		if r.State.ControlPlane {
 			return join, false
 		}
-		if r.state.Ready.Status == recording.True {
-			settle(r, r.date(r.state.Ready.Since))
+		if r.State.Ready.Status == recording.True {
+			settle(r.Date(r.State.Ready.Since))
 		}
 	}
-	if gap := t.OpenGap(recording.KindNode); gap != nil {
-		join.sureUntil = earlier(join.sureUntil, later(gap.From, created).Add(t.opts.JoinSettle))
+	if lost, _ := t.Sight.Lost(recording.KindNode); !lost.IsZero() {
+		join.sureUntil = sight.Earlier(join.sureUntil, sight.Later(lost, created).Add(t.JoinSettle))
 	}
 	return join, true
 }
 
-// JoinWindows returns the stretches in which a worker was joining. A log that has
-// no nodes never could have, so it is not taken to have missed them.
-func (t *Timeline) JoinWindows() Bounds {
-	var windows Bounds
+// joining returns the time in which a worker was joining. A log that has no list of
+// nodes never could have, so it is not taken to have missed any.
+func (t *Timeline) joining() sight.Set {
+	if !t.Sight.Shows(sight.NodeList) && !t.Sight.Shows(sight.WholeStatus) {
+		return sight.Set{}
+	}
+	var sure []Span
+	possible := slices.Concat(t.earlierJoins(), t.unseenJoins(), t.Sight.NodesUncounted().Possible)
 	for _, join := range t.Joins {
-		windows.Widest = append(windows.Widest, join.Span)
-		windows.Sure = append(windows.Sure, Span{join.From, join.sureUntil})
+		sure, possible = append(sure, Span{From: join.From, To: join.sureUntil}), append(possible, join.Span)
 	}
-	windows.Widest = append(windows.Widest, t.earlierJoins()...)
-	nodes := t.sight[recording.KindNode]
-	windows.Widest = append(windows.Widest, spansOf(nodes.blind)...)
-	if !nodes.listed.IsZero() || t.Fidelity != recording.Full {
-		windows.Widest = append(windows.Widest, t.unseenJoins()...)
-		// With no pool to count them, the nodes' file can't be trusted past its end.
-		ends := t.Sources[recording.KindNode].FileEnds
-		if len(t.Pools) == 0 && !ends.IsZero() && t.To.Sub(ends) > nodeHeartbeat {
-			windows.Widest = append(windows.Widest, Span{ends, t.To})
-		}
-		return windows
+	const words = "it is not known whether a node was joining"
+	why := sight.Because(result.CauseGap, words)
+	if len(t.Nodes) == 0 {
+		why.Code = result.CauseNotWatched
 	}
-	// With no nodes to be seen, the pools' counts still say when none was added.
-	pools := t.sight[recording.KindPool]
-	if pools.listed.IsZero() {
-		windows.Widest = append(windows.Widest, t.Span)
+	var doubts []sight.Cause
+	for _, span := range sight.Union(possible...).Minus(sight.Union(sure...)) {
+		doubts = append(doubts, why.During(span))
 	}
-	unsure := slices.Concat(t.poolGrowth(), pools.blurred)
-	if slices.ContainsFunc(t.Pools, func(p *Pool) bool { return hasWork(p.history.at(t.From)) }) {
-		unsure = append(unsure, Span{t.From, t.From}) // Its work may be a node that is joining.
-	}
-	for _, span := range unsure {
-		windows.Widest = append(windows.Widest, Span{span.From.Add(-poolLag), span.To.Add(t.opts.JoinMax)})
-	}
-	return windows
+	return sight.Surely(sure...).Or(sight.Possibly(doubts...))
 }
 
-// unseenJoins returns where a node may have come and gone while nodes were not
-// watched, which only its pool's count shows.
+// unseenJoins returns where a node may have joined while nodes were not watched. The
+// pools' counts, where those were, say when none did.
 func (t *Timeline) unseenJoins() []Span {
-	breaks := []Span{{t.From, t.sight[recording.KindNode].listed}}
-	for _, gap := range t.Gaps {
-		if gap.Kind == recording.KindNode && gap.Closure != recording.Resumed {
-			breaks = append(breaks, gap.Span)
+	windows := slices.Clone(t.Sight.Unseen(recording.KindNode).Sure)
+	breaks, grown := t.Sight.Interrupted(recording.KindNode).Possible, t.Sight.PoolGrowth()
+	if len(t.Nodes) == 0 {
+		if len(t.Pools) == 0 {
+			return []Span{t.Span}
+		}
+		breaks, grown = sight.Spans{t.Span}, append(grown, t.Sight.Unseen(recording.KindPool).Possible...)
+		if slices.ContainsFunc(t.Pools, func(p *Pool) bool { return sight.HasWork(p.History.At(t.From)) }) {
+			grown = append(grown, sight.At(t.From)) // Its work may be a node that is joining.
 		}
 	}
-	var windows []Span
-	for _, grew := range t.poolGrowth() {
-		created := Span{grew.From.Add(-poolLag), grew.To}
+	for _, grew := range grown {
+		created := Span{From: grew.From.Add(-sight.PoolLag), To: grew.To}
 		if slices.ContainsFunc(t.Joins, func(j Join) bool { return created.Contains(j.From) }) {
 			continue
 		}
-		for _, unseen := range breaks {
-			if unseen.Duration() > 0 && unseen.Overlaps(created) {
-				settled := earlier(unseen.To.Add(t.opts.JoinSettle), grew.To.Add(t.opts.JoinMax))
-				windows = append(windows, Span{created.From, settled})
-			}
+		for _, unseen := range breaks.Overlapping(created) {
+			settled := sight.Earlier(unseen.To.Add(t.JoinSettle), grew.To.Add(t.JoinMax))
+			windows = append(windows, Span{From: created.From, To: settled})
 		}
 	}
 	return windows
@@ -133,23 +122,24 @@ func (t *Timeline) unseenJoins() []Span {
 func (t *Timeline) earlierJoins() []Span {
 	var windows []Span
 	for _, n := range t.Nodes {
-		first := &n.history[0]
-		if !first.initial || t.isNew(n.history, 0) || first.state.Created.IsZero() {
+		first := &n.History[0]
+		if !first.Initial || t.isNew(n.History, 0) {
 			continue
 		}
-		ready := first.state.Ready
-		if ready.Status == recording.True && ready.Since.Sub(first.state.Created) <= listDelay {
+		ready := first.State.Ready
+		atOnce := first.State.Created.IsZero() || ready.Since.Sub(first.State.Created) <= sight.ListDelay
+		if !t.NotReady(first.State) && atOnce {
 			continue
 		}
-		if join, worker := t.newJoin(n.Name, n.history); worker && join.To.After(t.From) {
-			windows = append(windows, Span{t.From, join.To})
+		if join, worker := t.newJoin(n.Name, n.History); worker && join.To.After(t.From) {
+			windows = append(windows, Span{From: t.From, To: join.To})
 		}
 	}
 	return windows
 }
 
-// Joining returns a join that had not settled at the end, or nil.
-func (t *Timeline) Joining() *Join {
+// UnsettledJoin returns a join that had not settled at the end, or nil.
+func (t *Timeline) UnsettledJoin() *Join {
 	for i := range t.Joins {
 		if t.Joins[i].To.After(t.To) {
 			return &t.Joins[i]

@@ -1,10 +1,9 @@
 package timeline
 
 import (
-	"slices"
-
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -14,7 +13,7 @@ func (t *Timeline) KindOf(u *Upgrade) result.UpgradeKind {
 	if u.ToVersion == "" {
 		return ""
 	}
-	if u.sameVersion() {
+	if u.SameVersion() {
 		if t.goesMultiArch(u) {
 			return result.MultiArch
 		}
@@ -33,14 +32,14 @@ func (t *Timeline) KindOf(u *Upgrade) result.UpgradeKind {
 // goesMultiArch takes a new image of the same version for a move to multi-arch, which
 // is the only such update that is offered, unless the cluster says otherwise.
 func (t *Timeline) goesMultiArch(u *Upgrade) bool {
-	isMulti := func(v *clusterVersion) bool {
-		return v != nil && (v.MultiArch || cvomessage.Architecture(v.ReleaseAccepted.Message) == "Multi")
+	isMulti := func(v *recording.ClusterVersion) bool {
+		return v.MultiArch || cvomessage.Architecture(v.ReleaseAccepted.Message) == "Multi"
 	}
-	first, end := u.hop.firstRevision, t.versions.index(u.end)+1
-	during := t.versions[first:max(first+1, end)]
-	if slices.ContainsFunc(during, func(r revision[clusterVersion]) bool { return isMulti(r.state) }) {
+	first, end := u.hop.firstRevision, t.Sight.Versions.Index(u.End)+1
+	during := t.Sight.Versions[first:max(first+1, end)]
+	if during.Ever(isMulti) {
 		return true
 	}
-	last := during[len(during)-1].state
+	last := during.Last()
 	return last != nil && cvomessage.Architecture(last.ReleaseAccepted.Message) == ""
 }

@@ -7,10 +7,8 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 )
-
-// ownVersion is the entry of status.versions that names an operator's release.
-const ownVersion = "operator"
 
 // Operator is one ClusterOperator's part of the timeline.
 type Operator struct {
@@ -31,7 +29,7 @@ type Operator struct {
 	// Namespaces lists every namespace that it ever claimed, sorted.
 	Namespaces []string
 
-	history history[recording.Operator]
+	History sight.History[recording.Operator]
 }
 
 // longHistory is the number of revisions that is worth a goroutine.
@@ -39,11 +37,12 @@ const longHistory = 1000
 
 // operators builds long histories side by side: most events are operators', and
 // none's history depends on another's.
-func (t *Timeline) operators(histories map[string]history[recording.Operator], releases map[string]bool) []*Operator {
+func (t *Timeline) operators() []*Operator {
+	histories, releases := t.Sight.Operators, t.Sight.Releases()
 	operators := make([]*Operator, len(histories))
 	var building sync.WaitGroup
 	for i, name := range slices.Sorted(maps.Keys(histories)) {
-		build := func() { operators[i] = t.newOperator(name, histories[name], releases, t.opts.Stages) }
+		build := func() { operators[i] = t.newOperator(name, histories[name], releases) }
 		if len(histories[name]) < longHistory {
 			build()
 		} else {
@@ -54,96 +53,48 @@ func (t *Timeline) operators(histories map[string]history[recording.Operator], r
 	return operators
 }
 
-func (t *Timeline) newOperator(
-	name string, h history[recording.Operator], releases map[string]bool, stages [][]string,
-) *Operator {
-	o := &Operator{
-		Name:        name,
-		Stage:       stageOf(name, stages),
-		Available:   t.track(h, available),
-		Degraded:    t.track(h, degraded),
-		Progressing: t.track(h, progressing),
-		Births:      t.births(h),
-		Last:        h.last(),
-		history:     h,
-	}
+func (t *Timeline) newOperator(name string, h sight.History[recording.Operator], releases map[string]bool) *Operator {
+	o := &Operator{Name: name, Stage: t.stageOf(name), Births: t.births(h), Last: h.Last(), History: h}
 	versioned := false
 	for i := range h {
 		r := &h[i]
-		if r.state == nil {
+		if r.State == nil {
 			continue
 		}
-		if before := h.before(i); before == nil || !slices.Equal(before.Namespaces, r.state.Namespaces) {
-			o.Namespaces = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.Namespaces, r.state.Namespaces))))
+		if before := h.Before(i); before == nil || !slices.Equal(before.Namespaces, r.State.Namespaces) {
+			o.Namespaces = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.Namespaces, r.State.Namespaces))))
 		}
-		version := r.state.Version(ownVersion)
+		version := r.State.Version(sight.OwnVersion)
 		versioned = versioned || version != ""
-		o.Payload = o.Payload || r.state.Payload || releases[version]
+		o.Payload = o.Payload || r.State.Payload || releases[version]
 	}
 	// A log shows no annotations, and no version until it changes. An operator that
 	// came and went is a test's.
-	passing := len(o.Births) > 0 && o.Last == nil && !o.history[0].initial
-	o.Payload = o.Payload || (t.Fidelity == recording.Changes && !versioned && !passing)
+	passing := len(o.Births) > 0 && o.Last == nil && !o.History[0].Initial
+	o.Payload = o.Payload || (!t.Sight.Shows(sight.WholeStatus) && !versioned && !passing)
+	o.Available = t.track(o, sight.Unavailable)
+	o.Degraded = t.track(o, sight.Degraded)
+	o.Progressing = t.track(o, sight.Progressing)
 	return o
 }
 
-func stageOf(name string, stages [][]string) int {
-	stage := len(stages)
-	for i, names := range stages {
-		if slices.Contains(names, name) {
-			return i
-		}
-		if slices.Contains(names, "*") {
-			stage = i
-		}
+// Operator returns the operator of that name, or nil.
+func (t *Timeline) Operator(name string) *Operator {
+	if i := slices.IndexFunc(t.Operators, func(o *Operator) bool { return o.Name == name }); i >= 0 {
+		return t.Operators[i]
 	}
-	return stage
+	return nil
 }
 
-func (t *Timeline) releasesInHistory() map[string]bool {
-	releases := map[string]bool{}
-	var seen []recording.HistoryEntry
-	for _, r := range t.versions {
-		if r.state == nil || slices.Equal(r.state.History, seen) {
-			continue
-		}
-		seen = r.state.History
-		for _, entry := range seen {
-			if entry.Version != "" {
-				releases[entry.Version] = true
-			}
-		}
-	}
-	return releases
-}
-
-// Rollouts returns the stretches of the operator's own rollouts.
-func (o *Operator) Rollouts() Bounds {
-	var rollouts Bounds
-	for _, turn := range o.Turns {
-		if turn.State != Waiting && !turn.leftover {
-			rollouts.Widest = append(rollouts.Widest, turn.Rollout)
-			rollouts.Sure = append(rollouts.Sure, turn.SureRollout)
-		}
-	}
-	return rollouts
-}
+// OperatorNames returns those of all the operators, in order.
+func (t *Timeline) OperatorNames() []string { return slices.Sorted(maps.Keys(t.Sight.Operators)) }
 
 // OwnVersion is the release that the operator last reported, or "".
 func (o *Operator) OwnVersion() string {
 	if o.Last == nil {
 		return ""
 	}
-	return o.Last.Version(ownVersion)
-}
-
-// SpansWhere returns the stretches in which the operator's state satisfied holds.
-func (t *Timeline) SpansWhere(o *Operator, holds func(*recording.Operator) bool) []Span {
-	spans := o.history.spansWhere(t.To, holds)
-	if first := &o.history[0]; first.initial && holds(first.state) {
-		spans[0].From = t.From
-	}
-	return spans
+	return o.Last.Version(sight.OwnVersion)
 }
 
 // TurnIn returns the operator's turn in an upgrade, or nil.
@@ -163,14 +114,14 @@ type VersionChange struct {
 // VersionChanges returns the operator's first versions and every change, in order.
 func (o *Operator) VersionChanges() []VersionChange {
 	var changes []VersionChange
-	for i, r := range o.history {
-		if r.state == nil {
+	for i, r := range o.History {
+		if r.State == nil {
 			continue
 		}
-		before := o.history.before(i)
-		for _, v := range r.state.Versions {
+		before := o.History.Before(i)
+		for _, v := range r.State.Versions {
 			if before == nil || before.Version(v.Name) != v.Version {
-				changes = append(changes, VersionChange{v, r.at})
+				changes = append(changes, VersionChange{v, r.At})
 			}
 		}
 	}
@@ -179,19 +130,28 @@ func (o *Operator) VersionChanges() []VersionChange {
 
 // changedRelease reports whether a payload operator went from one release to another.
 func (o *Operator) changedRelease() bool {
-	first := o.history[0].state
+	first := o.History[0].State
 	if !o.Payload || first == nil {
 		return false
 	}
-	from := first.Version(ownVersion)
+	from := first.Version(sight.OwnVersion)
 	return from != "" && o.OwnVersion() != "" && from != o.OwnVersion()
 }
 
-// MayHaveCondition is false if operators were seen with all their conditions, and none ever had this type.
-func (t *Timeline) MayHaveCondition(condition string) bool {
-	mayHave := func(r revision[recording.Operator]) bool {
-		return r.state != nil && (!r.state.AllConditions || r.state.Condition(condition).Status != "")
+// ConditionTypes returns those that any operator had besides the three that all have,
+// sorted. Whole is false if the input may have left some out.
+func (t *Timeline) ConditionTypes() (types []string, whole bool) {
+	seen, whole := map[string]bool{}, len(t.Operators) > 0
+	for _, o := range t.Operators {
+		for _, r := range o.History {
+			if r.State == nil {
+				continue
+			}
+			whole = whole && r.State.AllConditions
+			for _, c := range r.State.Conditions {
+				seen[c.Type] = true
+			}
+		}
 	}
-	return len(t.Operators) == 0 ||
-		slices.ContainsFunc(t.Operators, func(o *Operator) bool { return slices.ContainsFunc(o.history, mayHave) })
+	return slices.Sorted(maps.Keys(seen)), whole
 }

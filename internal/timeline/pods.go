@@ -3,9 +3,9 @@ package timeline
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 )
 
 // PodTrouble is one stretch of one kind of trouble in one pod.
@@ -28,34 +28,18 @@ type PodTrouble struct {
 type podKey struct{ namespace, name string }
 
 // podFolder turns pod events into troubles.
-type podFolder struct {
-	troubles  map[podKey][]PodTrouble
-	unwatched map[string]string
-}
+type podFolder map[podKey][]PodTrouble
 
-func (f *podFolder) addSource(s *recording.Source) {
-	if f.unwatched == nil {
-		f.unwatched = map[string]string{}
-	}
-	delete(f.unwatched, s.Namespace)
-	if !s.Present {
-		f.unwatched[s.Namespace] = s.Why
-	}
-}
-
-func (f *podFolder) add(e *recording.Event, at time.Time) {
-	if f.troubles == nil {
-		f.troubles = map[podKey][]PodTrouble{}
-	}
-	pod, key := e.Pod, podKey{e.Pod.Namespace, e.Pod.Name}
-	troubles := f.troubles[key]
+func (f podFolder) add(e *recording.Event) {
+	pod, key, at := e.Pod, podKey{e.Pod.Namespace, e.Pod.Name}, e.Time
+	troubles := f[key]
 	for i := range troubles {
 		if troubles[i].Open {
 			troubles[i].Open, troubles[i].To = false, at
 		}
 	}
 	for _, now := range pod.Troubles {
-		span := Span{earlier(cmp.Or(now.Since, at), at), earlier(cmp.Or(now.Until, at), at)}
+		span := Span{From: sight.Earlier(cmp.Or(now.Since, at), at), To: sight.Earlier(cmp.Or(now.Until, at), at)}
 		// It goes on with a stretch that reaches its beginning, or this event.
 		same := func(old PodTrouble) bool {
 			return old.uid == pod.UID && old.Kind == now.Kind && old.Container == now.Container && !old.To.Before(span.From)
@@ -64,12 +48,12 @@ func (f *podFolder) add(e *recording.Event, at time.Time) {
 		if i < 0 {
 			i, troubles = len(troubles), append(troubles, PodTrouble{})
 		} else {
-			span.From = earlier(span.From, troubles[i].From)
+			span.From = sight.Earlier(span.From, troubles[i].From)
 			// It takes in the later stretches of the same trouble.
 			troubles = append(troubles[:i+1], slices.DeleteFunc(troubles[i+1:], same)...)
 		}
 		troubles[i] = PodTrouble{
-			Span:            Span{span.From, later(span.From, span.To)},
+			Span:            Span{From: span.From, To: sight.Later(span.From, span.To)},
 			Namespace:       pod.Namespace,
 			Pod:             pod.Name,
 			Node:            pod.Node,
@@ -83,15 +67,19 @@ func (f *podFolder) add(e *recording.Event, at time.Time) {
 			uid:             pod.UID,
 		}
 	}
-	f.troubles[key] = troubles
+	f[key] = troubles
 }
 
-func (f *podFolder) finish(end time.Time) []PodTrouble {
+func podTroubles(m *sight.Map) []PodTrouble {
+	f := podFolder{}
+	for i := range m.Pods {
+		f.add(&m.Pods[i])
+	}
 	var all []PodTrouble
-	for _, troubles := range f.troubles {
+	for _, troubles := range f {
 		for _, trouble := range troubles {
 			if trouble.Open {
-				trouble.To = end
+				trouble.To = m.To
 			}
 			all = append(all, trouble)
 		}

@@ -5,32 +5,62 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 )
 
 // Last returns the pool's final state, or nil if it is deleted.
-func (p *Pool) Last() *recording.Pool { return p.history.last() }
+func (p *Pool) Last() *recording.Pool { return p.History.Last() }
 
 // Last returns the node's final state, or nil if it is deleted.
-func (n *Node) Last() *recording.Node { return n.history.last() }
+func (n *Node) Last() *recording.Node { return n.History.Last() }
 
 // AwaitsUpgrade reports whether the upgrade under way has yet to give the pool its work.
 // Until it does, the pool counts its machines as updated: to the old release.
 func (t *Timeline) AwaitsUpgrade(p *Pool) bool {
-	u, last := t.underWay(), p.Last()
-	if u == nil || !u.Completed.IsZero() || last == nil || hasWork(last) {
+	u, last := t.UnderWay(), p.Last()
+	if u == nil || !u.Completed.IsZero() || last == nil || sight.HasWork(last) {
 		return false
 	}
-	tooEarly := slices.ContainsFunc(t.Operators, func(o *Operator) bool {
-		turn := o.TurnIn(u)
-		return o.Name == MachineConfig && turn != nil && turn.State == Waiting
-	})
-	soFar := Span{u.Opened, t.To}
-	first, _ := p.history.during(soFar)
-	worked := slices.ContainsFunc(p.history[first:], func(r revision[recording.Pool]) bool {
-		workedUnseen := r.initial && r.state.Updated.Status == recording.True && soFar.Contains(r.state.Updated.Since)
-		return hasWork(r.state) || workedUnseen
+	tooEarly := t.Queued(sight.MachineConfig, u)
+	soFar := Span{From: u.Opened, To: t.To}
+	worked := slices.ContainsFunc(p.History.During(soFar), func(r sight.Revision[recording.Pool]) bool {
+		workedUnseen := r.Initial && r.State.Updated.Status == recording.True && soFar.Contains(r.State.Updated.Since)
+		return sight.HasWork(r.State) || workedUnseen
 	})
 	return tooEarly || !worked
+}
+
+// Queued reports whether an operator's turn has yet to come.
+func (t *Timeline) Queued(operator string, u *Upgrade) bool {
+	o := t.Operator(operator)
+	return o != nil && o.TurnIn(u) != nil && o.TurnIn(u).State == Waiting
+}
+
+// AwaitedOperators returns those whose turn had come and that were not done. A log can
+// hide the end of a turn, so there it takes a sign of work as well.
+func (t *Timeline) AwaitedOperators(u *Upgrade) []*Operator {
+	if !u.Completed.IsZero() {
+		return nil
+	}
+	var mentioned map[string]time.Duration
+	if t.Version != nil {
+		mentioned = cvomessage.Operators(t.Version.Progressing.Message)
+	}
+	var operators []*Operator
+	for _, o := range t.Operators {
+		turn := o.TurnIn(u)
+		if turn == nil || o.Last == nil {
+			continue
+		}
+		_, named := mentioned[o.Name]
+		atWork := named || !turn.Latest.IsZero() || o.Last.Progressing.Status == recording.True
+		running := turn.State == Running && (atWork || t.Sight.Shows(sight.WholeStatus) && !turn.Blurred)
+		if running || named && (turn.State == Invisible || turn.State == Unshown) {
+			operators = append(operators, o)
+		}
+	}
+	return operators
 }
 
 // NodeStep is the part of its update that a node is in.
@@ -47,11 +77,11 @@ const (
 
 func stepOf(n *recording.Node) NodeStep {
 	switch {
-	case n == nil || !isUpdating(n):
+	case n == nil || !sight.IsUpdating(n):
 		return ""
 	case n.Draining:
 		return StepDraining
-	case n.Ready.Status != recording.True:
+	case n.Ready.Status != recording.True && n.Ready.Status != "":
 		return StepRebooting
 	}
 	return StepUpdating
@@ -64,22 +94,22 @@ func (n *Node) LastStep() (NodeStep, time.Time) {
 	if step == "" {
 		return "", time.Time{}
 	}
-	i := len(n.history) - 1
-	for i > 0 && stepOf(n.history[i-1].state) == step {
+	i := len(n.History) - 1
+	for i > 0 && stepOf(n.History[i-1].State) == step {
 		i--
 	}
-	began := &n.history[i]
+	began := &n.History[i]
 	var stamp time.Time
 	if step == StepDraining {
-		stamp = began.state.CordonedSince
+		stamp = began.State.CordonedSince
 	}
 	if step == StepRebooting {
-		stamp = began.state.Ready.Since
+		stamp = began.State.Ready.Since
 	}
-	if began.initial && stamp.IsZero() {
+	if began.Initial && stamp.IsZero() {
 		return step, time.Time{}
 	}
-	return step, began.date(stamp)
+	return step, began.Date(stamp)
 }
 
 // PastUpgrade returns the newest upgrade in the ClusterVersion's history if that is
@@ -93,8 +123,5 @@ func (t *Timeline) PastUpgrade() *Upgrade {
 	if len(h.replaced) == 0 || h.completed.IsZero() {
 		return nil
 	}
-	return &Upgrade{
-		FromVersion: h.replaced[len(h.replaced)-1].Version, ToVersion: h.entry.Version,
-		Late: h.late, Opened: h.opened, Completed: h.completed, hop: h, end: t.To,
-	}
+	return newUpgrade(h, t.To)
 }

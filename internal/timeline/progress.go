@@ -8,26 +8,30 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 )
-
-// imageVersion is the entry in which an operator shows a change of image alone.
-const imageVersion = "operator-image"
 
 // progress is what one operator's own revisions show of one upgrade.
 type progress struct {
-	// evidence is the first sign that its turn had come, and sign what that was.
+	// evidence is the first sign that its turn had come, and sign says what that was.
 	evidence time.Time
 	sign     string
-	// done brackets when it was first Done, and cleared when it first no longer
-	// held up later stages. They are zero if that never happened.
-	done, cleared Span
+	// hearsay is set if that sign came by another watch, and so may have overtaken its cause.
+	hearsay bool
+	// undatedSign is set if the CVO named it at a time that is not known.
+	undatedSign bool
+	// done is when it reached the target for good, and cleared when it no longer held
+	// up later stages. Their Latest is zero if that never happened.
+	done, cleared sight.Moment
 	// versioned is when its own version became the target, or zero.
 	versioned time.Time
-	// reported is set if it was seen to be Done, which else follows from Completed.
+	// reported is set if it was seen to be done, which else follows from Completed.
 	reported bool
-	// unfinished is set if it was awaited and in sight, and still short of the target at Completed.
-	unfinished bool
-	// deleted is set if it was gone at the end.
+	// tookBack is when it returned to an old release after it had reported the target, or zero.
+	tookBack time.Time
+	// perhapsDone is when it had reported, if it may have gone back for a new target that nobody saw.
+	perhapsDone time.Time
+	// deleted is set if it went before it had cleared, and did not come back.
 	deleted time.Time
 	// invisible is set if its versions cannot show this upgrade.
 	invisible bool
@@ -35,60 +39,120 @@ type progress struct {
 
 func (p *progress) notice(at time.Time, sign string) {
 	if p.evidence.IsZero() || at.Before(p.evidence) {
-		p.evidence, p.sign = at, sign
+		p.evidence, p.sign, p.hearsay = at, sign, false
 	}
 }
 
-// progressOf returns false if the operator did not exist during the upgrade.
-func (t *Timeline) progressOf(o *Operator, u *Upgrade, during Span) (p progress, existed bool) {
-	p.invisible = u.sameVersion() || u.ToVersion == ""
-	first, end := o.history.during(during)
-	if end < len(o.history) && o.history[end].notBefore.Before(during.To) && !u.Superseded {
-		end++ // It was seen later, but may have happened in time.
-	}
-	if first+1 < end && o.history[first+1].inferred && o.history[first+1].notBefore.Before(u.Opened) {
+func (p *progress) isDone() bool { return !p.done.Latest.IsZero() }
+
+// progressOf returns nil if the operator did not exist during the upgrade.
+func (t *Timeline) progressOf(o *Operator, u *Upgrade) *progress {
+	p := &progress{invisible: u.SameVersion() || u.ToVersion == ""}
+	h, existed := o.History, o.History.At(u.Opened) != nil
+	first := max(h.Index(u.Opened), 0)
+	if first+1 < len(h) && h[first+1].Inferred && h[first+1].NotBefore.Before(u.Opened) {
 		first++ // Its state when the upgrade opened was not seen.
 	}
-	for i := first; i < end; i++ {
-		r := &o.history[i]
-		when := Span{later(r.notBefore, u.Opened), later(r.at, u.Opened)}
-		if r.state == nil {
-			p.deleted = when.To
+	for i := first; i < len(h) && t.bearsOn(u, &h[i], p); i++ {
+		r := &h[i]
+		when := sight.Moment{Earliest: sight.Later(r.NotBefore, u.Opened), Latest: sight.Later(r.At, u.Opened)}
+		if r.State == nil {
+			if p.cleared.Latest.IsZero() {
+				p.deleted = when.Latest
+			}
 			continue
 		}
 		existed, p.deleted = true, time.Time{}
-		p.invisible = p.invisible && (u.ToVersion == "" || r.state.Version(imageVersion) == "")
-		if p.versioned.IsZero() && !u.returns() && r.state.Version(ownVersion) == u.ToVersion {
-			p.versioned = when.From
+		if p.reported && t.takesBack(o, u, i) {
+			if targetSeen := t.Sight.SeenUntil(recording.KindClusterVersion, r.At); targetSeen.Before(r.At) {
+				p.perhapsDone = cmp.Or(p.perhapsDone, p.done.Earliest)
+			}
+			p.reported, p.tookBack, p.done, p.cleared.Latest = false, r.At, sight.Moment{}, time.Time{}
 		}
-		if p.done.To.IsZero() {
-			if sign := t.signOfTurn(o, u, i); sign != "" {
-				p.notice(when.To, sign)
-			}
-			if since := t.workingSince(o, u, r.state); !since.IsZero() {
-				p.notice(since, towardsTarget)
-			}
-			if t.isDone(o, u, r.state) {
-				p.done, p.reported = when, true
+		if p.reported && r.Inferred {
+			// While the CVO may have been waiting, it may have taken its report back unseen.
+			if wentOn := t.wentOnFrom(o, p.done.Latest); wentOn.After(r.NotBefore) {
+				p.done.Latest = sight.Earlier(wentOn, when.Latest)
+				p.cleared.Latest = sight.Later(p.cleared.Latest, p.done.Latest)
 			}
 		}
-		// Across lost history, it may have been healthy for a moment that nobody saw.
-		healthy := !available.active(r.state.Available.Status) && !degraded.active(r.state.Degraded.Status)
-		if !p.done.To.IsZero() && (healthy || r.inferred || (r.initial && r.at.After(u.Opened))) {
-			p.cleared = when
-			return p, true
+		// A log shows that an operand was lagging only when it catches up.
+		if !p.reported || !t.Sight.Shows(sight.WholeStatus) && t.signOfTurn(o, u, i) != "" {
+			t.follow(o, u, i, when, p)
+		}
+		if p.reported && p.cleared.Latest.IsZero() && mayBeHealthy(r, u) {
+			// The later stages may have gone on when it first reported, unless it was still awaited.
+			if p.cleared.Earliest.IsZero() || t.wasAwaited(o, Span{From: p.tookBack, To: when.Earliest}) {
+				p.cleared.Earliest = when.Earliest
+			}
+			p.cleared.Latest = when.Latest
 		}
 	}
-	if !p.deleted.IsZero() {
-		p.cleared = Span{u.Opened, p.deleted} // It need not have been waited for.
+	if !existed {
+		return nil
 	}
-	return p, existed
+	if !p.deleted.IsZero() { // It need not have been waited for.
+		p.cleared = sight.Moment{Earliest: u.Opened, Latest: p.deleted}
+	}
+	return p
+}
+
+// bearsOn reports whether a revision may belong to the upgrade. One that was seen after
+// its window may have happened in time.
+func (t *Timeline) bearsOn(u *Upgrade, r *sight.Revision[recording.Operator], p *progress) bool {
+	end := u.Windows[0].To
+	if !p.tookBack.IsZero() {
+		end = u.End
+	}
+	return r.Initial || !r.At.After(end) || r.NotBefore.Before(end) && !u.Superseded
+}
+
+// mayBeHealthy allows, across lost history, for a healthy moment that nobody saw.
+func mayBeHealthy(r *sight.Revision[recording.Operator], u *Upgrade) bool {
+	unwell := sight.Unavailable.Has(r.State.Available.Status) || sight.Degraded.Has(r.State.Degraded.Status)
+	return !unwell || r.Inferred || r.Initial && r.At.After(u.Opened)
+}
+
+// takesBack reports whether revision i returns to an old release, before any new target called for that.
+func (t *Timeline) takesBack(o *Operator, u *Upgrade, i int) bool {
+	r, before := &o.History[i], o.History.Before(i)
+	if before == nil || before.UID != r.State.UID || slices.Equal(before.Versions, r.State.Versions) {
+		return false
+	}
+	old := u.Lags(r.State) || t.showsImageAlone(o, u) && !o.hasNewImage(u, r.State)
+	return old && (!u.followed || r.At.Before(u.End))
+}
+
+// follow takes in revision i of an operator that is not yet done.
+func (t *Timeline) follow(o *Operator, u *Upgrade, i int, when sight.Moment, p *progress) {
+	r := &o.History[i]
+	p.invisible = p.invisible && (u.ToVersion == "" || r.State.Version(sight.ImageVersion) == "")
+	if p.versioned.IsZero() && !u.returns() && r.State.Version(sight.OwnVersion) == u.ToVersion {
+		p.versioned = when.Earliest
+	}
+	if sign := t.signOfTurn(o, u, i); sign != "" {
+		p.notice(when.Latest, sign)
+	}
+	// machine-config reports no version until it is done, but names the target only once
+	// it has been given it. Others go Progressing long before their turn.
+	c := r.State.Progressing
+	atWork := o.Name == sight.MachineConfig && c.Status == recording.True
+	if atWork && !u.returns() && namesVersion(c.Message, u.ToVersion) {
+		since := when.Latest
+		if r.Initial && !c.Since.Before(u.Opened) && !u.retargets() { // Or else it began for another target.
+			since = r.Date(c.Since)
+		}
+		p.notice(since, "it said it was progressing towards the target")
+	}
+	if t.isDone(o, u, r.State) {
+		p.done, p.reported = when, true
+	}
 }
 
 // signOfTurn says how revision i shows that the operator has the new release.
 func (t *Timeline) signOfTurn(o *Operator, u *Upgrade, i int) string {
-	r, before := &o.history[i], o.history.before(i)
-	inherited := r.initial || r.at.Before(u.Opened)
+	r, before := &o.History[i], o.History.Before(i)
+	inherited := r.Initial || r.At.Before(u.Opened)
 	if inherited && u.returns() {
 		return ""
 	}
@@ -96,135 +160,96 @@ func (t *Timeline) signOfTurn(o *Operator, u *Upgrade, i int) string {
 		return "it was created"
 	}
 	if t.showsImageAlone(o, u) {
-		if o.hasNewImage(u, r.state) {
+		if o.hasNewImage(u, r.State) {
 			return "its image changed"
 		}
 		return ""
 	}
-	for _, v := range r.state.Versions {
-		if isRelease(v.Version, u.ToVersion) && (inherited || before == nil || before.Version(v.Name) != v.Version) {
+	for _, v := range r.State.Versions {
+		if sight.IsRelease(v.Version, u.ToVersion) && (inherited || before == nil || before.Version(v.Name) != v.Version) {
 			return "its " + v.Name + " version was the target"
 		}
 	}
-	// A log lacks the CVO's messages.
-	if t.Fidelity == recording.Changes && o.worksTowards(u, r.state) {
-		return towardsTarget
-	}
 	return ""
-}
-
-const towardsTarget = "it said it was progressing towards the target"
-
-// worksTowards reports whether this is machine-config at work on the upgrade. It reports
-// no version until it is done, but it names the target only once it has been given it.
-func (o *Operator) worksTowards(u *Upgrade, state *recording.Operator) bool {
-	c := state.Progressing
-	return o.Name == MachineConfig && c.Status == recording.True && !u.returns() && namesVersion(c.Message, u.ToVersion)
-}
-
-// workingSince dates the turn in a snapshot, or returns zero. Only machine-config's
-// Progressing will do, since others set theirs long before their turn. One that is
-// older than the upgrade began for another target.
-func (t *Timeline) workingSince(o *Operator, u *Upgrade, state *recording.Operator) time.Time {
-	since := state.Progressing.Since
-	if t.Fidelity != recording.Snapshot || !o.worksTowards(u, state) || !(Span{u.Opened, t.To}).Contains(since) {
-		return time.Time{}
-	}
-	return since
 }
 
 // showsImageAlone reports whether the upgrade changes the operator's image and not its
 // version. A log does not say what the version was, only that it never changed.
 func (t *Timeline) showsImageAlone(o *Operator, u *Upgrade) bool {
-	if t.Fidelity == recording.Changes && o.Last != nil && o.OwnVersion() == "" && o.Last.Version(imageVersion) != "" {
-		return true
-	}
-	return u.sameVersion()
+	imageAlone := o.Last != nil && o.OwnVersion() == "" && o.Last.Version(sight.ImageVersion) != ""
+	return u.SameVersion() || imageAlone && !t.Sight.Shows(sight.WholeStatus)
 }
 
 // hasNewImage reports whether the operator's own image is no longer the one that it
 // had when the upgrade opened. That image is its component's, never the release's.
 func (o *Operator) hasNewImage(u *Upgrade, state *recording.Operator) bool {
-	old, image := o.history.at(u.Opened), state.Version(imageVersion)
-	return old != nil && image != "" && image != old.Version(imageVersion)
-}
-
-// boundByCompletion uses that Completed means that the operators finished, where
-// the operator itself was not seen to.
-func (t *Timeline) boundByCompletion(o *Operator, u *Upgrade, p *progress) {
-	if u.Completed.IsZero() || !p.deleted.IsZero() || p.invisible || t.hidesVersions(o, u) {
-		return
-	}
-	if p.done.To.IsZero() {
-		seen := t.lastSeenUnchanged(o, u.Completed)
-		if p.evidence.IsZero() && !seen.Before(u.Completed) {
-			return
-		}
-		// It never showed the whole target, so the most that was surely waited for is
-		// its own version.
-		from := later(earlier(seen, cmp.Or(p.versioned, p.evidence, seen)), u.Opened)
-		if seen.Before(u.Completed) {
-			from = later(seen, u.Opened)
-		}
-		// A new operator may report only after Completed, and then nothing of it is missing.
-		startedLate := o.history.at(u.Opened) == nil && o.OwnVersion() == u.ToVersion
-		p.unfinished = !seen.Before(u.Completed) && p.versioned.IsZero() && !u.sameVersion() && !startedLate
-		p.done = Span{earlier(from, u.Completed), u.Completed}
-	}
-	if p.cleared.To.IsZero() {
-		p.cleared = Span{p.done.From, later(p.done.To, u.Completed)}
-	}
-	if p.done.From.Before(u.Completed) && u.Completed.Before(p.done.To) {
-		p.done.To, p.cleared.To = u.Completed, later(p.cleared.From, u.Completed)
-	}
-}
-
-// isLeftover reports whether the operator had left the release before this upgrade
-// could touch it: it is at a release that was not the running one, or it is still
-// at its old one though a later upgrade completed.
-func (t *Timeline) isLeftover(o *Operator, u *Upgrade, p *progress) bool {
-	state := o.history.at(u.Opened)
-	if !p.evidence.IsZero() || state == nil || u.FromVersion == "" || u.ToVersion == "" {
-		return false
-	}
-	version := state.Version(ownVersion)
-	if version == "" || version == u.ToVersion || version != o.OwnVersion() {
-		return false
-	}
-	if !slices.ContainsFunc(u.hop.replaced, func(e recording.HistoryEntry) bool { return e.Version == version }) {
-		// A late list can show it at a later hop's target.
-		isLaterTarget := func(hop *Upgrade) bool { return hop.Opened.After(u.Opened) && hop.ToVersion == version }
-		return !slices.ContainsFunc(t.Upgrades, isLaterTarget)
-	}
-	last := t.LastUpgrade()
-	return last != u && !last.Completed.IsZero() && last.ToVersion != version && t.UnseenAtEnd() == ""
+	old, image := o.History.At(u.Opened), state.Version(sight.ImageVersion)
+	return old != nil && image != "" && image != old.Version(sight.ImageVersion)
 }
 
 func (t *Timeline) isDone(o *Operator, u *Upgrade, state *recording.Operator) bool {
 	if t.showsImageAlone(o, u) {
 		return o.hasNewImage(u, state)
 	}
-	if t.Fidelity == recording.Changes && len(o.Births) > 0 && len(state.Versions) == 0 {
+	if !t.Sight.Shows(sight.WholeStatus) && o.isNewIn(u) && len(state.Versions) == 0 {
 		// A log has changes of versions, but not a new operator's first ones.
 		return state.Available.Status == recording.True
 	}
-	if u.ToVersion == "" || state.Version(ownVersion) != u.ToVersion {
-		return false
-	}
-	for _, old := range u.hop.replaced {
-		for _, v := range state.Versions {
-			if old.Version != u.ToVersion && isRelease(v.Version, old.Version) {
-				return false
-			}
-		}
-	}
-	return true
+	return u.Reached(state)
 }
 
-// isRelease matches "V" and "V_suffix", so that 4.20.1 is not taken for 4.20.10.
-func isRelease(version, release string) bool {
-	rest, ok := strings.CutPrefix(version, release)
-	return ok && release != "" && (rest == "" || rest[0] == '_')
+func (o *Operator) isNewIn(u *Upgrade) bool {
+	return len(o.Births) > 0 && o.Births[0].Newness != Recreated && !o.Births[0].From.Before(u.Opened)
+}
+
+// boundByCompletion uses that Completed means that the operators finished, where
+// the operator itself was not seen to.
+func (t *Timeline) boundByCompletion(o *Operator, u *Upgrade, p *progress) {
+	if !p.isDone() {
+		seen := t.unchangedUntil(o, u.Completed)
+		if !seen.Before(u.Completed) {
+			if p.evidence.IsZero() {
+				return
+			}
+			// It never showed the whole target, so the most that was surely waited for is
+			// its own version.
+			seen = sight.Earlier(seen, cmp.Or(p.versioned, p.evidence))
+		}
+		p.done = sight.Moment{Earliest: sight.Later(seen, u.Opened), Latest: u.Completed}
+	}
+	if p.cleared.Latest.IsZero() {
+		p.cleared = sight.Moment{Earliest: p.done.Earliest, Latest: sight.Later(p.done.Latest, u.Completed)}
+	}
+	if p.done.Earliest.Before(u.Completed) && u.Completed.Before(p.done.Latest) {
+		p.done.Latest, p.cleared.Latest = u.Completed, sight.Later(p.cleared.Earliest, u.Completed)
+	}
+}
+
+// unchangedUntil returns the last moment up to limit at which the operator is known to
+// have been in its state of that time, or zero.
+func (t *Timeline) unchangedUntil(o *Operator, limit time.Time) time.Time {
+	return sight.UnchangedUntil(t.Sight, recording.KindOperator, o.History, limit)
+}
+
+// isLeftover reports whether the operator had left the release before this upgrade
+// could touch it: it is at a release that was not the running one, or it is still
+// at its old one though a later upgrade completed.
+func (t *Timeline) isLeftover(o *Operator, u *Upgrade, p *progress) bool {
+	state := o.History.At(u.Opened)
+	if !p.evidence.IsZero() || state == nil || u.FromVersion == "" || u.ToVersion == "" {
+		return false
+	}
+	version := state.Version(sight.OwnVersion)
+	if version == "" || version == u.ToVersion || version != o.OwnVersion() {
+		return false
+	}
+	if !u.Replaces(version) {
+		// A late list can show it at a later hop's target.
+		isLaterTarget := func(hop *Upgrade) bool { return hop.Opened.After(u.Opened) && hop.ToVersion == version }
+		return !slices.ContainsFunc(t.Upgrades, isLaterTarget)
+	}
+	last := t.LastUpgrade()
+	return last != u && !last.Completed.IsZero() && last.ToVersion != version && t.unchangedUntil(o, t.To).Equal(t.To)
 }
 
 var versionWord = regexp.MustCompile(`\d+\.\d+\.\d+(?:[-+.]?[0-9A-Za-z])*`)

@@ -1,37 +1,70 @@
 package timeline
 
-import "time"
+import (
+	"cmp"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
 
 // placeRollout finds the time in which the operator may be Progressing on its own
 // account: from the start of its turn until it has been quiet for a while after it.
-func (turn *Turn) placeRollout(o *Operator, p *progress, g gate, quiet time.Duration) {
-	if turn.State == Waiting || turn.leftover {
+func (t *Timeline) placeRollout(turn *Turn, o *Operator, p *progress, g gate) {
+	if turn.State == Waiting && g.surelyBlocked || turn.leftover {
 		return
 	}
-	start, sureStart := turn.Earliest, later(turn.Earliest, g.To)
+	start := sight.Moment{Earliest: turn.Earliest, Latest: sight.Later(turn.Earliest, g.Latest)}
+	// A log does not show all that an earlier stage waited for.
+	stagesShown := t.Sight.Shows(sight.WholeStatus)
 	switch {
 	case turn.State == Invisible:
-		sureStart = start
+		start.Latest = start.Earliest
 	case turn.State == Unshown:
-		sureStart = turn.End
+		start.Latest = turn.End
 	case g.outOfOrder(p):
-		sureStart = turn.Latest
-		if !turn.Blurred {
-			start = turn.Latest
+		start.Latest = turn.Latest
+		if !turn.Blurred && stagesShown {
+			start.Earliest = turn.Latest
 		}
+	case !stagesShown:
+		start.Latest = cmp.Or(turn.Latest, sight.Never)
 	case !turn.Latest.IsZero():
-		sureStart = earlier(sureStart, turn.Latest)
+		start.Latest = sight.Earlier(start.Latest, turn.Latest)
 	case g.blocker != "":
-		sureStart = turn.End.Add(quiet + 1) // It may never have begun.
+		start.Latest = sight.Never
 	}
-	end := Span{turn.End, turn.End}
+	end := sight.Exactly(turn.End)
 	if turn.State != Invisible {
-		end.From = Span{start, turn.End}.clamp(turn.stillRunning)
+		end.Earliest = Span{From: start.Earliest, To: turn.End}.Clamp(turn.StillRunning)
 	}
-	end = o.Progressing.quietAfter(end, quiet)
-	turn.Rollout = Span{start, end.To}
-	if !sureStart.After(end.From) {
-		turn.SureRollout = Span{sureStart, end.From}
+	why := sight.Because(result.CauseGap, "too little was seen to tell whether it was in its own rollout")
+	turn.began, turn.Rollout = start, sight.Between(start, o.Progressing.quietAfter(end, t.RolloutQuiet), why)
+}
+
+// OwnRollout returns the time in which the operator may be Progressing on its own
+// account. What follows its turn ends at the first drain, which moves its pods too.
+func (t *Timeline) OwnRollout(o *Operator) sight.Set {
+	rollouts := t.unknownUpgrade
+	why := sight.Because(result.CauseNotWatched, "it is not known whether nodes were being drained yet")
+	forever := sight.Exactly(sight.Never)
+	for _, turn := range o.Turns {
+		rollout := turn.Rollout
+		if o.Name != sight.MachineConfig {
+			done := sight.Moment{Earliest: turn.StillRunning.Add(1), Latest: turn.End.Add(1)}
+			if turn.State == Invisible { // Its turn came before machine-config's.
+				done = sight.Exactly(turn.Earliest)
+			}
+			firstDrain := t.draining.And(sight.Between(done, forever, why)).Start()
+			rollout = rollout.Minus(sight.Between(firstDrain, forever, why))
+		}
+		rollouts = rollouts.Or(rollout)
 	}
-	turn.sureStart = sureStart
+	return rollouts
+}
+
+// After returns the time from when the operator reported its version until d later.
+func (turn *Turn) After(d time.Duration) sight.Set {
+	done := sight.Moment{Earliest: turn.StillRunning, Latest: turn.End}
+	return sight.Between(done, sight.Moment{Earliest: done.Earliest.Add(d), Latest: done.Latest.Add(d)}, sight.Cause{})
 }

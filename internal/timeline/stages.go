@@ -3,25 +3,31 @@ package timeline
 import (
 	"cmp"
 	"slices"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 )
 
 // gate is when the stages so far stopped holding up the next.
 type gate struct {
-	Span
+	sight.Moment
+	// sign says what marked Earliest.
 	sign string
 	// blocker names an operator that never cleared.
 	blocker string
+	// surelyBlocked is set if one of those had begun. Any other may have left the release.
+	surelyBlocked bool
 	// stage is the last in which an operator was seen, or -1.
 	stage int
 }
 
+const upgradeBegan = "the upgrade began"
+
 // addTurns gives each operator its turn in the upgrade, stage by stage.
 func (t *Timeline) addTurns(u *Upgrade) {
+	u.rebootsFrom = sight.Exactly(cmp.Or(u.Completed, sight.Never))
 	if u.resumed {
-		u.placeReboots(nil)
 		return
 	}
-	during := Span{u.Opened, u.Windows[0].To}
 	mentions := t.mentions(u)
 	operators := slices.Clone(t.Operators)
 	slices.SortStableFunc(operators, func(a, b *Operator) int { return cmp.Compare(a.Stage, b.Stage) })
@@ -30,21 +36,24 @@ func (t *Timeline) addTurns(u *Upgrade) {
 	begun := -1
 	progresses := map[*Operator]*progress{}
 	for _, o := range operators {
-		p, existed := t.progressOf(o, u, during)
-		if !o.Payload || !existed {
+		p := t.progressOf(o, u)
+		if !o.Payload || p == nil {
 			continue
 		}
-		if m, named := mentions[o.Name]; named {
-			p.notice(m.first, namedByCVO)
+		if m, named := mentions[o.Name]; named && (p.evidence.IsZero() || m.first.Before(p.evidence)) {
+			p.evidence, p.sign, p.hearsay = m.first, "the cluster-version operator named it", true
 		}
-		progresses[o] = &p
+		p.undatedSign = mentions[o.Name].undated
+		progresses[o] = p
 		if !p.evidence.IsZero() {
 			begun = o.Stage
 		}
 	}
 
-	var machineConfig *Turn
-	this := gate{Span: Span{u.Opened, u.Opened}, sign: "the upgrade began", stage: -1}
+	this := gate{Moment: u.opening, sign: upgradeBegan, stage: -1}
+	if len(t.Sight.AbsentOperators()) > 0 {
+		this.Latest = sight.Never // One that the input lacks may have held up any stage.
+	}
 	next, stage := this, -1
 	for _, o := range operators {
 		p := progresses[o]
@@ -54,43 +63,50 @@ func (t *Timeline) addTurns(u *Upgrade) {
 		if o.Stage != stage {
 			this, stage = next, o.Stage
 		}
-		turn := t.newTurn(o, u, p, this, during)
-		turn.Unknown = t.whyUnknown(turn, p)
-		turn.takeOverdue(mentions[o.Name])
-		turn.Blurred = t.lostHistory(Span{turn.Earliest, turn.End})
-		turn.placeRollout(o, p, this, t.opts.RolloutQuiet)
-		o.Turns = append(o.Turns, turn)
-		if o.Name == MachineConfig {
-			machineConfig = turn
-		}
 		// One that was overtaken before it ever began holds up nobody: it may have left the release.
 		overtaken := p.evidence.IsZero() && !p.reported && o.Stage < begun
+		turn := t.newTurn(o, u, p, this, mentions[o.Name])
+		turn.overtaken = overtaken
+		o.Turns = append(o.Turns, turn)
 		if turn.State != LeftBehind && turn.State != Invisible && turn.State != Unshown && !overtaken {
 			next.pass(o, p)
 		}
 	}
-	u.placeReboots(machineConfig)
+	u.rebootsFrom = t.rebootsFrom(u, next)
+}
+
+// rebootsFrom is when machine-config's turn began. Where the input lacks that operator,
+// it was after the others. On a hosted cluster, which has none, nodes follow Completed.
+func (t *Timeline) rebootsFrom(u *Upgrade, afterOthers gate) sight.Moment {
+	from := u.rebootsFrom
+	if o := t.Operator(sight.MachineConfig); o != nil {
+		if turn := o.TurnIn(u); turn != nil && len(turn.Rollout.Possible) > 0 {
+			return turn.began
+		}
+	} else if !t.Cluster.Hosted() && afterOthers.blocker == "" {
+		from.Earliest = sight.Earlier(afterOthers.Earliest, from.Latest)
+	}
+	return from
 }
 
 // pass lets an operator of the current stage through, and keeps the gate shut until it cleared.
 func (g *gate) pass(o *Operator, p *progress) {
-	cleared := p.cleared
 	g.stage = o.Stage
-	if cleared.To.IsZero() {
-		g.blocker = cmp.Or(g.blocker, o.Name)
+	if p.cleared.Latest.IsZero() {
+		g.blocker, g.surelyBlocked = cmp.Or(g.blocker, o.Name), g.surelyBlocked || !p.evidence.IsZero()
 		return
 	}
-	if cleared.From.After(g.From) {
-		g.From, g.sign = cleared.From, o.Name+" was done and healthy"
+	if p.cleared.Earliest.After(g.Earliest) {
+		g.Earliest, g.sign = p.cleared.Earliest, o.Name+" was done and healthy"
 	}
-	g.To = later(g.To, cleared.To)
+	g.Latest = sight.Later(g.Latest, p.cleared.Latest)
 }
 
 // outOfOrder reports whether the evidence shows the stage table to be wrong.
 func (g *gate) outOfOrder(p *progress) bool {
-	opens := g.From
-	if p.sign == namedByCVO { // That comes by another watch, and may overtake its cause.
-		opens = opens.Add(-raceWindow)
+	opens := g.Earliest
+	if p.hearsay {
+		opens = opens.Add(-sight.RaceWindow)
 	}
 	return !p.evidence.IsZero() && (g.blocker != "" || p.evidence.Before(opens))
 }

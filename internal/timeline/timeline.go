@@ -1,6 +1,8 @@
-// Package timeline folds a recording's events into what rules reason about:
-// condition intervals, upgrade windows, operators' turns and node windows.
-// It is a pure function of the events and its options, and knows no rule.
+// Package timeline turns what a recording shows into what rules reason about: the
+// intervals of conditions, upgrade windows, operators' turns and nodes' joins.
+//
+// It promises that each of those whose edges are not all known is a [sight.Set] which
+// holds the truth. It is a pure function of the events and its options, and knows no rule.
 package timeline
 
 import (
@@ -8,13 +10,12 @@ import (
 	"slices"
 	"time"
 
-	configv1 "github.com/openshift/api/config/v1"
-
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 )
 
-// MachineConfig is the operator that reboots the nodes.
-const MachineConfig = "machine-config"
+// Span is a stretch of time, both ends included.
+type Span = sight.Span
 
 // Options are the thresholds that shape a timeline.
 type Options struct {
@@ -25,21 +26,33 @@ type Options struct {
 	RolloutQuiet  time.Duration
 	JoinSettle    time.Duration
 	JoinMax       time.Duration
-	// TurnLimit is how long an operator's turn may take before it is an obstacle. It may be nil.
-	TurnLimit func(operator string) time.Duration
 	// Overrides take the place of what the input says.
 	Overrides recording.Facts
 	// Now, if set, extends a recording that is still being written.
 	Now time.Time
 }
 
+// stageOf counts from 0.
+func (o *Options) stageOf(operator string) int {
+	stage := len(o.Stages)
+	for i, names := range o.Stages {
+		if slices.Contains(names, operator) {
+			return i
+		}
+		if slices.Contains(names, "*") {
+			stage = i
+		}
+	}
+	return stage
+}
+
 // Timeline is one run.
 type Timeline struct {
 	// Span is the observed stretch.
 	Span
-	Fidelity recording.Fidelity
-	Scope    recording.Scope
-	Cluster  Cluster
+	Options
+	Sight   *sight.Map
+	Cluster Cluster
 	// Version is the last ClusterVersion, or nil.
 	Version *recording.ClusterVersion
 	// Installed is when the installation completed: From if it already had, and
@@ -47,10 +60,10 @@ type Timeline struct {
 	Installed time.Time
 	// Upgrades are the hops whose windows overlap the recording, in order.
 	Upgrades []*Upgrade
-	// Judged are the stretches that are surely in Scope, in order, and
-	// PerhapsJudged those that may be.
-	Judged        []Span
-	PerhapsJudged []Doubt
+	// InUpgrade is their windows, and Judged the time that is in Scope.
+	InUpgrade, Judged sight.Set
+	// Rebooting is the time in which nodes were being rebooted, and Joining that in which a worker was joining.
+	Rebooting, Joining sight.Set
 	// Operators, Nodes and Pools are sorted by name.
 	Operators []*Operator
 	Nodes     []*Node
@@ -59,29 +72,11 @@ type Timeline struct {
 	Joins []Join
 	// Pods are the troubles of pods, in order.
 	Pods []PodTrouble
-	// UnwatchedNamespaces says why, for each namespace whose pods were not seen.
-	UnwatchedNamespaces map[string]string
-	Gaps                []Gap
-	// Sources says which optional kinds the input has.
-	Sources map[recording.Kind]recording.Source
-	Notes   []string
-	// End is the last end record, or nil.
-	End *recording.End
 
-	opts     Options
-	versions history[recording.ClusterVersion]
-	// drains has the looks at each node's drains, and budgets those that never allow an eviction.
-	drains  map[string]history[recording.Drain]
-	budgets []recording.Budget
-	// hosted is set if the control plane is updated apart from the nodes.
-	hosted bool
-	sight  map[recording.Kind]*sight
-	// shortlists is nil until it is needed.
-	shortlists *shortlists
-	// missing are the notes that say that the input lacks some of its events.
-	missing []string
-	// notPlaced are the stretches in which an upgrade may or may not have been under way.
-	notPlaced []Doubt
+	// unknownUpgrade is the time in which one may have been under way that is not among Upgrades.
+	unknownUpgrade sight.Set
+	// draining is the time in Rebooting in which a node was being emptied, or was away.
+	draining sight.Set
 }
 
 // Ref carries a timeline through a public package without making it part of that
@@ -96,75 +91,44 @@ func Of(ref Ref) *Timeline { return ref.timeline }
 
 // Build folds the recording.
 func Build(rec *recording.Recording, opts Options) *Timeline {
-	f := fold(rec.Events, opts.Now)
-	t := build(f, rec.Header.Fidelity, opts)
-	// Only a timeline shows which silences were gaps, and those change the timeline.
-	if gaps := t.untrustedSilences(); len(gaps) > 0 {
-		f.gaps = append(f.gaps, gaps...)
-		t = build(f, rec.Header.Fidelity, opts)
-	}
-	return t
-}
-
-func build(f *folded, fidelity recording.Fidelity, opts Options) *Timeline {
-	t := &Timeline{
-		Span:     f.span,
-		Fidelity: fidelity,
-		Scope:    opts.Scope,
-		Version:  f.versions.last(),
-		Gaps:     f.gaps,
-		Sources:  f.sources,
-		Notes:    f.notes,
-		End:      f.end,
-		opts:     opts,
-		versions: f.versions,
-		drains:   f.drains,
-		budgets:  f.budgets,
-		missing:  f.missing,
-		sight:    map[recording.Kind]*sight{},
-	}
-	for _, kind := range []recording.Kind{
-		recording.KindOperator, recording.KindClusterVersion, recording.KindNode, recording.KindPool, recording.KindPod,
-	} {
-		t.sight[kind] = t.newSight(kind, f.listed[kind])
-	}
-	t.Pods, t.UnwatchedNamespaces = f.pods.finish(t.To), f.pods.unwatched
+	m := sight.Of(rec, sight.Options{Stage: opts.stageOf, Now: opts.Now})
+	t := &Timeline{Span: m.Span, Options: opts, Sight: m, Version: m.Versions.Last(), Pods: podTroubles(m)}
 	t.Installed = t.installed()
-	t.hosted = f.topology(opts.Overrides) == string(configv1.ExternalTopologyMode)
-	for _, name := range slices.Sorted(maps.Keys(f.pools)) {
-		t.Pools = append(t.Pools, newPool(name, f.pools[name]))
+	for _, name := range slices.Sorted(maps.Keys(m.Pools)) {
+		t.Pools = append(t.Pools, newPool(name, m.Pools[name]))
 	}
-	for _, name := range slices.Sorted(maps.Keys(f.nodes)) {
-		t.Nodes = append(t.Nodes, t.newNode(name, f.nodes[name]))
+	for _, name := range slices.Sorted(maps.Keys(m.Nodes)) {
+		t.Nodes = append(t.Nodes, t.newNode(name, m.Nodes[name]))
 	}
+	census := t.census()
+	t.Cluster = t.cluster(census)
 	t.Joins = t.joins()
-	t.Upgrades = t.upgrades()
-	t.Cluster = t.cluster(f, opts.Overrides)
-	releases := t.releasesInHistory()
-	t.Operators = t.operators(f.operators, releases)
+	t.Joining = t.joining()
+	t.Upgrades = t.upgrades(census)
+	t.Operators = t.operators()
 	for _, u := range t.Upgrades {
 		t.addTurns(u)
 	}
-	t.placeJudged()
+	t.placeWindows()
 	return t
 }
 
 func (t *Timeline) installed() time.Time {
-	for _, r := range t.versions {
-		if r.state == nil {
+	for _, r := range t.Sight.Versions {
+		if r.State == nil {
 			continue
 		}
-		for _, entry := range r.state.History {
+		for _, entry := range r.State.History {
 			if !entry.Completed {
 				continue
 			}
-			if r.initial {
+			if r.Initial {
 				return t.From
 			}
-			return r.date(entry.Ended)
+			return r.Date(entry.Ended)
 		}
 	}
-	if t.Version == nil || t.Fidelity == recording.Changes {
+	if t.Version == nil {
 		return t.From // Nothing says that it is still installing.
 	}
 	return time.Time{}
@@ -176,4 +140,12 @@ func (t *Timeline) LastUpgrade() *Upgrade {
 		return nil
 	}
 	return t.Upgrades[len(t.Upgrades)-1]
+}
+
+// UnderWay returns the upgrade that is unfinished at the end, or nil.
+func (t *Timeline) UnderWay() *Upgrade {
+	if u := t.LastUpgrade(); u != nil && u.Finished.IsZero() {
+		return u
+	}
+	return nil
 }

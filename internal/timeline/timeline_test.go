@@ -1,7 +1,6 @@
 package timeline_test
 
 import (
-	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -48,9 +47,9 @@ var _ = Describe("a window", func() {
 	It("runs until the last pool is updated and has settled, with the reboot phase from machine-config's turn", func() {
 		s := begun().At("3m").Done("etcd", "dns").PoolUpdated("worker", false).At("9m").FinishUpgrade()
 		t := built(s.At("20m").PoolUpdated("worker", true).At("1h").Recording())
-		Expect(t.Judged).To(HaveExactElements(between("1m", "22m")))
-		Expect(t.Reboots(t.Operators[0]).Sure).To(HaveExactElements(between("3m", "20m")))
-		Expect(t.PerhapsJudged).To(BeEmpty())
+		Expect(t.Judged.Possible).To(HaveExactElements(between("1m", "22m")))
+		Expect(t.Rebooting.Sure).To(HaveExactElements(between("3m", "20m")))
+		Expect(t.Judged.Sure).To(Equal(t.Judged.Possible))
 		Expect(t.Missed()).To(BeEmpty())
 	})
 
@@ -58,8 +57,8 @@ var _ = Describe("a window", func() {
 		gap := &recording.Gap{Kind: recording.KindClusterVersion, From: scenario.Time("2m"), Closure: recording.Open}
 		s := begun().At("2m").Add(recording.Event{Type: recording.GapEvent, Gap: gap})
 		t := built(s.At("9m").RollOutRest().At("1h").Recording())
-		Expect(t.Judged).To(HaveExactElements(between("1m", "11m")))
-		Expect(t.PerhapsJudged).To(HaveExactElements(HaveField("From", scenario.Time("11m"))))
+		Expect(t.Judged.Sure).To(HaveExactElements(between("1m", "11m")))
+		Expect(t.Judged.Possible).To(HaveExactElements(between("1m", "1h")))
 	})
 })
 
@@ -81,36 +80,8 @@ var _ = Describe("a condition across a break", func() {
 	It("is in doubt only until its lastTransitionTime, and only if that moved", func() {
 		s := begun().At("10m").EditOperator("dns", func(o *recording.Operator) { o.Available.Since = scenario.Time("10m") })
 		dns := built(relisted(s, "5m", "50m")).Operators[0]
-		Expect(dns.Available.Doubts).To(
-			ContainElement(And(HaveField("Span", between("5m", "10m1s")), HaveField("Suspect", true))))
-		Expect(dns.Degraded.Doubts).NotTo(ContainElement(HaveField("To", BeTemporally(">", scenario.Start))))
-	})
-})
-
-var _ = Describe("Bounds", func() {
-	It("keep, in a difference, what is sure within what is true, and that within the widest", func() {
-		random := rand.New(rand.NewPCG(1, 2))
-		at := func(seconds int) time.Time { return scenario.Start.Add(time.Duration(seconds) * time.Second) }
-		blurred := func() (bounds timeline.Bounds, truth []timeline.Span) {
-			for range 3 {
-				from := random.IntN(100)
-				to := from + 10 + random.IntN(20)
-				truth = append(truth, timeline.Span{From: at(from), To: at(to)})
-				bounds.Widest = append(bounds.Widest, timeline.Span{From: at(from - random.IntN(5)), To: at(to + random.IntN(5))})
-				bounds.Sure = append(bounds.Sure, timeline.Span{From: at(from + random.IntN(5)), To: at(to - random.IntN(5))})
-			}
-			return bounds, truth
-		}
-		for range 200 {
-			a, trueA := blurred()
-			b, trueB := blurred()
-			rest := a.Minus(b)
-			for second := range 130 {
-				moment := at(second).Add(time.Second / 2)
-				inside := timeline.AnyContains(trueA, moment) && !timeline.AnyContains(trueB, moment)
-				Expect(inside || !timeline.AnyContains(rest.Sure, moment)).To(BeTrue())
-				Expect(!inside || timeline.AnyContains(rest.Widest, moment)).To(BeTrue())
-			}
-		}
+		Expect(dns.Available.Unseen.Why).To(
+			ContainElement(And(HaveField("To", BeTemporally("~", scenario.Time("10m1s"))), HaveField("Suspect", true))))
+		Expect(dns.Degraded.Unseen.Why).NotTo(ContainElement(HaveField("To", BeTemporally(">", scenario.Start))))
 	})
 })

@@ -3,34 +3,45 @@ package timeline
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// NodeTimes returns every update of a node, in the order in which they began. Of
+// NodeWork is one update of a node.
+type NodeWork struct {
+	result.NodeUpdate
+	When sight.Set
+}
+
+// NodeWork returns every update of a node, in the order in which they began. Of
 // one that was partly out of sight, the total is the part that was seen.
-func (t *Timeline) NodeTimes() []result.NodeUpdate {
-	if t.Fidelity == recording.Snapshot {
+func (t *Timeline) NodeWork() []NodeWork {
+	if !t.Sight.Shows(sight.Changes) {
 		return nil
 	}
-	var times []result.NodeUpdate
+	var all []NodeWork
+	unseen := sight.Possibly(t.Sight.Unseen(recording.KindNode).Why...)
 	for _, n := range t.Nodes {
 		for _, update := range n.Updates {
-			times = append(times, t.nodeTimes(n, update))
+			when := sight.Between(update.began, update.ended, sight.Cause{})
+			all = append(all, NodeWork{t.nodeTimes(n, update), when.Minus(unseen)})
 		}
 	}
-	slices.SortStableFunc(times, func(a, b result.NodeUpdate) int { return a.From.Compare(b.From) })
-	return times
+	slices.SortStableFunc(all, func(a, b NodeWork) int { return a.From.Compare(b.From) })
+	return all
 }
 
 func (t *Timeline) nodeTimes(n *Node, update NodeUpdate) result.NodeUpdate {
-	first := &n.history[0]
+	first := &n.History[0]
 	times := result.NodeUpdate{
 		Name: n.Name, Pool: update.Pool, From: update.From, To: update.To, Open: update.Open,
-		TotalSeconds: t.surely(update.Span, recording.KindNode).Seconds(),
-		Partial: first.initial && !update.From.After(first.at) ||
-			t.sight[recording.KindNode].blurredIndex.Overlaps(update.Span),
+		TotalSeconds: t.Sight.Seen(recording.KindNode, update.Span).Seconds(),
+		Partial: first.Initial && !update.From.After(first.At) ||
+			t.Sight.Unseen(recording.KindNode).Possible.Overlaps(update.Span),
 	}
 	drain := t.drainIn(n, update.Span)
 	times.DrainFrom, times.DrainSeconds = drain.From, drain.Duration().Seconds()
@@ -41,7 +52,7 @@ func (t *Timeline) nodeTimes(n *Node, update NodeUpdate) result.NodeUpdate {
 		down := outage.Intersect(update.Span)
 		// A quick reboot is over before anyone finds the node not Ready.
 		if down.Duration() == 0 && outage.Rebooted {
-			down.From = earlier(cmp.Or(drain.To, down.From), down.From)
+			down.From = sight.Earlier(cmp.Or(drain.To, down.From), down.From)
 		}
 		times.DownFrom = cmp.Or(times.DownFrom, down.From)
 		times.DownSeconds += down.Duration().Seconds()
@@ -51,7 +62,7 @@ func (t *Timeline) nodeTimes(n *Node, update NodeUpdate) result.NodeUpdate {
 
 // drainIn returns the first drain of an update, or the zero Span.
 func (t *Timeline) drainIn(n *Node, update Span) Span {
-	requested := n.history.spansWhere(t.To, func(n *recording.Node) bool { return n.Draining })
+	requested := n.History.SpansWhere(t.To, func(n *recording.Node) bool { return n.Draining })
 	for _, drain := range slices.Concat(requested, n.Drains) {
 		if drain.Overlaps(update) && drain.To.After(update.From) {
 			return drain.Intersect(update)
@@ -60,11 +71,24 @@ func (t *Timeline) drainIn(n *Node, update Span) Span {
 	return Span{}
 }
 
-// ControlPlaneWork runs from an upgrade's opening until it was Completed, or else for as
-// long as it is known not to have been.
-func (t *Timeline) ControlPlaneWork(u *Upgrade) Span {
-	end := cmp.Or(u.Completed, t.sight[recording.KindClusterVersion].seenUntil(u.end))
-	return Span{u.Opened, later(u.Opened, end)}
+// ControlPlaneWork returns the time from an upgrade's opening until it was Completed or superseded.
+func (t *Timeline) ControlPlaneWork(u *Upgrade) sight.Set {
+	start, end := u.opening, sight.Exactly(cmp.Or(u.Completed, u.End))
+	why := sight.Because(result.CauseCloseCall, "it is not known just when the upgrade began")
+	if u.Undated {
+		start.Earliest = time.Time{}
+		why = sight.Because(result.CauseLateStart, "the upgrade may have begun at any time before the input does")
+	}
+	if u.Completed.IsZero() && !u.Superseded {
+		seen := sight.UnchangedUntil(t.Sight, recording.KindClusterVersion, t.Sight.Versions, u.End)
+		end = sight.Moment{Earliest: sight.Later(seen, start.Latest), Latest: sight.Never}
+		why = sight.Because(result.CauseEarlyEnd,
+			"not Completed when it was last seen, after "+text.Duration(end.Earliest.Sub(start.Latest)))
+	}
+	if missing := t.Sight.Missing(); len(missing) > 0 { // Its completion may be among those events.
+		end.Earliest, why = start.Latest, missing[0]
+	}
+	return sight.Between(start, end, why)
 }
 
 // PoolWork is a stretch in which a pool kept an upgrade from being finished.
@@ -72,23 +96,35 @@ type PoolWork struct {
 	Span
 	Name string
 	Open bool
+	When sight.Set
+}
+
+// Updating is the pool's Updating condition while that is True, which it is not while it is paused.
+func Updating(p *recording.Pool) recording.Condition {
+	if p.Updating.Status != recording.True {
+		return recording.Condition{}
+	}
+	return p.Updating
 }
 
 // PoolsAfterCompleted returns the work that the pools are known to have had once the control plane was through.
 func (t *Timeline) PoolsAfterCompleted() []PoolWork {
 	var after []Span
 	for _, u := range t.Upgrades {
-		after = append(after, u.workFrom(u.Completed)...)
+		if !u.Completed.IsZero() {
+			after = append(after, u.Work.And(sight.Spans{{From: u.Completed, To: sight.Never}})...)
+		}
 	}
 	var all []PoolWork
 	for _, p := range t.Pools {
-		for _, s := range stretchesWhere(p.history, t.lastSeen(recording.KindPool), holdsUp, nil) {
-			if s.began.initial {
-				s = s.since(updating)
+		for _, s := range p.History.Stretches(t.Sight.SeenUntil(recording.KindPool, t.To), sight.HoldsUp, nil) {
+			if s.Began.Initial {
+				s = s.Since(Updating)
 			}
 			for _, span := range after {
 				if shared := span.Intersect(s.Span); shared.Duration() > 0 {
-					all = append(all, PoolWork{shared, p.Name, s.open && shared.To.Equal(s.To)})
+					open := s.Open && shared.To.Equal(s.To)
+					all = append(all, PoolWork{shared, p.Name, open, s.When().And(sight.Surely(span))})
 				}
 			}
 		}

@@ -1,52 +1,36 @@
 package timeline
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
-	configv1 "github.com/openshift/api/config/v1"
-
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 // Track follows one condition of one operator.
 type Track struct {
-	Type string
-	// Intervals are the stretches away from rest: Available False or Unknown, Degraded
-	// or Progressing True.
+	sight.Condition
+	// Intervals are the stretches in which it had one of the statuses.
 	Intervals []Interval
-	// Doubts are the stretches in which an interval may have gone unseen.
-	Doubts []Doubt
+	// Unseen is the time in which an interval may have gone unseen.
+	Unseen sight.Set
 	// Reported is set if the operator ever had the condition.
 	Reported bool
-
-	// doubts is empty until DoubtsTouching needs it.
-	doubts Index
 }
 
-// DoubtsTouching returns the doubts that touch any of the spans, in their order.
-func (k *Track) DoubtsTouching(spans ...Span) []Doubt {
-	if len(k.doubts.spans) != len(k.Doubts) {
-		k.doubts = NewIndex(spansOf(k.Doubts))
+// When returns the time in which the condition had one of the statuses.
+func (k *Track) When() sight.Set {
+	sets := make([]sight.Set, len(k.Intervals))
+	for i := range k.Intervals {
+		sets[i] = k.Intervals[i].When()
 	}
-	var touching []int
-	for _, span := range spans {
-		for i := range k.doubts.overlapping(span) {
-			if k.Doubts[i].Touches(span) {
-				touching = append(touching, i)
-			}
-		}
-	}
-	var doubts []Doubt
-	for _, i := range distinctInOrder(touching) {
-		doubts = append(doubts, k.Doubts[i])
-	}
-	return doubts
+	return k.Unseen.Or(sets...)
 }
 
-// Interval is one unbroken stretch away from rest, such as one outage.
+// Interval is one unbroken stretch, such as one outage.
 type Interval struct {
 	Span
 	Segments []Segment
@@ -58,19 +42,7 @@ type Interval struct {
 	// Inferred intervals reach into lost history.
 	Inferred bool
 	// lost are the stretches of it in which the condition may have been at rest.
-	lost []Span
-}
-
-// Seen returns the stretches in which the interval is known to have been under way.
-func (r *Interval) Seen() []Span { return r.Minus(r.lost) }
-
-// Shortest is how long the interval is known to have gone on without a break.
-func (r *Interval) Shortest() time.Duration {
-	var longest time.Duration
-	for _, span := range r.Seen() {
-		longest = max(longest, span.Duration())
-	}
-	return longest
+	lost sight.Spans
 }
 
 // Segment is a part of an interval with one status, reason and message.
@@ -79,159 +51,86 @@ type Segment struct {
 	recording.Condition
 }
 
-// Touches reports whether the interval was under way at some moment of s. One that
-// ended just as s began was not.
-func (r *Interval) Touches(s Span) bool {
-	return !r.From.After(s.To) && (r.Open || r.To.After(s.From) || !r.From.Before(s.From))
+// When returns the time in which the interval was under way.
+func (r *Interval) When() sight.Set {
+	whole := sight.Spans{sight.Until(r.From, r.To)}
+	if r.Open {
+		whole[0] = r.Span
+	}
+	if len(r.lost) == 0 {
+		return sight.Set{Sure: whole, Possible: whole}
+	}
+	return sight.Set{Sure: whole.Minus(r.lost).Or(sight.Spans{sight.At(r.From)}), Possible: whole}
 }
 
-// conditionSpec says where a condition is and which statuses are away from rest.
-type conditionSpec struct {
-	name   string
-	get    func(*recording.Operator) recording.Condition
-	active func(recording.Status) bool
+// Shortest is how long the interval is known to have gone on without a break.
+func (r *Interval) Shortest() time.Duration {
+	if len(r.lost) == 0 {
+		return r.Duration()
+	}
+	return r.When().Sure.Longest()
 }
 
-var (
-	available = conditionSpec{
-		string(configv1.OperatorAvailable),
-		func(o *recording.Operator) recording.Condition { return o.Available },
-		func(s recording.Status) bool { return s == recording.False || s == recording.Unknown },
+// After returns what is left of the interval once an exempt stretch in which it began is over.
+func (r *Interval) After(exempt sight.Spans) Interval {
+	rest, began := *r, exempt.Overlapping(sight.At(r.From))
+	if len(began) == 0 {
+		return rest
 	}
-	degraded = conditionSpec{
-		string(configv1.OperatorDegraded),
-		func(o *recording.Operator) recording.Condition { return o.Degraded },
-		func(s recording.Status) bool { return s == recording.True },
+	rest.From = began[0].To.Add(1)
+	for len(rest.Segments) > 1 && !rest.Segments[1].From.After(rest.From) {
+		rest.Segments = rest.Segments[1:]
 	}
-	progressing = conditionSpec{
-		string(configv1.OperatorProgressing),
-		func(o *recording.Operator) recording.Condition { return o.Progressing },
-		degraded.active,
-	}
-)
-
-// Track follows any condition of an operator. Its intervals are the stretches with one of the statuses.
-func (t *Timeline) Track(o *Operator, condition string, statuses ...recording.Status) *Track {
-	switch {
-	case condition == available.name && slices.Equal(statuses, []recording.Status{recording.False, recording.Unknown}):
-		return &o.Available
-	case condition == degraded.name && slices.Equal(statuses, []recording.Status{recording.True}):
-		return &o.Degraded
-	}
-	track := t.track(o.history, conditionSpec{
-		name:   condition,
-		get:    func(state *recording.Operator) recording.Condition { return state.Condition(condition) },
-		active: func(status recording.Status) bool { return slices.Contains(statuses, status) },
-	})
-	// A log has only changes, so it can't show how long a usual status had held.
-	always := slices.Contains([]string{available.name, degraded.name, progressing.name}, condition)
-	resting := slices.Contains(statuses, recording.True) == (condition == available.name)
-	lacks := func(state *recording.Operator) bool {
-		unkept := !state.AllConditions && (!always || (resting && t.Fidelity == recording.Changes))
-		return unkept && state.Condition(condition).Status == ""
-	}
-	for _, span := range t.SpansWhere(o, lacks) {
-		span.To = span.To.Add(1)
-		track.Doubts = append(track.Doubts, Doubt{Span: span, Why: "the input does not hold its " + condition + " condition"})
-	}
-	return &track
+	rest.Segments = slices.Clone(rest.Segments)
+	rest.Segments[0].From = rest.From
+	return rest
 }
 
-func (t *Timeline) track(h history[recording.Operator], spec conditionSpec) Track {
-	track := Track{Type: spec.name}
-	var previous recording.Condition
-	for i := range h {
-		r := &h[i]
-		var current recording.Condition
-		if r.state != nil {
-			current = spec.get(r.state)
+// Track follows any condition of an operator.
+func (t *Timeline) Track(o *Operator, c sight.Condition) *Track {
+	for _, known := range []*Track{&o.Available, &o.Degraded, &o.Progressing} {
+		if known.Type == c.Type && slices.Equal(known.Statuses, c.Statuses) {
+			return known
 		}
-		if i > 0 && !r.inferred && current == previous {
+	}
+	return new(t.track(o, c))
+}
+
+func (t *Timeline) track(o *Operator, c sight.Condition) Track {
+	k := Track{Condition: c}
+	var previous recording.Condition
+	for i := range o.History {
+		r := &o.History[i]
+		current := c.Of(r.State)
+		if i > 0 && !r.Inferred && current == previous {
 			continue
 		}
-		at := r.at
-		if current.Status != previous.Status {
-			at = r.date(current.Since)
+		at := r.At
+		if current.Status != previous.Status || r.Inferred && sight.MayHaveFlipped(previous, current) {
+			at = r.Date(current.Since)
 		}
-		if doubt, ok := t.doubtBefore(&track, h, i, previous, current, spec); ok {
-			track.Doubts = append(track.Doubts, doubt)
+		// The same status on both sides of lost history, but since another time, is two intervals.
+		again := r.Inferred && current.Status == previous.Status && !current.Since.IsZero() &&
+			!current.Since.Equal(previous.Since)
+		if interval := k.openInterval(); interval != nil && again {
+			interval.To, interval.Open, interval.Inferred = sight.Later(interval.From, r.NotBefore), false, true
 		}
-		if r.inferred && mayHaveFlipped(previous, current) {
-			track.interrupt(r, previous, current)
-			at = r.date(current.Since)
+		// Only a report of good health ends an outage.
+		if current.Status != "" || !c.IsOutage() {
+			k.step(Segment{at, current}, r, t.To)
 		}
-		track.step(Segment{at, current}, r, spec.active(current.Status), t.To)
-		track.Reported = track.Reported || current.Status != ""
+		k.Reported = k.Reported || current.Status != ""
 		previous = current
 	}
-	track.Doubts = append(track.Doubts, t.sight[recording.KindOperator].blind...)
-	if t.Fidelity == recording.Snapshot {
-		always := Span{To: t.To.Add(time.Second)}
-		track.Doubts = []Doubt{{Span: always, Why: "a snapshot shows one moment, not what came before it"}}
+	k.Unseen = t.Sight.UnseenCondition(o.History, c)
+	k.markLost(t.To)
+	if len(o.Births) > 0 && o.Births[0].Newness == PerhapsNew && len(k.Unseen.Why) > 0 {
+		k.Unseen.Why[0].Suspect = false // A new operator's conditions all begin with it.
 	}
-	if gap, interval := t.OpenGap(recording.KindOperator), track.openInterval(); gap != nil && interval != nil {
-		// It is known to have lasted only until then.
-		interval.To, interval.Open, interval.Inferred = later(interval.From, gap.From), false, true
+	if c.IsOutage() {
+		k.Unseen = k.Unseen.Or(t.unreported(o, &k))
 	}
-	if doubt, ok := t.cutOff(track.openInterval()); ok {
-		interval := track.openInterval()
-		interval.To, interval.Open, interval.Inferred = later(interval.From, doubt.From), false, true
-		track.Doubts = append(track.Doubts, doubt)
-	}
-	return track
-}
-
-// doubtBefore returns the stretch before revision i in which the condition is not
-// known, if there is one. Its lastTransitionTime proves that it has not flipped since.
-func (t *Timeline) doubtBefore(
-	track *Track, h history[recording.Operator], i int, previous, current recording.Condition, spec conditionSpec,
-) (Doubt, bool) {
-	r := &h[i]
-	unseen := Span{r.notBefore, r.at.Add(time.Second)} // Timestamps have whole seconds.
-	if steady := current.Since.Add(time.Second); steady.After(r.notBefore) && !current.Since.IsZero() {
-		unseen.To = earlier(unseen.To, steady)
-	}
-	if t.Fidelity == recording.Changes && !r.inferred {
-		recovered := h[0].initial && !r.initial && !track.Reported && current.Status != "" && !spec.active(current.Status)
-		return Doubt{Span: Span{t.From, r.date(current.Since)}, Suspect: true, Why: fmt.Sprintf(
-			"the log has %s returning to %s at %s, but not when or why it had left",
-			spec.name, current.Status, text.Clock(r.at))}, recovered
-	}
-	if r.initial {
-		unseen.To = earlier(unseen.To, r.at)
-		if current.Since.IsZero() {
-			why := "it was first seen at " + text.Clock(r.at) +
-				", and does not say since when " + spec.name + " had been as it was"
-			return Doubt{Span: Span{To: r.at.Add(-listDelay)}, Why: why}, current.Status != ""
-		}
-		why := fmt.Sprintf("%s last changed at %s, before it was watched", spec.name, text.Clock(current.Since))
-		// A new operator's conditions all begin with it.
-		return Doubt{Span: unseen, Why: why, Suspect: !t.createdUnseen(r)}, true
-	}
-	if !r.inferred || !mayHaveFlipped(previous, current) {
-		return Doubt{}, false
-	}
-	// An interval that was seen to begin had to end, so that is no further sign.
-	recovered := spec.active(previous.Status) && !spec.active(current.Status)
-	return Doubt{Span: unseen, Suspect: previous.Status != "" && !current.Since.IsZero() && !recovered, Why: fmt.Sprintf(
-		"%s changed between %s and %s, while it was not watched, and that history is lost",
-		spec.name, text.Clock(unseen.From), text.Clock(unseen.To))}, true
-}
-
-// interrupt marks an interval that reaches into lost history. If it has the same status
-// on the other side, but since another time, those are two intervals.
-func (k *Track) interrupt(r *revision[recording.Operator], previous, current recording.Condition) {
-	interval := k.openInterval()
-	if interval == nil {
-		return
-	}
-	interval.Inferred = true
-	interval.lost = append(interval.lost, Span{r.notBefore, r.date(current.Since)})
-	// Of an object that was deleted meanwhile, nothing says when it recovered.
-	replaced := r.state == nil || r.state.Created.After(r.notBefore)
-	if replaced || (previous.Status == current.Status && !current.Since.IsZero()) {
-		interval.To, interval.Open = later(interval.From, r.notBefore), false
-	}
+	return k
 }
 
 func (k *Track) openInterval() *Interval {
@@ -241,29 +140,18 @@ func (k *Track) openInterval() *Interval {
 	return nil
 }
 
-// mayHaveFlipped compares a condition across lost history. Only the same status
-// with the same lastTransitionTime rules a flip out.
-func mayHaveFlipped(before, after recording.Condition) bool {
-	if before.Status != after.Status {
-		return true
+func (k *Track) step(s Segment, r *sight.Revision[recording.Operator], end time.Time) {
+	interval := k.openInterval()
+	if interval != nil {
+		s.From = sight.Later(s.From, interval.Segments[len(interval.Segments)-1].From)
+	} else if n := len(k.Intervals); n > 0 {
+		s.From = sight.Later(s.From, k.Intervals[n-1].To)
 	}
-	return after.Status != "" && (after.Since.IsZero() || !after.Since.Equal(before.Since))
-}
-
-func (k *Track) step(s Segment, r *revision[recording.Operator], active bool, end time.Time) {
-	var interval *Interval
-	if n := len(k.Intervals); n > 0 {
-		last := &k.Intervals[n-1]
-		if last.Open {
-			interval = last
-			s.From = later(s.From, last.Segments[len(last.Segments)-1].From)
-		} else {
-			s.From = later(s.From, last.To)
-		}
-	}
-	switch {
+	switch active := k.Has(s.Status); {
 	case active && interval == nil:
-		k.Intervals = append(k.Intervals, Interval{Span{s.From, end}, []Segment{s}, r.initial, true, r.inferred, nil})
+		k.Intervals = append(k.Intervals, Interval{
+			Span: Span{From: s.From, To: end}, Segments: []Segment{s}, Initial: r.Initial, Open: true, Inferred: r.Inferred,
+		})
 	case active:
 		last := interval.Segments[len(interval.Segments)-1]
 		if last.Status != s.Status || last.Reason != s.Reason || last.Message != s.Message {
@@ -274,23 +162,54 @@ func (k *Track) step(s Segment, r *revision[recording.Operator], active bool, en
 	}
 }
 
-// quietAfter returns when the condition had first been at rest for quiet,
-// counting from start: at the earliest, and if it was not at rest whenever that
-// is in doubt.
-func (k *Track) quietAfter(start Span, quiet time.Duration) Span {
-	var sure []Span
-	maybe := spansOf(k.Doubts)
-	for _, interval := range k.Intervals {
-		sure = append(sure, interval.Span)
+// markLost stops each interval's clock where history was lost. One that was out of
+// sight at the end is known to have lasted only until then.
+func (k *Track) markLost(end time.Time) {
+	lost := sight.Possibly(slices.DeleteFunc(slices.Clone(k.Unseen.Why), func(c sight.Cause) bool {
+		return c.Code != result.CauseGap && c.Code != result.CauseNotShown
+	})...).Possible
+	for i := range k.Intervals {
+		interval := &k.Intervals[i]
+		interval.lost = lost.Overlapping(interval.Span)
+		interval.Inferred = interval.Inferred || len(interval.lost) > 0
+		lastWord := interval.Segments[len(interval.Segments)-1].From
+		if atEnd := lost.Overlapping(sight.At(end)); interval.Open && len(atEnd) > 0 {
+			interval.To, interval.Open = sight.Later(lastWord, atEnd[0].From.Add(-1)), false
+		}
 	}
-	end := func(at time.Time, busy []Span) time.Time {
-		slices.SortFunc(busy, func(a, b Span) int { return a.From.Compare(b.From) })
+}
+
+// unreported returns the time in which an operator said nothing of its health: it was
+// deleted, or lacked the condition. An add-on need not have a condition at all.
+func (t *Timeline) unreported(o *Operator, k *Track) sight.Set {
+	var causes []sight.Cause
+	for i, r := range o.History {
+		words := "its ClusterOperator was deleted at " + text.Clock(r.At)
+		if r.State != nil {
+			if k.Of(r.State).Status != "" || !t.Sight.Shows(sight.WholeStatus) || !o.Payload && !k.Reported {
+				continue
+			}
+			words = "it had no " + k.Type + " condition at " + text.Clock(r.At)
+		}
+		silent := Span{From: r.NotBefore, To: t.To}
+		if i+1 < len(o.History) {
+			silent = sight.Until(r.NotBefore, o.History[i+1].At)
+		}
+		causes = append(causes, sight.Cause{Span: silent, Code: result.CauseNotReported, Words: words, Suspect: true})
+	}
+	return sight.Possibly(causes...)
+}
+
+// quietAfter returns when the condition had first been at rest for quiet, counting from start.
+func (k *Track) quietAfter(start sight.Moment, quiet time.Duration) sight.Moment {
+	end := func(at time.Time, busy sight.Spans) time.Time {
 		for _, span := range busy {
 			if span.From.Before(at.Add(quiet)) {
-				at = later(at, span.To)
+				at = sight.Later(at, span.To)
 			}
 		}
 		return at.Add(quiet)
 	}
-	return Span{end(start.From, Without(sure, maybe)), end(start.To, slices.Concat(sure, maybe))}
+	busy := k.When()
+	return sight.Moment{Earliest: end(start.Earliest, busy.Sure), Latest: end(start.Latest, busy.Possible)}
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 // TurnState is how far an operator's turn got.
@@ -30,137 +32,171 @@ const (
 )
 
 // Turn is one operator's part in one upgrade. The cluster publishes no start
-// time, so the start is bracketed.
-type Turn struct {
-	Upgrade *Upgrade
-	State   TurnState
-	// Earliest and Latest bracket the start, and their Signs say what marked
-	// them. Latest is zero if there was no direct evidence.
-	Earliest, Latest         time.Time
-	EarliestSign, LatestSign string
-	// End is when it was done, or else when it was last followed.
-	End time.Time
-	// Shortest and Longest bracket the length.
-	Shortest, Longest time.Duration
-	// Overdue is how long the CVO itself said it had waited, or 0.
-	Overdue time.Duration
-	// Rollout is the operator's own rollout. It may end beyond the recording. Where
-	// lost history blurs its ends, it is the widest reading and SureRollout the narrowest.
-	Rollout, SureRollout Span
-	// Unknown says why Longest is no bound at all, or is "".
-	Unknown string
-	// Blurred is set if history was lost that could have narrowed the bracket.
-	Blurred bool
-	// Behind names an operator that a Waiting turn is queued behind.
-	Behind string
-
-	// sureStart is when its turn had certainly come.
-	sureStart time.Time
-	// queuedUntil is the last moment at which it was seen to be behind an unfinished stage, or zero.
-	queuedUntil time.Time
-	// stillRunning is the last moment at which it is known not to have been done.
-	stillRunning time.Time
-	// reported is set if the operator itself said that it was done, and leftover if
-	// it had left the release before.
-	reported, leftover bool
-}
-
-const namedByCVO = "the cluster-version operator named it"
-
-// newTurn brackets a turn. Neither of its ends need have been seen:
+// time, and neither end need have been seen:
 //
 //	earlier stages     first evidence      last seen not done     seen done
 //	were through       of its turn                |                   |
 //	     |------------------|=====================|-------------------|
-//	  Earliest            Latest             stillRunning            End
+//	  Earliest            Latest             StillRunning            End
 //
 // Shortest is the doubled part, and Longest the whole.
-func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, during Span) *Turn {
-	turn := &Turn{Upgrade: u, State: Running, Earliest: g.From, EarliestSign: g.sign, End: during.To, reported: p.reported}
-	// A log has no trace of an operator that stalls in silence, so the stages just
-	// before must have been seen, but for an optional one. machine-config does not go
-	// Progressing ahead of its turn.
-	isNext := o.Stage-g.stage <= 2 || o.Name == MachineConfig
-	if t.Fidelity == recording.Changes && g.blocker == "" && !p.invisible && isNext {
-		t.noticeLastingProgress(o, p, g.To, during.To)
+type Turn struct {
+	Upgrade *Upgrade
+	State   TurnState
+	// Latest is zero if there was no direct evidence. End is when it was last followed,
+	// if it was never done.
+	Earliest, Latest, StillRunning, End time.Time
+	// EarliestSign and LatestSign say what marked those moments.
+	EarliestSign, LatestSign string
+	Shortest, Longest        time.Duration
+	// Overdue is how long the CVO itself said it had waited, or 0.
+	Overdue time.Duration
+	// Rollout runs from the start of the turn until the operator has been quiet for a
+	// while after it. It may end beyond the recording.
+	Rollout sight.Set
+	// Unbounded says why Longest is no bound at all. It is nil if it is one.
+	Unbounded *sight.Cause
+	// Blurred is set if history was lost, or came before the input, that could have narrowed the bracket.
+	Blurred bool
+	// WhollySeen is set if the bracket is as narrow as the cluster's own words make it.
+	WhollySeen bool
+	// Behind names an operator that a Waiting turn is queued behind.
+	Behind string
+
+	// began is when the rollout did.
+	began sight.Moment
+	// reported is set if the operator itself said that it was done, leftover if it had
+	// left the release before, and overtaken if a later stage began without it.
+	reported, leftover, overtaken bool
+	// tookBack is set if it reported the target and then an old release again.
+	tookBack bool
+	// awaitedInVain is set if the upgrade waited for it and completed, and yet it never showed the target.
+	awaitedInVain bool
+}
+
+// When returns the time that the turn took.
+func (turn *Turn) When() sight.Set {
+	start := sight.Moment{Earliest: turn.End.Add(-turn.Longest), Latest: turn.End.Add(-turn.Shortest)}
+	end := sight.Exactly(turn.End)
+	if turn.Unbounded != nil || turn.State == Running {
+		end.Latest = sight.Never
 	}
+	return sight.Between(start, end, sight.Cause{})
+}
+
+// Past returns the time in its upgrade at which the turn had begun more than limit ago.
+func (turn *Turn) Past(limit time.Duration) sight.Set {
+	due := sight.Moment{Earliest: turn.End.Add(limit - turn.Longest + 1), Latest: turn.End.Add(limit - turn.Shortest + 1)}
+	if turn.Unbounded != nil {
+		due.Earliest = turn.Earliest
+	}
+	end := sight.Exactly(sight.Never)
+	if turn.Upgrade.followed {
+		end = sight.Exactly(turn.Upgrade.End)
+	}
+	return sight.Between(due, end, sight.Cause{})
+}
+
+func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, said mention) *Turn {
+	turn := &Turn{Upgrade: u, Earliest: g.Earliest, EarliestSign: g.sign, End: u.Windows[0].To, reported: p.reported}
+	if turn.tookBack = !p.tookBack.IsZero(); turn.tookBack {
+		turn.End = u.End
+	}
+	t.noticeLastingProgress(o, p, g, turn.End)
 	turn.leftover = t.isLeftover(o, u, p)
-	if !turn.leftover {
+	hidden := !p.isDone() && t.hidesVersions(o, u)
+	if !u.Completed.IsZero() && !turn.leftover && !hidden && !p.invisible && !turn.tookBack && p.deleted.IsZero() {
 		t.boundByCompletion(o, u, p)
+		// A new operator may report only after Completed, and then nothing of it is missing.
+		startedLate := o.History.At(u.Opened) == nil && o.OwnVersion() == u.ToVersion
+		turn.awaitedInVain = p.isDone() && !p.reported && p.versioned.IsZero() && !u.SameVersion() && !startedLate &&
+			t.unchangedUntil(o, u.Completed).Equal(u.Completed)
 	}
 	turn.Latest, turn.LatestSign = p.evidence, p.sign
-	untouched := p.evidence.IsZero()
 	if g.outOfOrder(p) {
-		turn.Earliest, turn.EarliestSign = u.Opened, "the upgrade began"
-	} else if !untouched {
-		turn.Earliest = earlier(turn.Earliest, p.evidence)
+		turn.Earliest, turn.EarliestSign = u.Opened, upgradeBegan
+	} else if !p.evidence.IsZero() {
+		turn.Earliest = sight.Earlier(turn.Earliest, p.evidence)
 	}
-	queued := untouched && g.blocker != "" && u.Completed.IsZero() && p.done.To.IsZero()
-	lostSight, unseen := t.outOfSightSince(during.To)
-	if queued && unseen {
-		lostSight = lostSight.Add(1) // The event at that very moment was still seen.
-		turn.Earliest, turn.EarliestSign = later(turn.Earliest, lostSight), "the operators went out of sight"
-		turn.queuedUntil = lostSight
-	}
-	// Without the ClusterVersion, the target itself may have changed.
-	targetSeen := t.sight[recording.KindClusterVersion].seenUntil(during.To)
-	turn.stillRunning = earlier(t.lastSeenUnchanged(o, during.To), targetSeen)
-	switch {
-	case turn.leftover:
-		turn.State, turn.End = LeftBehind, turn.Earliest
-	case p.invisible, u.sameVersion() && untouched && p.done.To.IsZero() && !u.Completed.IsZero():
-		turn.State, turn.Earliest, turn.End = Invisible, u.Opened, cmp.Or(u.Completed, during.To)
-		return turn
-	case p.done.To.IsZero() && t.hidesVersions(o, u):
-		turn.State, turn.End = Unshown, later(cmp.Or(u.Completed, during.To), turn.Earliest)
-		turn.Longest = turn.End.Sub(turn.Earliest)
-		return turn
-	case !p.done.To.IsZero():
-		turn.State, turn.End, turn.stillRunning = Done, later(p.done.To, turn.Earliest), p.done.From
-	case queued && !unseen:
-		turn.State, turn.Behind, turn.queuedUntil = Waiting, g.blocker, during.To
-		return turn
-	case !p.deleted.IsZero():
-		turn.State, turn.End = CutShort, later(p.deleted, turn.Earliest)
-		turn.stillRunning = t.lastSeenUnchanged(o, p.deleted.Add(-1))
-	case !u.Completed.IsZero():
-		turn.State, turn.End = LeftBehind, later(u.Completed, turn.Earliest)
-	case u.Superseded:
-		turn.State = CutShort
-	}
-	if t.Fidelity == recording.Snapshot && (turn.State != Running || p.sign != towardsTarget) {
-		return turn
-	}
-	turn.Longest = max(turn.End.Sub(turn.Earliest), 0)
-	if !turn.Latest.IsZero() && turn.stillRunning.After(turn.Latest) {
-		turn.Shortest = max(turn.stillRunning.Sub(turn.Latest), 0)
-	}
+	t.placeEnd(turn, o, p, g, hidden)
+	turn.StillRunning = cmp.Or(p.perhapsDone, turn.StillRunning)
+	t.measure(turn, p)
+	turn.takeOverdue(said)
+	t.placeRollout(turn, o, p, g)
 	return turn
 }
 
-// outOfSightSince reports whether the operators were out of sight at that time, and
-// since when. The stages may have moved on from then, and no sooner.
-func (t *Timeline) outOfSightSince(at time.Time) (since time.Time, unseen bool) {
-	for _, s := range t.sight[recording.KindOperator].blurred {
-		if s.Contains(at) && (!unseen || s.From.Before(since)) {
-			since, unseen = s.From, true
-		}
+// placeEnd says how far the turn got, and when.
+func (t *Timeline) placeEnd(turn *Turn, o *Operator, p *progress, g gate, hidden bool) {
+	u := turn.Upgrade
+	untouched := p.evidence.IsZero() && !p.isDone()
+	queued := untouched && g.blocker != "" && u.Completed.IsZero()
+	// While the operators are out of sight, the stages may move on.
+	unseen := t.Sight.Unseen(recording.KindOperator).Possible.Overlapping(sight.At(turn.End))
+	if queued && len(unseen) > 0 {
+		turn.Earliest, turn.EarliestSign = sight.Later(turn.Earliest, unseen[0].From), "the operators went out of sight"
+		queued = false
 	}
-	return since, unseen
+	// Without the ClusterVersion, the target itself may have changed.
+	turn.StillRunning = sight.Earlier(t.unchangedUntil(o, turn.End),
+		t.Sight.SeenUntil(recording.KindClusterVersion, turn.End))
+	switch {
+	case turn.leftover:
+		turn.State, turn.End = LeftBehind, turn.Earliest
+	case p.invisible, u.SameVersion() && untouched && !u.Completed.IsZero():
+		turn.State, turn.Earliest, turn.End = Invisible, u.Opened, cmp.Or(u.Completed, turn.End)
+	case hidden:
+		turn.State, turn.End = Unshown, sight.Later(cmp.Or(u.Completed, turn.End), turn.Earliest)
+		turn.StillRunning = turn.Earliest
+	case p.isDone():
+		turn.State, turn.End, turn.StillRunning = Done, sight.Later(p.done.Latest, turn.Earliest), p.done.Earliest
+	case queued:
+		turn.State, turn.Behind = Waiting, g.blocker
+	case !p.deleted.IsZero():
+		turn.State, turn.End = CutShort, sight.Later(p.deleted, turn.Earliest)
+		turn.StillRunning = t.unchangedUntil(o, p.deleted.Add(-1))
+	case !u.Completed.IsZero() && !turn.tookBack:
+		turn.State, turn.End = LeftBehind, sight.Later(u.Completed, turn.Earliest)
+	case u.Superseded:
+		turn.State = CutShort
+	default:
+		turn.State = Running
+	}
 }
 
-func (t *Timeline) whyUnknown(turn *Turn, p *progress) string {
+// measure brackets the turn's length.
+func (t *Timeline) measure(turn *Turn, p *progress) {
+	unbounded := func(code result.CauseCode, words string) { turn.Unbounded = new(sight.Because(code, words)) }
+	snapshot := !t.Sight.Shows(sight.Changes)
 	switch {
-	case t.Fidelity == recording.Snapshot:
-		return "a snapshot does not show how long a turn took, and the cluster-version operator does not call it overdue"
+	case snapshot:
+		unbounded(result.CauseSnapshot,
+			"a snapshot does not show how long a turn took, and the cluster-version operator does not call it overdue")
 	case turn.State == Unshown:
-		return "the log has none of its versions, so it does not show when it was done"
-	case p.unfinished:
-		return "the upgrade completed, yet it was never seen to reach the target, so some of its events are missing"
+		unbounded(result.CauseNotShown, "the log has none of its versions, so it does not show when it was done")
+	case turn.awaitedInVain:
+		unbounded(result.CauseNotWatched,
+			"the upgrade completed, yet it was never seen to reach the target, so some of its events are missing")
 	case turn.Upgrade.Undated && turn.Earliest.Equal(turn.Upgrade.Opened):
-		return "its turn may have begun at any time before the input does"
+		unbounded(result.CauseLateStart, "its turn may have begun at any time before the input does")
 	}
-	return ""
+	whole := Span{From: turn.Earliest, To: turn.End}
+	turn.Blurred = turn.Earliest.Before(t.From) && !snapshot ||
+		t.Sight.Unseen(recording.KindOperator).Possible.Overlaps(whole) ||
+		t.Sight.Unseen(recording.KindClusterVersion).Possible.Overlaps(whole)
+	turn.WhollySeen = !turn.Blurred && turn.Unbounded == nil && turn.State != Running &&
+		t.Sight.Shows(sight.WholeStatus) && p.done.Earliest.Equal(p.done.Latest) && !p.undatedSign
+	// The CVO names whoever it waits for, so a turn that was cut short with no word of it never came.
+	unnamed := turn.State == CutShort && turn.Latest.IsZero() && turn.WhollySeen
+	if turn.State == Waiting || turn.State == Invisible || unnamed {
+		return
+	}
+	if !turn.Latest.IsZero() && turn.State != Unshown {
+		turn.Shortest = max(turn.StillRunning.Sub(turn.Latest), 0)
+	}
+	if !snapshot || turn.Shortest > 0 {
+		turn.Longest = max(whole.Duration(), turn.Shortest)
+	}
 }
 
 // hidesVersions reports whether the operator may be done without the log saying
@@ -168,8 +204,11 @@ func (t *Timeline) whyUnknown(turn *Turn, p *progress) string {
 // and the operator is not visibly at work.
 func (t *Timeline) hidesVersions(o *Operator, u *Upgrade) bool {
 	versioned := func(o *Operator) bool { return o.Last != nil && len(o.Last.Versions) > 0 }
-	if t.Fidelity != recording.Changes || o.Last == nil || versioned(o) {
+	if t.Sight.Shows(sight.WholeStatus) || o.Last == nil {
 		return false
+	}
+	if versioned(o) { // Its own version may have changed just before the log begins.
+		return u.Undated && o.OwnVersion() == "" && !u.Lags(o.Last)
 	}
 	atWork := o.Last.Progressing.Status == recording.True
 	if t.Version != nil && !atWork {
@@ -182,33 +221,20 @@ func (t *Timeline) hidesVersions(o *Operator, u *Upgrade) bool {
 // Progressing alone proves nothing, since some operators set it long before
 // their turn. But one that set it after the earlier stages were through, and
 // kept it for as long as it was not done, was at work.
-func (t *Timeline) noticeLastingProgress(o *Operator, p *progress, gateOpened, end time.Time) {
-	until := cmp.Or(p.done.From, end)
+func (t *Timeline) noticeLastingProgress(o *Operator, p *progress, g gate, end time.Time) {
+	// A log has no trace of an operator that stalls in silence, so the stages just
+	// before must have been seen, but for an optional one. machine-config does not go
+	// Progressing ahead of its turn.
+	isNext := o.Stage-g.stage <= 2 || o.Name == sight.MachineConfig
+	if t.Sight.Shows(sight.WholeStatus) || g.blocker != "" || p.invisible || !isNext {
+		return
+	}
+	until := cmp.Or(p.done.Earliest, end)
 	for _, interval := range o.Progressing.Intervals {
-		if interval.Initial || interval.From.Before(gateOpened) {
-			continue
-		}
-		if interval.From.Before(until) && !interval.To.Before(until) {
+		if !interval.Initial && !interval.From.Before(g.Latest) && interval.From.Before(until) && !interval.To.Before(until) {
 			p.notice(interval.From, "it went Progressing after the earlier stages, and stayed so")
 		}
 	}
-}
-
-// lastSeenUnchanged returns the last moment up to limit at which the operator
-// is known to have been in its state of that time, or zero.
-func (t *Timeline) lastSeenUnchanged(o *Operator, limit time.Time) time.Time {
-	seen := t.sight[recording.KindOperator].seenUntil(limit)
-	if first := &o.history[0]; first.initial && first.at.After(limit) {
-		return time.Time{}
-	}
-	// Where events of unknown times are missing, a state is known only when it was written.
-	if i := o.history.index(limit); len(t.missing) > 0 && i >= 0 && i == len(o.history)-1 {
-		seen = earlier(seen, o.history[i].at)
-	}
-	if next := o.history.index(limit) + 1; next < len(o.history) {
-		seen = earlier(seen, o.history[next].notBefore)
-	}
-	return seen
 }
 
 // takeOverdue takes in the CVO's own word that the operator is overdue, which
@@ -218,7 +244,7 @@ func (turn *Turn) takeOverdue(m mention) {
 	if m.overdue == 0 || (turn.State == Done && m.overdueAt.After(turn.End) && !turn.Upgrade.Late) {
 		return
 	}
-	since := max(turn.stillRunning.Sub(m.overdueAt), time.Second)
+	since := max(turn.StillRunning.Sub(m.overdueAt), time.Second)
 	if turn.State == Invisible || turn.State == Unshown {
 		turn.State, since = Running, time.Second
 	}

@@ -5,17 +5,19 @@ import (
 	"slices"
 	"time"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 )
 
 // Upgrade is one hop from a release to another.
 type Upgrade struct {
+	sight.Hop
 	// FromVersion is the last release that was Completed.
 	FromVersion, ToVersion string
-	// Late is set if the recording starts after the window opened.
-	Late   bool
-	Opened time.Time
-	// Undated is set if it opened at an unknown time before Opened.
+	// Late is set if the recording starts after the window opened, or may.
+	Late bool
+	// Opened is the earliest that the window may have opened, unless it is Undated:
+	// then it opened at an unknown time, and perhaps before the input starts.
+	Opened  time.Time
 	Undated bool
 	// Completed and Finished are zero if they were not reached. Finished takes
 	// the pools too, and goes back to zero when the window reopens.
@@ -24,115 +26,105 @@ type Upgrade struct {
 	Superseded bool
 	// Closes is Finished plus the settling time. It may lie beyond the recording.
 	Closes time.Time
-	// Windows has more than one entry if unpausing a pool reopened the window.
-	Windows []Span
-	// Reboots are the stretches of the reboot phase.
-	Reboots []Span
+	// End is when the next hop opened, or the end of the timeline.
+	End time.Time
+	// Work is when it was at work, going by the last state that was seen of each object.
+	// It has more than one span if unpausing a pool reopened it. Windows adds the
+	// settling time, and Reboots is the part from machine-config's turn on.
+	Work, Windows, Reboots sight.Spans
 	// WorkersUnfollowed is set if neither pools nor nodes show when the workers
 	// were updated. Finished then leaves them out.
 	WorkersUnfollowed bool
 	// PeakNodes is 0 if it is unknown.
 	PeakNodes int
 
-	hop *hop
-	// end is when the next hop opened, or the end of the timeline.
-	end time.Time
-	// work is Windows without the settling time.
-	work        []Span
-	sureReboots []Span
+	hop                  *hop
+	opening, rebootsFrom sight.Moment
 	// resumed is set if the window is open only because a pool was unpaused.
 	resumed bool
 	// follows is set if it retargeted a hop that was seen.
 	follows bool
+	// followed is set if another hop came after it.
+	followed bool
 }
 
-func (t *Timeline) upgrades() []*Upgrade {
+func newUpgrade(h *hop, end time.Time) *Upgrade {
+	return &Upgrade{
+		Hop:         sight.Hop{Target: h.entry.Version, Replaced: h.replaced},
+		FromVersion: h.replaced[len(h.replaced)-1].Version,
+		ToVersion:   h.entry.Version,
+		Late:        h.late,
+		Opened:      h.opening.Earliest,
+		Undated:     h.late && h.entry.Started.IsZero(),
+		Completed:   h.completed,
+		End:         end,
+		hop:         h,
+		opening:     h.opening,
+	}
+}
+
+func (t *Timeline) upgrades(nodes census) []*Upgrade {
 	var upgrades []*Upgrade
 	hops := t.hops()
 	for i, h := range hops {
 		if len(h.replaced) == 0 {
 			continue
 		}
-		u := &Upgrade{
-			FromVersion: h.replaced[len(h.replaced)-1].Version,
-			ToVersion:   h.entry.Version,
-			Late:        h.late,
-			Opened:      h.opened,
-			Undated:     h.late && h.entry.Started.IsZero(),
-			Completed:   h.completed,
-			hop:         h,
-			end:         t.To,
-			follows:     i > 0 && hops[i-1].completed.IsZero(),
-		}
-		hasNext := i+1 < len(hops)
+		u, hasNext := newUpgrade(h, t.To), i+1 < len(hops)
+		u.follows = i > 0 && hops[i-1].completed.IsZero()
 		if hasNext {
-			u.end = hops[i+1].opened
+			u.End, u.followed = hops[i+1].opening.Earliest, true
 		}
-		t.placeWindows(u)
-		if len(u.Windows) > 0 {
-			u.Superseded = hasNext && u.Finished.IsZero()
-			upgrades = append(upgrades, u)
+		switch {
+		case u.Completed.IsZero():
+			u.Work = sight.Spans{{From: u.Opened, To: u.End}}
+		case len(t.Pools) == 0 && (!h.over || t.beginsAmidNodes(u)):
+			t.followNodes(u)
+		default:
+			t.followPools(u)
 		}
+		u.Work = sight.Union(u.Work...)
+		u.Windows = u.Work.Extended(t.UpgradeSettle).And(sight.Spans{{To: u.End}})
+		if len(u.Windows) == 0 {
+			continue
+		}
+		if !u.Finished.IsZero() {
+			u.Closes = u.Finished.Add(t.UpgradeSettle)
+		}
+		u.Superseded = hasNext && u.Finished.IsZero()
+		u.PeakNodes = cmp.Or(t.Overrides.Nodes, nodes.peak(Span{From: u.Opened, To: u.Work[0].To}), t.Cluster.Nodes)
+		upgrades = append(upgrades, u)
 	}
 	return upgrades
-}
-
-// placeWindows finds when the upgrade was at work, and adds the settling time.
-func (t *Timeline) placeWindows(u *Upgrade) {
-	switch {
-	case u.Completed.IsZero():
-		u.work = []Span{{u.Opened, u.end}}
-	case len(t.Pools) == 0 && !u.hop.over:
-		t.followNodes(u)
-	default:
-		t.followPools(u)
-	}
-	settle := t.opts.UpgradeSettle
-	if !u.Finished.IsZero() {
-		u.Closes = u.Finished.Add(settle)
-	}
-	for _, stretch := range u.work {
-		window := Span{stretch.From, earlier(stretch.To.Add(settle), u.end)}
-		if n := len(u.Windows); n > 0 && u.Windows[n-1].Overlaps(window) {
-			u.Windows[n-1].To = window.To
-		} else {
-			u.Windows = append(u.Windows, window)
-		}
-	}
 }
 
 // followPools has a Completed upgrade at work until every pool is updated, and
 // again whenever one is unpaused with work pending.
 func (t *Timeline) followPools(u *Upgrade) {
 	work := func(from, searchFrom time.Time, pools []*Pool) {
-		u.Finished = firstAllUpdated(pools, Span{searchFrom, u.end})
-		stretch := Span{from, u.Finished}
+		u.Finished = firstAllUpdated(pools, Span{From: searchFrom, To: u.End})
+		stretch := Span{From: from, To: u.Finished}
 		if u.Finished.IsZero() {
-			stretch.To = u.end
+			stretch.To = u.End
 		}
-		u.work = append(u.work, stretch)
+		u.Work = append(u.Work, stretch)
 	}
 	pools := t.Pools
 	if u.hop.over {
 		// It completed before the recording: only its own leftovers keep it open.
 		pools = slices.DeleteFunc(slices.Clone(pools), func(p *Pool) bool { return !t.pendingSince(p, u.Completed) })
 		u.Finished = u.Completed
-		u.resumed = !slices.ContainsFunc(pools, func(p *Pool) bool { return holdsUp(p.history[0].state) })
+		u.resumed = !slices.ContainsFunc(pools, func(p *Pool) bool { return sight.HoldsUp(p.History[0].State) })
 		if !u.resumed {
 			work(u.Opened, t.From, pools)
 		}
 	} else {
 		work(u.Opened, u.Completed, pools)
-		// A file that ends with no sign of the upgrade may have been cut before it,
-		// unless the nodes are there to say so.
-		ends := t.Sources[recording.KindPool].FileEnds
-		u.WorkersUnfollowed = !ends.IsZero() && ends.Before(u.Completed) &&
-			!t.hadPoolWork(Span{u.Opened, u.end}) && !t.nodesShowConfig()
 	}
 	for !u.Finished.IsZero() {
-		reopened := firstUnpausedWithWork(pools, Span{u.Finished, u.end})
-		if len(u.work) > 0 {
-			settling := Span{u.Finished, earlier(u.Finished.Add(t.opts.UpgradeSettle), u.end)}
+		reopened := firstUnpausedWithWork(pools, Span{From: u.Finished, To: u.End})
+		if len(u.Work) > 0 {
+			settling := Span{From: u.Finished, To: sight.Earlier(u.Finished.Add(t.UpgradeSettle), u.End)}
 			reopened = cmp.Or(t.firstLateWork(pools, u.Opened, settling), reopened)
 		}
 		if reopened.IsZero() {
@@ -142,38 +134,14 @@ func (t *Timeline) followPools(u *Upgrade) {
 	}
 }
 
-// placeReboots starts the reboot phase at machine-config's turn. Without one,
-// whatever keeps a Completed upgrade unfinished is still nodes rebooting.
-func (u *Upgrade) placeReboots(machineConfig *Turn) {
-	start, sureStart := u.Completed, u.Completed
-	if machineConfig != nil && machineConfig.State != Waiting {
-		start, sureStart = machineConfig.Rollout.From, machineConfig.sureStart
-	}
-	u.Reboots, u.sureReboots = u.workFrom(start), u.workFrom(sureStart)
-}
-
-func (u *Upgrade) workFrom(start time.Time) (spans []Span) {
-	for _, stretch := range u.work {
-		stretch.From = later(stretch.From, start)
-		if !start.IsZero() && stretch.From.Before(stretch.To) {
-			spans = append(spans, stretch)
-		}
-	}
-	return spans
-}
-
 // ChangesMinor reports whether this is a minor or major upgrade.
 func (u *Upgrade) ChangesMinor() bool {
-	from, to := MajorMinor(u.FromVersion), MajorMinor(u.ToVersion)
+	from, to := sight.MajorMinor(u.FromVersion), sight.MajorMinor(u.ToVersion)
 	return from != "" && to != "" && from != to
 }
 
-// sameVersion reports whether only the image changes, which versions don't show.
-func (u *Upgrade) sameVersion() bool {
-	return !slices.ContainsFunc(u.hop.replaced, func(e recording.HistoryEntry) bool { return e.Version != u.ToVersion })
-}
-
 // returns reports whether some operators may still be at the target, as in a rollback.
-func (u *Upgrade) returns() bool {
-	return slices.ContainsFunc(u.hop.replaced, func(e recording.HistoryEntry) bool { return e.Version == u.ToVersion })
-}
+func (u *Upgrade) returns() bool { return u.Replaces(u.ToVersion) }
+
+// retargets reports whether it replaces a hop that never completed.
+func (u *Upgrade) retargets() bool { return len(u.Replaced) > 1 }

@@ -5,113 +5,226 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// unplaced returns the stretches in which it is not known whether an upgrade was
-// under way.
-func (t *Timeline) unplaced() []Doubt {
-	var doubts []Doubt
+// placeWindows says when the cluster was upgrading, when its nodes were rebooting, and
+// so what is in scope.
+func (t *Timeline) placeWindows() {
+	t.unknownUpgrade = t.findUnknownUpgrade()
+	t.InUpgrade, t.Rebooting = t.unknownUpgrade, t.unknownUpgrade
+	why := sight.Because(result.CauseGap, "it is not known whether machine-config's turn had come")
 	for _, u := range t.Upgrades {
-		doubts = append(doubts, t.workerDoubts(u)...)
-		if u.hop.published.After(u.Opened) {
-			doubts = append(doubts, Doubt{
-				Span:      Span{u.Opened, u.hop.published},
-				Why:       "the upgrade had begun by its own timestamp, but had yet to appear",
-				noReboots: true,
-			})
+		work := sight.Surely(u.Work...).Doubting(t.doubtsAbout(u)...)
+		reboots := work
+		if u.WorkersUnfollowed {
+			work = work.Or(t.unfollowedWork(u))
+			if !t.nodesRested(u.Completed) {
+				reboots = work
+			}
 		}
+		t.InUpgrade = t.InUpgrade.Or(work.Extended(t.UpgradeSettle).And(sight.Surely(Span{To: u.End})))
+		phase := reboots.And(sight.Between(u.rebootsFrom, sight.Exactly(u.End), why))
+		u.Reboots = phase.Possible.And(u.Work)
+		t.Rebooting = t.Rebooting.Or(phase)
 	}
-	const why = "it is not known whether an upgrade was under way"
-	if len(t.versions) == 0 && t.showsUpgrade() {
-		return []Doubt{{Span: Span{t.From, t.To.Add(1)}, Why: why}}
+	t.Judged = t.InUpgrade
+	if t.Scope == recording.ScopeAll {
+		t.Judged = sight.Set{}
+		if !t.Installed.IsZero() {
+			t.Judged = sight.Surely(Span{From: t.Installed, To: t.To})
+		}
+		t.Rebooting = t.Rebooting.Or(t.nodesRebooting().And(t.Judged).Minus(t.InUpgrade))
 	}
-	var from time.Time
-	if gap := t.OpenGap(recording.KindClusterVersion); gap != nil {
-		from = gap.From
-	} else if len(t.missing) > 0 && t.Fidelity == recording.Changes && t.versionBusy() {
-		from = t.versions[len(t.versions)-1].at // The log's lost events may hold its end.
-	} else {
+	t.draining = t.nodesDraining().And(t.Rebooting)
+}
+
+// BeganUnjudged reports whether an interval began before the first judged stretch that
+// it touches, or at a time that is not known.
+func (t *Timeline) BeganUnjudged(interval *Interval) bool {
+	touched := t.Judged.Possible.Overlapping(interval.Span)
+	if len(touched) == 0 {
+		return false
+	}
+	if interval.Initial && t.Sight.Shows(sight.Changes) {
+		return interval.Segments[0].Since.IsZero() || !interval.From.After(touched[0].From)
+	}
+	return interval.From.Before(touched[0].From)
+}
+
+// ClearingTime is how long after an upgrade's window a single node's outages may take to clear.
+const ClearingTime = 5 * time.Minute
+
+// ClearingDeadlines returns the moments by which those should have cleared, or else the end of the input.
+func (t *Timeline) ClearingDeadlines() sight.Set {
+	var deadlines []Span
+	for _, window := range t.Judged.Extended(ClearingTime).Sure {
+		deadlines = append(deadlines, sight.At(sight.Earlier(window.To, t.To)))
+	}
+	return sight.Surely(deadlines...)
+}
+
+// Outlasts says whether an interval was still under way when the ClearingTime after its window was over.
+func (t *Timeline) Outlasts(interval *Interval) sight.Answer {
+	answer := sight.No
+	if windows := t.InUpgrade.Sure.Overlapping(interval.Span); len(windows) > 0 {
+		late := sight.Surely(Span{From: windows[0].From, To: sight.Never}).Minus(t.InUpgrade.Extended(ClearingTime))
+		answer = interval.When().Meets(late)
+	}
+	if interval.Open {
+		return answer.Or(sight.Maybe)
+	}
+	return answer
+}
+
+// doubtsAbout returns the stretches in which it is not known whether the upgrade was at work.
+func (t *Timeline) doubtsAbout(u *Upgrade) []sight.Cause {
+	doubts := t.workerDoubts(u)
+	if u.opening.Latest.After(u.Opened) {
+		doubt := sight.Because(result.CauseCloseCall, "the upgrade may or may not have begun")
+		doubts = append(doubts, doubt.During(sight.Until(u.Opened, u.opening.Latest)))
+	}
+	if u.resumed && t.From.Sub(u.Completed) < t.UpgradeSettle {
+		doubts = append(doubts, t.Sight.Earlier().During(Span{From: u.Opened, To: u.Completed}))
+	}
+	if u != t.LastUpgrade() || !u.Completed.IsZero() {
 		return doubts
 	}
-	// An upgrade is not over while operators still work towards it.
-	if t.versionBusy() {
-		from = later(from, t.lastDone(t.LastUpgrade())).Add(t.opts.UpgradeSettle)
-	} else if u := t.LastUpgrade(); u != nil {
-		from = later(from, u.Windows[len(u.Windows)-1].To)
+	seen := t.underWayUntil(u)
+	doubt := sight.Because(result.CauseGap, "it is not known whether the upgrade was still under way")
+	return append(doubts, doubt.During(Span{From: seen.Add(1), To: t.To}))
+}
+
+// underWayUntil returns the last moment at which the last upgrade is known not to have
+// been Completed. Without the ClusterVersion, that is while operators still worked towards it.
+func (t *Timeline) underWayUntil(u *Upgrade) time.Time {
+	seen := sight.UnchangedUntil(t.Sight, recording.KindClusterVersion, t.Sight.Versions, t.To)
+	// An operator that stays behind says so only if the others show that the target stayed the same.
+	sameTarget, lost := !t.Sight.MovedOnAfter(seen) && t.Sight.Shows(sight.WholeStatus), seen
+	var stalled time.Time
+	for _, o := range t.Operators {
+		switch turn := o.TurnIn(u); {
+		case turn == nil:
+		case turn.reported:
+			seen = sight.Later(seen, turn.StillRunning)
+		case turn.tookBack:
+			sameTarget = false
+		case turn.State == Running && !turn.Latest.IsZero():
+			until := t.unchangedUntil(o, t.To)
+			for _, step := range o.History.Steps(stopsProgressing) {
+				if step.To.After(lost) {
+					until = sight.Earlier(until, step.From)
+				}
+			}
+			stalled = sight.Later(stalled, until)
+		}
 	}
-	if from.Before(t.To) {
-		doubts = append(doubts, Doubt{Span: Span{from, t.To.Add(1)}, Why: why})
+	if sameTarget {
+		return sight.Later(seen, stalled)
 	}
-	return doubts
+	return seen
+}
+
+func stopsProgressing(before, after *recording.Operator) bool {
+	return before.Progressing.Status == recording.True && after.Progressing.Status != recording.True
+}
+
+// findUnknownUpgrade returns the time in which the ClusterVersion was not there to rule one out.
+func (t *Timeline) findUnknownUpgrade() sight.Set {
+	const words = "it is not known whether an upgrade was under way"
+	if len(t.Sight.Versions) == 0 && t.showsUpgrade() {
+		return sight.Possibly(sight.Because(result.CauseNotWatched, words).During(t.Span))
+	}
+	causes := slices.Clone(t.Sight.Missing())
+	for _, blind := range t.Sight.Unseen(recording.KindClusterVersion).Sure {
+		causes = append(causes, sight.Because(result.CauseGap, words).During(blind))
+	}
+	for _, updates := range t.unexplainedUpdates() {
+		causes = append(causes, sight.Because(result.CauseNotShown,
+			"nodes were being updated, and the log does not show whether for an upgrade").During(updates))
+	}
+	return sight.Possibly(causes...)
+}
+
+// unexplainedUpdates returns when a log has nodes being updated outside its upgrades. It
+// does not show a pool being unpaused, nor an upgrade that completed before it began.
+func (t *Timeline) unexplainedUpdates() sight.Spans {
+	if t.Sight.Shows(sight.WholeStatus) || len(t.Upgrades) == 0 {
+		return nil
+	}
+	var updates sight.Spans
+	for _, rollout := range t.nodeRollouts() {
+		if rollout.From.Before(t.Upgrades[0].Opened) {
+			rollout.From = time.Time{}
+		}
+		updates = append(updates, rollout.Span)
+	}
+	updates = updates.Extended(t.UpgradeSettle)
+	for _, u := range t.Upgrades {
+		updates = updates.Minus(u.Windows)
+	}
+	return updates
 }
 
 // showsUpgrade reports whether the operators or the machines behave as in an upgrade.
 func (t *Timeline) showsUpgrade() bool {
 	versions := map[string]bool{}
 	for _, o := range t.Operators {
-		for _, r := range o.history {
-			if r.state != nil && o.Payload && r.state.Version(ownVersion) != "" {
-				versions[r.state.Version(ownVersion)] = true
+		for _, r := range o.History {
+			if r.State != nil && o.Payload && r.State.Version(sight.OwnVersion) != "" {
+				versions[r.State.Version(sight.OwnVersion)] = true
 			}
 		}
 	}
-	return len(versions) > 1 || t.nodesUpdatedIn(t.Span) || t.hadPoolWork(t.Span)
+	return len(versions) > 1 || slices.ContainsFunc(t.Nodes, func(n *Node) bool { return len(n.Updates) > 0 }) ||
+		slices.ContainsFunc(t.Pools, func(p *Pool) bool { return p.History.Ever(sight.HasWork) })
 }
 
-// placeJudged sets what is in scope.
-func (t *Timeline) placeJudged() {
-	t.notPlaced = t.unplaced()
-	if t.Scope == recording.ScopeAll {
-		if !t.Installed.IsZero() {
-			t.Judged = []Span{{t.Installed, t.To}}
+// unseenNodes returns the time in which a node may have been drained or rebooted unnoticed.
+func (t *Timeline) unseenNodes() sight.Set {
+	if !t.Sight.Shows(sight.NodeList) || !t.Sight.Shows(sight.WholeStatus) {
+		return sight.Possibly(sight.Because(result.CauseNotWatched, "it is not known whether a node was rebooting"))
+	}
+	return sight.Possibly(t.Sight.UnseenChanges(recording.KindNode)...)
+}
+
+// nodesDraining returns the time in which a node was being emptied, or was away.
+func (t *Timeline) nodesDraining() sight.Set {
+	var spans []Span
+	var undated []sight.Cause
+	why := sight.Because(result.CauseNotShown, "it is not known just when a node's drain began")
+	for _, n := range t.Nodes {
+		spans = append(spans, n.Drains...)
+		for _, outage := range n.Outages {
+			if !outage.Joining {
+				spans = append(spans, outage.Span)
+			}
 		}
-		return
-	}
-	var windows []Span
-	for _, u := range t.Upgrades {
-		windows = append(windows, u.Windows...)
-	}
-	t.Judged, t.PerhapsJudged = Without(windows, spansOf(t.notPlaced)), t.notPlaced
-}
-
-// MayBeInUpgrade reports whether s touches an upgrade window under some reading.
-func (t *Timeline) MayBeInUpgrade(s Span) bool {
-	inWindow := func(u *Upgrade) bool { return slices.ContainsFunc(u.Windows, s.Overlaps) }
-	return slices.ContainsFunc(t.Upgrades, inWindow) || slices.ContainsFunc(spansOf(t.notPlaced), s.Overlaps)
-}
-
-// SurelyInUpgrade reports whether s touches an upgrade window under every reading.
-func (t *Timeline) SurelyInUpgrade(s Span) bool {
-	return slices.ContainsFunc(t.Upgrades, func(u *Upgrade) bool {
-		return slices.ContainsFunc(Without(u.Windows, spansOf(t.notPlaced)), s.Overlaps)
-	})
-}
-
-// Reboots returns the stretches of every reboot phase, as far as they bear on an operator.
-func (t *Timeline) Reboots(o *Operator) Bounds {
-	var reboots Bounds
-	for _, u := range t.Upgrades {
-		reboots.Widest = append(reboots.Widest, u.Reboots...)
-		reboots.Sure = append(reboots.Sure, u.sureReboots...)
-	}
-	var unsure []Span
-	queued := t.queuedWithoutVersion(o)
-	for _, doubt := range t.notPlaced {
-		// The reboot phase has no settling time, so its end is in doubt that much sooner.
-		if !doubt.noReboots {
-			unsure = append(unsure, Span{doubt.From.Add(-t.opts.UpgradeSettle), doubt.To}.Minus(queued)...)
+		begins := func(before, after *recording.Node) bool { return !isDraining(before) && isDraining(after) }
+		for _, step := range n.History.Steps(begins) {
+			undated = append(undated, why.During(step))
 		}
 	}
-	return Bounds{Widest: append(reboots.Widest, unsure...), Sure: Without(reboots.Sure, unsure)}
+	seen := sight.Surely(spans...).Doubting(t.Sight.Blind(recording.KindNode)...)
+	return seen.Or(t.unseenNodes(), sight.Possibly(undated...))
 }
 
-// queuedWithoutVersion returns the stretch, after the ClusterVersion was lost, in which
-// the operators themselves show that this one's turn had yet to come, let alone
-// machine-config's. They show nothing of the kind if the target changed unseen.
-func (t *Timeline) queuedWithoutVersion(o *Operator) []Span {
-	gap, turn := t.OpenGap(recording.KindClusterVersion), o.TurnIn(t.LastUpgrade())
-	if gap == nil || turn == nil || !turn.queuedUntil.After(gap.From) || t.showsUnknownRelease(gap.From) {
-		return nil
+// nodesRebooting returns the time from each drain or reboot until that node was back at work.
+func (t *Timeline) nodesRebooting() sight.Set {
+	var spans []Span
+	for _, n := range t.Nodes {
+		reboots := slices.Clone(n.Drains)
+		for _, outage := range n.Outages {
+			if outage.Rebooted && !outage.Joining {
+				reboots = append(reboots, outage.Span)
+			}
+		}
+		// An admin's own reboot shows only as a cordon around it.
+		busy := n.History.SpansWhere(t.To, func(n *recording.Node) bool { return n.Cordoned || sight.IsUpdating(n) })
+		for _, reboot := range reboots {
+			spans = append(append(spans, reboot), busy.Overlapping(reboot)...)
+		}
 	}
-	return []Span{{gap.From, turn.queuedUntil}}
+	return sight.Surely(spans...).Doubting(t.Sight.Unseen(recording.KindNode).Why...).Or(t.unseenNodes())
 }

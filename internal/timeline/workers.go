@@ -1,11 +1,14 @@
 package timeline
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 const (
@@ -19,26 +22,58 @@ const (
 // followNodes stands in for the pools where none can be seen. It adds the nodes'
 // rollouts to the upgrade's work, until every node has had its update.
 func (t *Timeline) followNodes(u *Upgrade) {
-	u.work, u.Finished = []Span{{u.Opened, u.Completed}}, u.Completed
+	u.Work, u.Finished = []Span{{From: u.Opened, To: u.Completed}}, u.Completed
+	at, told := t.poolsUpdatedAt(u)
+	if told {
+		// The upgrade was at work at least until the last node that was seen to finish by then.
+		for _, n := range t.Nodes {
+			for _, update := range n.Updates {
+				if !update.Open && !update.To.After(at) {
+					u.Work[0].To = sight.Later(u.Work[0].To, update.To)
+				}
+			}
+		}
+		u.Finished = at
+	}
 	for _, rollout := range t.nodeRollouts() {
-		if !rollout.To.After(u.Completed) || rollout.From.After(u.end) {
+		if told {
+			rollout.From = sight.Later(rollout.From, at.Add(1)) // A paused pool is updated later.
+		}
+		if !rollout.To.After(cmp.Or(at, u.Completed)) || rollout.From.After(u.End) {
 			continue
 		}
 		if rollout.From.After(u.Completed) && t.allNodesUpdated(u, rollout.From) {
 			break
 		}
-		stretch := Span{later(rollout.From, u.Opened), earlier(rollout.To, u.end)}
-		if last := &u.work[len(u.work)-1]; stretch.From.Sub(last.To) <= t.opts.UpgradeSettle {
+		stretch := Span{From: sight.Later(rollout.From, u.Opened), To: sight.Earlier(rollout.To, u.End)}
+		if last := &u.Work[len(u.Work)-1]; stretch.From.Sub(last.To) <= t.UpgradeSettle {
 			last.To = stretch.To
 		} else {
-			u.work = append(u.work, stretch)
+			u.Work = append(u.Work, stretch)
 		}
 		u.Finished = stretch.To
-		if rollout.Open || rollout.To.After(u.end) {
+		if rollout.Open || rollout.To.After(u.End) {
 			u.Finished = time.Time{}
 		}
 	}
-	u.WorkersUnfollowed = !u.Finished.IsZero() && !t.allNodesUpdated(u, u.end)
+	u.WorkersUnfollowed = !told && !u.Finished.IsZero() && !t.allNodesUpdated(u, u.End)
+}
+
+// beginsAmidNodes reports whether the input begins while nodes are being updated, soon
+// after an upgrade completed.
+func (t *Timeline) beginsAmidNodes(u *Upgrade) bool {
+	rollouts := t.nodeRollouts()
+	return len(rollouts) > 0 && rollouts[0].From.Sub(t.From) <= nodePause && rollouts[0].From.Before(u.End) &&
+		t.From.Sub(u.Completed) < unfollowedFor
+}
+
+// poolsUpdatedAt returns when a log says that the upgrade's pools had all been updated.
+func (t *Timeline) poolsUpdatedAt(u *Upgrade) (time.Time, bool) {
+	i := slices.IndexFunc(t.Sight.PoolsUpdated, Span{From: u.Completed, To: u.End}.Contains)
+	if i < 0 {
+		return time.Time{}, false
+	}
+	return t.Sight.PoolsUpdated[i], true
 }
 
 // nodeRollouts joins the nodes' updates into unbroken stretches. The last is open
@@ -57,10 +92,10 @@ func (t *Timeline) nodeRollouts() []NodeUpdate {
 			clear(left)
 		}
 		last := &rollouts[len(rollouts)-1]
-		last.To, last.Open = later(last.To, update.To), last.Open || update.Open
-		left[update.fromConfig], left[update.toConfig] = true, false
+		last.To, last.Open = sight.Later(last.To, update.To), last.Open || update.Open
+		left[update.fromConfig], left[update.toConfig] = update.fromConfig != "", false
 	}
-	due := func(n *Node) bool { return n.history.last() != nil && left[n.history.last().CurrentConfig] }
+	due := func(n *Node) bool { return n.History.Last() != nil && left[n.History.Last().CurrentConfig] }
 	if n := len(rollouts); n > 0 && t.To.Sub(rollouts[n-1].To) <= nodePause && slices.ContainsFunc(t.Nodes, due) {
 		rollouts[n-1].To, rollouts[n-1].Open = t.To, true
 	}
@@ -71,15 +106,16 @@ func (t *Timeline) nodeRollouts() []NodeUpdate {
 // one that was there throughout had the upgrade's update by a moment. A hosted
 // cluster's nodes can't have it before its control plane has.
 func (t *Timeline) allNodesUpdated(u *Upgrade, by time.Time) bool {
-	s := Span{u.Opened, by}
-	if t.hosted {
-		s.From = u.Completed.Add(-raceWindow)
+	s := Span{From: u.Opened, To: by}
+	if t.Cluster.Hosted() {
+		s.From = u.Completed.Add(-sight.RaceWindow)
 	}
+	annotated := t.Sight.Shows(sight.WholeStatus) // A log shows a configuration only when it changes.
 	within := func(update NodeUpdate) bool { return !update.Open && s.Contains(update.From) && s.Contains(update.To) }
 	shown := false
 	for _, n := range t.Nodes {
-		first, last := n.history.at(s.From), n.history.at(s.To)
-		if first == nil || last == nil || first.UID != last.UID || first.CurrentConfig == "" {
+		first, last := n.History.At(s.From), n.History.At(s.To)
+		if first == nil || last == nil || first.UID != last.UID || annotated && first.CurrentConfig == "" {
 			continue
 		}
 		if !slices.ContainsFunc(n.Updates, within) {
@@ -87,73 +123,67 @@ func (t *Timeline) allNodesUpdated(u *Upgrade, by time.Time) bool {
 		}
 		shown = true
 	}
-	return shown
-}
-
-func (t *Timeline) nodesUpdatedIn(s Span) bool {
-	return slices.ContainsFunc(t.Nodes, func(n *Node) bool {
-		return slices.ContainsFunc(n.Updates, func(update NodeUpdate) bool { return update.Overlaps(s) })
-	})
-}
-
-// nodesShowConfig reports whether an update of the nodes would have been seen.
-func (t *Timeline) nodesShowConfig() bool {
-	configured := func(n *Node) bool { return n.history.last() != nil && n.history.last().CurrentConfig != "" }
-	return len(t.sight[recording.KindNode].blind) == 0 && slices.ContainsFunc(t.Nodes, configured)
+	return shown && t.Sight.Shows(sight.NodeList)
 }
 
 // nodesRested reports whether the nodes were watched, and none was rebooted or
 // replaced, from a moment on.
 func (t *Timeline) nodesRested(from time.Time) bool {
-	since := Span{from, t.To}
-	if t.Fidelity != recording.Full || len(t.Nodes) == 0 {
-		return false
-	}
-	if slices.ContainsFunc(t.sight[recording.KindNode].blurred, since.Overlaps) {
+	since := Span{From: from, To: t.To}
+	if t.unseenNodes().Possible.Overlaps(since) {
 		return false
 	}
 	away := func(outage NodeOutage) bool { return !outage.Joining && outage.Overlaps(since) }
 	return !slices.ContainsFunc(t.Nodes, func(n *Node) bool {
-		last := &n.history[len(n.history)-1]
-		return slices.ContainsFunc(n.Outages, away) || (last.state == nil && last.at.After(from))
+		last := &n.History[len(n.History)-1]
+		return slices.ContainsFunc(n.Outages, away) || (last.State == nil && last.At.After(from))
 	})
+}
+
+// unfollowedWork returns the time in which workers that nobody followed may have been updated.
+func (t *Timeline) unfollowedWork(u *Upgrade) sight.Set {
+	words := "workers were not followed, and may still have been updating after Completed at " + text.Clock(u.Completed)
+	hours := Span{From: u.Completed, To: u.Completed.Add(unfollowedFor)}
+	return sight.Possibly(sight.Because(result.CauseNotWatched, words).During(hours))
 }
 
 // workerDoubts returns the stretches after Completed in which it is not known
 // whether the upgrade was still updating machines.
-func (t *Timeline) workerDoubts(u *Upgrade) []Doubt {
+func (t *Timeline) workerDoubts(u *Upgrade) []sight.Cause {
 	if u.Completed.IsZero() {
 		return nil
 	}
-	var doubts []Doubt
-	// add leaves out the settling time that follows work which was seen.
-	add := func(doubt Doubt) {
-		doubt.From = later(doubt.From, u.Completed)
-		if doubt.To.Before(doubt.From) {
-			return
-		}
-		for _, work := range u.work {
-			if seen := earlier(work.To, doubt.From); !seen.Before(work.From) {
-				doubt.From = later(doubt.From, seen.Add(t.opts.UpgradeSettle))
-			}
-		}
-		doubt.To = earlier(doubt.To.Add(t.opts.UpgradeSettle), u.end)
-		if doubt.From.Before(doubt.To) {
-			doubts = append(doubts, doubt)
-		}
+	unsure := slices.DeleteFunc(t.machineDoubts(), func(unseen Span) bool { return !t.mayHaveWorked(u, unseen) })
+	if at, told := t.poolsUpdatedAt(u); told {
+		unsure = append(unsure, Span{From: u.Work[0].To.Add(1), To: at})
 	}
-	for _, unseen := range t.machineDoubts() {
-		if t.mayHaveWorked(u, unseen) {
-			add(Doubt{Span: unseen, Why: "it is not known whether machines were still being updated"})
-		}
+	if len(t.Pools) == 0 && len(u.Work) > 0 { // Between two nodes a pool may be held up, or paused.
+		unsure = append(unsure, sight.Spans{{From: u.Completed, To: u.Work[len(u.Work)-1].To}}.Minus(u.Work)...)
 	}
-	if u.WorkersUnfollowed {
-		why := "workers were not followed, and may still have been updating after Completed at " + text.Clock(u.Completed)
-		for _, s := range (Span{u.Completed, u.Completed.Add(unfollowedFor)}).Minus(u.work) {
-			add(Doubt{Span: s, Why: why, noReboots: t.nodesRested(u.Completed)})
-		}
+	afterCompleted := sight.Spans{{From: u.Completed.Add(1), To: u.End}}
+	var doubts []sight.Cause
+	doubt := sight.Because(result.CauseGap, "it is not known whether machines were still being updated")
+	for _, span := range sight.Union(unsure...).And(afterCompleted).Minus(t.nodesAtWork(u)) {
+		doubts = append(doubts, doubt.During(span))
 	}
 	return doubts
+}
+
+// nodesAtWork returns the time in which the nodes show the upgrade going on after the pools went out of sight.
+func (t *Timeline) nodesAtWork(u *Upgrade) sight.Spans {
+	lost, _ := t.Sight.Lost(recording.KindPool)
+	if lost.IsZero() || !u.Work.Overlaps(sight.At(lost)) {
+		return nil
+	}
+	var work []Span
+	for _, n := range t.Nodes {
+		for _, update := range n.History.Stretches(t.To, sight.IsUpdating, nil) {
+			if update.Contains(lost) {
+				work = append(work, update.Span)
+			}
+		}
+	}
+	return sight.Union(work...).Minus(t.Sight.Unseen(recording.KindNode).Possible)
 }
 
 // machineDoubts returns the stretches in which whatever shows the machines' updates
@@ -162,18 +192,18 @@ func (t *Timeline) machineDoubts() []Span {
 	if len(t.Pools) > 0 {
 		return t.poolDoubts()
 	}
-	unsure := spansOf(t.sight[recording.KindNode].blind)
+	unsure := slices.Clone(t.Sight.Unseen(recording.KindNode).Sure)
 	for _, n := range t.Nodes {
-		for i, r := range n.history {
-			before := n.history.before(i)
-			if r.initial && r.at.Sub(t.From) > listDelay {
-				unsure = append(unsure, Span{t.From, r.at})
-			} else if before != nil && r.notBefore.Before(r.at) && !sameConfig(before, r.state) {
-				unsure = append(unsure, Span{r.notBefore, r.at})
+		for i, r := range n.History {
+			before := n.History.Before(i)
+			if r.Initial && r.At.Sub(t.From) > sight.ListDelay {
+				unsure = append(unsure, Span{From: t.From, To: r.At})
+			} else if before != nil && r.NotBefore.Before(r.At) && !sameConfig(before, r.State) {
+				unsure = append(unsure, Span{From: r.NotBefore, To: r.At})
 			}
 		}
 	}
-	return union(unsure)
+	return sight.Union(unsure...)
 }
 
 func sameConfig(a, b *recording.Node) bool {
@@ -186,11 +216,11 @@ func sameConfig(a, b *recording.Node) bool {
 // mayHaveWorked reports whether the upgrade may have had work left in a stretch
 // in which its machines were not seen.
 func (t *Timeline) mayHaveWorked(u *Upgrade, unseen Span) bool {
-	if slices.ContainsFunc(u.Windows, unseen.Overlaps) {
+	if u.Windows.Overlaps(unseen) {
 		return true
 	}
 	if len(t.Pools) == 0 {
 		return !t.allNodesUpdated(u, unseen.From)
 	}
-	return slices.ContainsFunc(t.Pools, func(p *Pool) bool { return hasWork(p.history.at(unseen.From)) })
+	return slices.ContainsFunc(t.Pools, func(p *Pool) bool { return sight.HasWork(p.History.At(unseen.From)) })
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/session"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 )
 
 // Wait returns once an upgrade has been seen and its window has closed: it is
@@ -31,7 +31,7 @@ func (m *Monitor) Wait(ctx context.Context) error {
 // Use it for an upgrade of several hops: Wait cannot tell a hop that has yet to
 // begin from none.
 func (m *Monitor) WaitForVersion(ctx context.Context, version string) error {
-	if timeline.MajorMinor(version) == "" {
+	if sight.MajorMinor(version) == "" {
 		return fmt.Errorf("%q is not a version; write one such as 4.22 or 4.22.1", version)
 	}
 	return m.await(ctx, strings.TrimPrefix(version, "v"))

@@ -31,9 +31,10 @@ type Case struct {
 	Blocking bool `json:"blocking"`
 	// Detail says why the case was skipped, or adds to another outcome.
 	Detail string `json:"detail,omitempty"`
-	// Unseen says what could not be seen. It makes the case inconclusive unless
-	// a finding fails it.
-	Unseen string `json:"unseen,omitempty"`
+	// Causes say what could not be seen. They make the case inconclusive unless
+	// a finding fails it. Unseen is their messages, as one text.
+	Causes []Cause `json:"causes,omitempty"`
+	Unseen string  `json:"unseen,omitempty"`
 	// Suspect is set if what could not be seen comes with a sign against this
 	// operator, such as a condition that changed while nobody watched.
 	Suspect  bool      `json:"suspect,omitzero"`

@@ -1,24 +1,11 @@
 package result
 
-import (
-	"slices"
-	"strings"
-)
-
-// Conclude adds a clause to what the rules put in Case.Unseen. The clause comes
-// last and starts with fixed words, so that the next call can take it back, even
-// on a result that was read from result.json.
-const (
-	clauseSeparator = "; "
-	excusableClause = "the input ends during a known finding, which is excused only if it clears in time"
-	perhapsClause   = "a finding is perhaps excused by "
-	unjudgedClause  = "could not judge "
-)
+import "slices"
 
 // Conclude brings the outcomes and the verdict in line with the findings. Call
 // it after changing which findings are excused. A second call changes nothing.
 //
-// A case with an Excusable finding says so in Unseen. If an operator's blocking
+// A case with an Excusable finding says so among its Causes. If an operator's blocking
 // case is inconclusive and not Suspect, so is the coverage case, unless skipped.
 func (r *Result) Conclude() {
 	for i := range r.Cases {
@@ -43,14 +30,25 @@ func (r *Result) verdict() Outcome {
 }
 
 func (c *Case) conclude() {
-	if c.Outcome == Skip {
-		return
+	if c.Outcome != Skip {
+		c.migrateUnseen()
+		c.setCause(CauseExcusable, c.whyExcusable())
 	}
-	c.dropClause(excusableClause)
-	c.dropClause(perhapsClause)
-	if clause := c.whyExcusable(); clause != "" {
-		c.addClause(clause)
+}
+
+// setCause replaces the cause that has a code, or with no message removes it, and
+// brings Unseen and the outcome in line.
+func (c *Case) setCause(code CauseCode, message string) {
+	var causes []Cause
+	for _, cause := range c.Causes {
+		if cause.Code != code {
+			causes = append(causes, cause)
+		}
 	}
+	if message != "" {
+		causes = append(causes, Cause{code, message})
+	}
+	c.Causes, c.Unseen = causes, messages(causes)
 	c.Outcome = c.outcome()
 }
 
@@ -77,25 +75,10 @@ func (c *Case) outcome() Outcome {
 	switch {
 	case slices.ContainsFunc(c.Findings, func(f Finding) bool { return f.Exception == "" && !f.Excusable }):
 		return Fail
-	case c.Unseen != "":
+	case len(c.Causes) > 0:
 		return Inconclusive
 	case len(c.Findings) > 0:
 		return Excused
 	}
 	return Pass
-}
-
-func (c *Case) addClause(clause string) {
-	if c.Unseen != "" {
-		c.Unseen += clauseSeparator
-	}
-	c.Unseen += clause
-}
-
-// dropClause takes back the clause that starts with these words.
-func (c *Case) dropClause(start string) {
-	if strings.HasPrefix(c.Unseen, start) {
-		c.Unseen = ""
-	}
-	c.Unseen, _, _ = strings.Cut(c.Unseen, clauseSeparator+start)
 }

@@ -25,14 +25,11 @@ func (r *Result) concludeCoverage() {
 		return
 	}
 	coverage := &r.Cases[i]
-	coverage.dropClause(unjudgedClause)
-	unexplained := slices.DeleteFunc(r.causes(), func(c *cause) bool {
-		return strings.Contains(coverage.Unseen, c.why)
-	})
-	if len(unexplained) > 0 {
-		coverage.addClause(unjudgedClause + listCauses(unexplained))
+	var message string
+	if unexplained := r.unjudged(coverage.Causes); len(unexplained) > 0 {
+		message = unjudgedClause + listCauses(unexplained)
 	}
-	coverage.Outcome = coverage.outcome()
+	coverage.setCause(CauseUnjudged, message)
 }
 
 // cause is the cases that could not be judged for one reason, each with its
@@ -42,13 +39,17 @@ type cause struct {
 	rules, operators []string
 }
 
-// causes returns first those that kept the most cases from being judged.
-func (r *Result) causes() []*cause {
+// unjudged returns the causes besides the known ones, and first those that kept the
+// most cases from being judged.
+func (r *Result) unjudged(known []Cause) []*cause {
 	var causes []*cause
 	byWhy := map[string]*cause{}
 	for i := range r.Cases {
 		c := &r.Cases[i]
 		if !c.Blocking || c.Operator == "" || c.Outcome != Inconclusive || c.Suspect {
+			continue
+		}
+		if !slices.ContainsFunc(c.Causes, func(cause Cause) bool { return !slices.Contains(known, cause) }) {
 			continue
 		}
 		group := byWhy[c.Unseen]

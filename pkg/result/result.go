@@ -32,11 +32,26 @@ type Result struct {
 	// Nodes are in the order in which their updates began.
 	Nodes []NodeUpdate `json:"nodes,omitempty"`
 	Gaps  []Gap        `json:"gaps,omitempty"`
+	// OutsideWindows are the outages that were seen in time which is not judged.
+	OutsideWindows []Outage `json:"outsideWindows,omitempty"`
 	// Notes say what was assumed or left out.
 	Notes []string `json:"notes,omitempty"`
 	Rules []Rule   `json:"rules"`
 	// Cases are in the order of Rules, then by operator.
 	Cases []Case `json:"cases"`
+}
+
+// Outage is a stretch in which an operator was unavailable or Degraded.
+type Outage struct {
+	Operator string `json:"operator"`
+	// Condition is what it began as, such as "Available=False".
+	Condition string    `json:"condition"`
+	Reason    string    `json:"reason"`
+	Message   string    `json:"message"`
+	From      time.Time `json:"from"`
+	To        time.Time `json:"to"`
+	// Open is set if it had not cleared when the input ended.
+	Open bool `json:"open,omitzero"`
 }
 
 // Cluster holds what the input, or a flag, revealed. An empty field is unknown,
@@ -98,6 +113,8 @@ type Rule struct {
 	// Sentence ends the rule's test names and never changes.
 	Sentence string `json:"sentence"`
 	Remedy   string `json:"remedy"`
+	// NotApplied says why a blocking rule, or one that would be but for the policy, decided nothing.
+	NotApplied string `json:"notApplied,omitempty"`
 }
 
 // Rule returns the rule of that name, or the zero Rule.

@@ -3,7 +3,9 @@ package rules
 import (
 	"fmt"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 )
 
 var announcesUpgrade = Rule{
@@ -21,7 +23,7 @@ var announcesUpgrade = Rule{
 }
 
 func checkAnnouncesUpgrade(p *Pass) {
-	why, judged := p.whyNoTurn(), false
+	why, judged := "", false
 	for _, turn := range p.operator.Turns {
 		why = whyNoLength(turn)
 		if !turn.Upgrade.ChangesMinor() {
@@ -31,12 +33,31 @@ func checkAnnouncesUpgrade(p *Pass) {
 			continue
 		}
 		judged = true
-		if p.silentOver(turn, p.policy.AnnouncesUpgrade.After) {
+		if p.wasSilent(turn) {
 			p.Report(p.turnFinding(turn, fmt.Sprintf(
 				"it never went Progressing in %s of updating to %s", reading(turn), turn.Upgrade.ToVersion)))
 		}
 	}
-	if !judged {
-		p.Skip(why)
+	if judged {
+		p.needsAllTurns()
+	} else {
+		p.skipForNoTurn(why)
 	}
+}
+
+func (p *Pass) wasSilent(turn *timeline.Turn) bool {
+	track := &p.operator.Progressing
+	announced := track.When().Meets(turn.Rollout)
+	seen := p.timeline.Contains(turn.Earliest) && p.timeline.Contains(turn.End.Add(sight.RaceWindow))
+	if !seen || turn.Unbounded != nil {
+		announced = announced.Or(sight.Maybe) // Some of its turn lies outside the input.
+	}
+	long := turn.When().LongerThan(p.policy.AnnouncesUpgrade.After)
+	if long == sight.Maybe && turn.WhollySeen {
+		return false // No input could say more than its shortest reading.
+	}
+	return p.surely(long.And(announced.Not()), func() sight.Cause {
+		p.doubtWithin(sight.Set{Possible: turn.Rollout.Possible}, track.Unseen.Why)
+		return whyUnsure(turn)
+	})
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -16,7 +18,8 @@ var available = Rule{
 	Description: "Available is False or Unknown, however briefly, during an upgrade window. " +
 		"A new operator is exempt until it is first Available. " +
 		"Not getting there is a finding once it has had its time limit, or 5m if no upgrade is waiting for it. " +
-		"One that was deleted and made again is not new.",
+		"One that was deleted and made again is not new. Only Available=True ends an outage. " +
+		"On a single node, an outage is exempt if it clears within 5m of the window.",
 	Remedy: "Available=False means that an admin must act now. If the operand was really down, fix its rollout " +
 		"(replicas, disruption budget, readiness). If it was not, " +
 		"let the operator ride out short failures before it reports one.",
@@ -29,9 +32,29 @@ func checkAvailable(p *Pass) {
 	if birth, overdue := p.stillborn(); overdue && !p.reportedSince(birth.From) {
 		p.Report(p.neverAvailable(birth))
 	}
-	if p.neverReported(&p.operator.Available) {
-		p.skipIfQuiet("it never reported Available, which is status-contract's finding")
+}
+
+// stillborn returns the birth of an operator that has had its time to become
+// Available and has not. If the input ends sooner, that is a doubt.
+func (p *Pass) stillborn() (birth timeline.Birth, overdue bool) {
+	births := p.timeline.JudgedBirths(p.operator)
+	if !p.operator.Starting() || len(births) == 0 {
+		return birth, false
 	}
+	birth = births[len(births)-1]
+	if birth.Available || birth.Deleted {
+		return birth, false
+	}
+	allowed := p.timeline.StartAllowance(p.policy.Limit(p.operator.Name))
+	starting := sight.Surely(birth.Span).Onward()
+	late := starting.LongerThan(allowed).And(starting.Meets(p.timeline.Judged))
+	if birth.Undated {
+		late = late.And(sight.Maybe)
+	}
+	return birth, p.surely(late, func() sight.Cause {
+		return sight.Because(result.CauseEarlyEnd,
+			"it was still starting when it was last seen, "+text.Duration(birth.Duration())+" after it was created")
+	})
 }
 
 func (p *Pass) reportedSince(moment time.Time) bool {

@@ -5,21 +5,37 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
+	"sync"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
+// run is what all the passes over one timeline share.
+type run struct {
+	timeline *timeline.Timeline
+	policy   *Policy
+	// conditionTypes returns the well-known ones, and any other that an operator reported.
+	conditionTypes func() []string
+}
+
 // Check returns a case for each rule and operator, whose outcomes result.Conclude
 // settles. It is how the monitor drives the rules; other modules get here through
 // monitortests or rulestest.
 //
-// A rule that panics is an error. The cases are whole all the same, with that
-// rule's inconclusive.
-func (p *Policy) Check(run timeline.Ref) ([]result.Case, error) {
-	t := timeline.Of(run)
+// A rule that panics, or blocks on a misspelt name, is an error. The cases are
+// whole all the same, with that rule's inconclusive.
+func (p *Policy) Check(ref timeline.Ref) ([]result.Case, error) {
+	t := timeline.Of(ref)
+	shared := &run{timeline: t, policy: p, conditionTypes: sync.OnceValue(func() []string {
+		seen, _ := t.ConditionTypes()
+		return slices.Concat(wellKnownConditions, seen)
+	})}
 	var cases []result.Case
 	var first error
 	for _, rule := range p.Applied() {
@@ -28,7 +44,7 @@ func (p *Policy) Check(run timeline.Ref) ([]result.Case, error) {
 			operators = []*timeline.Operator{nil}
 		}
 		for _, operator := range operators {
-			pass := &Pass{timeline: t, policy: p, operator: operator}
+			pass := &Pass{run: shared, operator: operator}
 			pass.result.Rule, pass.result.Blocking = rule.Name, rule.Level == Blocking
 			if operator != nil {
 				pass.result.Operator = operator.Name
@@ -57,22 +73,57 @@ func (p *Pass) apply(rule *Rule) (err error) {
 		words := fmt.Sprintf("panicked at %s: %s", panicSite(), text.Line(text.Redact(fmt.Sprint(cause)), 500))
 		err = fmt.Errorf("rule %q, on %s, %s; fix its Check function, or turn it off in a policy file",
 			rule.Name, cmp.Or(p.result.Operator, "the whole run"), words)
-		p.result = result.Case{Rule: rule.Name, Operator: p.result.Operator, Blocking: p.result.Blocking,
-			Unseen: "the rule " + words}
+		p.giveUp("the rule " + words)
 	}()
 	rule.Check(p)
+	if p.err != nil {
+		p.giveUp("the rule is misspelt: " + p.err.Error())
+		return fmt.Errorf("rule %q: %w", rule.Name, p.err)
+	}
 	return nil
 }
 
+// giveUp leaves the case with nothing but a fault of the rule's.
+func (p *Pass) giveUp(why string) {
+	p.result = result.Case{Rule: p.result.Rule, Operator: p.result.Operator, Blocking: p.result.Blocking}
+	p.doubt(sight.Because(result.CauseOther, why))
+}
+
+// need is something that a rule cannot be applied without.
+type need int
+
+const (
+	needsChanges need = 1 << iota
+	needsWholeStatus
+	needsPods
+	needsJudgedTime
+)
+
+// lacking says which of the needs the input cannot meet, or "".
+func lacking(t *timeline.Timeline, needs need) string {
+	podsWatched, why := t.Sight.Watched(recording.KindPod)
+	switch {
+	case needs&needsChanges != 0 && !t.Sight.Shows(sight.Changes):
+		return "a snapshot shows no changes"
+	case needs&needsWholeStatus != 0 && !t.Sight.Shows(sight.WholeStatus):
+		return "a log of changes does not show an operator's whole status"
+	case needs&needsPods != 0 && !podsWatched:
+		return "pods were not watched: " + cmp.Or(why, "the input has none")
+	case needs&needsJudgedTime != 0 && len(t.Judged.Possible) == 0:
+		return t.NothingJudged()[0].Words
+	}
+	return ""
+}
+
 // panicSite names the line that panicked, when called by a deferred function. If
-// Intervals refused its arguments, that is the line which called it.
+// a Pass refused its arguments, that is the line which called it.
 func panicSite() string {
 	const deferring = 3 // runtime.Callers, this function, and the deferred one
 	callers := make([]uintptr, 16)
 	frames := runtime.CallersFrames(callers[:runtime.Callers(deferring, callers)])
 	for {
 		frame, more := frames.Next()
-		ours := strings.HasPrefix(frame.Function, "runtime.") || strings.HasSuffix(frame.Function, ".(*Pass).Intervals")
+		ours := strings.HasPrefix(frame.Function, "runtime.") || strings.Contains(frame.Function, "/rules.(*Pass).")
 		if !more || !ours {
 			return fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line)
 		}

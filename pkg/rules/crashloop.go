@@ -3,8 +3,10 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -33,41 +35,48 @@ func checkCrashLoopReported(p *Pass) {
 		p.Skip("it names no namespace among its related objects")
 		return
 	}
-	unseen := p.unseenPods(p.policy.CrashLoop.After)
+	for _, namespace := range namespaces {
+		if why := p.timeline.Sight.UnwatchedNamespaces[namespace]; why != "" {
+			p.skipIfQuiet("pods were not watched in " + namespace + ": " + why)
+			break
+		}
+	}
+	p.needsWindows()
+	unseen := p.timeline.Sight.Unseen(recording.KindPod)
+	for _, cause := range unseen.Why {
+		if cause.Duration() > p.policy.CrashLoop.After {
+			p.doubtWithin(p.timeline.Judged, []sight.Cause{cause})
+		}
+	}
 	for i := range p.timeline.Pods {
 		pod := &p.timeline.Pods[i]
 		long := pod.Kind == recording.CrashLoop && pod.Duration() > p.policy.CrashLoop.After
 		if long && !pod.NonCritical && slices.Contains(namespaces, pod.Namespace) {
-			p.reportLoops(pod, unseen)
+			p.reportLoops(pod, sight.Surely(pod.Span).Minus(unseen))
 		}
 	}
 }
 
 // reportLoops finds the long stretches of one crash loop that nothing excuses.
-func (p *Pass) reportLoops(pod *timeline.PodTrouble, unseen []timeline.Span) {
+func (p *Pass) reportLoops(pod *timeline.PodTrouble, looping sight.Set) {
 	t := p.timeline
-	saying := func(operator *timeline.Operator, degraded recording.Status) []timeline.Span {
-		return t.SpansWhere(operator, func(state *recording.Operator) bool {
+	saying := func(operator *timeline.Operator, degraded recording.Status) sight.Set {
+		return sight.Surely(operator.History.SpansWhere(t.To, func(state *recording.Operator) bool {
 			return state.Degraded.Status == degraded && slices.Contains(state.Namespaces, pod.Namespace)
-		})
+		})...)
 	}
-	installing := []timeline.Span{{To: t.Installed}}
-	excused := slices.Concat(unseen, installing, t.Unsettled(pod.Node, p.policy.CrashLoop.NodeSettle))
+	excused := sight.Surely(append(t.Unsettled(pod.Node, p.policy.CrashLoop.NodeSettle), sight.Span{To: t.Installed})...)
 	for _, other := range t.Operators {
 		if other != p.operator && slices.Contains(other.Namespaces, pod.Namespace) {
-			excused = append(excused, saying(other, recording.True)...)
+			excused = excused.Or(saying(other, recording.True))
 		}
 	}
-	for _, healthy := range saying(p.operator, recording.False) {
-		if !healthy.Overlaps(pod.Span) {
-			continue
-		}
-		for _, span := range healthy.Intersect(pod.Span).Minus(excused) {
-			if span.Duration() <= p.policy.CrashLoop.After || !slices.ContainsFunc(t.Judged, span.Overlaps) {
-				continue
-			}
+	unreported := looping.And(saying(p.operator, recording.False)).Minus(p.operator.Degraded.Unseen).Minus(excused)
+	for _, span := range unreported.Sure {
+		if span.Duration() > p.policy.CrashLoop.After && t.Judged.Sure.Overlaps(span) {
 			p.Report(result.Finding{
-				From: span.From, To: span.To, Open: pod.Open && span.To.Equal(t.To),
+				From: span.From.Round(time.Microsecond), To: span.To.Round(time.Microsecond),
+				Open: pod.Open && span.To.Equal(t.To),
 				Message: fmt.Sprintf("pod %s/%s crash-looped while the operator said Degraded=False",
 					pod.Namespace, pod.Pod),
 				Evidence: []result.Evidence{podEvidence(pod)},

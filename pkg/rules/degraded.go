@@ -4,10 +4,11 @@ var degraded = Rule{
 	Name:     "degraded",
 	Sentence: "should not be Degraded during an upgrade",
 	Level:    Blocking,
-	Description: "Degraded is True, however briefly, during an upgrade window. " +
-		"A new operator is exempt until it is first Available.",
+	Description: "Degraded is True or Unknown, however briefly, during an upgrade window. " +
+		"A new operator is exempt until it is first Available. Only Degraded=False ends it. " +
+		"On a single node, it is exempt if it clears within 5m of the window.",
 	Remedy: "Degraded=True means a lasting loss of quality of service. " +
 		"Rolling pods and rebooting nodes are part of an upgrade: wait them out before reporting Degraded, " +
 		"or fix the fault that the reason names.",
-	Check: func(p *Pass) { p.reportOutages("Degraded", "True") },
+	Check: func(p *Pass) { p.reportOutages("Degraded", "True", "Unknown") },
 }

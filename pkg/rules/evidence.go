@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -16,6 +17,9 @@ import (
 
 // evidencePerKind keeps a finding to its few most telling pods, nodes and pools.
 const evidencePerKind = 3
+
+// findingsWithEvidence bounds the work for a case: each finding looks at every pod and node.
+const findingsWithEvidence = 50
 
 // candidate is a piece of evidence. A lower rank is more telling, and then a
 // longer overlap. It is worded only if it is chosen.
@@ -38,7 +42,10 @@ func best(candidates []candidate) []result.Evidence {
 
 // evidence lists what overlapped a finding of the operator's.
 func (p *Pass) evidence(during timeline.Span) []result.Evidence {
-	if p.operator.Name != timeline.MachineConfig {
+	if len(p.result.Findings) >= findingsWithEvidence {
+		return nil
+	}
+	if p.operator.Name != sight.MachineConfig {
 		pods := best(p.troubledPods(during, nil))
 		return append(pods, best(p.absentNodes(during, pods))...)
 	}
@@ -54,7 +61,11 @@ func (p *Pass) troubledPods(during timeline.Span, drains []result.Evidence) []ca
 	order := []recording.TroubleKind{recording.CrashLoop, recording.ImagePull, recording.Unschedulable,
 		recording.Terminating, recording.Failed}
 	var candidates []candidate
-	for _, pod := range p.timeline.PodsTroubled(during, evidencePerKind, p.operator.Namespaces, nodesOf(drains)) {
+	for i := range p.timeline.Pods {
+		pod := &p.timeline.Pods[i]
+		if !pod.Overlaps(during) {
+			continue
+		}
 		c := candidate{slices.Index(order, pod.Kind), pod.Intersect(during).Duration(), func() result.Evidence {
 			return podEvidence(pod)
 		}}
@@ -70,19 +81,6 @@ func (p *Pass) troubledPods(during timeline.Span, drains []result.Evidence) []ca
 		candidates = append(candidates, c)
 	}
 	return candidates
-}
-
-// nodesOf names the nodes that the evidence is about, or that its pods were on.
-func nodesOf(evidence []result.Evidence) []string {
-	var nodes []string
-	for _, e := range evidence {
-		if e.Kind == "node" {
-			nodes = append(nodes, e.Name)
-		} else {
-			nodes = append(nodes, e.Node)
-		}
-	}
-	return nodes
 }
 
 func podEvidence(pod *timeline.PodTrouble) result.Evidence {
@@ -113,7 +111,7 @@ func podEvidence(pod *timeline.PodTrouble) result.Evidence {
 // absentNodes puts first those that the pods were on, then the control plane.
 func (p *Pass) absentNodes(during timeline.Span, pods []result.Evidence) []candidate {
 	var candidates []candidate
-	for _, node := range p.timeline.NodesAway(during, evidencePerKind, nodesOf(pods)) {
+	for _, node := range p.timeline.Nodes {
 		i := sort.Search(len(node.Outages), func(i int) bool { return !node.Outages[i].To.Before(during.From) })
 		if i == len(node.Outages) || !node.Outages[i].Overlaps(during) {
 			continue
@@ -140,11 +138,8 @@ func (p *Pass) absentNodes(during timeline.Span, pods []result.Evidence) []candi
 // drainingNodes puts first those that were still draining at the end.
 func (p *Pass) drainingNodes(during timeline.Span) []candidate {
 	var candidates []candidate
-	for _, node := range p.timeline.NodesDraining(during, evidencePerKind) {
-		for _, drain := range node.Drains {
-			if !drain.Overlaps(during) {
-				continue
-			}
+	for _, node := range p.timeline.Nodes {
+		for _, drain := range node.Drains.Overlapping(during) {
 			rank, words := 1, "draining"
 			if drain.Contains(during.To) {
 				rank, words = 0, "still draining"

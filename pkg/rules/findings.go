@@ -10,9 +10,9 @@ import (
 )
 
 // intervalFinding is one interval of a condition.
-func intervalFinding(track *timeline.Track, interval *timeline.Interval) result.Finding {
+func intervalFinding(condition string, interval *timeline.Interval) result.Finding {
 	f := result.Finding{From: interval.From, To: interval.To, Open: interval.Open, Inferred: interval.Inferred}
-	f.Condition = track.Type + "=" + string(interval.Segments[0].Status)
+	f.Condition = condition + "=" + string(interval.Segments[0].Status)
 	if interval.Shortest() < interval.Duration() {
 		f.Elapsed = bracketed(interval.Shortest(), interval.Duration())
 	}

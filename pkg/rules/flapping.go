@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
@@ -26,9 +25,9 @@ var degradedFlapping = Rule{
 }
 
 func checkDegradedFlapping(p *Pass) {
-	onsets := slices.DeleteFunc(p.judgedIntervals(&p.operator.Degraded), func(interval timeline.Interval) bool {
-		return interval.Initial || !timeline.AnyContains(p.timeline.Judged, interval.From)
-	})
+	p.needsWindows()
+	window := p.Judged().Minus(Set{p.timeline.StartingUp(p.operator)})
+	onsets := p.Onsets(window, "Degraded", "True")
 	count, within := p.policy.DegradedFlapping.Count, p.policy.DegradedFlapping.Within
 	// The series so far is onsets[first:end]. Bursts that share an onset are one series.
 	first, end := 0, 0
@@ -50,16 +49,16 @@ func checkDegradedFlapping(p *Pass) {
 	finish()
 }
 
-func flaps(series []timeline.Interval) result.Finding {
-	first, last := &series[0], &series[len(series)-1]
+func flaps(series []Interval) result.Finding {
+	first, last := &series[0].interval, &series[len(series)-1].interval
 	f := result.Finding{From: first.From, To: last.To, Condition: "Degraded=True"}
 	f.Context = fmt.Sprintf("it went Degraded %d times in %s", len(series), text.Duration(last.From.Sub(first.From)))
 	if last.Shortest() < last.Duration() {
 		f.Elapsed = bracketed(last.From.Sub(first.From)+last.Shortest(), f.Duration())
 	}
 	var segments []timeline.Segment
-	for _, interval := range series {
-		segments = append(segments, interval.Segments...)
+	for _, onset := range series {
+		segments = append(segments, onset.interval.Segments...)
 	}
 	addSegments(&f, segments)
 	return f

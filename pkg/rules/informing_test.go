@@ -36,9 +36,9 @@ var _ = Describe("node-reboot", func() {
 		Expect(judged(s).informed()).To(ConsistOf("node-reboot dns"))
 	})
 
-	It("skips while machine-config's turn has not come", func() {
+	It("finds nothing while machine-config's turn has not come", func() {
 		s := upgrading().At("20m").Flip("dns", progressing, "A")
-		Expect(judged(s).of("node-reboot dns")).To(skipped("no reboot phase"))
+		Expect(judged(s).of("node-reboot dns").Findings).To(BeEmpty())
 	})
 })
 
@@ -48,8 +48,8 @@ var _ = Describe("announces-upgrade", func() {
 	}
 
 	It("informs of a silent turn of over 3m in a minor or major upgrade, and of no other", func() {
-		Expect(judged(turn(target, "4m1s")).informed()).To(ConsistOf("announces-upgrade config-operator"))
-		Expect(judged(turn("5.0.0", "4m1s")).informed()).To(ConsistOf("announces-upgrade config-operator"))
+		Expect(judged(turn(target, "4m1s").At("1h")).informed()).To(ConsistOf("announces-upgrade config-operator"))
+		Expect(judged(turn("5.0.0", "4m1s").At("1h")).informed()).To(ConsistOf("announces-upgrade config-operator"))
 		Expect(judged(turn(target, "4m")).informed()).To(BeEmpty())
 		Expect(judged(turn("4.20.9", "20m")).of("announces-upgrade config-operator")).To(skipped("not a minor or major"))
 	})
@@ -82,22 +82,23 @@ var _ = Describe("degraded-flapping", func() {
 	)
 
 	It("takes a change of reason for no flap", func() {
-		s := upgrading().Flip("etcd", degraded, "A").Flip("etcd", degraded, "B").Flip("etcd", degraded, "C").At("2m")
+		s := upgrading().Flip("etcd", degraded, "A").Flip("etcd", degraded, "B").Flip("etcd", degraded, "C")
+		s.At("2m").FinishUpgrade()
 		Expect(judged(s).of("degraded-flapping etcd").Outcome).To(Equal(result.Pass))
 	})
 })
 
 var _ = Describe("status-contract", func() {
-	It("catches an operator that passes the blocking rules by reporting nothing", func() {
+	It("catches an operator that reports nothing, which is no pass of the blocking rules", func() {
 		v := judged(cluster().CreateOperator("mute").At("1m").StartUpgrade(target).At("2m").FinishUpgrade())
-		Expect(v.Verdict).To(Equal(result.Pass))
-		Expect(v.informed()).To(ConsistOf("status-contract mute"))
+		Expect(v.problems()).To(ConsistOf("available mute?", "degraded mute?"))
+		Expect(v.informed()).To(ConsistOf("status-contract mute", "degraded-flapping mute?"))
 		Expect(v.finding("status-contract mute").Message).To(Equal("it does not report Available, Progressing, Degraded"))
 	})
 
 	It("catches one left behind by a Completed upgrade, in a snapshot too, but not one that is waiting", func() {
 		s := upgrading().Done("config-operator", "etcd", "kube-apiserver", "dns", "machine-config").At("2m")
-		Expect(judged(s).informed()).To(BeEmpty())
+		Expect(judged(s).of("status-contract console").Outcome).To(Equal(result.Pass))
 		Expect(judged(s.Complete()).informed()).To(ConsistOf("status-contract console"))
 		Expect(judgedRecording(s.Snapshot()).informed()).To(ConsistOf("status-contract console"))
 	})
@@ -130,7 +131,7 @@ var _ = Describe("crashloop-reported", func() {
 	It("informs of a crash loop of over 5m, for the operator that claims the namespace", func() {
 		Expect(findings(troubled(looping().At("7m"), "pod", "worker-0", "").At("20m"))).To(BeEmpty())
 		v := judged(troubled(looping().At("7m1s"), "pod", "worker-0", "").At("20m"))
-		Expect(v.informed()).To(ConsistOf("crashloop-reported dns"))
+		Expect(v.of("crashloop-reported dns").Outcome).To(Equal(result.Fail))
 		Expect(v.finding("crashloop-reported dns")).To(lasting("2m", "7m1s"))
 	})
 

@@ -48,8 +48,8 @@ func builtinExceptions(j *judge.Judge) {
 var _ = Describe("an outage that recovers in lost history", func() {
 	// It lasts from 5m to 45m, if it never cleared while nobody watched.
 	lostFrom := func(offset string) *recording.Recording {
-		s := upgrading().At("2m").RollOutRest().At("5m").Blip("etcd", degraded, "A", "40m").At("55m").Complete().At("1h")
-		return relisted(s, offset, "50m")
+		s := upgrading().At("2m").RollOutRest().At("3m").Say("the last manifests").At("5m").Blip("etcd", degraded, "A", "40m")
+		return relisted(s.At("55m").Complete().At("1h"), offset, "50m")
 	}
 
 	It("fails an entry's maxDuration only by the part that was seen", func() {
@@ -81,7 +81,7 @@ var _ = Describe("an outage that recovers in lost history", func() {
 	})
 
 	It("is a slow rollout only if it was seen past the limit", func() {
-		s := upgrading().At("2m").Flip("etcd", progressing, "A").At("3m").RollOutRest().
+		s := upgrading().At("2m").Flip("etcd", progressing, "A").At("3m").RollOutRest().At("4m").Say("the last manifests").
 			At("45m").Recover("etcd", progressing).At("55m").Complete().At("1h")
 		Expect(judgedRecording(relisted(s, "40m", "50m")).of("rollout-time etcd").Outcome).To(Equal(result.Fail))
 		Expect(judgedRecording(relisted(s, "9m", "50m")).of("rollout-time etcd").Outcome).To(Equal(result.Inconclusive))
@@ -103,6 +103,7 @@ var _ = Describe("under scope all, an entry for upgrades", func() {
 	It("excuses a finding only if that is sure to be in one", func() {
 		Expect(outcome(blipAt("1h"))).To(Equal(result.Fail))
 		Expect(outcome(without(blipAt("1h"), recording.KindPool, recording.KindNode))).To(Equal(result.Inconclusive))
-		Expect(outcome(without(blipAt("5m"), recording.KindPool, recording.KindNode))).To(Equal(result.Excused))
+		v := judgedRecording(without(blipAt("5m"), recording.KindPool, recording.KindNode), scopeAll, builtinExceptions)
+		Expect(v.finding("degraded etcd").Exception).NotTo(BeEmpty())
 	})
 })

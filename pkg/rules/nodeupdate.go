@@ -2,9 +2,13 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -24,26 +28,34 @@ var nodeUpdate = Rule{
 }
 
 func checkNodeUpdate(p *Pass) {
-	nodes, pools := p.machineWork()
+	t := p.timeline
+	nodes := slices.DeleteFunc(t.NodeWork(), func(w timeline.NodeWork) bool { return w.When.Meets(t.Judged) != sight.Yes })
+	pools := t.PoolsAfterCompleted()
 	if len(nodes)+len(pools) == 0 {
-		p.skipIfQuiet("no node was seen to be updated")
+		p.Skip("no node was seen to be updated")
+		return
 	}
+	p.needsKind(recording.KindNode)
+	if !t.Cluster.Hosted() {
+		p.needsKind(recording.KindPool)
+	}
+	p.doubt(t.UnseenTurns()...)
 	for _, n := range nodes {
-		took, limit := seconds(n.TotalSeconds), p.policy.NodeUpdate.Node
-		if !p.workedOver(took, n.Open, limit) {
+		limit := p.policy.NodeUpdate.Node
+		if !p.workedOver(n.When, limit, "node "+n.Name) {
 			continue
 		}
 		p.Report(result.Finding{
 			From: n.From, To: n.To, Open: n.Open,
 			Message: fmt.Sprintf("node %s %s %s, over the limit of %s",
-				n.Name, tookOrNotDone(n.Open), text.Duration(took), text.Duration(limit)),
+				n.Name, tookOrNotDone(n.Open), text.Duration(n.When.Sure.Longest()), text.Duration(limit)),
 			Context: fmt.Sprintf("it drained for %s, and was down for %s",
 				text.Duration(seconds(n.DrainSeconds)), text.Duration(seconds(n.DownSeconds))),
 		})
 	}
 	for _, pool := range pools {
 		limit := p.policy.NodeUpdate.Pool
-		if !p.workedOver(pool.Duration(), pool.Open, limit) {
+		if !p.workedOver(pool.When, limit, "pool "+pool.Name) {
 			continue
 		}
 		verb := "finished"
@@ -56,6 +68,12 @@ func checkNodeUpdate(p *Pass) {
 				pool.Name, verb, text.Duration(pool.Duration()), text.Duration(limit)),
 		})
 	}
+}
+
+func (p *Pass) workedOver(work sight.Set, limit time.Duration, who string) bool {
+	return p.surely(work.LongerThan(limit), func() sight.Cause {
+		return sight.Because(result.CauseCloseCall, "the input does not show just how long "+who+" took")
+	})
 }
 
 func tookOrNotDone(open bool) string {

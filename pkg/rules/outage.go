@@ -1,11 +1,17 @@
 package rules
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	configv1 "github.com/openshift/api/config/v1"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 const (
@@ -14,29 +20,58 @@ const (
 )
 
 // reportOutages is what available and degraded share: every interval of the condition
-// that touches a judged stretch is a finding.
+// that touches a judged stretch is a finding, unless the topology makes it unavoidable.
 func (p *Pass) reportOutages(condition string, statuses ...string) {
-	intervals := p.Intervals(condition, statuses...)
-	p.result.Findings = slices.Grow(p.result.Findings, len(intervals))
-	for _, interval := range intervals {
-		p.Report(interval.Finding())
-	}
-	if why := p.notEnforced(); why != "" {
-		p.Skip(why)
+	cluster, enforced := &p.timeline.Cluster, p.policy.Topologies
+	singleExempt := !slices.Contains(enforced, singleReplica)
+	topology := cmp.Or(cluster.Topology, string(configv1.HighlyAvailableTopologyMode))
+	outages := p.Intervals(condition, statuses...)
+	switch {
+	case singleExempt && topology == singleReplica:
+		p.exemptIfCleared(outages, p.track(condition, statuses), "the SingleReplica topology")
+	case slices.Contains(vocabulary.Topologies, topology) && !slices.Contains(enforced, topology):
+		p.reportAll(outages)
+		p.Skip("not enforced on the " + topology + " topology")
+	case singleExempt && topology == external && cluster.InfrastructureTopology == singleReplica:
+		p.exemptIfCleared(outages, p.track(condition, statuses), "the External topology with SingleReplica infrastructure")
+	case singleExempt && p.timeline.MayBeSingleNode() && len(outages) > 0:
+		p.doubt(sight.Because(result.CauseTopology, fmt.Sprintf("it had %s=%s at %s, which only a single node excuses, "+
+			"and the input has one node but no topology (--topology gives it)",
+			condition, outages[0].interval.Segments[0].Status, text.Clock(outages[0].From))))
+		p.reportAll(p.lasting(outages))
+	default: // A topology that is newer than this build is enforced too.
+		p.reportAll(outages)
 	}
 }
 
-// notEnforced says why outages are to be expected on this cluster, or "". A
-// topology that is newer than this build is enforced.
-func (p *Pass) notEnforced() string {
-	cluster := &p.timeline.Cluster
-	topology, enforced := cluster.AssumedTopology(), p.policy.Topologies
-	switch {
-	case slices.Contains(vocabulary.Topologies, topology) && !slices.Contains(enforced, topology):
-		return "not enforced on the " + topology + " topology"
-	case topology == external && cluster.InfrastructureTopology == singleReplica &&
-		!slices.Contains(enforced, singleReplica):
-		return "not enforced on the External topology with SingleReplica infrastructure"
+func (p *Pass) reportAll(outages []Interval) {
+	p.result.Findings = slices.Grow(p.result.Findings, len(outages))
+	for _, outage := range outages {
+		p.Report(outage.Finding())
 	}
-	return ""
+}
+
+// exemptIfCleared is for a single node, whose operands must go down when it reboots.
+// What went unseen meanwhile does not matter, but only how each window was left.
+func (p *Pass) exemptIfCleared(outages []Interval, track *timeline.Track, topology string) {
+	p.result.Causes, p.result.Suspect = nil, false
+	p.reportAll(p.lasting(outages))
+	p.doubt(p.timeline.CutOff()...)
+	p.doubtWithin(p.timeline.ClearingDeadlines().Minus(p.timeline.StartingUp(p.operator)), track.Unseen.Why)
+	if len(p.result.Findings) == 0 && len(p.result.Causes) == 0 {
+		p.reportAll(outages)
+		p.Skip("not enforced on " + topology + ", unless an outage does not clear")
+	}
+}
+
+// lasting returns the outages that were still open some minutes after their window.
+func (p *Pass) lasting(outages []Interval) []Interval {
+	return slices.DeleteFunc(slices.Clone(outages), func(outage Interval) bool {
+		return !p.surely(p.timeline.Outlasts(&outage.interval), func() sight.Cause {
+			return sight.Because(result.CauseStillOpen, fmt.Sprintf(
+				"it has had %s=%s since %s, which is exempt only if it is seen to clear within %s of the window",
+				outage.condition, outage.interval.Segments[0].Status, text.Clock(outage.From),
+				text.Duration(timeline.ClearingTime)))
+		})
+	})
 }

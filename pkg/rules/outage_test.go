@@ -17,11 +17,11 @@ var _ = Describe("available and degraded", func() {
 			HaveField("Open", false), HaveField("PreExisting", false), HaveField("Releases", []string{"4.21"})))
 	})
 
-	It("counts Available=Unknown, but not Degraded=Unknown", func() {
+	It("counts Available=Unknown and Degraded=Unknown", func() {
 		s := upgrading().At("2m").Set("dns", available, recording.Unknown, "", "")
 		s.Set("etcd", degraded, recording.Unknown, "", "")
 		v := judged(s.At("3m").Recover("dns", available).At("9m").FinishUpgrade())
-		Expect(v.problems()).To(ConsistOf("available dns"))
+		Expect(v.problems()).To(ConsistOf("available dns", "degraded etcd"))
 		Expect(v.finding("available dns")).To(
 			And(HaveField("Condition", "Available=Unknown"), HaveField("Reasons", []string{""})))
 	})
@@ -103,18 +103,19 @@ var _ = Describe("available and degraded", func() {
 			again := func() *scenario.Scenario {
 				return upgrading().At("2m").DeleteOperator("dns").At("3m").CreateOperator("dns")
 			}
-			Expect(judged(again().At("9m").FinishUpgrade()).problems()).To(ConsistOf("available dns"))
+			Expect(judged(again().At("9m").FinishUpgrade()).problems()).To(ConsistOf("available dns", "degraded dns?"))
 			s := again().Flip("dns", available, "Deploying").At("3m22s").Healthy("dns", scenario.Installed)
 			Expect(judged(s.At("9m").FinishUpgrade()).finding("available dns")).To(lasting("3m", "3m22s"))
 
 			v := judged(again().At("3m1s").Healthy("dns", scenario.Installed).At("9m").FinishUpgrade())
-			Expect(v.problems()).To(BeEmpty())
+			Expect(v.problems()).To(ConsistOf("available dns?", "degraded dns?"))
 			Expect(v.finding("status-contract dns")).To(
 				And(lasting("2m", "3m"), HaveField("Message", ContainSubstring("deleted"))))
 		})
 		It("may or may not be new if it was created before the input starts", func() {
 			s := created().Flip("olm", available, "Deploying").At("4m").Healthy("olm", target).At("9m").FinishUpgrade()
-			Expect(judgedRecording(s.RecordingFrom("3m")).problems()).To(ConsistOf("available olm?", "coverage?"))
+			Expect(judgedRecording(s.RecordingFrom("3m")).problems()).To(
+				ConsistOf("available olm?", "degraded olm?", "coverage?"))
 		})
 	})
 

@@ -2,8 +2,9 @@ package rules
 
 import (
 	"fmt"
-	"slices"
+	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 )
@@ -22,26 +23,43 @@ var rolloutTime = Rule{
 }
 
 func checkRolloutTime(p *Pass) {
-	limit, track := p.policy.Limit(p.operator.Name), &p.operator.Progressing
-	p.skipIfQuiet(p.whyNoTurn())
+	limit := p.policy.Limit(p.operator.Name)
+	p.skipForNoTurn("")
 	for _, turn := range p.operator.Turns {
-		if turn.State != timeline.Done || turn.Shortest > limit || p.whyNotTimed(turn, limit) != "" {
-			continue
+		// In a rollback, one that had never left the target has nothing to roll out.
+		worked := turn.State == timeline.Done && !turn.Latest.IsZero()
+		if worked && turn.Shortest <= limit && p.whyNotTimed(turn, limit) == "" {
+			p.skipIfQuiet("")
+			p.reportLateRollout(turn, limit)
+			p.needsAllTurns()
 		}
-		p.skipIfQuiet("")
-		deadline := turn.End.Add(limit - turn.Shortest)
-		begun := timeline.Span{From: turn.End, To: turn.End.Add(p.policy.Upgrade.RolloutQuiet)}
-		p.lookAtRollout(turn, limit)
-		for _, interval := range track.Intervals {
-			if !interval.Touches(begun) || !interval.To.After(deadline) {
-				continue
-			}
-			// Where only lost history reaches the deadline, lookAtRollout has noted that.
-			throughout := func(seen timeline.Span) bool { return seen.Overlaps(begun) && seen.To.After(deadline) }
-			if !slices.ContainsFunc(interval.Seen(), throughout) {
-				continue
-			}
-			f := intervalFinding(track, &interval)
+	}
+}
+
+func (p *Pass) reportLateRollout(turn *timeline.Turn, limit time.Duration) {
+	track := &p.operator.Progressing
+	quiet, pastLimit := p.policy.Upgrade.RolloutQuiet, turn.Past(limit)
+	if turn.Rollout.Meets(pastLimit) != sight.No {
+		p.doubtWithin(sight.Set{Possible: turn.Rollout.Possible}, track.Unseen.Why)
+	}
+	for _, interval := range track.Intervals {
+		when := interval.When()
+		if interval.Open {
+			when = when.Onward()
+		}
+		// A brief one that begins some time after the version is about something else.
+		rollout := when.Meets(turn.After(sight.RaceWindow)).Or(when.Meets(turn.After(quiet)).And(when.LongerThan(quiet)))
+		late := rollout.And(when.Meets(pastLimit)).And(turn.When().LongerThan(limit).Not())
+		if len(when.Sure) > 1 {
+			late = late.And(sight.Maybe) // It may have been two rollouts.
+		}
+		if p.surely(late, func() sight.Cause {
+			cause := whyUnsure(turn)
+			cause.Words = "it was still Progressing after it reported its version, perhaps past its limit of " +
+				text.Duration(limit)
+			return cause
+		}) {
+			f := intervalFinding(track.Type, &interval)
 			f.Releases = p.timeline.ReleasesOf(turn.Upgrade)
 			f.Context = fmt.Sprintf("it reported %s at %s, and was still Progressing past its limit of %s",
 				turn.Upgrade.ToVersion, text.Clock(turn.End), text.Duration(limit))

@@ -72,7 +72,8 @@ func (v verdict) finding(name string) result.Finding {
 }
 
 // problems lists each blocking case that failed, and with a "?" each that is
-// inconclusive, so that a spec fails on surplus findings as on missing ones.
+// inconclusive, so that a spec fails on surplus findings as on missing ones. Coverage
+// stands for the operators' cases whose only doubt is an upgrade that is cut off.
 func (v verdict) problems() []string { return v.listed(true) }
 
 // informed is problems for the informing cases of operators.
@@ -86,11 +87,18 @@ func (v verdict) listed(blocking bool) []string {
 		if c.Blocking == blocking && c.Outcome == result.Fail {
 			names = append(names, caseName(c))
 		}
-		if c.Blocking == blocking && c.Outcome == result.Inconclusive {
+		if c.Blocking == blocking && c.Outcome == result.Inconclusive && !v.isCutOff(c) {
 			names = append(names, caseName(c)+"?")
 		}
 	}
 	return names
+}
+
+func (v verdict) isCutOff(c result.Case) bool {
+	if c.Operator == "" || len(c.Causes) != 1 || c.Causes[0].Code == result.CauseGap {
+		return false
+	}
+	return slices.Contains(v.of("coverage").Causes, c.Causes[0]) && strings.Contains(c.Unseen, "the input ")
 }
 
 func caseName(c result.Case) string { return strings.TrimSpace(c.Rule + " " + c.Operator) }

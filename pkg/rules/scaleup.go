@@ -14,7 +14,8 @@ var scaleUp = Rule{
 	Level:    Blocking,
 	describe: func(p *Policy) string {
 		return fmt.Sprintf("Progressing turns True between a new worker's creation and %s after it is Ready "+
-			"(%s at most), in or out of an upgrade. The operator's own rollout and the reboot phase do not count.",
+			"(%s at most), in or out of an upgrade. The operator's own rollout and the reboot phase do not count, "+
+			"nor does a new revision of the control plane's static pods.",
 			text.Duration(p.ScaleUp.Settle), text.Duration(p.ScaleUp.Max))
 	},
 	Remedy: "Progressing is for rolling out new code or configuration. " +
@@ -24,21 +25,35 @@ var scaleUp = Rule{
 	Check: checkScaleUp,
 }
 
+// newRevision is the reason with which an operator of static pods rolls new configuration
+// out. Those run only on the control plane, so a worker has no part in it.
+const newRevision = "NodeInstaller"
+
 func checkScaleUp(p *Pass) {
 	t := p.timeline
-	for _, flip := range p.flips(t.JoinWindows().Minus(t.Reboots(p.operator))) {
+	if len(t.Joining.Possible) == 0 {
+		p.Skip(whyNoJoin(t))
+		return
+	}
+	for _, flip := range p.Onsets(p.Joining().Minus(p.Rebooting()).Minus(p.OwnRollout()), "Progressing", "True") {
+		if flip.interval.Segments[0].Reason == newRevision {
+			continue
+		}
 		join := t.Joins[slices.IndexFunc(t.Joins, func(j timeline.Join) bool { return j.Contains(flip.From) })]
-		f := intervalFinding(&p.operator.Progressing, &flip)
+		f := flip.Finding()
 		f.Context = fmt.Sprintf("%s after node %s was added", text.Duration(flip.From.Sub(join.From)), join.Node)
 		p.Report(f)
 	}
-	joining := t.Joining()
-	switch {
-	case joining != nil:
+	if joining := t.UnsettledJoin(); joining != nil {
 		p.skipIfQuiet("the input ends while node " + joining.Node + " is still joining")
-	case len(t.Nodes) == 0:
-		p.skipIfQuiet("the input has no nodes")
-	case len(t.Joins) == 0:
-		p.skipIfQuiet("no worker node was added")
+	} else if len(t.Joins) == 0 {
+		p.skipIfQuiet(whyNoJoin(t))
 	}
+}
+
+func whyNoJoin(t *timeline.Timeline) string {
+	if len(t.Nodes) == 0 {
+		return "the input has no nodes"
+	}
+	return "no worker node was added"
 }

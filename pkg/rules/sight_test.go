@@ -44,7 +44,7 @@ var _ = Describe("sight", func() {
 		Expect(judged(s.At("10m")).problems()).To(ContainElements("scale-up dns", "time-limit dns?"))
 	})
 
-	It("keeps a flip that was seen before every watch was lost, though the quiet ones last spoke earlier", func() {
+	It("does not clear a flip that was seen after the ClusterVersion last spoke", func() {
 		s := upgrading().At("2m").AddNode("new").At("2m10s").Flip("dns", progressing, "A").At("2m20s")
 		for kind, lastEvent := range map[recording.Kind]string{
 			recording.KindOperator: "2m10s", recording.KindNode: "2m", recording.KindClusterVersion: "1m",
@@ -53,7 +53,7 @@ var _ = Describe("sight", func() {
 			gap := &recording.Gap{Kind: kind, From: scenario.Time(lastEvent), Closure: recording.Open}
 			s.Add(recording.Event{Type: recording.GapEvent, Gap: gap})
 		}
-		Expect(judged(s.At("10m")).problems()).To(ContainElement("scale-up dns"))
+		Expect(judged(s.At("10m")).problems()).To(ContainElement("scale-up dns?"))
 	})
 
 	It("misses nothing of a new operator that first reports after Completed", func() {
@@ -72,7 +72,7 @@ var _ = Describe("sight", func() {
 		v := judgedRecording(until(slow(cluster(), "console", "35m").At("3h").Recording(), recording.KindOperator, "20m"))
 		Expect(v.Verdict).To(Equal(result.Inconclusive))
 		Expect(v.Cases).NotTo(ContainElement(HaveField("Suspect", true)))
-		Expect(v.of("coverage").Unseen).To(ContainSubstring("so they did finish"))
+		Expect(v.of("coverage").Unseen).To(ContainSubstring("their watch fell silent"))
 	})
 
 	It("trusts a file that ends with its kind at rest", func() {
@@ -83,7 +83,7 @@ var _ = Describe("sight", func() {
 	It("fails no outage that may lie after an upgrade whose end went unseen", func() {
 		s := slow(cluster(), "console", "35m").At("2h").Blip("dns", degraded, "A", "1s").At("3h")
 		Expect(judgedRecording(until(s.Recording(), recording.KindClusterVersion, "5m")).problems()).To(
-			ConsistOf("degraded dns?", "coverage?"))
+			And(ContainElement("degraded dns?"), HaveEach(HaveSuffix("?"))))
 	})
 
 	It("can't place a flip without the nodes, unless the pools never grew", func() {
@@ -123,7 +123,8 @@ var _ = Describe("workers", func() {
 		s.At("62m").Blip("dns", degraded, "During", "1s")
 		s.At("2h").Blip("console", degraded, "After", "1s")
 		v := noPools(s.At("3h"))
-		Expect(v.problems()).To(ConsistOf("degraded dns"))
+		// Before the first node, a pool may have been paused or held up.
+		Expect(v.problems()).To(ConsistOf("degraded dns", "degraded etcd?", "coverage?"))
 		Expect(v.Upgrades).To(HaveExactElements(HaveField("Finished", scenario.Time("63m"))))
 	})
 

@@ -7,6 +7,7 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -57,6 +58,22 @@ func checkStatusContract(p *Pass) {
 		message := fmt.Sprintf("it is still at %s, though the upgrade to %s is Completed", at, want)
 		p.Report(result.Finding{From: t.To, To: t.To, Message: message})
 	}
+}
+
+// finalState returns the operator's state at the end, or nil if that is not known or not final.
+func (p *Pass) finalState() *recording.Operator {
+	t, o := p.timeline, p.operator
+	end := sight.Surely(sight.At(t.To))
+	p.doubtWithin(end, t.Sight.Blind(recording.KindOperator))
+	p.doubtWithin(end, t.Sight.Blind(recording.KindClusterVersion))
+	unfinished, u := o.Starting() || o.OwnVersion() == "", t.LastUpgrade()
+	if o.Last != nil && unfinished && len(t.JudgedBirths(o)) > 0 && u != nil && u.Completed.IsZero() {
+		p.doubt(sight.Because(result.CauseEarlyEnd, "it is new, and the input ends before its upgrade does"))
+	}
+	if len(p.result.Causes) > 0 {
+		return nil
+	}
+	return o.Last
 }
 
 func missingStatus(state *recording.Operator, version string) []string {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -34,7 +35,7 @@ var timeLimit = Rule{
 
 func checkTimeLimit(p *Pass) {
 	limit := p.policy.Limit(p.operator.Name)
-	why := p.whyNoTurn()
+	why := ""
 	// The longest turn lasted at least as long as any is known to have, and at most as
 	// long as any may have.
 	var longest *timeline.Turn
@@ -55,10 +56,11 @@ func checkTimeLimit(p *Pass) {
 	}
 	timed := func(turn *timeline.Turn) bool { return p.whyNotTimed(turn, limit) == "" }
 	if !slices.ContainsFunc(p.operator.Turns, timed) {
-		p.Skip(why)
+		p.skipForNoTurn(why)
 		return
 	}
-	if atMost == 0 && longest.Unknown != "" {
+	p.needsAllTurns()
+	if atMost == 0 && longest.Unbounded != nil {
 		return
 	}
 	p.result.Elapsed = &result.Elapsed{
@@ -67,31 +69,6 @@ func checkTimeLimit(p *Pass) {
 	}
 	if len(p.result.Findings) == 0 {
 		p.result.Detail = clockStart(longest)
-	}
-}
-
-// whyNoTurn explains an operator that has no turn at all.
-func (p *Pass) whyNoTurn() string {
-	switch {
-	case len(p.timeline.Upgrades) == 0:
-		return "no upgrade was seen"
-	case !p.operator.Payload:
-		return "it is not part of the release payload"
-	}
-	return "it took no part in the upgrade that was seen"
-}
-
-// whyNoLength explains a turn whose length means nothing, or returns "".
-func whyNoLength(turn *timeline.Turn) string {
-	switch turn.State {
-	case timeline.Waiting:
-		return "its turn never came: " + turn.Behind + ", in an earlier stage, was not done and healthy"
-	case timeline.LeftBehind:
-		return "an upgrade completed without updating it, which is status-contract's finding"
-	case timeline.Invisible:
-		return "its versions do not show this update, whose version is unchanged or unknown"
-	default:
-		return ""
 	}
 }
 
@@ -114,31 +91,8 @@ func (p *Pass) overrun(turn *timeline.Turn, limit time.Duration) result.Finding 
 		turn.Upgrade.ToVersion, verb, reading(turn), text.Duration(limit)))
 	f.Open = turn.State == timeline.Running
 	f.Context = clockStart(turn)
-	f.Evidence = p.evidence(timeline.Span{From: f.From, To: f.To})
+	f.Evidence = p.evidence(sight.Span{From: f.From, To: f.To})
 	return f
-}
-
-// turnFinding spans the turn's shortest reading, and belongs to its hop alone.
-func (p *Pass) turnFinding(turn *timeline.Turn, message string) result.Finding {
-	f := result.Finding{
-		From: turn.End.Add(-turn.Shortest), To: turn.End, Message: message,
-		Releases: p.timeline.ReleasesOf(turn.Upgrade),
-	}
-	if turn.Shortest < turn.Longest {
-		f.Elapsed = bracketed(turn.Shortest, turn.Longest)
-	}
-	return f
-}
-
-func reading(turn *timeline.Turn) string {
-	shortest, longest := text.Duration(turn.Shortest), text.Duration(turn.Longest)
-	switch {
-	case shortest == longest:
-		return shortest
-	case turn.Shortest == 0:
-		return "at most " + longest
-	}
-	return shortest + " to " + longest
 }
 
 func clockStart(turn *timeline.Turn) string {

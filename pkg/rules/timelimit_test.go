@@ -163,7 +163,7 @@ var _ = Describe("time-limit", func() {
 		s := promptly(upgrading(), "config-operator")
 		s.At("20m").DeleteOperator("etcd").Done("kube-apiserver").At("40m").Done("dns")
 		v := judged(s.At("41m").Done("machine-config").Complete())
-		Expect(v.problems()).To(BeEmpty())
+		Expect(v.problems()).To(ConsistOf("available etcd?", "degraded etcd?"))
 		Expect(v.of("time-limit console")).To(skipped("completed without updating it"))
 	})
 

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -30,17 +32,20 @@ var upgradeTime = Rule{
 }
 
 func checkUpgradeTime(p *Pass) {
-	c := &p.timeline.Cluster
-	traits := result.Cluster{Architectures: c.Architectures, Topology: c.Topology, Platform: c.Platform}
-	limit, whose := p.policy.upgradeLimit(traits)
+	lowest, limit, whose := p.upgradeLimits()
 	if len(p.timeline.Upgrades) == 0 {
 		p.Skip("no upgrade was seen")
 	}
 	for _, u := range p.timeline.Upgrades {
-		took, over := p.completedLate(u, limit)
-		if !over {
+		work := p.timeline.ControlPlaneWork(u)
+		if !p.surely(work.LongerThan(limit), func() sight.Cause { return work.Why[0] }) {
+			if work.LongerThan(lowest) != sight.No {
+				p.doubt(sight.Because(result.CauseNotShown,
+					"its limit depends on a platform, topology or architecture that the input does not give"))
+			}
 			continue
 		}
+		took := work.Sure[0]
 		verb := "took"
 		if u.Completed.IsZero() {
 			verb = "was not Completed after"
@@ -52,6 +57,32 @@ func checkUpgradeTime(p *Pass) {
 				u.ToVersion, verb, text.Duration(took.Duration()), text.Duration(limit), whose),
 		})
 	}
+	p.needsAllTurns()
+}
+
+// upgradeLimits returns the lowest and the highest limit that the cluster may have, by what is known of it.
+func (p *Pass) upgradeLimits() (lowest, highest time.Duration, whose string) {
+	c := &p.timeline.Cluster
+	known := result.Cluster{Architectures: c.Architectures, Topology: c.Topology, Platform: c.Platform}
+	highest, whose = p.policy.upgradeLimit(known)
+	lowest = highest
+	for name := range p.policy.UpgradeTime.Clusters {
+		reading := known
+		switch {
+		case c.Platform == "" && slices.Contains(vocabulary.Platforms, name):
+			reading.Platform = name
+		case len(c.Architectures) == 0 && slices.Contains(vocabulary.Architectures, name):
+			reading.Architectures = []string{name}
+		case name == singleReplica && p.timeline.MayBeSingleNode():
+			reading.Topology = name
+		}
+		limit, itsWhose := p.policy.upgradeLimit(reading)
+		lowest = min(lowest, limit)
+		if limit > highest {
+			highest, whose = limit, itsWhose
+		}
+	}
+	return lowest, highest, whose
 }
 
 // UpgradeLimit is how long an upgrade of the cluster may take until it is Completed.

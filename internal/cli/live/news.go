@@ -59,7 +59,7 @@ func (n *news) since(j *judge.Judgement) []item {
 	}
 	items = append(items, n.ofWindow(j.Timeline)...)
 	items = append(items, n.ofGaps(j.Gaps)...)
-	if j.Timeline.OpenGap(recording.KindOperator) != nil {
+	if lost, _ := j.Timeline.Sight.Lost(recording.KindOperator); !lost.IsZero() {
 		return items // Whether an outage goes on is not known until they are seen again.
 	}
 	for i := range j.Cases {

@@ -92,7 +92,7 @@ func (n *obstacleNews) cleared(j *judge.Judgement, present []result.Obstacle, ph
 			return nil
 		}
 		// A finished upgrade drops its brief obstacles, whether or not they have cleared.
-		present = j.Timeline.InTheWay()
+		present = j.InTheWay()
 	}
 	var items []item
 	skipped := bySubject(present)

@@ -52,8 +52,8 @@ func stateOf(j *judge.Judgement) state {
 			s.informing++
 		}
 	}
-	for _, gap := range t.Gaps {
-		if gap.Closure == recording.Open {
+	for _, gap := range j.Gaps {
+		if gap.Closure == string(recording.Open) {
 			why := fmt.Sprintf("%ss not seen since %s: %s", gap.Kind, text.Clock(gap.From), gap.Cause)
 			s.disconnectedBecause = text.Line(why, 300)
 			break

@@ -59,11 +59,16 @@ func sightings(list exceptionlist.List, r *result.Result) []sighting {
 		}
 		s := sight(entry, &r.Cases[k], &r.Cluster)
 		s.entry, s.whole = i, whole
-		if s.matched || s.outlasted || (r.Cases[k].Unseen == "" && entry.AppliesTo(r)) {
+		if s.matched || s.outlasted || (seenToTheEnd(&r.Cases[k]) && entry.AppliesTo(r)) {
 			all = append(all, s)
 		}
 	}
 	return all
+}
+
+// seenToTheEnd reports whether a case lacks nothing but what came after the input.
+func seenToTheEnd(c *result.Case) bool {
+	return !slices.ContainsFunc(c.Causes, func(cause result.Cause) bool { return cause.Code != result.CauseEarlyEnd })
 }
 
 // seenInFull reports whether coverage missed nothing of its own. It is concluded

@@ -13,13 +13,29 @@ import (
 
 // Verdict is the line that a report leads with.
 func Verdict(r *result.Result) string {
-	if len(r.Operators) > 0 {
-		return verdictOfCases(r) + " (judged for " + text.Count(len(r.Operators), "operator") + " only)"
+	if limits := Limits(r); limits != "" {
+		return Outcome(r) + " (" + limits + ")"
 	}
-	return verdictOfCases(r)
+	return Outcome(r)
 }
 
-func verdictOfCases(r *result.Result) string {
+// Limits says what a verdict does not cover, or is "". Only a pass needs to name the
+// rules that were not applied.
+func Limits(r *result.Result) string {
+	var limits []string
+	if len(r.Operators) > 0 {
+		limits = append(limits, "judged for "+text.Line(text.List(r.Operators, maxItems), maxSentence)+" only")
+	}
+	for _, rule := range r.Rules {
+		if rule.NotApplied != "" && r.Verdict == result.Pass {
+			limits = append(limits, text.Line(rule.Name+" not applied: "+rule.NotApplied, maxSentence))
+		}
+	}
+	return strings.Join(limits, "; ")
+}
+
+// Outcome is the part of Verdict that holds no text from a cluster, a file or a flag.
+func Outcome(r *result.Result) string {
 	count := func(outcome result.Outcome) (n int) {
 		for i := range r.Cases {
 			if r.Cases[i].Blocking && r.Cases[i].Outcome == outcome {
@@ -41,6 +57,9 @@ func verdictOfCases(r *result.Result) string {
 	}
 	if open := len(openNames(r, isFault)); open > 0 {
 		line += ", but with " + text.Count(open, "obstacle") + " still in the way"
+	}
+	if outages := len(r.OutsideWindows); outages > 0 {
+		line += ", with " + text.Count(outages, "outage") + " outside the judged time"
 	}
 	return line
 }

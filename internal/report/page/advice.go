@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -12,10 +13,10 @@ import (
 func (b *builder) findingAdvice(c *result.Case) string {
 	remedy := b.Rule(c.Rule).Remedy
 	switch {
-	case b.Timeline.Fidelity == recording.Snapshot:
+	case !b.Timeline.Sight.Shows(sight.Changes):
 		return remedy + " A snapshot does not show how this ended: " +
 			"run upgrade-monitor status on the cluster to see whether it still holds."
-	case b.Timeline.Fidelity == recording.Changes:
+	case !b.Timeline.Sight.Shows(sight.WholeStatus):
 		return remedy + " A log says little of pods and nodes: look up this time in the job's must-gather and pod logs."
 	case len(b.Timeline.Nodes) == 0:
 		return remedy + " This input has no nodes. With them, a finding says which were draining or down at the time."
@@ -31,7 +32,7 @@ func (b *builder) coverageAdvice() string {
 	switch {
 	case t.To.IsZero():
 		return "The input has no state of a cluster. Check that it is the right file, and that it is whole."
-	case t.Fidelity == recording.Snapshot:
+	case !t.Sight.Shows(sight.Changes):
 		return "A snapshot shows one moment, so it cannot show that an upgrade conformed. Give it to upgrade-monitor " +
 			"status to see what is in the way, and watch the next upgrade with upgrade-monitor run."
 	case last == nil && t.Scope != recording.ScopeAll:
@@ -41,7 +42,7 @@ func (b *builder) coverageAdvice() string {
 	if last != nil && last.Finished.IsZero() {
 		advice = append(advice, b.unfinishedAdvice())
 	}
-	if t.Fidelity == recording.Changes {
+	if !t.Sight.Shows(sight.WholeStatus) {
 		advice = append(advice, "A log has only what the job's own monitor printed.",
 			"To see all of an upgrade, add upgrade-monitor run to the job.")
 		return strings.Join(advice, " ")
@@ -63,9 +64,9 @@ func (b *builder) unfinishedAdvice() string {
 		advice += " Start with what held it up, above."
 	}
 	switch {
-	case b.Timeline.Fidelity == recording.Changes:
+	case !b.Timeline.Sight.Shows(sight.WholeStatus):
 		return advice
-	case b.Timeline.End != nil:
+	case b.Timeline.Sight.End != nil:
 		return advice + " If it was only slow, give run a longer --timeout, or go on with --resume."
 	}
 	return advice + " If it was only slow, keep recording until every pool is updated."

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -65,10 +65,10 @@ func (b *builder) chart() chart {
 	}
 	axis := b.axis()
 	c := chart{Start: axis.From.UnixMilli(), Length: axis.To.UnixMilli() - axis.From.UnixMilli()}
-	if t.Fidelity == recording.Snapshot {
+	if !t.Sight.Shows(sight.Changes) {
 		c.Caveat = "This is a snapshot. Only what was under way at that moment is drawn, back to when it says it began."
 	}
-	if t.Fidelity == recording.Changes {
+	if !t.Sight.Shows(sight.WholeStatus) {
 		c.Caveat = "This is a log of changes. It does not show what was already under way when it began."
 		if len(t.Nodes) == 0 {
 			c.Caveat += " It says nothing of nodes."
@@ -88,7 +88,7 @@ func (b *builder) chart() chart {
 	for _, o := range b.shownOperators(cases) {
 		c.Lanes = append(c.Lanes, b.operatorLane(o, cases[o.Name], turns[o.Name], axis))
 	}
-	if t.Fidelity == recording.Snapshot && !slices.ContainsFunc(c.Lanes, func(l lane) bool { return len(l.Marks) > 0 }) {
+	if !t.Sight.Shows(sight.Changes) && !slices.ContainsFunc(c.Lanes, func(l lane) bool { return len(l.Marks) > 0 }) {
 		return chart{} // One quiet moment makes no timeline.
 	}
 	return c
@@ -106,9 +106,9 @@ func (b *builder) axis() timeline.Span {
 	}
 	u := t.LastUpgrade()
 	switch {
-	case t.Fidelity == recording.Snapshot && u != nil:
+	case !t.Sight.Shows(sight.Changes) && u != nil:
 		reach(u.Opened)
-	case t.Fidelity == recording.Snapshot:
+	case !t.Sight.Shows(sight.Changes):
 		for _, o := range t.Operators {
 			for _, interval := range slices.Concat(o.Available.Intervals, o.Degraded.Intervals, o.Progressing.Intervals) {
 				reach(interval.From)

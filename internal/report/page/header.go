@@ -15,6 +15,8 @@ type header struct {
 	// Headline and Counts go into the title and the description, which Prow
 	// copies into its own page unescaped. They must hold no outside text.
 	Headline, Counts string
+	// Limits ends the headline with what the verdict does not cover.
+	Limits string
 	// HeldUp names the first obstacles of an upgrade that did not finish.
 	HeldUp string
 	Facts  []string
@@ -24,8 +26,8 @@ type header struct {
 }
 
 func (b *builder) header() header {
-	h := header{Verdict: b.Verdict, Headline: describe.Verdict(b.Result), Counts: describe.Counts(b.Result)}
-	h.Facts = b.facts
+	h := header{Verdict: b.Verdict, Headline: describe.Outcome(b.Result), Counts: describe.Counts(b.Result)}
+	h.Limits, h.Facts = describe.Limits(b.Result), b.facts
 	h.Job, h.Identity = b.identity()
 	if heldUp := describe.HeldUp(b.Result); heldUp != "" {
 		h.HeldUp = strings.ToUpper(heldUp[:1]) + heldUp[1:]

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -67,15 +67,15 @@ func caseLine(c *result.Case) string {
 }
 
 func (b *builder) doubtMarks(o *timeline.Operator, axis timeline.Span) []mark {
-	if b.Timeline.Fidelity == recording.Snapshot {
+	if !b.Timeline.Sight.Shows(sight.Changes) {
 		return nil // All but one moment is in doubt, as the caveat says.
 	}
 	var doubts []stretch
 	seen := map[string]bool{}
-	for _, doubt := range slices.Concat(o.Available.Doubts, o.Degraded.Doubts, o.Progressing.Doubts) {
-		if !seen[doubt.Why] {
-			seen[doubt.Why] = true
-			doubts = append(doubts, plain(doubt.Span, "", "Not known: "+text.Line(doubt.Why, maxSentence/2)))
+	for _, doubt := range slices.Concat(o.Available.Unseen.Why, o.Degraded.Unseen.Why, o.Progressing.Unseen.Why) {
+		if !seen[doubt.Words] && doubt.Overlaps(axis) {
+			seen[doubt.Words] = true
+			doubts = append(doubts, plain(doubt.Span, "", "Not known: "+text.Line(doubt.Words, maxSentence/2)))
 		}
 	}
 	return b.marks(kindDoubt, doubts, axis)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -34,7 +34,7 @@ func (b *builder) drawnTurns(o *timeline.Operator, all []*result.Turn) []turn {
 	for _, t := range all {
 		signs := o.TurnIn(b.Timeline.Upgrades[t.Hop])
 		timed := t.State == result.TurnRunning || t.State == result.TurnDone || t.State == result.TurnCutShort
-		if b.Timeline.Fidelity == recording.Snapshot {
+		if !b.Timeline.Sight.Shows(sight.Changes) {
 			// A snapshot times only a turn that is surely overdue.
 			over := t.LimitSeconds > 0 && t.ShortestSeconds > t.LimitSeconds
 			timed = signs.Overdue > 0 || (t.State == result.TurnRunning && over)

@@ -13,15 +13,15 @@ import (
 var incomplete = HaveField("Incomplete", true)
 
 var _ = Describe("A stream and a log", func() {
-	// available is a watch event on an operator's Available, at a time of the samples' day.
-	available := func(clock, verb, name, status string) string {
+	// available is a watch event on etcd's Available, at a time of the samples' day.
+	available := func(clock, verb, status string) string {
 		return fmt.Sprintf(`{"time":"2026-03-02T%s:00Z","type":%q,"object":{"kind":"ClusterOperator",`+
-			`"metadata":{"name":%q},"status":{"conditions":[{"type":"Available","status":%q}]}}}`+"\n",
-			clock, verb, name, status)
+			`"metadata":{"name":"etcd"},"status":{"conditions":[{"type":"Available","status":%q}]}}}`+"\n",
+			clock, verb, status)
 	}
-	healthy := available("10:00", "ADDED", "etcd", "True") + available("10:30", "MODIFIED", "etcd", "True")
-	failing := available("10:00", "ADDED", "etcd", "True") + available("10:05", "MODIFIED", "etcd", "False") +
-		available("10:06", "MODIFIED", "etcd", "True")
+	healthy := available("10:00", "ADDED", "True") + available("10:30", "MODIFIED", "True")
+	failing := available("10:00", "ADDED", "True") + available("10:05", "MODIFIED", "False") +
+		available("10:06", "MODIFIED", "True")
 	together := func(stream, log string) (*recording.Recording, error) {
 		return load(fileSet{"watch.jsonl": stream, "log.txt": log}.folder())
 	}

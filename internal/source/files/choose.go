@@ -48,7 +48,8 @@ func (r *run) choose() (*account, error) {
 			chosen.note(true, "The files that were judged do not show %s at %s, as %s did.",
 				text.Printable(e.what), text.Clock(e.seen), r.list(other.used))
 		} else if other.richness > chosen.richness {
-			chosen.note(true, "What only %s can show was not judged, since other files show more of the run.", r.list(other.used))
+			chosen.note(true, "What only %s can show was not judged, since other files show more of the run.",
+				r.list(other.used))
 		}
 	}
 	if chosen.richness != snapshotted && chosen.richness != recorded {

@@ -2,6 +2,7 @@ package files_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,7 +17,8 @@ var _ = Describe("A log that could pass for a clean one", func() {
 	// around is a whole upgrade with these lines in it.
 	around := func(lines ...string) string {
 		opening := []string{"0s " + begins, "1m etcd" + updated}
-		return eventLog(append(append(opening, lines...), "20m dns"+updated, "21m "+completes)...)
+		closing := []string{"20m dns" + updated, "21m " + completes, "22m clusterversion/cluster reason/UpgradeComplete"}
+		return eventLog(slices.Concat(opening, lines, closing)...)
 	}
 	unseen := func(r *result.Result) string {
 		Expect(r.Verdict).To(Equal(result.Inconclusive))
@@ -27,6 +29,12 @@ var _ = Describe("A log that could pass for a clean one", func() {
 		}
 		return ""
 	}
+
+	It("needs word of the workers, which a build log has in a line of the upgrade test's", func() {
+		log := eventLog("0s "+begins, "1m etcd"+updated, "20m dns"+updated, "21m "+completes)
+		Expect(unseen(judged(pipe(log)))).To(ContainSubstring("neither pools nor nodes"))
+		Expect(judged(pipe(log + "INFO: All pools completed upgrade\n")).Verdict).To(Equal(result.Pass))
+	})
 
 	It("passes if it is clean", func() { Expect(judged(pipe(around())).Verdict).To(Equal(result.Pass)) })
 
@@ -74,7 +82,7 @@ var _ = Describe("A log that could pass for a clean one", func() {
 
 	DescribeTable("is inconclusive if its first Progressing=True is no beginning", func(lines ...string) {
 		Expect(unseen(judged(pipe(eventLog(append(lines, "20m dns"+updated, "21m "+completes)...))))).To(
-			ContainSubstring("starts after"))
+			ContainSubstring("does not show the beginning"))
 	},
 		Entry("being past half-way", "0s "+begins+" (87% complete)"),
 		Entry("coming after an operator's update", "0s etcd"+updated, "1m "+begins),

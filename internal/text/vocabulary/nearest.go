@@ -43,6 +43,19 @@ func Nearest(s string, names []string) string {
 	return nearest
 }
 
+// NearMiss returns the name that s is a slip of the fingers away from, or "". Unlike
+// Nearest it is sure enough to be an error, and it is "" if s is one of the names.
+func NearMiss(s string, names []string) string {
+	if slices.Contains(names, s) {
+		return ""
+	}
+	name := Nearest(s, names)
+	if name == "" || levenshtein.ComputeDistance(fold(s), fold(name)) > 2 {
+		return ""
+	}
+	return name
+}
+
 func sameLetters(a, b string) bool {
 	return slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
 }

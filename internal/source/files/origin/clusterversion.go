@@ -17,8 +17,9 @@ var (
 		`Error while reconciling |cluster reached |cluster upgrading to |version/)` +
 		`(\d+\.\d+\.\d+[^\s:,]*)`)
 	leavesUnfinished = regexp.MustCompile(`^cluster upgrading to \S+ without completing (\d\S*)`)
-	pastHalfWay      = regexp.MustCompile(`\((?:[5-9]\d|100)% complete\)`)
-	releaseName      = regexp.MustCompile(`^\d+\.\d+\.\d+`)
+	// hasProgress matches what the cluster-version operator says only once it is at work.
+	hasProgress = regexp.MustCompile(`^Unable to apply|waiting |\b(?:[2-9]|\d\d+)% complete`)
+	releaseName = regexp.MustCompile(`^\d+\.\d+\.\d+`)
 )
 
 // targetIn returns the release that a change of ClusterVersion names, or "".
@@ -42,10 +43,20 @@ func (c *change) ownVersionChange() (versionChange, bool) {
 // versionEvents makes up the ClusterVersion, whose history a log does not show.
 func (j *Job) versionEvents() []recording.Event {
 	edges := j.edges()
-	state := &recording.ClusterVersion{Meta: recording.Meta{Name: clusterVersion.name}, History: j.initialHistory(edges)}
+	old, implied := j.impliedUpgrade(edges)
+	installed := []recording.HistoryEntry{{Version: old, Completed: true}}
+	state := &recording.ClusterVersion{Meta: recording.Meta{Name: clusterVersion.name}, History: installed}
 	events := []recording.Event{{Time: j.first, Type: recording.Initial, ClusterVersion: state}}
 	for i := range j.changes {
 		c := &j.changes[i]
+		if implied != nil && implied.index == i {
+			begun := *state
+			begun.History = []recording.HistoryEntry{{Version: implied.target}, installed[0]}
+			state = &begun
+			events = append(events, recording.Event{
+				Time: c.at, NotBefore: j.first, Type: recording.Changed, Origin: recording.Inferred, ClusterVersion: state,
+			})
+		}
 		if c.subject != clusterVersion {
 			continue
 		}
@@ -129,8 +140,9 @@ func (e *edge) extend(entries []recording.HistoryEntry) []recording.HistoryEntry
 	return entries
 }
 
-// initialHistory has the old release and, if the log opens within an upgrade, its target.
-func (j *Job) initialHistory(edges []edge) []recording.HistoryEntry {
+// impliedUpgrade returns the old release and, if the log shows an upgrade but not its
+// beginning, the first sign of it. It began at any time before that.
+func (j *Job) impliedUpgrade(edges []edge) (oldRelease string, sign *edge) {
 	first := edge{index: len(j.changes), begins: true}
 	if len(edges) > 0 {
 		first = edges[0]
@@ -140,8 +152,10 @@ func (j *Job) initialHistory(edges []edge) []recording.HistoryEntry {
 	underWay, target := !first.begins || operators > 1, first.target
 	// From 4.22 a new message is logged too, so a first Progressing=True need not be a beginning.
 	if len(edges) > 0 && !underWay {
-		underWay = (target != "" && moved.to == target) || pastHalfWay.MatchString(j.changes[first.index].text) ||
-			j.completesUnmoved(edges)
+		asked := slices.ContainsFunc(j.changes[:first.index], func(c change) bool {
+			return c.topic == upgradeTest && c.status == recording.True
+		})
+		underWay = (target != "" && moved.to == target) || !asked && hasProgress.MatchString(j.changes[first.index].text)
 		moved.to = target
 	}
 	if underWay && (first.begins || target == "") {
@@ -153,25 +167,22 @@ func (j *Job) initialHistory(edges []edge) []recording.HistoryEntry {
 			underWay, target = true, match[1]
 		}
 	}
-	if target == "" && !underWay && len(edges) == 0 {
-		old = versionChange{}
+	if !underWay {
+		if len(edges) == 0 {
+			return "", nil
+		}
+		return old.from, nil
 	}
-	entries := []recording.HistoryEntry{{Version: old.from, Completed: true}}
-	if underWay {
-		entries = slices.Insert(entries, 0, recording.HistoryEntry{Version: target})
+	if old.from == target { // That is where a later upgrade starts from.
+		old.from = ""
 	}
-	return entries
-}
-
-// completesUnmoved reports whether the first upgrade completes at once, with no change
-// of any version in between. Then its work was done before the log first tells of it,
-// unless it was rolled back before it did any.
-func (j *Job) completesUnmoved(edges []edge) bool {
-	i := slices.IndexFunc(edges, func(e edge) bool { return !e.begins })
-	moves := func(c change) bool { return c.topic == versions }
-	redirects := func(e edge) bool { return e.target != edges[0].target }
-	return i > 0 && edges[i].at.Sub(edges[0].at) < time.Minute && !slices.ContainsFunc(edges[:i], redirects) &&
-		!slices.ContainsFunc(j.changes[edges[0].index:edges[i].index], moves)
+	reachesTarget := func(c change) bool {
+		return slices.ContainsFunc(c.versionChanges(), func(v versionChange) bool { return v.to == target })
+	}
+	if i := slices.IndexFunc(j.changes[:first.index], reachesTarget); i >= 0 {
+		first.index = i
+	}
+	return old.from, &edge{index: first.index, target: target}
 }
 
 // commonMove returns the step between releases that the most operators take

@@ -16,7 +16,8 @@ import (
 // Events returns the job as a recording's events, sorted by time.
 func (j *Job) Events() []recording.Event {
 	version := j.versionEvents()
-	events := slices.Concat(version, j.operatorEvents(), j.nodeEvents(), j.poolEvents(), j.pauses(version))
+	upgrades := len(version[len(version)-1].ClusterVersion.History) - 1
+	events := slices.Concat(version, j.operatorEvents(), j.nodeEvents(), j.poolEvents(upgrades), j.pauses(version))
 	for _, l := range j.Used {
 		if l.Selection {
 			events = append(events, j.partial(recording.KindOperator),

@@ -105,8 +105,8 @@ func ReadLines(name string, saved time.Time, content io.Reader, weight *recordin
 		}
 	}
 	endsInListing := r.lists && !r.listing.repeated && r.sinceListed <= remarksPerEvent
-	unfinished := endsInListing && r.stopped.IsZero() && r.listing.grouped
-	if unfinished {
+	unfinished := endsInListing && r.stopped.IsZero() && (r.listing.grouped || !r.listing.mixed)
+	if unfinished && r.listing.grouped {
 		r.listing.dropUnfinished(r.Log)
 	}
 	if unfinished || endsInListing && torn {
@@ -217,6 +217,8 @@ func (r *lineReader) takeOther(line []byte) {
 				r.stopped = at.UTC()
 			}
 		}
+	case bytes.Contains(line, []byte("All pools completed upgrade")):
+		r.poolsCompleted++
 	case r.Facts == recording.Facts{} && bytes.Contains(line, []byte(jobTypePrefix)):
 		r.Facts = jobTypeIn(line)
 	case r.calendar.printed.IsZero():

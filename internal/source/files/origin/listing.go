@@ -16,8 +16,9 @@ type listing struct {
 	at      time.Time
 	// begun has the time of each operator's first event.
 	begun map[subject]time.Time
-	// grouped is set once time went back, and repeated once the listing started over.
-	grouped, repeated bool
+	// grouped is set once time went back, mixed once an operator came again after
+	// another, and repeated once the listing started over.
+	grouped, mixed, repeated bool
 }
 
 func (l *listing) add(s subject, at time.Time) {
@@ -29,6 +30,7 @@ func (l *listing) add(s subject, at time.Time) {
 		l.begun[s] = at
 	}
 	l.repeated = l.repeated || listed && s != l.current && s.kind == recording.KindOperator && at.Equal(first)
+	l.mixed = l.mixed || listed && s != l.current
 	l.grouped = l.grouped || at.Before(l.at)
 	l.current, l.at = s, at
 }

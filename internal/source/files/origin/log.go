@@ -40,6 +40,8 @@ type Log struct {
 	first, last time.Time
 	// ended is set if last is the monitor's own end rather than its last sign of life.
 	ended bool
+	// poolsCompleted counts the times that the upgrade test printed that every pool was updated.
+	poolsCompleted int
 	// Selection is set if the events are quoted in another document, which may have left out any.
 	Selection bool
 	// calendar is set until the year is known.

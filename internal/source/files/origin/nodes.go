@@ -65,13 +65,17 @@ func (c change) applyToNode(n *recording.Node) {
 }
 
 // poolEvents has one event for each UpgradeComplete, which the upgrade test sends
-// only once every unpaused pool is updated.
-func (j *Job) poolEvents() []recording.Event {
+// only once every unpaused pool is updated. A build log may have only the line that the
+// test prints then, whose clock is not the monitor's: it was so by the end.
+func (j *Job) poolEvents(upgrades int) []recording.Event {
 	var events []recording.Event
 	for _, c := range j.changes {
 		if c.topic == upgradeTest && c.status == recording.False {
 			events = append(events, recording.Event{Time: c.at, Type: recording.PoolsUpdatedEvent})
 		}
+	}
+	if len(events) == 0 && slices.ContainsFunc(j.Used, func(l *Log) bool { return l.poolsCompleted >= max(upgrades, 1) }) {
+		events = append(events, recording.Event{Time: j.last, Type: recording.PoolsUpdatedEvent})
 	}
 	return events
 }

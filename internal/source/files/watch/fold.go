@@ -50,7 +50,7 @@ func fold(kind recording.Kind, watches []*watch, runEnd time.Time) *folder {
 			f.emit(f.ledger.OpenGap(cause, later(f.now, f.ledger.LastSync)))
 		}
 	}
-	if end := groups[len(groups)-1]; !slices.ContainsFunc(end, func(w *watch) bool { return !w.lostBookmarks(runEnd) }) {
+	if patience := bookmarkPatience(watches); patience > 0 && runEnd.Sub(f.ledger.LastSync) > patience {
 		f.emit(f.ledger.OpenGap("their bookmarks stop there, so their watch had died", later(f.now, f.ledger.LastSync)))
 	}
 	return f

@@ -102,7 +102,8 @@ func sourceEvent(kind recording.Kind, watches []*watch, end time.Time) recording
 	for _, w := range watches {
 		source.LastEvent, fileEnds = later(source.LastEvent, w.lastSeen), later(fileEnds, w.file.last)
 	}
-	if fileEnds.Before(end) {
+	// A watch with bookmarks is known to have been alive until the next was due.
+	if end.Sub(fileEnds) > bookmarkPatience(watches)/2 {
 		source.FileEnds = fileEnds
 	}
 	return recording.Event{Time: end, Type: recording.SourceEvent, Source: source}

@@ -76,18 +76,24 @@ func (w *watch) listed() time.Time {
 	return at
 }
 
-// lostBookmarks reports whether the watch had a bookmark every so often, and then
-// was silent for much longer than that while the run went on.
-func (w *watch) lostBookmarks(runEnd time.Time) bool {
+// bookmarkPatience is how long the watches of a kind may be silent, given that they had a
+// bookmark every so often. It is 0 if they had too few to tell.
+func bookmarkPatience(watches []*watch) time.Duration {
 	const fewest, shortest = 3, 2 * time.Minute
-	bookmarks, previous, longest := 0, w.began, time.Duration(0)
-	for _, e := range w.changes {
-		if e.verb == bookmark {
-			bookmarks++
+	bookmarks, longest := 0, time.Duration(0)
+	for _, w := range watches {
+		previous := w.began
+		for _, e := range w.changes {
+			if e.verb == bookmark && !w.file.untimed {
+				bookmarks++
+			}
+			longest, previous = max(longest, e.at.Sub(previous)), e.at
 		}
-		longest, previous = max(longest, e.at.Sub(previous)), e.at
 	}
-	return bookmarks >= fewest && !w.file.untimed && runEnd.Sub(w.lastSeen) > max(2*longest, shortest)
+	if bookmarks < fewest {
+		return 0
+	}
+	return max(2*longest, shortest)
 }
 
 // reach is how far the watch may have run.
@@ -105,8 +111,12 @@ func (w *watch) tear(ledger *source.Ledger) []recording.Event {
 	if !w.final || !w.file.torn {
 		return nil
 	}
-	ledger.LastSync = later(ledger.LastSync, w.file.last)
-	return ledger.OpenGap(w.file.Name+" is cut off", ledger.LastSync)
+	noticed := later(ledger.LastSync, w.file.last)
+	ledger.LastSync = noticed
+	if w.file.untimed { // Its last event may be much older than its date.
+		ledger.LastSync = w.lastSeen
+	}
+	return ledger.OpenGap(w.file.Name+" is cut off", noticed)
 }
 
 // write identifies one write to an object, whichever watch delivered it.

@@ -1,4 +1,4 @@
-package timeline
+package obstacle
 
 import (
 	"fmt"
@@ -9,7 +9,9 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -22,16 +24,16 @@ const (
 )
 
 // stuckDrains returns the node's drains that took too long or had a culprit, with the culprits.
-func (t *Timeline) stuckDrains(n *Node) []badState {
+func (t *finder) stuckDrains(n *timeline.Node) []badState {
 	var states []badState
 	for _, drain := range t.nodeStretches(n, func(n *recording.Node) bool { return n.Draining }) {
-		drain.From = drain.began.date(drain.began.state.CordonedSince)
+		drain.From = drain.Began.Date(drain.Began.State.CordonedSince)
 		culprits := t.culprits(n, drain)
 		states = append(states, culprits...)
 		// A drain that got past a culprit is not stuck for that.
-		blocked := slices.ContainsFunc(culprits, func(s badState) bool { return s.open == drain.open })
-		if blocked || t.surely(drain.Span, recording.KindNode) >= slowDrain {
-			states = append(states, n.state(drain, rankNodeStuck, "DrainStuck", "is stuck draining"))
+		blocked := slices.ContainsFunc(culprits, func(s badState) bool { return s.open == drain.Open })
+		if blocked || t.Sight.Seen(recording.KindNode, drain.Span) >= slowDrain {
+			states = append(states, nodeState(n, drain, rankNodeStuck, "DrainStuck", "is stuck draining"))
 		}
 	}
 	return states
@@ -39,35 +41,35 @@ func (t *Timeline) stuckDrains(n *Node) []badState {
 
 // wait is a stretch in which a drain waited for one pod for one reason.
 type wait struct {
-	Span
+	sight.Span
 	open bool
 	pod  recording.DrainPod
 }
 
 // waits follows the pods through the looks at a drain. A drain asks all its pods to
 // go at once, so those of the first look have kept it waiting from its start.
-func (t *Timeline) waits(n *Node, drain stretch[recording.Node]) []wait {
+func (t *finder) waits(n *timeline.Node, drain sight.Stretch[recording.Node]) []wait {
 	type key struct {
 		namespace, name string
 		deleted         bool
 	}
 	var waits []wait
 	var current map[key]int
-	for _, look := range t.drains[n.Name] {
-		if look.at.Before(drain.From) || look.at.After(drain.To) && !drain.open {
+	for _, look := range t.Sight.Drains[n.Name] {
+		if look.At.Before(drain.From) || look.At.After(drain.To) && !drain.Open {
 			continue
 		}
-		from := earlier(look.at, drain.To)
+		from := sight.Earlier(look.At, drain.To)
 		if current == nil {
 			from = drain.From
 		}
 		next := map[key]int{}
-		for _, pod := range look.state.Pods {
+		for _, pod := range look.State.Pods {
 			k := key{pod.Namespace, pod.Name, !pod.Deadline.IsZero()}
 			i, known := current[k]
 			if !known {
 				i = len(waits)
-				waits = append(waits, wait{Span: Span{from, drain.To}, open: drain.open})
+				waits = append(waits, wait{Span: sight.Span{From: from, To: drain.To}, open: drain.Open})
 			}
 			waits[i].pod, next[k] = pod, i
 			delete(current, k)
@@ -81,9 +83,9 @@ func (t *Timeline) waits(n *Node, drain stretch[recording.Node]) []wait {
 }
 
 // culprits returns the pods and the budgets that a drain was stuck on.
-func (t *Timeline) culprits(n *Node, drain stretch[recording.Node]) []badState {
+func (t *finder) culprits(n *timeline.Node, drain sight.Stretch[recording.Node]) []badState {
 	// A first list does not show how old a drain is, but one that has failed is old.
-	failed := drain.began.initial && isDegradedNode(drain.began.state)
+	failed := drain.Began.Initial && isDegradedNode(drain.Began.State)
 	var states []badState
 	for _, w := range t.waits(n, drain) {
 		pod := w.pod.Namespace + "/" + w.pod.Name
@@ -95,7 +97,7 @@ func (t *Timeline) culprits(n *Node, drain stretch[recording.Node]) []badState {
 		old := failed && w.From.Equal(drain.From)
 		if deadline := w.pod.Deadline; !deadline.IsZero() {
 			if old || w.To.Sub(deadline) > removalLag || w.Duration() >= slowDrain {
-				w.From = earlier(w.From, deadline)
+				w.From = sight.Earlier(w.From, deadline)
 				add(rankPod, result.ObstaclePod, pod, "Terminating", wontTerminate(&w, n.Name))
 			}
 			continue
@@ -142,18 +144,18 @@ func refusal(b *recording.Budget, selecting int) (reason, why string) {
 
 // strictBudgets returns those that will stop a drain when it comes. During an upgrade
 // they are left out, since the drain may be past or may never come. A single node is not drained.
-func (t *Timeline) strictBudgets() []badState {
-	if t.underWay() != nil || t.Cluster.Topology == string(configv1.SingleReplicaTopologyMode) {
+func (t *finder) strictBudgets() []badState {
+	if t.UnderWay() != nil || t.Cluster.Topology == string(configv1.SingleReplicaTopologyMode) {
 		return nil
 	}
 	var states []badState
-	for _, b := range t.budgets {
+	for _, b := range t.Sight.Budgets {
 		if !b.NeverAllows() {
 			continue
 		}
 		reason, why := refusal(&b, 1)
 		states = append(states, badState{
-			Span: Span{t.To, t.To}, open: true, nextOnly: true, rank: rankBudget, kind: result.ObstacleBudget,
+			Span: sight.Span{From: t.To, To: t.To}, open: true, nextOnly: true, rank: rankBudget, kind: result.ObstacleBudget,
 			name: b.Namespace + "/" + b.Name, reason: reason, message: "can never allow an eviction: " + why,
 		})
 	}

@@ -1,9 +1,11 @@
-package timeline
+package obstacle
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -14,8 +16,8 @@ const masterPool = "master"
 var onControlPlane = []string{"config-operator", "etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"}
 
 // statesAtEnd is badStates, with the open ones told apart by how they bear on the upgrade under way.
-func (t *Timeline) statesAtEnd() []badState {
-	states, u := t.badStates(), t.underWay()
+func (t *finder) statesAtEnd() []badState {
+	states, u := t.badStates(), t.UnderWay()
 	if u == nil {
 		return states
 	}
@@ -32,7 +34,7 @@ func (t *Timeline) statesAtEnd() []badState {
 
 // blamedOperators returns the words of ClusterVersion's Failing message, which lists
 // in many forms the operators that it cannot get past.
-func (t *Timeline) blamedOperators() []string {
+func (t *finder) blamedOperators() []string {
 	if t.Version == nil || !isFailing(t.Version) {
 		return nil
 	}
@@ -40,7 +42,7 @@ func (t *Timeline) blamedOperators() []string {
 }
 
 // isAside reports whether the upgrade is known not to be waiting for an open state.
-func (t *Timeline) isAside(s *badState, u *Upgrade) bool {
+func (t *finder) isAside(s *badState, u *timeline.Upgrade) bool {
 	completed := !u.Completed.IsZero()
 	switch s.kind {
 	case result.ObstacleRelease:
@@ -50,33 +52,23 @@ func (t *Timeline) isAside(s *badState, u *Upgrade) bool {
 	case result.ObstacleManifest:
 		return completed
 	case result.ObstacleOperator:
-		return completed || !s.blamed && t.isQueued(s.name, u)
+		return completed || !s.blamed && t.Queued(s.name, u)
 	case result.ObstaclePool:
-		return s.reason == pausedReason && (completed || s.name != masterPool || t.isQueued(MachineConfig, u))
+		return s.reason == pausedReason && (completed || s.name != masterPool || t.Queued(sight.MachineConfig, u))
 	case result.ObstacleNode:
-		return slices.ContainsFunc(t.Nodes, func(n *Node) bool { return n.Name == s.name && t.isAsideNode(n, u) })
+		return slices.ContainsFunc(t.Nodes, func(n *timeline.Node) bool { return n.Name == s.name && t.isAsideNode(n, u) })
 	default: // A pod or a budget is named only for a drain that it holds up.
 		return false
 	}
 }
 
-// isQueued reports whether an operator's turn has yet to come.
-func (t *Timeline) isQueued(operator string, u *Upgrade) bool {
-	i := slices.IndexFunc(t.Operators, func(o *Operator) bool { return o.Name == operator })
-	if i < 0 {
-		return false
-	}
-	turn := t.Operators[i].TurnIn(u)
-	return turn != nil && turn.State == Waiting
-}
-
 // isAsideNode reports whether neither a node's pool nor an awaited operator needs it.
-func (t *Timeline) isAsideNode(n *Node, u *Upgrade) bool {
+func (t *finder) isAsideNode(n *timeline.Node, u *timeline.Upgrade) bool {
 	if !u.Completed.IsZero() {
-		resting := func(p *Pool) bool { return p.Name == n.Pool && !holdsUp(p.history.last()) }
+		resting := func(p *timeline.Pool) bool { return p.Name == n.Pool && !sight.HoldsUp(p.History.Last()) }
 		return slices.ContainsFunc(t.Pools, resting)
 	}
 	awaited := t.AwaitedOperators(u)
-	mayUseWorkers := func(o *Operator) bool { return !slices.Contains(onControlPlane, o.Name) }
+	mayUseWorkers := func(o *timeline.Operator) bool { return !slices.Contains(onControlPlane, o.Name) }
 	return !n.ControlPlane && len(awaited) > 0 && !slices.ContainsFunc(awaited, mayUseWorkers)
 }

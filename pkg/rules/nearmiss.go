@@ -1,12 +1,14 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 	configv1 "github.com/openshift/api/config/v1"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 )
 
@@ -24,4 +26,13 @@ func misspelt(condition string) string {
 		}
 	}
 	return ""
+}
+
+// refuseNearMiss makes it an error for a blocking rule to name something that is nearly
+// one of the real names. The rule would match nothing, and pass.
+func (p *Pass) refuseNearMiss(kind, name string, realNames []string) {
+	if meant := vocabulary.NearMiss(name, realNames); meant != "" && p.result.Blocking && p.err == nil {
+		p.err = fmt.Errorf("it names the %s %q, which this run does not have: did you mean %q?",
+			kind, text.Line(name, maxSentence), text.Line(meant, maxSentence))
+	}
 }

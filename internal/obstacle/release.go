@@ -1,4 +1,4 @@
-package timeline
+package obstacle
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -20,14 +21,14 @@ type clusterVersion = recording.ClusterVersion
 func failing(v *clusterVersion) recording.Condition  { return v.Failing }
 func accepted(v *clusterVersion) recording.Condition { return v.ReleaseAccepted }
 
-func (t *Timeline) releaseStates() []badState {
+func (t *finder) releaseStates() []badState {
 	return slices.Concat(t.refusedReleases(), t.rejectedManifests(), t.failingReleases(), t.partialReleases())
 }
 
-func (t *Timeline) versionStretches(
+func (t *finder) versionStretches(
 	holds func(*clusterVersion) bool, same func(a, b *clusterVersion) bool,
-) []stretch[clusterVersion] {
-	return stretchesWhere(t.versions, t.lastSeen(recording.KindClusterVersion), holds, same)
+) []sight.Stretch[clusterVersion] {
+	return t.Sight.Versions.Stretches(t.lastSeen(recording.KindClusterVersion), holds, same)
 }
 
 // target names the release that the cluster is at, or is working towards.
@@ -38,7 +39,7 @@ func target(v *clusterVersion) string {
 	return cmp.Or(v.History[0].Version, v.History[0].Image, "unknown")
 }
 
-func (t *Timeline) refusedReleases() []badState {
+func (t *finder) refusedReleases() []badState {
 	requested := func(v *clusterVersion) string {
 		return cmp.Or(cvomessage.Release(v.ReleaseAccepted.Message), v.Requested, "unknown")
 	}
@@ -46,10 +47,10 @@ func (t *Timeline) refusedReleases() []badState {
 	var states []badState
 	sameRelease := func(a, b *clusterVersion) bool { return requested(a) == requested(b) }
 	for _, s := range t.versionStretches(refused, sameRelease) {
-		c := s.last.ReleaseAccepted
+		c := s.Last.ReleaseAccepted
 		states = append(states, badState{
-			Span: s.since(accepted).Span, open: s.open, apart: true, rank: rankRefusedRelease,
-			kind: result.ObstacleRelease, name: requested(s.last),
+			Span: s.Since(accepted).Span, open: s.Open, apart: true, rank: rankRefusedRelease,
+			kind: result.ObstacleRelease, name: requested(s.Last),
 			reason: cmp.Or(c.Reason, "NotAccepted"), message: saying("is not accepted", c.Message),
 		})
 	}
@@ -58,16 +59,16 @@ func (t *Timeline) refusedReleases() []badState {
 
 func isFailing(v *clusterVersion) bool { return v.Failing.Status == recording.True }
 
-func (t *Timeline) rejectedManifests() []badState {
+func (t *finder) rejectedManifests() []badState {
 	var states []badState
 	latest := map[string]int{}
 	sameWords := func(a, b *clusterVersion) bool { return a.Failing.Message == b.Failing.Message }
 	for _, s := range t.versionStretches(isFailing, sameWords) {
-		for _, manifest := range cvomessage.Manifests(s.last.Failing.Message) {
+		for _, manifest := range cvomessage.Manifests(s.Last.Failing.Message) {
 			state := badState{
-				Span: s.since(failing).Span, open: s.open, rank: rankManifest,
+				Span: s.Since(failing).Span, open: s.Open, rank: rankManifest,
 				kind: result.ObstacleManifest, name: manifest.Name,
-				reason:  cmp.Or(s.last.Failing.Reason, "UpdatePayloadFailed"),
+				reason:  cmp.Or(s.Last.Failing.Reason, "UpdatePayloadFailed"),
 				message: saying("cannot be applied", manifest.Error),
 			}
 			key := manifest.Kind + " " + manifest.Name
@@ -85,16 +86,16 @@ func (t *Timeline) rejectedManifests() []badState {
 }
 
 // failingReleases leaves out the failures that are a manifest's, which has its own name.
-func (t *Timeline) failingReleases() []badState {
+func (t *finder) failingReleases() []badState {
 	otherwise := func(v *clusterVersion) bool {
 		return isFailing(v) && len(cvomessage.Manifests(v.Failing.Message)) == 0
 	}
 	var states []badState
 	for _, s := range t.versionStretches(otherwise, func(a, b *clusterVersion) bool { return target(a) == target(b) }) {
-		c := s.last.Failing
+		c := s.Last.Failing
 		states = append(states, badState{
-			Span: s.since(failing).Span, open: s.open, rank: rankReleaseFailing,
-			kind: result.ObstacleRelease, name: target(s.last),
+			Span: s.Since(failing).Span, open: s.Open, rank: rankReleaseFailing,
+			kind: result.ObstacleRelease, name: target(s.Last),
 			reason: cmp.Or(c.Reason, "Failing"), message: saying("is Failing", c.Message),
 		})
 	}
@@ -103,14 +104,14 @@ func (t *Timeline) failingReleases() []badState {
 
 // partialReleases returns the installation, or else the earlier updates, that the
 // cluster has yet to get over.
-func (t *Timeline) partialReleases() []badState {
+func (t *finder) partialReleases() []badState {
 	if t.Version == nil || len(t.Version.History) == 0 || t.Version.History[0].Completed {
 		return nil
 	}
 	history := t.Version.History
 	partial := func(entry recording.HistoryEntry, r rank, reason, message string) badState {
 		return badState{
-			Span: Span{earlier(cmp.Or(entry.Started, t.From), t.To), t.To}, open: true, rank: r,
+			Span: sight.Span{From: sight.Earlier(cmp.Or(entry.Started, t.From), t.To), To: t.To}, open: true, rank: r,
 			kind: result.ObstacleRelease, name: cmp.Or(entry.Version, "unknown"), reason: reason, message: message,
 		}
 	}

@@ -1,4 +1,8 @@
-package timeline
+// Package obstacle names what stands in an upgrade's way: a release that is refused, an
+// operator, a pool, a node, or the pod and the budget that a drain is stuck on.
+//
+// It promises to name only what was seen, and to count no time that was not.
+package obstacle
 
 import (
 	"cmp"
@@ -6,6 +10,8 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -39,7 +45,7 @@ const (
 
 // badState is a stretch in which an object was in a state that can hold an upgrade up.
 type badState struct {
-	Span
+	sight.Span
 	// open is set if it was still so when it was last seen.
 	open bool
 	rank rank
@@ -55,18 +61,28 @@ type badState struct {
 	aside, blamed bool
 }
 
+// finder looks for obstacles in one timeline.
+type finder struct {
+	*timeline.Timeline
+	// turnLimit is how long an operator's turn may take.
+	turnLimit func(operator string) time.Duration
+}
+
 // InTheWay returns what is in the way at the last moment: of the upgrade that is
 // under way, or else of the next one. It leaves out work that is merely not done yet.
-func (t *Timeline) InTheWay() []result.Obstacle {
+func InTheWay(run *timeline.Timeline, turnLimit func(operator string) time.Duration) []result.Obstacle {
+	t := &finder{run, turnLimit}
 	return obstacles(slices.DeleteFunc(t.statesAtEnd(), func(s badState) bool { return !s.open }))
 }
 
-// Obstacles returns what stood in the way of the upgrades. The open ones come first,
+// All returns what stood in the way of the upgrades. The open ones come first,
 // and among them cause before symptom. An unfinished upgrade always has one, if only
 // the work that it awaits. Input with no upgrade has what is InTheWay.
-func (t *Timeline) Obstacles() []result.Obstacle {
-	u := t.underWay()
-	keepsOpen := u != nil || len(t.Upgrades) == 0 || t.Fidelity == recording.Snapshot
+func All(run *timeline.Timeline, turnLimit func(operator string) time.Duration) []result.Obstacle {
+	t := &finder{run, turnLimit}
+	u := t.UnderWay()
+	keepsOpen := u != nil || len(t.Upgrades) == 0 || !t.Sight.Shows(sight.Changes)
+	keepsOpen = keepsOpen && len(t.Sight.Missing()) == 0 // Or else what cleared them may be missing.
 	states := slices.DeleteFunc(t.statesAtEnd(), func(s badState) bool {
 		return !(s.open && (keepsOpen || s.apart)) && !t.lasted(&s)
 	})
@@ -76,21 +92,13 @@ func (t *Timeline) Obstacles() []result.Obstacle {
 	return obstacles(states)
 }
 
-// underWay returns the upgrade that is unfinished at the end, or nil.
-func (t *Timeline) underWay() *Upgrade {
-	if u := t.LastUpgrade(); u != nil && u.Finished.IsZero() {
-		return u
-	}
-	return nil
-}
-
-func (t *Timeline) badStates() []badState {
+func (t *finder) badStates() []badState {
 	return slices.Concat(t.releaseStates(), t.operatorStates(), t.poolStates(), t.nodeStates(), t.strictBudgets())
 }
 
 // lasted reports whether the state was in an upgrade's way for long enough. An
 // operator is in nobody's way once the release is Completed.
-func (t *Timeline) lasted(s *badState) bool {
+func (t *finder) lasted(s *badState) bool {
 	if s.nextOnly {
 		return false
 	}
@@ -99,11 +107,11 @@ func (t *Timeline) lasted(s *badState) bool {
 	}
 	var total time.Duration
 	for _, u := range t.Upgrades {
-		work := u.work
+		work := u.Work
 		if s.kind == result.ObstacleOperator || s.kind == result.ObstacleRelease || s.kind == result.ObstacleManifest {
-			work = []Span{{u.Opened, cmp.Or(u.Completed, u.end)}}
+			work = sight.Spans{{From: u.Opened, To: cmp.Or(u.Completed, u.End)}}
 		}
-		for _, stretch := range work {
+		for _, stretch := range work.And(t.InUpgrade.Sure) {
 			total += max(stretch.Intersect(s.Span).Duration(), 0)
 		}
 	}
@@ -160,46 +168,8 @@ func (s *badState) yieldsTo(other badState) bool {
 	return other.rank <= s.rank && other.Intersect(s.Span).Duration() > s.Duration()/2
 }
 
-// stretch is a time in which an object's states all had something in common.
-type stretch[T any] struct {
-	Span
-	open bool
-	// began is the revision that opened it, and last its last state.
-	began *revision[T]
-	last  *T
-}
-
-// stretchesWhere returns the stretches in which holds was surely true of the object,
-// which was last in sight at seen. One ends early if same, which may be nil, is
-// false of two states in a row.
-func stretchesWhere[T any](h history[T], seen time.Time, holds func(*T) bool, same func(a, b *T) bool) []stretch[T] {
-	var all []stretch[T]
-	for i := range h {
-		r := &h[i]
-		inside := r.state != nil && holds(r.state)
-		if n := len(all); n > 0 && all[n-1].open {
-			current := &all[n-1]
-			if inside && (same == nil || same(current.last, r.state)) {
-				current.last = r.state
-				continue
-			}
-			current.To, current.open = later(current.From, r.notBefore), false
-		}
-		if inside {
-			all = append(all, stretch[T]{Span{r.at, later(r.at, seen)}, true, r, r.state})
-		}
-	}
-	return all
-}
-
-// since moves the start of a stretch that nobody saw begin back to a condition's timestamp.
-func (s stretch[T]) since(condition func(*T) recording.Condition) stretch[T] {
-	s.From = s.began.date(condition(s.began.state).Since)
-	return s
-}
-
 // lastSeen is the last moment at which a kind was in sight.
-func (t *Timeline) lastSeen(kind recording.Kind) time.Time { return t.sight[kind].seenUntil(t.To) }
+func (t *finder) lastSeen(kind recording.Kind) time.Time { return t.Sight.SeenUntil(kind, t.To) }
 
 // saying appends the cluster's own words, if it has any.
 func saying(what, message string) string {

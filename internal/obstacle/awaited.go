@@ -1,0 +1,60 @@
+package obstacle
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// awaited returns the work that an unfinished upgrade was waiting for at the end,
+// given the obstacles that it has already.
+func (t *finder) awaited(u *timeline.Upgrade, known []badState) []badState {
+	var states []badState
+	add := func(kind result.ObstacleKind, name string, during sight.Span, message string) {
+		states = append(states, badState{
+			Span: during, open: true, rank: rankAwaited,
+			kind: kind, name: name, reason: result.Awaited, message: message,
+		})
+	}
+	operators := t.AwaitedOperators(u)
+	machineConfig := slices.Contains(operators, t.Operator(sight.MachineConfig))
+	for _, p := range t.Pools {
+		// Until Completed, only the control plane's pool is waited for.
+		waitedFor := !u.Completed.IsZero() || machineConfig && p.Name == masterPool
+		work := p.History.Stretches(t.lastSeen(recording.KindPool), sight.HoldsUp, nil)
+		if n := len(work); waitedFor && n > 0 && work[n-1].Open {
+			last := work[n-1].Since(updated)
+			add(result.ObstaclePool, p.Name, last.Span, "is still updating"+counts(last.Last))
+		}
+	}
+	for _, o := range operators {
+		turn := o.TurnIn(u)
+		since := cmp.Or(turn.Latest, turn.Earliest)
+		if !t.Sight.Shows(sight.Changes) { // It does not show when the stage before was through.
+			since = cmp.Or(turn.Latest, t.To)
+		}
+		what := "is not yet at " + cmp.Or(u.ToVersion, "the new release")
+		if u.SameVersion() {
+			what = "is not yet at its new image"
+		}
+		during := sight.Span{From: sight.Earlier(since, t.To), To: t.To}
+		add(result.ObstacleOperator, o.Name, during, saying(what, progressMessage(o)))
+	}
+	explains := func(s badState) bool { return s.open && !s.aside && !s.apart }
+	if len(states) > 0 || slices.ContainsFunc(known, explains) {
+		return states
+	}
+	message := "is Completed, and its nodes are still being updated"
+	if u.Completed.IsZero() {
+		message = "is not yet Completed"
+		if t.Version != nil {
+			message = saying(message, t.Version.Progressing.Message)
+		}
+	}
+	add(result.ObstacleRelease, cmp.Or(u.ToVersion, "unknown"), sight.Span{From: u.Opened, To: t.To}, message)
+	return states
+}

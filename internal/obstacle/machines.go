@@ -1,0 +1,263 @@
+package obstacle
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// How long the ordinary steps of an update may take before they are obstacles.
+const (
+	slowDrain  = 10 * time.Minute
+	slowReboot = 20 * time.Minute
+	// slowUpdate is for a node's whole update, and for a pool to finish one more node.
+	slowUpdate = 30 * time.Minute
+)
+
+const pausedReason = "Paused"
+
+func updated(p *recording.Pool) recording.Condition { return p.Updated }
+
+// degradation returns the condition that says why a pool is Degraded, or one that is not True.
+func degradation(p *recording.Pool) recording.Condition {
+	for _, c := range []recording.Condition{p.RenderDegraded, p.NodeDegraded} {
+		if c.Status == recording.True {
+			return c
+		}
+	}
+	return p.Degraded
+}
+
+// counts ends a sentence about a pool.
+func counts(p *recording.Pool) string {
+	if p.Machines == nil {
+		return ""
+	}
+	return fmt.Sprintf(", with %d of %d machines updated", p.UpdatedMachines, *p.Machines)
+}
+
+func (t *finder) poolStates() []badState {
+	var states []badState
+	seen := t.lastSeen(recording.KindPool)
+	for _, p := range t.Pools {
+		add := func(s sight.Stretch[recording.Pool], r rank, reason, message string) {
+			states = append(states, badState{
+				Span: s.Span, open: s.Open, apart: reason == pausedReason, rank: r,
+				kind: result.ObstaclePool, name: p.Name, reason: reason, message: message,
+			})
+		}
+		isDegraded := func(p *recording.Pool) bool { return degradation(p).Status == recording.True }
+		for _, s := range p.History.Stretches(seen, isDegraded, nil) {
+			c := degradation(s.Last)
+			// The message only strings together those of its nodes, which may be named themselves.
+			if c == s.Last.NodeDegraded && c.Reason != "" && t.hasDegradedNode(p, s.Span) {
+				c.Message = c.Reason
+			}
+			add(s.Since(degradation), rankPoolStopped, "Degraded", saying("is Degraded"+counts(s.Last), c.Message))
+		}
+		isPaused := func(p *recording.Pool) bool { return p.Paused && sight.HasWork(p) }
+		for _, s := range p.History.Stretches(seen, isPaused, nil) {
+			add(s.Since(updated), rankPoolStopped, pausedReason, "is paused"+counts(s.Last))
+		}
+		if t.pausedAhead(p) {
+			during := sight.Stretch[recording.Pool]{Span: sight.Span{From: t.LastUpgrade().Opened, To: t.To}, Open: true}
+			left := text.Count(sight.Machines(p.History.Last()), "machine")
+			add(during, rankPoolStopped, pausedReason, "is paused, so its "+left+" will not be updated")
+		}
+		sameCount := func(a, b *recording.Pool) bool { return b.UpdatedMachines == a.UpdatedMachines }
+		for _, s := range p.History.Stretches(seen, sight.HoldsUp, sameCount) {
+			if first := s.Began.State; s.Began.Initial && first.Machines != nil && first.UpdatedMachines == 0 {
+				s = s.Since(timeline.Updating)
+			}
+			if t.Sight.Seen(recording.KindPool, s.Span) >= slowUpdate {
+				add(s, rankPoolSlow, "NoProgress", "makes no progress"+counts(s.Last))
+			}
+		}
+	}
+	return states
+}
+
+// hasDegradedNode reports whether a node of the pool was itself seen to be Degraded at some time in s.
+func (t *finder) hasDegradedNode(p *timeline.Pool, s sight.Span) bool {
+	during := func(degraded sight.Stretch[recording.Node]) bool { return degraded.Overlaps(s) }
+	return slices.ContainsFunc(t.Nodes, func(n *timeline.Node) bool {
+		return n.Pool == p.Name && slices.ContainsFunc(t.nodeStretches(n, isDegradedNode), during)
+	})
+}
+
+// pausedAhead reports whether a pool is paused that the upgrade under way has yet to give its work.
+func (t *finder) pausedAhead(p *timeline.Pool) bool {
+	u, state := t.UnderWay(), p.History.Last()
+	return u != nil && u.Completed.IsZero() && sight.Machines(state) > 0 && state.Paused && !sight.HasWork(state)
+}
+
+func isDegradedNode(n *recording.Node) bool {
+	return n.ConfigState == "Degraded" || n.ConfigState == "Unreconcilable"
+}
+
+func nodeState(n *timeline.Node, s sight.Stretch[recording.Node], r rank, reason, message string) badState {
+	return badState{
+		Span: s.Span, open: s.Open, rank: r, kind: result.ObstacleNode, name: n.Name, reason: reason, message: message,
+	}
+}
+
+func (t *finder) nodeStretches(n *timeline.Node, holds func(*recording.Node) bool) []sight.Stretch[recording.Node] {
+	sameUpdate := func(a, b *recording.Node) bool { return a.UID == b.UID && a.CurrentConfig == b.CurrentConfig }
+	return n.History.Stretches(t.lastSeen(recording.KindNode), holds, sameUpdate)
+}
+
+func (t *finder) nodeStates() []badState {
+	var states []badState
+	for _, n := range t.Nodes {
+		for _, s := range t.nodeStretches(n, isDegradedNode) {
+			message := saying("is "+s.Last.ConfigState, s.Last.ConfigReason)
+			states = append(states, nodeState(n, s, rankNodeDegraded, s.Last.ConfigState, message))
+		}
+		for _, s := range t.nodeStretches(n, sight.IsUpdating) {
+			if t.Sight.Seen(recording.KindNode, s.Span) >= slowUpdate {
+				states = append(states, nodeState(n, s, rankNodeIdle, "UpdateStalled", "does not finish its update"))
+			}
+		}
+		states = append(states, slices.Concat(t.stuckDrains(n), t.notReady(n), t.cordons(n))...)
+	}
+	return states
+}
+
+// notReady gives a node time to join and time to reboot. Otherwise it should be Ready.
+func (t *finder) notReady(n *timeline.Node) []badState {
+	ready := func(n *recording.Node) recording.Condition { return n.Ready }
+	var states []badState
+	for _, s := range t.nodeStretches(n, t.NotReady) {
+		s = s.Since(ready)
+		first := s.Began.State
+		away := t.Sight.Seen(recording.KindNode, s.Span)
+		joining := slices.ContainsFunc(n.Outages, func(o timeline.NodeOutage) bool { return o.Joining && o.Contains(s.From) })
+		if s.Began.Initial {
+			joining = !first.Created.IsZero() && s.From.Sub(first.Created) < sight.PoolLag
+		}
+		rebooting := sight.IsUpdating(first) && first.Cordoned && !first.Draining
+		if first.DesiredConfig == "" || !t.Sight.Shows(sight.WholeStatus) { // A log shows no cordon.
+			rebooting = sight.IsUpdating(first) || t.inRebootPhase(s.From)
+		}
+		switch {
+		case joining && away < t.JoinMax, rebooting && away < slowReboot:
+			continue
+		case rebooting:
+			states = append(states, nodeState(n, s, rankNodeStuck, "RebootStuck", "is not back from its reboot"))
+		default:
+			states = append(states, nodeState(n, s, rankNodeStuck, "NotReady", saying("is not Ready", s.Last.Ready.Reason)))
+		}
+	}
+	return states
+}
+
+func (t *finder) inRebootPhase(at time.Time) bool {
+	return slices.ContainsFunc(t.Upgrades, func(u *timeline.Upgrade) bool { return u.Reboots.Overlaps(sight.At(at)) })
+}
+
+// cordons returns the stretches in which a node that somebody else cordoned kept its
+// pool from going on. machine-config updates no such node, so with no upgrade under way
+// it is in the way of the next, whatever maxUnavailable is.
+func (t *finder) cordons(n *timeline.Node) []badState {
+	var states []badState
+	for _, s := range t.nodeStretches(n, func(n *recording.Node) bool { return n.Cordoned && !sight.IsUpdating(n) }) {
+		i := slices.IndexFunc(t.Pools, func(p *timeline.Pool) bool { return p.Name == s.Last.Pool() })
+		if i < 0 {
+			continue
+		}
+		p := t.Pools[i]
+		add := func(during sight.Stretch[recording.Node], nextOnly bool) {
+			at := sight.Later(during.From, during.To.Add(-1))
+			pool := p.History.At(at)
+			if pool == nil {
+				return
+			}
+			unavailable, limit := t.idleUnavailable(p, at), maxUnavailable(pool)
+			noOthersLeft := pool.Machines != nil && *pool.Machines-pool.UpdatedMachines <= unavailable
+			var message string
+			switch {
+			case unavailable >= limit:
+				message = fmt.Sprintf("is cordoned, which uses up pool %s's maxUnavailable of %d", p.Name, limit)
+			case nextOnly || noOthersLeft:
+				message = fmt.Sprintf("is cordoned, so pool %s cannot finish an update", p.Name)
+			default:
+				return
+			}
+			state := nodeState(n, during, rankNodeIdle, "Cordoned", message)
+			state.nextOnly = nextOnly
+			states = append(states, state)
+		}
+		for _, idle := range t.idleDuring(p, s) {
+			add(idle, false)
+		}
+		if s.Open && t.UnderWay() == nil {
+			add(s, true)
+		}
+	}
+	return states
+}
+
+// idleDuring returns the parts of s in which the pool had work and no node was being updated.
+func (t *finder) idleDuring(p *timeline.Pool, s sight.Stretch[recording.Node]) []sight.Stretch[recording.Node] {
+	var parts []sight.Stretch[recording.Node]
+	for _, work := range p.History.Stretches(t.lastSeen(recording.KindPool), sight.HoldsUp, nil) {
+		if !work.Overlaps(s.Span) {
+			continue
+		}
+		both := work.Intersect(s.Span)
+		for _, idle := range (sight.Spans{both}).Minus(t.updatesIn(p)) {
+			// A pool's counts lag, so it seems to have work for a moment after its last node.
+			if idle.Duration() >= sight.PoolLag || !t.Sight.Shows(sight.Changes) {
+				open := s.Open && work.Open && idle.To.Equal(both.To)
+				parts = append(parts, sight.Stretch[recording.Node]{Span: idle, Open: open})
+			}
+		}
+	}
+	return parts
+}
+
+// updatesIn returns the stretches in which some node of the pool was being updated.
+func (t *finder) updatesIn(p *timeline.Pool) sight.Spans {
+	var spans []sight.Span
+	for _, n := range t.Nodes {
+		for _, update := range n.Updates {
+			if update.Pool == p.Name {
+				spans = append(spans, update.Span)
+			}
+		}
+	}
+	return sight.Union(spans...)
+}
+
+// idleUnavailable counts the pool's nodes that were cordoned or not Ready, and not for an update.
+func (t *finder) idleUnavailable(p *timeline.Pool, at time.Time) int {
+	count := 0
+	for _, n := range t.Nodes {
+		state := n.History.At(at)
+		idle := state != nil && state.Pool() == p.Name && !sight.IsUpdating(state)
+		if idle && (state.Cordoned || t.NotReady(state)) {
+			count++
+		}
+	}
+	return count
+}
+
+// maxUnavailable is how many nodes the pool updates at once. machine-config rounds a
+// percentage down, but never below one.
+func maxUnavailable(p *recording.Pool) int {
+	limit := intstr.Parse(cmp.Or(p.MaxUnavailable, "1"))
+	count, err := intstr.GetScaledValueFromIntOrPercent(&limit, sight.Machines(p), false)
+	if err != nil {
+		return 1
+	}
+	return max(count, 1)
+}

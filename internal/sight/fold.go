@@ -1,0 +1,150 @@
+package sight
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// RaceWindow is how far apart two watches may deliver neighbouring writes, or
+// whole-second timestamps may date them.
+const RaceWindow = 2 * time.Second
+
+// Objects is what was seen, sorted out by object.
+type Objects struct {
+	Versions       History[recording.ClusterVersion]
+	Infrastructure *recording.Infrastructure
+	Operators      map[string]History[recording.Operator]
+	Nodes          map[string]History[recording.Node]
+	Pools          map[string]History[recording.Pool]
+	// Pods has the pods' events, in order.
+	Pods []recording.Event
+	// Drains has the looks at each node's drains.
+	Drains  map[string]History[recording.Drain]
+	Budgets []recording.Budget
+	// PoolsUpdated are the times at which a log says that every pool had been updated.
+	PoolsUpdated []time.Time
+	// Facts are in the order in which they were stated.
+	Facts []recording.Facts
+	Notes []string
+	// End is the last end record, or nil.
+	End *recording.End
+}
+
+func (m *Map) fold(events []recording.Event, now time.Time) {
+	m.Operators = map[string]History[recording.Operator]{}
+	m.Nodes = map[string]History[recording.Node]{}
+	m.Pools = map[string]History[recording.Pool]{}
+	m.Drains = map[string]History[recording.Drain]{}
+	times := causalTimes(events)
+	if len(times) > 0 {
+		m.Span = Span{slices.MinFunc(times, time.Time.Compare), slices.MaxFunc(times, time.Time.Compare)}
+	}
+	noted := map[string]bool{}
+	for i, at := range times {
+		e := &events[i]
+		// The first lists of the kinds never arrive quite at once.
+		if e.Type == recording.Initial && at.Sub(m.From) <= RaceWindow {
+			at = m.From
+		}
+		m.noteListed(e, at)
+		m.add(e, at)
+		if e.Note != "" && !noted[e.Note] {
+			m.Notes, noted[e.Note] = append(m.Notes, e.Note), true
+			if e.Incomplete {
+				m.missing = append(m.missing, Because(result.CauseNotShown, strings.TrimSuffix(e.Note, ".")))
+			}
+		}
+	}
+	m.To = Later(m.To, now)
+}
+
+// noteListed takes a kind that opens with a creation to have had an empty list.
+func (m *Map) noteListed(e *recording.Event, at time.Time) {
+	kind, _ := e.Object()
+	if kind == "" || !m.listed[kind].IsZero() {
+		return
+	}
+	m.listed[kind] = m.From
+	if e.Type == recording.Initial {
+		m.listed[kind] = at
+	}
+}
+
+func (m *Map) add(e *recording.Event, at time.Time) {
+	switch {
+	case e.Operator != nil:
+		m.Operators[e.Operator.Name] = extend(m.Operators[e.Operator.Name], e, at, e.Operator)
+	case e.ClusterVersion != nil:
+		m.Versions = extend(m.Versions, e, at, e.ClusterVersion)
+	case e.Node != nil:
+		m.Nodes[e.Node.Name] = extend(m.Nodes[e.Node.Name], e, at, e.Node)
+	case e.Pool != nil:
+		m.Pools[e.Pool.Name] = extend(m.Pools[e.Pool.Name], e, at, e.Pool)
+	case e.Pod != nil:
+		m.Pods = append(m.Pods, recording.Event{Time: at, Type: e.Type, Pod: e.Pod})
+	case e.Drain != nil:
+		m.Drains[e.Drain.Node] = extend(m.Drains[e.Drain.Node], e, at, e.Drain)
+	case e.Budget != nil:
+		m.Budgets = append(m.Budgets, *e.Budget)
+	case e.Infrastructure != nil && e.Type != recording.Deleted:
+		m.Infrastructure = e.Infrastructure
+	case e.Gap != nil:
+		m.addGap(e.Gap, at)
+	case e.Source != nil && e.Source.Namespace != "":
+		delete(m.UnwatchedNamespaces, e.Source.Namespace)
+		if !e.Source.Present {
+			m.UnwatchedNamespaces[e.Source.Namespace] = e.Source.Why
+		}
+	case e.Source != nil:
+		m.sources[e.Source.Kind] = *e.Source
+	case e.Facts != nil:
+		m.Facts = append(m.Facts, *e.Facts)
+	case e.End != nil:
+		m.End = e.End
+	case e.Type == recording.PoolsUpdatedEvent:
+		m.PoolsUpdated = append(m.PoolsUpdated, at)
+	}
+}
+
+func extend[T any](h History[T], e *recording.Event, at time.Time, state *T) History[T] {
+	r := Revision[T]{At: at, Inferred: e.Origin == recording.Inferred, State: state}
+	if len(h) > 0 {
+		r.At = Later(at, h[len(h)-1].At)
+	}
+	r.Initial = e.Type == recording.Initial && len(h) == 0
+	if !r.Initial {
+		r.NotBefore = Earlier(cmp.Or(e.NotBefore, r.At).UTC(), r.At)
+	}
+	if e.Type == recording.Deleted {
+		r.State = nil
+	}
+	return append(h, r)
+}
+
+// causalTimes returns each event's time, corrected by revision: each kind has
+// its own watch, so a write can arrive just after one that it caused. A write
+// happened no later than any write with a higher revision was seen.
+func causalTimes(events []recording.Event) []time.Time {
+	times := make([]time.Time, len(events))
+	var ordered []int
+	for i := range events {
+		e := &events[i]
+		times[i] = e.Time.UTC()
+		if e.Revision != 0 && e.Type != recording.Initial && e.Origin != recording.Inferred && e.Pod == nil {
+			ordered = append(ordered, i)
+		}
+	}
+	slices.SortStableFunc(ordered, func(a, b int) int { return cmp.Compare(events[a].Revision, events[b].Revision) })
+	for k := len(ordered) - 2; k >= 0; k-- {
+		this, next := ordered[k], ordered[k+1]
+		if late := times[this].Sub(times[next]); late >= 0 && late <= RaceWindow {
+			times[this] = times[next].Add(-time.Microsecond)
+		}
+	}
+	return times
+}
