@@ -5,28 +5,59 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/simulator/trial"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// tally counts trials by their grade.
-type tally map[trial.Grade]int
+// The rows of the table that have a target.
+const (
+	wholeRow   = "whole timed streams and recordings"
+	damagedRow = "damaged saves"
+)
+
+// tally counts trials.
+type tally struct {
+	all, wrong, limited int
+	// decidable counts the saves of runs whose true verdict is pass or fail, and decided those that got it.
+	decidable, decided int
+}
+
+func (c *tally) add(t trial.Trial) {
+	c.all++
+	if t.Grade.Wrong() {
+		c.wrong++
+	}
+	if t.Grade == trial.Limited {
+		c.limited++
+	}
+	if t.Expected != result.Inconclusive {
+		c.decidable++
+		if t.Got == t.Expected {
+			c.decided++
+		}
+	}
+}
+
+func (c tally) share() float64 { return 100 * float64(c.decided) / float64(max(c.decidable, 1)) }
 
 func measure(first uint64, count, undecided int, check trial.Checker) error {
+	fmt.Printf("The first seed is %d. To repeat this run: -seed %d -seeds %d\n\n", first, first, count)
+	began := time.Now()
 	trials, err := trial.Seeds(first, count, check)
 	if err != nil {
 		return err
 	}
-	rows, limits := map[string]tally{}, map[string]int{}
-	wrong, conforming := 0, 0
+	rows, kinds := map[string]tally{}, map[string]int{}
+	wrong, conforming, listed := 0, 0, map[bool]int{}
 	for _, t := range trials {
-		for _, row := range rowsOf(t) {
-			if rows[row] == nil {
-				rows[row] = tally{}
-			}
-			rows[row][t.Grade]++
+		for _, name := range rowsOf(t) {
+			row := rows[name]
+			row.add(t)
+			rows[name] = row
 		}
 		if t.Damage == 0 && t.Expected == result.Pass {
 			conforming++
@@ -34,22 +65,26 @@ func measure(first uint64, count, undecided int, check trial.Checker) error {
 		switch {
 		case t.Grade.Wrong():
 			wrong++
+			kinds[strings.TrimSuffix("Wrong, "+string(t.Grade)+": "+t.Faults[0].Rule, ": ")]++
 			fmt.Println(t)
 		case t.Grade == trial.Limited:
-			limits[string(t.Limit)]++
-		case t.Grade == trial.Undecided && undecided > 0:
-			undecided--
+			kinds["Limited by "+t.Why]++
+		case t.Grade == trial.Undecided && listed[t.Whole] < undecided:
+			listed[t.Whole]++
 			fmt.Println(t)
 		}
 	}
-	fmt.Printf("\n%d seeds, of which %d conform; each saved once undamaged and once damaged.\n\n", count, conforming)
+	fmt.Printf("\n%d seeds from %d, of which %d conform; each saved once undamaged and once damaged; %s a seed.\n\n",
+		count, first, conforming, (time.Since(began) / time.Duration(count)).Round(100*time.Microsecond))
 	if err := printRows(rows); err != nil {
 		return err
 	}
 	fmt.Println()
-	for _, limit := range slices.Sorted(maps.Keys(limits)) {
-		fmt.Printf("Limited by %s: %d\n", limit, limits[limit])
+	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
+		fmt.Printf("%6d  %s\n", kinds[kind], kind)
 	}
+	fmt.Printf("\nWrong: %d. Decided: %.1f%% of %s, and %.1f%% of %s.\n",
+		wrong, rows[wholeRow].share(), wholeRow, rows[damagedRow].share(), damagedRow)
 	if wrong > 0 {
 		return fmt.Errorf("%d are wrong, and the target is 0; look at one with -seed N -write DIR", wrong)
 	}
@@ -58,36 +93,24 @@ func measure(first uint64, count, undecided int, check trial.Checker) error {
 
 // rowsOf names the rows of the table that a trial counts in.
 func rowsOf(t trial.Trial) []string {
-	switch t.Damage {
-	case 0:
+	switch {
+	case t.Damage == 0 && t.Whole:
+		return []string{wholeRow, "undamaged: " + string(t.Format)}
+	case t.Damage == 0:
 		return []string{"undamaged: " + string(t.Format)}
-	case 1:
-		return []string{"damaged, in all", "damaged: " + t.Harm}
+	case t.Damage == 1:
+		return []string{damagedRow, "damaged: " + t.Harm}
 	}
-	return []string{"damaged, in all", "damaged: two at once"}
+	return []string{damagedRow, "damaged: two at once"}
 }
 
 func printRows(rows map[string]tally) error {
-	grades := []trial.Grade{
-		trial.Right, trial.Undecided, trial.Limited,
-		trial.FalsePass, trial.FalseFailure, trial.Missed, trial.Indecisive, trial.FalseObstacle, trial.MissedObstacle,
-	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprint(table, "saves\tcount\tdecided rightly")
-	for _, grade := range grades[1:] {
-		fmt.Fprintf(table, "\t%s", grade)
-	}
-	fmt.Fprintln(table)
+	fmt.Fprintln(table, "saves\tcount\tof a run that passes or fails\tof those, decided rightly\tlimited\twrong")
 	for _, name := range slices.Sorted(maps.Keys(rows)) {
-		row, total := rows[name], 0
-		for _, count := range row {
-			total += count
-		}
-		fmt.Fprintf(table, "%s\t%d\t%.1f%%", name, total, 100*float64(row[trial.Right])/float64(total))
-		for _, grade := range grades[1:] {
-			fmt.Fprintf(table, "\t%d", row[grade])
-		}
-		fmt.Fprintln(table)
+		row := rows[name]
+		fmt.Fprintf(table, "%s\t%d\t%d\t%.1f%%\t%d\t%d\n",
+			name, row.all, row.decidable, row.share(), row.limited, row.wrong)
 	}
 	return table.Flush()
 }

@@ -69,7 +69,7 @@ func (s *script) waitsOf(h *hop) waits {
 			continue
 		case a.available.status == isFalse || a.available.status == isUnknown:
 			w.unavailable = append(w.unavailable, a.name)
-		case a.degraded.status == isTrue:
+		case a.degraded.status == isTrue || a.degraded.status == isUnknown:
 			w.degraded = append(w.degraded, a.name)
 		case now >= t.named && now < t.done:
 			w.updating = append(w.updating, a.name)

@@ -15,12 +15,15 @@ const (
 	Restart          Damage = "restart"
 	RestartWithError Damage = "restart-with-error"
 	// Cut ends a file early, between two events, and Torn in the middle of one.
+	// Where each kind has a file, the other files go on.
 	Cut  Damage = "cut"
 	Torn Damage = "torn"
 	// LateKind starts one kind's watch late, and LateStart every one.
 	LateKind    Damage = "late-kind"
 	LateStart   Damage = "late-start"
 	KindLeftOut Damage = "kind-left-out"
+	// OneOperator watches one ClusterOperator by name, as oc get co etcd --watch does.
+	OneOperator Damage = "one-operator"
 	// StaleEvent writes an old event again, as a lagging API server does.
 	StaleEvent Damage = "stale-event"
 	ClockOff   Damage = "clock-off"
@@ -33,7 +36,9 @@ const (
 	GapOpen      Damage = "gap-open"
 )
 
-var streamDamage = []Damage{Restart, RestartWithError, Cut, Torn, LateKind, LateStart, KindLeftOut, StaleEvent}
+var streamDamage = []Damage{
+	Restart, RestartWithError, Cut, Torn, LateKind, LateStart, KindLeftOut, OneOperator, StaleEvent,
+}
 
 // damages has what can happen to each format.
 var damages = map[Format][]Damage{
@@ -43,6 +48,13 @@ var damages = map[Format][]Damage{
 	Recording: {GapUnchanged, GapResumed, GapWalked, GapInferred, GapInferred, GapLost, GapOpen, Cut, Torn, LateStart},
 	BuildLog:  {Cut, Torn, LateStart},
 	Intervals: {Cut, Torn, LateStart},
+}
+
+// Losses lists the damages of a format that only leave something out.
+func (f Format) Losses() []Damage {
+	return slices.DeleteFunc(slices.Compact(slices.Clone(damages[f])), func(d Damage) bool {
+		return d == StaleEvent || d == ClockOff || d.losesNothing()
+	})
 }
 
 func (d Damage) isLate() bool { return d == LateKind || d == LateStart }
@@ -89,6 +101,9 @@ func (s *Save) suffer(d Damage) {
 		left := pick(s.dice, r.kinds()...)
 		s.absent = append(s.absent, left)
 		s.detail("%s left out", left)
+	case OneOperator:
+		s.only = pick(s.dice, "etcd", "etcd", "console", "dns")
+		s.detail("only %s is watched", s.only)
 	case StaleEvent:
 		s.repeats = append(s.repeats, one[0])
 	case ClockOff:
@@ -113,14 +128,28 @@ func (s *Save) suffer(d Damage) {
 func (s *Save) sensitiveMoment() moment {
 	r := s.Run
 	at := s.dice.between(time.Second, r.end-margin)
-	if planted := slices.Concat(r.Violations, r.decoys); len(planted) > 0 && s.dice.percent(35) {
-		at = pick(s.dice, planted...).from - s.dice.between(0, pick(s.dice, 5*time.Second, 2*time.Minute))
+	if planted := slices.Concat(r.Violations, r.decoys, r.exempt); len(planted) > 0 && s.dice.percent(35) {
+		at = min(pick(s.dice, planted...).from, r.end-margin) - s.dice.between(0, pick(s.dice, 5*time.Second, 2*time.Minute))
 	}
 	if at < s.start+time.Second {
 		at = s.dice.between(s.start+time.Second, min(s.start+5*time.Minute, r.end-2*time.Second))
 	}
 	// No write is on a half millisecond, so each is clearly before or after.
 	return at + time.Millisecond/2
+}
+
+// missReboots breaks every watch while a single node's API server is away. Nothing is written meanwhile.
+// openshift-tests' informers catch up without a word.
+func (s *Save) missReboots() {
+	cause := Restart
+	if s.Format == Recording {
+		cause = GapUnchanged
+	}
+	for _, down := range s.Run.away {
+		if !s.Format.isLog() {
+			s.miss(cause, s.Run.kinds(), down)
+		}
+	}
 }
 
 func (s *Save) miss(cause Damage, kinds []kind, during span) {

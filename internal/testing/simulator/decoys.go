@@ -14,7 +14,7 @@ func (s *script) plantDecoys() {
 		to := s.between(margin, s.hops[0].opened-margin)
 		s.tryOutage(span{to - s.outageLength(), to}, false)
 	}
-	if s.percent(20) {
+	if !s.stalled && s.percent(20) {
 		from := s.between(s.lastWindow().to+upgradeSettle+2*margin, s.end-2*time.Minute)
 		s.tryOutage(span{from, from + s.between(time.Second, time.Minute)}, false)
 	}
@@ -25,13 +25,37 @@ func (s *script) plantDecoys() {
 		if s.percent(35) {
 			s.plantEarlyProgressing(h)
 		}
-		if t := h.turnOf(machineConfig); t != nil && h.updatesNodes && s.percent(50) {
-			from := s.between(t.start+time.Minute, h.finished-margin)
-			a := s.flip(span{from, from + s.between(2*time.Second, 40*time.Second)})
-			if a != nil {
-				s.tell(from, "decoy: %s goes Progressing while nodes reboot", a.name)
-			}
+		if t := h.turnOf(machineConfig); t != nil && s.percent(50) {
+			s.plantRebootFlip(h, t)
 		}
+	}
+	for _, j := range s.joins {
+		if !s.hosted && j.phase != duringReboots && s.percent(35) {
+			s.plantRevision(j)
+		}
+	}
+	for _, down := range s.away {
+		for range s.IntN(4) {
+			from := pick(s.dice, down.from-s.between(time.Second, margin), down.to+s.between(time.Second, margin))
+			s.tryOutage(s.clearing(from, down.to-from+s.between(2*margin, 3*time.Minute)), true)
+		}
+	}
+}
+
+// plantRebootFlip has an operator go Progressing once machine-config's turn has begun, which breaks no blocking
+// rule. Often that is in the first reboots, minutes after its own rollout.
+func (s *script) plantRebootFlip(h *hop, t *turn) {
+	from := s.between(t.start+2*time.Minute, pick(s.dice, t.start+4*time.Minute, h.finished)-margin)
+	if a := s.flip(span{from, from + s.between(2*time.Second, 40*time.Second)}); a != nil {
+		s.tell(from, "decoy: %s goes Progressing while nodes reboot", a.name)
+	}
+}
+
+// plantRevision has a static-pod operator roll out a revision while a worker joins, which cannot be its cause.
+func (s *script) plantRevision(j join) {
+	a, from := s.actorNamed(pick(s.dice, "etcd", "kube-apiserver")), s.between(j.from+margin/2, j.to-margin)
+	if s.tryProgress(a, span{from, from + s.between(margin, 3*time.Minute)}, "NodeInstaller") {
+		s.tell(from, "decoy: %s goes Progressing for NodeInstaller while a worker joins", a.name)
 	}
 }
 

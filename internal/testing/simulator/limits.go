@@ -1,49 +1,64 @@
 package simulator
 
-import (
-	"slices"
-	"time"
-)
+import "slices"
 
-// Limit is a reason, by design, why files do not get their run's verdict.
+// Limit is a reason why files may pass what their run broke. Each is one way in which a whole save of a
+// conforming run could have left the very same files.
 type Limit string
 
 // The limits.
 const (
-	// TracelessCut is a kind's file that ends cleanly where a whole one could have.
-	TracelessCut Limit = "a cut that leaves no trace"
-	// ShorterRun is an input that starts or ends between upgrades, and so is a whole save of less.
+	// ShorterRun is a violation before the input's start or after its end, in no upgrade that it has a part of.
 	ShorterRun Limit = "a start or end between upgrades"
-	// WorkersNotFollowed is an input that shows neither pools nor the nodes' update.
-	WorkersNotFollowed Limit = "workers not followed"
-	// LogWithoutNodes is an origin log, for which scale-up is skipped.
+	// TracelessCut is an operators' file that ends cleanly, after all that they were bound to write.
+	TracelessCut Limit = "a cut that leaves no trace"
+	// LogWithoutNodes is a flip in a build log that never says that a worker joined.
 	LogWithoutNodes Limit = "a log with no nodes"
 )
 
-// unfollowedFor is how long after Completed an outage is in doubt, where workers are not followed.
-const unfollowedFor = 6 * time.Hour
+// Fails reports whether the run surely breaks a blocking rule.
+func (r *Run) Fails() bool {
+	return slices.ContainsFunc(r.Violations, func(v Violation) bool { return v.Proof == Certain })
+}
+
+// Undecidable reports whether inconclusive is a right verdict even of a whole save: nothing surely fails,
+// and the upgrade never finishes, or an operator or one of its conditions is missing for a while.
+func (r *Run) Undecidable() bool { return !r.Fails() && (r.stalled || len(r.vanished) > 0) }
 
 // Whole reports whether the files hold all that happened, so that only the truth will do.
 func (s *Save) Whole() bool {
 	return s.Format.ShowsAll() && !slices.ContainsFunc(s.Damage, func(d Damage) bool { return !d.losesNothing() })
 }
 
-// Shows reports whether the files prove a violation, so that its case must fail.
-// A format that shows less by nature still proves an outage before Completed.
+// Shows reports whether the files prove a violation of a blocking rule, so that its case must fail.
+// A format that shows less by nature still proves an outage before Completed, or in a node's update that it logs.
 func (s *Save) Shows(v Violation) bool {
-	if s.Whole() {
-		return true
-	}
-	if len(s.Damage) > 0 || v.Rule != "available" && v.Rule != "degraded" {
+	r, isOutage := s.Run, v.Rule == "available" || v.Rule == "degraded"
+	switch {
+	case v.Proof != Certain:
+		return false
+	case s.Whole():
+		// Only silence shows that a turn or a single node's outage lasted to the end.
+		bySilence := v.to > r.end && (v.Rule == "time-limit" || r.single)
+		return !bySilence || !s.looksCut()
+	case len(s.Damage) > 0 || !isOutage || r.single:
 		return false
 	}
-	return slices.ContainsFunc(s.Run.hops, func(h *hop) bool {
-		applying := span{h.opened + margin/2, h.ended - margin/2}
+	holds := func(during span, t moment) bool { return span{during.from + margin/2, during.to - margin/2}.holds(t) }
+	if s.logsNodes && slices.ContainsFunc(r.updates, func(u update) bool { return holds(u.span, v.from) }) {
+		return true
+	}
+	return slices.ContainsFunc(r.hops, func(h *hop) bool {
 		if s.Format == Snapshot {
-			return applying.holds(s.taken) && v.from < s.taken && s.taken < v.to && !s.Run.isRecreated(v)
+			return holds(span{h.opened, h.ended}, s.taken) && v.from < s.taken && s.taken < v.to && !r.isRecreated(v)
 		}
-		return applying.holds(v.from)
+		return holds(span{h.opened, h.ended}, v.from)
 	})
+}
+
+// looksCut reports whether the operators' own file has no bookmarks, and ends in the middle of a change.
+func (s *Save) looksCut() bool {
+	return s.Format == Streams && !s.bookmarks && !s.Run.areOperatorsAtRest(s.Run.end)
 }
 
 // isRecreated reports whether the operator's object was made in the run and never Available before the violation.
@@ -54,109 +69,125 @@ func (r *Run) isRecreated(v Violation) bool {
 	})
 }
 
-// ShowsStuck reports whether the files may end with a new operator past its time limit
-// and not yet Available, which fails that case too.
-func (s *Save) ShowsStuck(c Case) bool {
-	return c.Rule == "available" && !s.Whole() && slices.ContainsFunc(s.Run.Violations, func(v Violation) bool {
-		return v.Rule == "time-limit" && v.Operator == c.Operator && s.Run.isRecreated(v)
+// MayFail reports whether the files give a case any ground to fail.
+func (s *Save) MayFail(c Case) bool {
+	r := s.Run
+	isOfCase := func(v Violation) bool { return v.Case == c }
+	// Files may end with a new operator past its time limit and not yet Available, which fails that case too.
+	isStuck := func(v Violation) bool { return v.Case == Case{"time-limit", c.Operator} && r.isRecreated(v) }
+	return c.Rule != "coverage" && slices.ContainsFunc(r.Violations, isOfCase) ||
+		slices.ContainsFunc(r.Informing, isOfCase) ||
+		c.Rule == "available" && !s.Whole() && slices.ContainsFunc(r.Violations, isStuck) ||
+		s.GuessesTopology(c)
+}
+
+// GuessesTopology reports whether a case is exempt on a single node, and the files do not say that it is one.
+// A guessed topology exempts nobody.
+func (s *Save) GuessesTopology(c Case) bool {
+	return len(s.watches(kindInfrastructure)) == 0 &&
+		slices.ContainsFunc(s.Run.exempt, func(v Violation) bool { return v.Case == c })
+}
+
+// MayDoubt reports whether a blocking case of a whole save may be inconclusive.
+func (s *Save) MayDoubt(c Case) bool {
+	r, isCoverage := s.Run, c.Rule == "coverage"
+	if r.stalled || s.looksCut() || slices.Contains(r.vanished, c.Operator) || isCoverage && len(r.vanished) > 0 {
+		return true
+	}
+	// A hosted cluster's nodes may be replaced at any time after Completed, and show no update.
+	last := r.hops[len(r.hops)-1]
+	return r.hosted && !last.updatesNodes && slices.ContainsFunc(r.decoys, func(decoy Violation) bool {
+		return decoy.from > last.ended && (isCoverage || c == decoy.Case)
 	})
 }
 
-// Hides returns the limit that lets a violation go unnoticed, or "".
-func (s *Save) Hides(v Violation) Limit {
+// CouldBeWhole reports whether the files could be all there is of some run: they follow the ClusterVersion,
+// every operator and a self-managed cluster's workers through an upgrade, and start and end outside any.
+// If they could not, no limit lets a run with a violation pass.
+func (s *Save) CouldBeWhole() bool {
 	r, seen := s.Run, s.seen()
-	isLog := s.Format == BuildLog || s.Format == Intervals
-	// A log that starts before any operator has finished is that of an upgrade which opened a little later.
-	holdsHop := func(h *hop) bool {
-		missedTurn := slices.ContainsFunc(h.turns, func(t *turn) bool { return t.done < seen.from })
-		return seen.holds(h.ended) && (seen.holds(h.opened) || isLog && !missedTurn)
-	}
+	has := func(k kind) bool { return len(s.watches(k)) > 0 }
+	_, startsInside := s.upgradeAt(seen.from)
+	_, endsInside := s.upgradeAt(seen.to)
 	switch {
-	case !slices.ContainsFunc(r.hops, holdsHop),
-		s.Format == Snapshot:
-		// No limit lets files pass that hold no upgrade from end to end.
-		return ""
-	case isLog && !s.logsNodes && v.Rule == "scale-up":
-		return LogWithoutNodes
-	case v.from > seen.to && r.isBetweenUpgrades(seen.to), v.from < seen.from && r.isBetweenUpgrades(seen.from):
+	case s.Format == Snapshot, s.only != "", slices.Contains(s.Damage, GapOpen),
+		!has(kindVersion), !has(kindOperator), startsInside, endsInside,
+		!r.hosted && !s.showsNodes() && (s.Format.isLog() || !has(kindPool)):
+		return false
+	}
+	return slices.ContainsFunc(r.hops, func(h *hop) bool { return seen.holds(h.opened) && seen.holds(h.ended) })
+}
+
+// Hides returns the limit that lets a violation's case pass, or "".
+func (s *Save) Hides(v Violation) Limit {
+	seen := s.seen()
+	if s.Format == Snapshot {
+		seen = span{s.taken, s.taken}
+	}
+	first, startsInside := s.upgradeAt(seen.from)
+	last, endsInside := s.upgradeAt(seen.to)
+	// A scale-up belongs to no upgrade.
+	isJoin := v.Rule == "scale-up"
+	switch {
+	case v.from < seen.from && (!startsInside || isJoin || v.from < first.from),
+		v.from > seen.to && (!endsInside || isJoin || v.from > last.to+upgradeSettle || s.Run.opensAfter(last, v)):
 		return ShorterRun
-	case v.from > seen.to && s.isUnfollowed(seen.to), v.from < seen.from && s.isUnfollowed(seen.from):
-		return WorkersNotFollowed
-	case s.isTracelessCut(kindOperator, v.from), v.Rule == "scale-up" && s.isTracelessCut(kindNode, v.from):
+	case s.isTracelessCut(v.from):
 		return TracelessCut
+	case isJoin && s.Format.isLog() && !s.logsNodes:
+		return LogWithoutNodes
 	}
 	return ""
 }
 
-// Doubts returns the limit that may leave a case of a whole save inconclusive, or "".
-func (s *Save) Doubts(c Case) Limit {
-	// A whole file that ends with an operator unwell looks like a cut one. That outage still fails the run.
-	if s.Format == Streams && !s.bookmarks && !s.Run.areOperatorsAtRest(s.Run.end) {
-		return TracelessCut
-	}
-	for _, decoy := range s.Run.decoys {
-		if (c == decoy.Case || c.Rule == "coverage") && s.isUnfollowed(decoy.from) {
-			return WorkersNotFollowed
-		}
-	}
-	return ""
+// opensAfter reports whether another window opens between a window and a violation.
+func (r *Run) opensAfter(window span, v Violation) bool {
+	return slices.ContainsFunc(r.windows, func(w span) bool { return w.from > window.from && w.from <= v.from })
 }
 
-// isBetweenUpgrades reports whether no upgrade is under way at t. An input need not last while a window
-// settles: coverage asks only that it sees the upgrade finish.
-func (r *Run) isBetweenUpgrades(t moment) bool {
-	return !slices.ContainsFunc(r.windows, func(w span) bool { return w.holds(t) })
+func (s *Save) showsNodes() bool {
+	if s.Format.isLog() {
+		return s.logsNodes
+	}
+	return len(s.watches(kindNode)) > 0
 }
 
-// isUnfollowed reports whether t is in the hours after a Completed hop whose workers the files do not show.
-func (s *Save) isUnfollowed(t moment) bool {
-	isLog := s.Format == BuildLog || s.Format == Intervals
-	if !isLog && slices.Contains(s.kinds(), kindPool) {
-		return false
+// upgradeAt returns the window whose work is under way at t. An input need not last while a window settles.
+// A hosted cluster's nodes are updated at any later time, so it is at rest from Completed until the files show that.
+func (s *Save) upgradeAt(t moment) (window span, found bool) {
+	r := s.Run
+	i := slices.IndexFunc(r.windows, func(w span) bool { return w.holds(t) })
+	if i < 0 {
+		return span{}, false
 	}
-	var latest *hop
-	for _, h := range s.Run.hops {
-		if h.opened <= t {
-			latest = h
-		}
-	}
-	if latest == nil || latest.superseded || !(span{latest.ended, latest.ended + unfollowedFor}).holds(t) {
-		return false
-	}
-	// A hosted cluster's nodes show nothing until the first is given its update.
-	begun := slices.ContainsFunc(s.Run.list(kindNode, s.seen().to), func(w write) bool {
-		n := w.object.(node)
-		return n.currentConfig != n.desiredConfig
-	})
-	cutBefore := s.Run.hosted && !begun && s.seen().to < latest.finished && s.seen().to-latest.ended < 2*time.Minute
-	return isLog || cutBefore || !latest.updatesNodes || !slices.Contains(s.kinds(), kindNode)
+	window = r.windows[i]
+	applying := slices.ContainsFunc(r.hops, func(h *hop) bool { return span{h.opened, h.ended}.holds(t) })
+	begun := slices.ContainsFunc(r.updates, func(u update) bool { return u.overlaps(span{window.from, t}) })
+	return window, !r.hosted || applying || begun && s.showsNodes()
 }
 
-// isTracelessCut reports whether a kind's file ends cleanly before t, where a whole one could have ended too:
-// it has no bookmarks, its objects are at rest, and no other file tells of what it lacks.
-func (s *Save) isTracelessCut(k kind, t moment) bool {
-	watches := s.watches(k)
+// isTracelessCut reports whether the operators' file ends cleanly before t, where a whole one could have ended too:
+// it has no bookmarks, they are at rest, and no other file tells of anything that they must have written since.
+func (s *Save) isTracelessCut(t moment) bool {
+	watches := s.watches(kindOperator)
 	if len(watches) == 0 || s.bookmarks || s.Format != Streams && s.Format != Untimed {
 		return false
 	}
 	r, last := s.Run, watches[len(watches)-1]
-	if last.endedBy != Cut || last.to > t {
+	if last.endedBy != Cut || last.to > t || !r.areOperatorsAtRest(last.to) {
 		return false
 	}
-	if k == kindNode {
-		// A pool would count the new worker.
-		return !slices.Contains(s.kinds(), kindPool) && !slices.ContainsFunc(r.list(k, last.to), func(w write) bool {
-			n := w.object.(node)
-			return n.ready.status != isTrue || n.currentConfig != n.desiredConfig
-		})
+	hasTurnLeft := func(h *hop) bool {
+		return slices.ContainsFunc(h.turns, func(turn *turn) bool { return turn.done > last.to && turn.named != never })
 	}
-	// Completed says that every operator finished its turn.
-	for _, h := range r.hops {
-		if slices.ContainsFunc(h.turns, func(turn *turn) bool { return turn.done > last.to && turn.named != never }) {
-			return false
-		}
+	showsUpdates := s.showsNodes() || len(s.watches(kindPool)) > 0
+	isYetToBeCounted := func(u update) bool { return showsUpdates && last.to < u.to+poolLag && u.to < r.end }
+	namesOutage := func(w write) bool {
+		v := w.object.(clusterVersion)
+		return v.failing.reason == "ClusterOperatorNotAvailable" || v.progressing.reason == "ClusterOperatorDegraded"
 	}
-	return r.areOperatorsAtRest(last.to)
+	return !slices.ContainsFunc(r.hops, hasTurnLeft) && !slices.ContainsFunc(r.updates, isYetToBeCounted) &&
+		!slices.ContainsFunc(r.writesOf(kindVersion, span{last.to, never}), namesOutage)
 }
 
 func (r *Run) areOperatorsAtRest(t moment) bool {

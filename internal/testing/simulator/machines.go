@@ -22,6 +22,13 @@ type machine struct {
 	joined moment
 }
 
+// update runs from when a node is given a configuration until it has it.
+type update struct {
+	span
+	// cordoned is the last of the signs that its drain has begun.
+	cordoned moment
+}
+
 // phase says when in a run a worker is added.
 type phase int
 
@@ -47,6 +54,9 @@ func (s *script) installMachines() {
 	}{{master, 3}, {worker, 2 + s.IntN(2)}}
 	if s.hosted {
 		counts = counts[1:]
+	}
+	if s.single {
+		counts[0].nodes, counts[1].nodes = 1, 0
 	}
 	for _, count := range counts {
 		config := s.newConfig(count.role)
@@ -115,7 +125,7 @@ func (s *script) addWorker(at moment, p phase) span {
 }
 
 // planNodeUpdates scripts what a Completed hop does to the nodes, and so closes its window.
-func (s *script) planNodeUpdates(h *hop, last bool) {
+func (s *script) planNodeUpdates(h *hop) {
 	h.finished = h.ended
 	if s.hosted {
 		s.planHostedNodes(h)
@@ -133,16 +143,25 @@ func (s *script) planNodeUpdates(h *hop, last bool) {
 			from := rendered + poolLag + time.Duration(i)*each
 			s.updateNode(m, span{from, from + each - time.Second}, delay{}, false)
 		}
-		if !s.pausedWorkers {
+		if !s.pausedWorkers && !s.single {
 			h.updatesNodes = true
-			h.finished = max(h.ended, s.updateWorkers(rendered+poolLag, last && s.percent(12)))
+			if h.blocked {
+				h.finished = max(h.ended, s.blockDrain(rendered+poolLag)) + s.between(20*time.Minute, 45*time.Minute)
+			} else {
+				h.finished = max(h.ended, s.updateWorkers(rendered+poolLag, h.last && s.percent(12)))
+			}
 			if created := rendered + time.Minute; created+4*time.Minute < h.finished && s.percent(12) {
 				s.addWorker(created, duringReboots)
 			}
 		}
 	}
-	s.tell(h.finished, "the upgrade is finished")
-	s.windows = append(s.windows, span{h.opened, h.finished})
+	s.finish(span{h.opened, h.finished})
+}
+
+// finish ends a window's work.
+func (s *script) finish(window span) {
+	s.tell(window.to, "the upgrade is finished")
+	s.windows = append(s.windows, window)
 }
 
 // planHostedNodes updates a hosted cluster's nodes in place, right after its control plane or not at all.
@@ -153,16 +172,13 @@ func (s *script) planHostedNodes(h *hop) {
 		h.updatesNodes = true
 		h.finished = s.updateWorkers(from, false)
 	}
-	s.tell(h.finished, "the upgrade is finished")
-	s.windows = append(s.windows, span{h.opened, h.finished})
+	s.finish(span{h.opened, h.finished})
 }
 
 // updateHostedNodesLater updates a hosted cluster's nodes long after its control plane, in a window of their own.
 func (s *script) updateHostedNodesLater(at moment) {
 	s.render(worker, at)
-	finished := s.updateWorkers(at, false)
-	s.tell(finished, "the upgrade is finished")
-	s.windows = append(s.windows, span{at + poolLag, finished})
+	s.finish(span{at + poolLag, s.updateWorkers(at, false)})
 }
 
 func (h *hop) turnOf(name string) *turn {
@@ -189,6 +205,18 @@ func (s *script) updateWorkers(now moment, leaveCordoned bool) moment {
 	return now
 }
 
+// blockDrain updates the first worker, and starts a drain of the second that never ends. It returns when that is.
+func (s *script) blockDrain(now moment) moment {
+	workers := s.machinesOf(worker)
+	first := span{now + time.Second, now + s.between(90*time.Second, 5*time.Minute)}
+	s.updateNode(workers[0], first, delay{}, false)
+	from := first.to + poolLag
+	s.tell(from, "%s's drain is blocked for good", workers[1].name)
+	s.updateNode(workers[1], span{from, from + 3*time.Minute}, delay{drain: never}, false)
+	s.stalled = true
+	return from
+}
+
 // updateNode drains and reboots a node, in the steps of the machine-config daemon and its controllers.
 // Any delay comes on top of the time that it is given.
 func (s *script) updateNode(m *machine, during span, held delay, leaveCordoned bool) {
@@ -204,6 +232,7 @@ func (s *script) updateNode(m *machine, during span, held delay, leaveCordoned b
 	}
 	step := func(percent time.Duration, edit func()) { s.changeNode(m, at(percent), edit) }
 	s.tell(during.from, "%s is updated, until %s", m.name, s.clock(at(100)))
+	s.updates = append(s.updates, update{span{at(0), at(100)}, at(5)})
 	if m.role == worker {
 		s.planDrain(m, span{at(2), at(35)}, held.drain > 0)
 	}
@@ -221,9 +250,16 @@ func (s *script) updateNode(m *machine, during span, held delay, leaveCordoned b
 	step(2, func() { m.state, m.desiredDrain = "Working", "drain-"+m.desiredConfig })
 	step(5, func() { m.cordoned = true })
 	step(35, func() { m.appliedDrain = m.desiredDrain })
-	step(60, func() {
-		m.ready.set(s.store.now, isUnknown, "NodeStatusUnknown", "Kubelet stopped posting node status.")
-	})
+	if s.single {
+		// Nothing is left running to call the node Unknown.
+		down := span{max(at(45), at(85)-6*time.Minute), at(85) - time.Second}
+		s.away = append(s.away, down)
+		s.tell(down.from, "the API server is away, until %s", s.clock(down.to))
+	} else {
+		step(60, func() {
+			m.ready.set(s.store.now, isUnknown, "NodeStatusUnknown", "Kubelet stopped posting node status.")
+		})
+	}
 	step(85, func() {
 		m.bootID = bootID
 		m.ready.set(s.store.now, isFalse, "KubeletNotReady", "container runtime network not ready")
@@ -239,6 +275,7 @@ func (s *script) updateNode(m *machine, during span, held delay, leaveCordoned b
 		step(98, func() { m.cordoned = true })
 	}
 	step(100, func() { m.settleOn(m.desiredConfig) })
+	s.countUpdated(at(100) + poolLag + s.between(time.Millisecond, 2*time.Second))
 }
 
 // unpauseWorkers opens the window again, if the pool has work pending.
@@ -248,9 +285,7 @@ func (s *script) unpauseWorkers(at moment) {
 	}
 	s.tell(at, "the worker pool is unpaused")
 	s.changePool(worker, at, func(p *pool) { p.paused = false })
-	finished := s.updateWorkers(at+poolLag, false)
-	s.tell(finished, "the upgrade is finished")
-	s.windows = append(s.windows, span{at, finished})
+	s.finish(span{at, s.updateWorkers(at+poolLag, false)})
 }
 
 func (s *script) keepNodesAlive() {
@@ -258,7 +293,7 @@ func (s *script) keepNodesAlive() {
 		for at := max(m.joined, -nodeHeartbeat) + s.between(0, nodeHeartbeat); at < s.end; at += nodeHeartbeat {
 			s.store.at(at, func() {
 				if m.ready.status != isUnknown {
-					m.heartbeat = at
+					m.heartbeat = s.store.now
 					s.store.put(modified, m.node)
 				}
 			})

@@ -66,6 +66,8 @@ type operator struct {
 	payload                          bool
 	available, progressing, degraded condition
 	versions                         []recording.Version
+	// extension is status.extension. It is replaced and never edited, since earlier writes share it.
+	extension map[string]string
 }
 
 // report sets an entry of status.versions in a copy of the list, which earlier writes share.
@@ -102,7 +104,8 @@ type clusterVersion struct {
 
 type infrastructure struct {
 	meta
-	topology string
+	// topology is the control plane's, and workers the infrastructure's.
+	topology, workers string
 }
 
 type node struct {

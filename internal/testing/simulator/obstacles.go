@@ -18,8 +18,13 @@ type Obstacle struct {
 
 func (o Obstacle) String() string { return o.Kind + " " + o.Name }
 
-// Times returns when it began and ended.
-func (r *Run) Times(o Obstacle) (from, to time.Time) { return r.time(o.from), r.time(o.to) }
+// Times returns when it began and ended. The end is zero for one that never cleared.
+func (r *Run) Times(o Obstacle) (from, to time.Time) {
+	if o.to > r.end {
+		return r.time(o.from), time.Time{}
+	}
+	return r.time(o.from), r.time(o.to)
+}
 
 // obstruct notes an obstacle that must be found.
 func (s *script) obstruct(kind, name string, during span) {
@@ -142,7 +147,7 @@ func (r *Run) Innocent(kind, name string) bool {
 		return false
 	}
 	if kind == "operator" {
-		return !slices.ContainsFunc(slices.Concat(r.Violations, r.decoys), func(v Violation) bool {
+		return !slices.ContainsFunc(slices.Concat(r.Violations, r.decoys, r.exempt), func(v Violation) bool {
 			return v.Operator == name && v.Rule != "scale-up"
 		})
 	}

@@ -1,6 +1,9 @@
 package simulator
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // poolLag is how long machine-config's node controller lets changes gather before it acts on them.
 const poolLag = 5 * time.Second
@@ -99,4 +102,21 @@ func (s *script) syncPool(p *pool) {
 	if *p != before {
 		s.putPool(modified, p)
 	}
+}
+
+// countUpdated has machine-config count each pool's updated nodes in status.extension, which changes no condition.
+// Operators are never silent through reboots, so in a hosted cluster network stands in for it.
+func (s *script) countUpdated(at moment) {
+	name := machineConfig
+	if s.hosted {
+		name = "network"
+	}
+	a := s.actorNamed(name)
+	s.change(a, at, func() {
+		a.extension = map[string]string{}
+		for _, p := range s.pools {
+			a.extension[p.name] = fmt.Sprintf("%d (ready %d) out of %d nodes are updating to latest configuration %s",
+				p.updatedMachines, p.readyMachines, p.machines, p.wanted)
+		}
+	})
 }

@@ -197,7 +197,7 @@ func (v clusterVersion) recorded(r *Run) recording.Event {
 
 func (i infrastructure) recorded(r *Run) recording.Event {
 	return recording.Event{Infrastructure: &recording.Infrastructure{
-		Meta: i.kept(r), ControlPlaneTopology: i.topology, InfrastructureTopology: "HighlyAvailable", Platform: "AWS",
+		Meta: i.kept(r), ControlPlaneTopology: i.topology, InfrastructureTopology: i.workers, Platform: "AWS",
 	}}
 }
 

@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,6 +32,8 @@ var Formats = []Format{Stream, Streams, Untimed, Recording, BuildLog, Intervals,
 // ShowsAll reports whether an undamaged save in the format holds all that happened, with its times.
 func (f Format) ShowsAll() bool { return f == Stream || f == Streams || f == Recording }
 
+func (f Format) isLog() bool { return f == BuildLog || f == Intervals }
+
 // Save is a run's files.
 type Save struct {
 	Run    *Run
@@ -40,10 +43,13 @@ type Save struct {
 	Details []string
 	Files   map[string][]byte
 
-	dice dice
+	// dice places the damage, and style makes the choices that a format's damaged and undamaged saves share.
+	dice, style dice
 	// blind has the stretches that the saver missed, and absent the kinds that it never watched.
 	blind  []blindness
 	absent []kind
+	// only names the one operator that was watched, if not all were.
+	only string
 	// start is when the last watch began.
 	start moment
 	// listingEnds is Cut or Torn for a build log that ends while it lists its events.
@@ -53,6 +59,7 @@ type Save struct {
 	// repeats are the kinds of which an old event is written again.
 	repeats                  []kind
 	bookmarks, managedFields bool
+	yaml                     yamlWriter
 	// logsNodes is for an origin log, and taken for a snapshot.
 	logsNodes bool
 	taken     moment
@@ -60,8 +67,10 @@ type Save struct {
 
 // Save writes the run in a format, with the given damage. It gives the same files each time.
 func (r *Run) Save(format Format, damage ...Damage) *Save {
-	d := newDice(r.Seed, uint64(1+slices.Index(Formats, format)+len(Formats)*len(damage)))
-	s := &Save{Run: r, Format: format, Damage: damage, dice: d}
+	s := &Save{Run: r, Format: format, Damage: damage}
+	s.style = newDice(r.Seed, uint64(1+slices.Index(Formats, format)))
+	s.dice = newDice(r.Seed, uint64(crc32.ChecksumIEEE([]byte(string(format)+s.Harm()))))
+	s.missReboots()
 	s.Files, s.skew = map[string][]byte{}, map[kind]time.Duration{}
 	// What strikes a watch does so after it has started.
 	for _, late := range []bool{true, false} {
@@ -133,7 +142,7 @@ func (s *Save) kinds() []kind {
 }
 
 // must is for encoding this package's own types, which cannot fail.
-func must(encoded []byte, err error) []byte {
+func must[T any](encoded T, err error) T {
 	if err != nil {
 		panic(err)
 	}

@@ -37,6 +37,8 @@ type actor struct {
 	operator
 	// rollouts counts the reasons that it has to be Progressing, while the script plays.
 	rollouts int
+	// gone is set while its object is deleted.
+	gone bool
 
 	stage int
 	// release is the version that the turns planned so far leave it at.
@@ -74,6 +76,8 @@ type script struct {
 	rejections []span
 	// pausedWorkers is set if the worker pool is paused from the start, and workersPending once it has been given work.
 	pausedWorkers, workersPending bool
+	// lingersUntil is when the last rollout that outlasts its turn is over.
+	lingersUntil moment
 	// reportsSlowness is unset for a cluster-version operator too old to say "over 30 minutes".
 	reportsSlowness bool
 }
@@ -84,7 +88,8 @@ func newScript(seed uint64) *script {
 	run := &Run{Seed: seed, epoch: year.Add(d.between(0, 300*24*time.Hour)), hosted: d.percent(12)}
 	s := &script{Run: run, dice: d, store: store{dice: d, revision: 20_000}, resyncing: map[string]bool{}}
 	s.mischief = newDice(seed, 2000)
-	s.pausedWorkers = !s.hosted && d.percent(12)
+	s.single = !s.hosted && d.percent(8)
+	s.pausedWorkers = !s.hosted && !s.single && d.percent(12)
 	s.reportsSlowness = d.percent(70)
 	s.chooseFaults()
 	return s
@@ -112,9 +117,12 @@ func (s *script) install() {
 	s.version.progressing.set(installed+40*time.Minute, isFalse, "", "Cluster version is "+first.version)
 	s.version.failing.set(installed, isFalse, "", "")
 	s.version.accepted.set(installed, isTrue, "PayloadLoaded", "Payload loaded")
-	shape := infrastructure{s.newMeta(kindInfrastructure, "cluster", installed), "HighlyAvailable"}
+	shape := infrastructure{s.newMeta(kindInfrastructure, "cluster", installed), "HighlyAvailable", "HighlyAvailable"}
 	if s.hosted {
 		shape.topology = "External"
+	}
+	if s.single {
+		shape.topology, shape.workers = "SingleReplica", "SingleReplica"
 	}
 	s.tell(0, "the cluster is %s, at %s", shape.topology, first.version)
 	s.store.at(installed+40*time.Minute, func() {
@@ -163,11 +171,17 @@ func (s *script) installOperators(version string) {
 
 func (s *script) isStandIn(a *actor) bool { return s.hosted && slices.Contains(standIns, a.name) }
 
+func (s *script) actorNamed(name string) *actor {
+	return s.actors[slices.IndexFunc(s.actors, func(a *actor) bool { return a.name == name })]
+}
+
 // change has an operator write its status.
 func (s *script) change(a *actor, at moment, edit func()) {
 	s.store.at(at, func() {
-		edit()
-		s.store.put(modified, a.operator)
+		if !a.gone {
+			edit()
+			s.store.put(modified, a.operator)
+		}
 	})
 }
 
@@ -175,7 +189,7 @@ func (s *script) change(a *actor, at moment, edit func()) {
 func (s *script) startProgressing(a *actor, at moment, reason string) {
 	s.change(a, at, func() {
 		a.rollouts++
-		a.progressing.set(at, isTrue, reason, "Waiting for pods to be updated")
+		a.progressing.set(s.store.now, isTrue, reason, "Waiting for pods to be updated")
 	})
 }
 
@@ -183,7 +197,7 @@ func (s *script) stopProgressing(a *actor, at moment) {
 	s.store.at(at, func() {
 		a.rollouts--
 		if a.rollouts == 0 {
-			a.progressing.set(at, isFalse, "AsExpected", "")
+			a.progressing.set(s.store.now, isFalse, "AsExpected", "")
 			s.store.put(modified, a.operator)
 		}
 	})

@@ -46,15 +46,33 @@ var _ = Describe("the simulator", func() {
 				conforming++
 			}
 		}
-		Expect(conforming).To(BeNumerically("~", seeds/2, seeds/10))
+		Expect(conforming).To(BeNumerically("~", seeds/2, seeds/8))
 		for _, words := range []string{
 			"VIOLATION: available", "VIOLATION: degraded", "VIOLATION: time-limit", "VIOLATION: scale-up",
 			"minor upgrade", "patch upgrade", "multi-arch", "rollback", "cut short", "External",
 			"is new in this release", "made again", "left over", "add-on", "made and deleted",
 			"is paused", "is unpaused", "cordoned", "before its turn", "while nodes reboot", "outside every window",
+			"SingleReplica", "API server is away", "which clears", "never reports the release", "blocked for good",
+			"takes it back", "is Unknown", "is removed", "deleted for good", "NodeInstaller",
 			"OBSTACLE: release", "OBSTACLE: manifest", "OBSTACLE: node", "OBSTACLE: pod", "OBSTACLE: budget",
 		} {
 			Expect(strings.Count(stories.String(), words)).To(BeNumerically(">", 2), words)
 		}
+		for _, rule := range simulator.InformingRules {
+			Expect(stories.String()).To(MatchRegexp(`INFORMING: %s \S* ?must fail`, rule))
+		}
+	})
+
+	It("logs the nodes' updates and the upgrade's end, and has machine-config count the nodes", func() {
+		var logs, streams strings.Builder
+		for seed := range uint64(5) {
+			run := simulator.New(seed)
+			logs.Write(run.Save(simulator.Intervals).Files["e2e-events_1.json"])
+			streams.Write(run.Save(simulator.Streams).Files["clusteroperator.jsonl"])
+		}
+		for _, reason := range []string{"MachineConfigChange", "MachineConfigReached", "UpgradeComplete"} {
+			Expect(strings.Contains(logs.String(), reason)).To(BeTrue(), reason)
+		}
+		Expect(strings.Contains(streams.String(), `"extension"`)).To(BeTrue())
 	})
 })

@@ -18,9 +18,11 @@ func (s *Save) writeSnapshot() {
 	s.taken = s.dice.between(0, r.end)
 	for _, planted := range [][]Violation{r.decoys, r.Violations} {
 		if len(planted) > 0 && s.dice.percent(60) {
-			s.taken = min(s.dice.within(pick(s.dice, planted...).span), r.end)
+			v := pick(s.dice, planted...)
+			s.taken = s.dice.between(min(v.from, r.end), min(v.to, r.end))
 		}
 	}
+	s.taken = after(r.away, s.taken)
 	s.detail("taken at %s", r.clock(s.taken))
 	list := wireList{APIVersion: "v1", Kind: "List"}
 	for _, k := range s.savedKinds() {

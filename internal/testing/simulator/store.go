@@ -3,6 +3,7 @@ package simulator
 import (
 	"slices"
 	"sort"
+	"time"
 )
 
 // verb is a watch event's type.
@@ -19,6 +20,7 @@ const (
 // write is one revision of an object.
 type write struct {
 	object
+	kind     kind
 	at       moment
 	verb     verb
 	revision uint64
@@ -47,17 +49,32 @@ func (s *store) at(t moment, do func()) {
 // put writes an object now. Revisions skip, since the rest of the cluster takes most of them.
 func (s *store) put(v verb, o object) {
 	s.revision += 1 + s.dice.Uint64N(400)
-	s.writes = append(s.writes, write{o, s.now, v, s.revision})
+	s.writes = append(s.writes, write{o, o.identity().kind, s.now, v, s.revision})
 }
 
-func (s *store) play(end moment) []write {
+// play takes the steps up to the end. One that finds the API server away waits until it is back.
+func (s *store) play(end moment, away []span) []write {
 	for len(s.steps) > 0 && s.steps[0].at <= end {
 		next := s.steps[0]
 		s.steps = s.steps[1:]
+		if back := after(away, next.at); back != next.at {
+			s.at(back, next.do)
+			continue
+		}
 		s.now = next.at
 		next.do()
 	}
 	return s.writes
+}
+
+// after returns t, or if a stretch holds it, the first moment after that.
+func after(stretches []span, t moment) moment {
+	for _, stretch := range stretches {
+		if stretch.holds(t) {
+			return stretch.to + time.Millisecond
+		}
+	}
+	return t
 }
 
 // list returns the last write of each object of a kind that exists at t, by name.
@@ -79,7 +96,7 @@ func (r *Run) list(k kind, t moment) []write {
 func (r *Run) writesOf(k kind, during span) []write {
 	var writes []write
 	for _, w := range r.writes {
-		if w.identity().kind == k && during.holds(w.at) {
+		if w.kind == k && during.holds(w.at) {
 			writes = append(writes, w)
 		}
 	}

@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"sigs.k8s.io/yaml"
 )
 
 // bookmarkInterval is how often an API server tells an idle watch where it is.
@@ -35,12 +33,13 @@ type watchEvent[Object any] struct {
 }
 
 func (s *Save) writeStreams() {
-	s.managedFields = s.dice.percent(50)
-	s.bookmarks = s.Format != Untimed && s.dice.percent(35)
+	s.managedFields = s.style.percent(50)
+	s.bookmarks = s.Format != Untimed && s.style.percent(35)
 	s.detail("managedFields %t, bookmarks %t", s.managedFields, s.bookmarks)
+	s.yaml = yamlWriter{}
 	extension := ".jsonl"
 	if s.Format == Untimed {
-		extension = pick(s.dice, ".json", ".json", ".json", ".json", ".yaml")
+		extension = pick(s.style, ".json", ".json", ".json", ".json", ".yaml")
 	}
 	byFile := map[string][]delivery{}
 	var names []string
@@ -89,6 +88,11 @@ func (s *Save) deliveries(k kind) []delivery {
 			sent = append(sent, delivery{at: next[0].at, kind: k, verb: next[0].verb, write: next[0], torn: true})
 		}
 	}
+	if k == kindOperator && s.only != "" {
+		sent = slices.DeleteFunc(sent, func(d delivery) bool {
+			return d.write.object != nil && d.write.identity().name != s.only
+		})
+	}
 	if slices.Contains(s.repeats, k) {
 		sent = s.repeatOne(sent)
 	}
@@ -114,24 +118,25 @@ func (s *Save) encode(d delivery, extension string) []byte {
 	at := r.time(d.at + s.skew[d.kind])
 	switch d.verb {
 	case expired:
-		return watchEvent[json.RawMessage]{at, d.verb, json.RawMessage(expiredStatus)}.encode(extension)
+		return watchEvent[json.RawMessage]{at, d.verb, json.RawMessage(expiredStatus)}.encode(extension, s.yaml)
 	case bookmark:
 		mark := wireObject{APIVersion: apiVersions[d.kind], Kind: d.kind}
 		mark.Metadata.ResourceVersion = strconv.FormatUint(r.revisionAt(d.at), 10)
-		return watchEvent[wireObject]{at, d.verb, mark}.encode(extension)
+		return watchEvent[wireObject]{at, d.verb, mark}.encode(extension, s.yaml)
 	default:
-		return watchEvent[wireObject]{at, d.verb, r.wire(d.write, s.managedFields)}.encode(extension)
+		return watchEvent[wireObject]{at, d.verb, r.wire(d.write, s.managedFields)}.encode(extension, s.yaml)
 	}
 }
 
 // encode writes a timed line, or else what oc prints, which has no time.
-func (e watchEvent[Object]) encode(extension string) []byte {
+func (e watchEvent[Object]) encode(extension string, yaml yamlWriter) []byte {
 	if extension == ".jsonl" {
 		return append(must(json.Marshal(e)), '\n')
 	}
 	e.Time = time.Time{}
 	if extension == ".yaml" {
-		return append(must(yaml.Marshal(e)), "---\n"...)
+		sorted := map[string]any{"object": e.Object, "type": e.Type}
+		return append(yaml.convert(must(json.Marshal(sorted))), "---\n"...)
 	}
 	return append(must(json.MarshalIndent(e, "", "    ")), '\n')
 }

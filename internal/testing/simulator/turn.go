@@ -19,6 +19,8 @@ import (
 type turn struct {
 	actor                               *actor
 	stage, start, named, done, released moment
+	// cut is set if it ends with a retarget or with the run, and the operator never reports the release.
+	cut bool
 }
 
 func limitOf(a *actor) time.Duration {
@@ -86,7 +88,7 @@ func (s *script) mayBeMasked(h *hop, a *actor) bool {
 }
 
 func (s *script) plantOverrun(t *turn) {
-	s.violate(Case{"time-limit", t.actor.name}, span{t.named + limitOf(t.actor), t.done})
+	s.violate(Case{"time-limit", t.actor.name}, span{t.named + limitOf(t.actor), t.done}, Certain)
 }
 
 // planTurn scripts a turn that the operator finishes. If mayHold, it can be unwell as it does.
@@ -107,7 +109,11 @@ func (s *script) planTurn(h *hop, a *actor, stage moment, overruns, mayHold bool
 		s.planArrival(t, entries)
 		return t
 	}
-	if s.reportsInSteps(entries) && !idle {
+	takesBack := t.done-t.start > time.Minute && (s.percent(4) || overruns && s.percent(30))
+	if takesBack {
+		s.planTakeBack(t, entries)
+	}
+	if s.reportsInSteps(entries) && !idle && !takesBack {
 		first := entries[0]
 		at := s.between(t.start, t.done)
 		if first.Name == "operator" {
@@ -120,7 +126,7 @@ func (s *script) planTurn(h *hop, a *actor, stage moment, overruns, mayHold bool
 			a.report(entry.Name, entry.Version)
 		}
 	})
-	s.planRollout(t)
+	s.planRollout(h, t)
 	holds := mayHold && !idle && !s.isStandIn(a) && s.percent(15) && s.take(holdingOutage)
 	if holds {
 		t.released = t.done + s.between(5*time.Second, 4*time.Minute)
@@ -130,13 +136,28 @@ func (s *script) planTurn(h *hop, a *actor, stage moment, overruns, mayHold bool
 	return t
 }
 
+// planTakeBack has the operator report the release for some seconds, too briefly for the CVO to go on.
+func (s *script) planTakeBack(t *turn, entries []recording.Version) {
+	a := t.actor
+	at := s.between(t.start, min(t.start+5*time.Minute, t.done-3*margin))
+	s.tell(at, "%s reports the release, and takes it back", a.name)
+	var before []recording.Version
+	s.change(a, at, func() {
+		before = a.versions
+		for _, entry := range entries {
+			a.report(entry.Name, entry.Version)
+		}
+	})
+	s.change(a, at+s.between(2*time.Second, margin), func() { a.versions = before })
+}
+
 // reportsInSteps is true of the operators with two entries that name the release.
 func (s *script) reportsInSteps(entries []recording.Version) bool {
 	return len(entries) == 2 && !slices.Contains([]string{"coredns", "operator-image"}, entries[1].Name)
 }
 
-// planRollout has the operator go Progressing in its turn, only after it, or not at all.
-func (s *script) planRollout(t *turn) {
+// planRollout has the operator go Progressing in its turn, long past it, only after it, or not at all.
+func (s *script) planRollout(h *hop, t *turn) {
 	a := t.actor
 	if a.interrupted {
 		a.interrupted = false
@@ -145,6 +166,12 @@ func (s *script) planRollout(t *turn) {
 	}
 	roll := s.IntN(100)
 	switch {
+	case roll == 0 && a.name != machineConfig && t.named != never && h.last && !h.stuck && s.percent(50):
+		until := max(t.done, t.named+turnLimit) + s.between(time.Minute, 4*time.Minute)
+		s.tell(t.done, "%s stays Progressing until %s", a.name, s.clock(until))
+		s.progress(a, span{t.start, until}, "Updating")
+		a.flips = append(a.flips, span{t.start, until + rolloutQuiet}.padded())
+		s.lingersUntil = max(s.lingersUntil, until)
 	case a.name == machineConfig || roll < 60:
 		s.progress(a, span{t.start, t.done + s.between(0, 2*time.Second)}, "Updating")
 	case roll < 80:
@@ -175,14 +202,23 @@ func (s *script) planArrival(t *turn, entries []recording.Version) {
 	})
 }
 
-// planCutTurn scripts the turn that an admin gives up on, once the rest of its
-// stage is through. It returns when that is.
+// planCutTurn scripts the turn that an admin gives up on, by a retarget or by ending the run,
+// once the rest of its stage is through. It returns when that is.
 func (s *script) planCutTurn(h *hop, a *actor, stage span, overruns bool) moment {
+	if h.stuck {
+		stage.to += 10 * time.Minute
+	}
 	// Waiting out another operator's overrun puts this one over the limit too.
 	overruns = overruns || stage.to-stage.from > limitOf(a)-time.Minute
 	t := s.newTurn(h, a, stage.from, overruns)
 	t.done = max(t.done, stage.to+margin)
-	t.released = t.done
+	if h.stuck {
+		s.tell(t.start, "%s never reports the release", a.name)
+	}
+	if h.stuck && overruns {
+		t.done += nodeHeartbeat // Only a heartbeat may show that the limit has passed.
+	}
+	t.released, t.cut = t.done, true
 	s.tell(t.start, "%s's turn begins, and is cut short after %s", a.name, (t.done - t.start).Round(time.Second))
 	if overruns {
 		s.plantOverrun(t)

@@ -26,7 +26,11 @@ type hop struct {
 	opened moment
 	// superseded is set if the next hop cuts this one short.
 	superseded bool
+	last       bool
+	// stuck is set if an operator never reports the release, and blocked if a worker's drain never ends.
+	stuck, blocked bool
 	// ended is when it was Completed or superseded, and finished when its nodes were through too.
+	// What never happens is just after the run's end.
 	ended, finished moment
 	turns           []*turn
 	// updatesNodes is set if workers are updated within its window.
@@ -36,33 +40,56 @@ type hop struct {
 // planUpgrades lays out the run: a quiet start, one or more hops, and a quiet end.
 func (s *script) planUpgrades() {
 	now := s.between(30*time.Second, 4*time.Minute)
-	if s.percent(10) || s.wants(flipBefore) {
+	if s.addsWorker(flipBefore) {
 		now = s.addWorker(now, beforeUpgrade).to + s.between(2*margin, 3*time.Minute)
 	}
 	hops := s.chooseHops()
+	last := hops[len(hops)-1]
+	last.last = true
+	s.chooseStall(last)
 	now = s.refuseRelease(hops[0], now)
-	for i, h := range hops {
+	for _, h := range hops {
 		h.opened = now
 		s.hops = append(s.hops, h)
-		s.planHop(h, i == len(hops)-1)
+		s.planHop(h)
 		now = h.ended
 		if !h.superseded {
 			now = s.lastWindow().to + s.between(2*margin, 10*time.Minute)
 		}
 	}
+	if s.stalled {
+		s.end = last.finished - margin
+		s.violate(Case{Rule: "coverage"}, span{last.opened, never}, Unproven)
+		return
+	}
 	if s.pausedWorkers && s.percent(50) {
 		s.unpauseWorkers(s.lastWindow().to + upgradeSettle + s.between(time.Minute, 10*time.Minute))
 	}
-	if s.hosted && !hops[len(hops)-1].updatesNodes && s.percent(30) {
+	if s.hosted && !last.updatesNodes && s.percent(30) {
 		s.updateHostedNodesLater(s.lastWindow().to + upgradeSettle + s.between(time.Minute, 30*time.Minute))
 	}
 	now = s.lastWindow().to + upgradeSettle
-	if s.percent(10) || s.wants(flipAfter) {
+	if s.addsWorker(flipAfter) {
 		// By then every operator's own rollout is over.
 		now = s.addWorker(now+rolloutQuiet+s.between(time.Minute, 3*time.Minute), afterUpgrade).to
 	}
+	if s.single {
+		now += singleNodeGrace
+	}
 	// A stream with no bookmarks shows that time passed only by the nodes' heartbeats.
-	s.end = now + nodeHeartbeat + s.between(time.Minute, 4*time.Minute)
+	s.end = max(now, s.lingersUntil) + nodeHeartbeat + s.between(time.Minute, 4*time.Minute)
+}
+
+// addsWorker decides on a scale-up, which the given fault needs.
+func (s *script) addsWorker(f fault) bool { return !s.single && (s.percent(10) || s.wants(f)) }
+
+// chooseStall now and then keeps the last hop from ever finishing.
+func (s *script) chooseStall(h *hop) {
+	if s.single || h.move != minor && h.move != patch {
+		return
+	}
+	roll := s.IntN(100)
+	h.stuck, h.blocked = roll < 4, roll >= 96
 }
 
 func (s *script) lastWindow() span { return s.windows[len(s.windows)-1] }
@@ -104,19 +131,19 @@ func (s *script) chooseHops() []*hop {
 }
 
 // planHop walks the stages as the cluster-version operator does: each starts when the one before is through.
-func (s *script) planHop(h *hop, last bool) {
+func (s *script) planHop(h *hop) {
 	s.tell(h.opened, "a %s to %s opens", h.move, h.target.version)
-	if len(s.hops) == 1 && h.move != multiArch && (s.percent(10) || s.wants(flipDuring)) {
+	if len(s.hops) == 1 && h.move != multiArch && s.addsWorker(flipDuring) {
 		s.addWorker(h.opened+s.between(margin, time.Minute), duringUpgrade)
 	}
 	actors := s.movedBy(h)
 	var stuck, late *actor
-	if h.superseded {
+	if h.superseded || h.stuck {
 		beforeNodes := slices.DeleteFunc(slices.Clone(actors), func(a *actor) bool { return a.name == machineConfig })
 		stuck = pick(s.dice, beforeNodes...)
 		actors = slices.DeleteFunc(actors, func(a *actor) bool { return a.stage > stuck.stage })
 	}
-	overruns := (last || s.percent(50)) && s.take(overrun)
+	overruns := (h.last || s.percent(50)) && s.take(overrun)
 	if overruns {
 		late = pick(s.dice, actors...)
 	}
@@ -135,11 +162,12 @@ func (s *script) planHop(h *hop, last bool) {
 			}
 		}
 		if stuck != nil && stuck.stage == stage {
-			through = s.planCutTurn(h, stuck, span{now, through}, stuck == late)
+			through = s.planCutTurn(h, stuck, span{now, through}, stuck == late || h.stuck && s.percent(60))
 		}
 		now = through
 	}
-	if h.superseded {
+	if stuck != nil {
+		s.stalled = h.stuck
 		s.suspect("release", h.target.version)
 		h.ended, h.finished = now, now
 		s.windows = append(s.windows, span{h.opened, h.ended})
@@ -150,7 +178,7 @@ func (s *script) planHop(h *hop, last bool) {
 	now = max(now, s.nodes[len(s.nodes)-1].joined+margin)
 	h.ended = now + s.between(200*time.Millisecond, 15*time.Second)
 	s.tell(h.ended, "%s is Completed", h.target.version)
-	s.planNodeUpdates(h, last)
+	s.planNodeUpdates(h)
 }
 
 // movedBy returns the operators that have work to do in a hop.
@@ -160,7 +188,7 @@ func (s *script) movedBy(h *hop) []*actor {
 		case h.move == multiArch:
 			return a.name != machineConfig
 		case a.newcomer:
-			return h.superseded || h.move == rollback
+			return h.superseded || h.stuck || h.move == rollback
 		}
 		return a.leftover || a.release == h.target.version && !a.interrupted
 	})

@@ -75,6 +75,7 @@ type wireName struct {
 type wireStatus struct {
 	Conditions []wireCondition     `json:"conditions,omitempty"`
 	Versions   []recording.Version `json:"versions,omitempty"`
+	Extension  map[string]string   `json:"extension,omitempty"`
 
 	Desired wireRelease `json:"desired,omitzero"`
 	History []wireEntry `json:"history,omitempty"`
@@ -159,7 +160,7 @@ func (o operator) wire(r *Run) wireObject {
 	if o.payload {
 		w.Metadata.Annotations = map[string]string{payloadAnnotation: "true"}
 	}
-	w.Status = wireStatus{Versions: o.versions}.
+	w.Status = wireStatus{Versions: o.versions, Extension: o.extension}.
 		with(r, "Available", o.available).with(r, "Progressing", o.progressing).with(r, "Degraded", o.degraded)
 	return w
 }
@@ -182,7 +183,7 @@ func (v clusterVersion) wire(r *Run) wireObject {
 
 func (i infrastructure) wire(*Run) wireObject {
 	return wireObject{Status: wireStatus{
-		ControlPlaneTopology: i.topology, InfrastructureTopology: "HighlyAvailable",
+		ControlPlaneTopology: i.topology, InfrastructureTopology: i.workers,
 		PlatformStatus: wirePlatform{"AWS"},
 	}}
 }

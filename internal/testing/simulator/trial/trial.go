@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/simulator"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -17,32 +18,53 @@ type Grade string
 // The grades that are no fault.
 const (
 	Right Grade = "right"
-	// Undecided is an inconclusive verdict, or a refusal, for files that lack something.
+	// Undecided is an inconclusive verdict, or a refusal, for files that leave room for doubt.
 	Undecided Grade = "undecided"
-	// Limited is a verdict that differs from the truth by design.
+	// Limited is a pass of files that a conforming run could have left too.
 	Limited Grade = "limited"
 )
 
 // The grades that are wrong.
 const (
+	// FalsePass is a verdict of pass on a run with a violation.
 	FalsePass Grade = "false pass"
 	// FalseFailure is a failed case of an operator that did nothing, whatever the verdict.
 	FalseFailure Grade = "false failure"
 	// Missed is a violation that the files prove, and whose case did not fail.
 	Missed Grade = "missed violation"
-	// Indecisive is an inconclusive verdict or case, or a refusal, for files that lack nothing.
+	// Indecisive is an inconclusive verdict or blocking case, or a refusal, for files that lack nothing.
 	Indecisive Grade = "whole but undecided"
+	// CasePassed is a case that passed though its rule was broken, whatever the verdict.
+	CasePassed Grade = "case passed"
 	// FalseObstacle names something with which nothing was wrong.
 	FalseObstacle Grade = "false obstacle"
 	// MissedObstacle is a planted one that the files prove, and that is not named with its times.
 	MissedObstacle Grade = "missed obstacle"
 )
 
+// WrongGrades lists the grades that are wrong, the worst first.
+var WrongGrades = []Grade{FalsePass, FalseFailure, Missed, Indecisive, CasePassed, FalseObstacle, MissedObstacle}
+
 // Wrong reports whether the grade is a fault of the product.
-func (g Grade) Wrong() bool { return g != Right && g != Undecided && g != Limited }
+func (g Grade) Wrong() bool { return slices.Contains(WrongGrades, g) }
 
 // refused stands for the verdict where check gives none.
 const refused result.Outcome = "refused"
+
+// Fault is one thing that is wrong with a result.
+type Fault struct {
+	Grade Grade
+	// Case is empty for an obstacle or a refusal.
+	simulator.Case
+	Why string
+}
+
+func (f Fault) String() string {
+	if f.Rule == "" {
+		return fmt.Sprintf("%s: %s", f.Grade, f.Why)
+	}
+	return fmt.Sprintf("%s: %s (%s)", f.Grade, f.Case, f.Why)
+}
 
 // Trial is one save, judged.
 type Trial struct {
@@ -52,17 +74,26 @@ type Trial struct {
 	Harm   string
 	Damage int
 	// Whole is set if the files hold all that happened.
-	Whole         bool
+	Whole bool
+	// Expected is inconclusive for a run of which that is one right verdict.
 	Expected, Got result.Outcome
-	Grade         Grade
-	Limit         simulator.Limit
-	// Why names the cases behind the grade.
+	// Grade is that of the first fault, if there is one.
+	Grade Grade
+	// Faults has the worst first.
+	Faults []Fault
+	// Why gives the reason for a grade of Undecided, or the limit for one of Limited.
 	Why string
 }
 
 func (t Trial) String() string {
-	return fmt.Sprintf("seed %d, %s, %s: %s: expected %s, got %s: %s",
-		t.Seed, t.Format, t.Harm, t.Grade, t.Expected, t.Got, t.Why)
+	why := strings.TrimSuffix(fmt.Sprintf("%s: %s", t.Grade, t.Why), ": ")
+	if len(t.Faults) > 0 {
+		why = t.Faults[0].String()
+	}
+	if len(t.Faults) > 1 {
+		why += fmt.Sprintf(", and %d more", len(t.Faults)-1)
+	}
+	return fmt.Sprintf("seed %d, %s, %s: expected %s, got %s: %s", t.Seed, t.Format, t.Harm, t.Expected, t.Got, why)
 }
 
 // Seed tries a seed's own saves.
@@ -82,105 +113,116 @@ func Seed(seed uint64, check Checker) ([]Trial, error) {
 	return trials, os.RemoveAll(dir)
 }
 
+// ask writes a save to a folder, and has it checked.
+func ask(save *simulator.Save, dir string, check Checker) (Answer, error) {
+	if err := save.WriteTo(dir); err != nil {
+		return Answer{}, err
+	}
+	return check(dir)
+}
+
 // Try writes a save to a folder, has it checked, and grades the result.
 func Try(save *simulator.Save, dir string, check Checker) (Trial, error) {
-	if err := save.WriteTo(dir); err != nil {
-		return Trial{}, err
-	}
-	answer, err := check(dir)
+	answer, err := ask(save, dir, check)
 	if err != nil {
 		return Trial{}, err
 	}
 	t := Trial{
 		Seed: save.Run.Seed, Format: save.Format, Harm: save.Harm(), Damage: len(save.Damage), Whole: save.Whole(),
-		Expected: result.Pass, Got: refused,
+		Expected: expected(save.Run), Got: refused, Grade: Undecided, Why: answer.Refusal,
 	}
-	if len(save.Run.Violations) > 0 {
-		t.Expected = result.Fail
+	switch r := answer.Result; {
+	case r != nil:
+		t.Got = r.Verdict
+		t.gradeVerdict(save, r)
+		t.gradeCases(save, r)
+		t.gradeObstacles(save, r)
+	case t.Whole || t.Damage == 0:
+		t.fault(Indecisive, simulator.Case{}, answer.Refusal)
 	}
-	if answer.Result == nil {
-		t.Grade, t.Why = Undecided, answer.Refusal
-		if t.Whole || t.Damage == 0 {
-			t.Grade = Indecisive
-		}
-		return t, nil
+	slices.SortStableFunc(t.Faults, func(a, b Fault) int {
+		return slices.Index(WrongGrades, a.Grade) - slices.Index(WrongGrades, b.Grade)
+	})
+	if len(t.Faults) > 0 {
+		t.Grade = t.Faults[0].Grade
 	}
-	t.Got = answer.Result.Verdict
-	t.grade(save, answer.Result)
-	t.gradeObstacles(save, answer.Result)
 	return t, nil
 }
 
-// grade gives the worst grade that applies.
-func (t *Trial) grade(save *simulator.Save, r *result.Result) {
-	cases := sortCases(save, r)
-	var missed, unexplained []string
-	var hiddenBy simulator.Limit
-	for _, v := range save.Run.Violations {
-		if save.Shows(v) && !slices.Contains(cases.guilty, v.Case) {
-			missed = append(missed, v.String())
-		}
-		hiddenBy = save.Hides(v)
-		if hiddenBy == "" {
-			unexplained = append(unexplained, v.String())
-		}
-	}
+func expected(run *simulator.Run) result.Outcome {
 	switch {
-	case len(cases.innocent) > 0:
-		t.Grade, t.Why = FalseFailure, summary(cases.innocent)
-	case t.Got == result.Pass && len(unexplained) > 0:
-		t.Grade, t.Why = FalsePass, summary(unexplained)
-	case len(missed) > 0:
-		t.Grade, t.Why = Missed, summary(missed)
-	case t.Whole && len(cases.doubted) > 0:
-		t.Grade, t.Why = Indecisive, summary(cases.doubted)
-	case t.Got == t.Expected:
-		t.Grade = Right
-	case t.Got == result.Pass:
-		t.Grade, t.Limit, t.Why = Limited, hiddenBy, string(hiddenBy)
-	case t.Whole:
-		t.Grade, t.Limit, t.Why = Limited, cases.doubtedBy, string(cases.doubtedBy)
-	default:
-		t.Grade, t.Why = Undecided, summary(cases.doubted)
+	case run.Fails():
+		return result.Fail
+	case run.Undecidable():
+		return result.Inconclusive
 	}
+	return result.Pass
 }
 
-// sortedCases are the blocking cases that failed or were inconclusive.
-type sortedCases struct {
-	// guilty and innocent both failed.
-	guilty   []simulator.Case
-	innocent []string
-	// doubted leaves out those of a whole save that a limit explains, which is then doubtedBy.
-	doubted   []string
-	doubtedBy simulator.Limit
+func (t *Trial) fault(grade Grade, c simulator.Case, why string) {
+	t.Faults = append(t.Faults, Fault{grade, c, why})
 }
 
-func sortCases(save *simulator.Save, r *result.Result) sortedCases {
-	var sorted sortedCases
-	for _, c := range r.Cases {
-		if !c.Blocking {
+// gradeVerdict gives the grade that holds if no case or obstacle is wrong.
+func (t *Trial) gradeVerdict(save *simulator.Save, r *result.Result) {
+	if t.Got == result.Inconclusive && t.Expected != result.Inconclusive {
+		if i := slices.IndexFunc(r.Cases, isDoubted); i >= 0 {
+			t.Why = fmt.Sprintf("%s (%s)", nameOf(r.Cases[i]), r.Cases[i].Unseen)
+		}
+		return
+	}
+	t.Grade = Right
+	for _, v := range save.Run.Violations {
+		if t.Got != result.Pass || v.Proof == simulator.Borderline {
 			continue
 		}
-		name := simulator.Case{Rule: c.Rule, Operator: c.Operator}
-		planted := slices.ContainsFunc(save.Run.Violations, func(v simulator.Violation) bool { return v.Case == name })
-		switch {
-		case c.Outcome == result.Fail && (planted || save.ShowsStuck(name)):
-			sorted.guilty = append(sorted.guilty, name)
-		case c.Outcome == result.Fail:
-			sorted.innocent = append(sorted.innocent, name.String())
-		case c.Outcome == result.Inconclusive && save.Whole() && save.Doubts(name) != "":
-			sorted.doubtedBy = save.Doubts(name)
-		case c.Outcome == result.Inconclusive:
-			sorted.doubted = append(sorted.doubted, fmt.Sprintf("%s (%s)", name, c.Unseen))
+		t.Grade, t.Why = Limited, string(save.Hides(v))
+		if t.Why == "" || !save.CouldBeWhole() {
+			t.fault(FalsePass, v.Case, save.Run.Describe(v))
 		}
 	}
-	return sorted
 }
 
-// summary names the first two, and counts the rest.
-func summary(names []string) string {
-	if len(names) > 2 {
-		return fmt.Sprintf("%s, and %d more", strings.Join(names[:2], ", "), len(names)-2)
+// gradeCases holds each case against the violations, and each violation against its case.
+func (t *Trial) gradeCases(save *simulator.Save, r *result.Result) {
+	run, outcomes := save.Run, map[simulator.Case]result.Outcome{}
+	for _, c := range r.Cases {
+		name := nameOf(c)
+		outcomes[name] = c.Outcome
+		switch {
+		case isGraded(c) && c.Outcome == result.Fail && !save.MayFail(name):
+			t.fault(FalseFailure, name, firstFinding(c))
+		case isDoubted(c) && t.Whole && !save.MayDoubt(name):
+			t.fault(Indecisive, name, c.Unseen)
+		}
 	}
-	return strings.Join(names, ", ")
+	for _, v := range run.Violations {
+		if save.Shows(v) && outcomes[v.Case] != result.Fail {
+			t.fault(Missed, v.Case, run.Describe(v))
+		}
+	}
+	for _, v := range slices.Concat(run.Violations, run.Informing) {
+		// Of a whole save, a case that is skipped or left out says that there was nothing to judge.
+		outcome := outcomes[v.Case]
+		cleared := outcome == result.Pass || t.Whole && outcome != result.Fail && outcome != result.Inconclusive
+		if cleared && v.Proof != simulator.Borderline && save.Hides(v) == "" {
+			t.fault(CasePassed, v.Case, run.Describe(v))
+		}
+	}
+}
+
+func nameOf(c result.Case) simulator.Case { return simulator.Case{Rule: c.Rule, Operator: c.Operator} }
+
+// isGraded reports whether the simulator knows the truth of a case.
+func isGraded(c result.Case) bool {
+	return c.Blocking || slices.Contains(simulator.InformingRules, c.Rule)
+}
+
+func isDoubted(c result.Case) bool { return c.Blocking && c.Outcome == result.Inconclusive }
+
+func firstFinding(c result.Case) string {
+	if len(c.Findings) == 0 {
+		return c.Detail
+	}
+	return fmt.Sprintf("at %s: %s", c.Findings[0].From.UTC().Format(time.TimeOnly), c.Findings[0].Message)
 }

@@ -1,6 +1,7 @@
 package trial_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -38,18 +39,19 @@ var _ = Describe("simulated upgrades", func() {
 		Expect(decided).To(BeNumerically(">", damaged/3), "Doubting every damaged run is never wrong, and of no use")
 	})
 
-	It("are right on rare ones: an unseen retarget, a rollback within a minute, a late list on a wrong clock", func() {
-		for _, seed := range []uint64{828, 5801, 13700, 14368, 15059, 15561} {
-			trials, err := trial.Seeds(seed, 1, trial.InProcess)
+	It("only gain doubt when a part of their files is left out", func() {
+		var reversed []string
+		for seed := uint64(1); seed <= 42; seed++ {
+			format := simulator.Formats[seed%uint64(len(simulator.Formats))]
+			found, err := trial.Reversals(simulator.New(seed), format, GinkgoT().TempDir(), trial.InProcess)
 			Expect(err).NotTo(HaveOccurred())
-			for _, t := range trials {
-				Expect(t.Grade.Wrong()).To(BeFalse(), t.String())
-			}
+			reversed = append(reversed, found...)
 		}
+		Expect(reversed).To(BeEmpty(), "To look at one: go run ./hack/bench/simulator -seed N -write DIR -damage NAME")
 	})
 })
 
-// answering is a checker that gives every run the same one case.
+// answering is a checker that gives every run the same one blocking case.
 func answering(c result.Case) trial.Checker {
 	return func(string) (trial.Answer, error) {
 		c.Blocking = true
@@ -57,13 +59,21 @@ func answering(c result.Case) trial.Checker {
 	}
 }
 
-// firstRun returns the first run with that many violations, and a pool to show when its workers finish.
-func firstRun(violations int) *simulator.Run {
+// firstRun returns the first self-managed run of several nodes that the function accepts.
+func firstRun(accepts func(*simulator.Run) bool) *simulator.Run {
 	for seed := uint64(1); ; seed++ {
 		run := simulator.New(seed)
-		if len(run.Violations) == violations && strings.Contains(run.Story(), "HighlyAvailable") {
+		if strings.Contains(run.Story(), "HighlyAvailable") && accepts(run) {
 			return run
 		}
+	}
+}
+
+// plain accepts a run with that many violations, and nothing else that a result would have to show.
+func plain(violations int) func(*simulator.Run) bool {
+	return func(run *simulator.Run) bool {
+		return len(run.Violations) == violations && len(run.Informing) == 0 && !run.Undecidable() &&
+			!strings.Contains(run.Story(), "OBSTACLE")
 	}
 }
 
@@ -80,9 +90,16 @@ var _ = Describe("grading", func() {
 	blames := func(c simulator.Case) trial.Checker {
 		return answering(result.Case{Rule: c.Rule, Operator: c.Operator, Outcome: result.Fail})
 	}
+	// informs passes the run, and gives one informing case.
+	informs := func(c simulator.Case, outcome result.Outcome) trial.Checker {
+		cases := []result.Case{{Rule: c.Rule, Operator: c.Operator, Outcome: outcome}}
+		return func(string) (trial.Answer, error) {
+			return trial.Answer{Result: &result.Result{Verdict: result.Pass, Cases: cases}}, nil
+		}
+	}
 
 	It("accepts only the truth of a whole save", func() {
-		good, bad := firstRun(0).Save(simulator.Stream), firstRun(1).Save(simulator.Stream)
+		good, bad := firstRun(plain(0)).Save(simulator.Stream), firstRun(plain(1)).Save(simulator.Stream)
 		Expect(grade(good, passes)).To(Equal(trial.Right))
 		Expect(grade(good, doubts)).To(Equal(trial.Indecisive))
 		Expect(grade(good, refuses)).To(Equal(trial.Indecisive))
@@ -92,15 +109,52 @@ var _ = Describe("grading", func() {
 	})
 
 	It("accepts doubt of a damaged save, but no false pass", func() {
-		bad := firstRun(1).Save(simulator.Stream, simulator.Restart)
-		Expect(grade(bad, doubts)).To(Equal(trial.Undecided))
-		Expect(grade(bad, refuses)).To(Equal(trial.Undecided))
-		Expect(grade(bad, passes)).To(Equal(trial.FalsePass))
+		for _, damage := range []simulator.Damage{simulator.Restart, simulator.OneOperator, simulator.KindLeftOut} {
+			bad := firstRun(plain(1)).Save(simulator.Stream, damage)
+			Expect(grade(bad, doubts)).To(Equal(trial.Undecided))
+			Expect(grade(bad, refuses)).To(Equal(trial.Undecided))
+			Expect(grade(bad, passes)).To(Equal(trial.FalsePass))
+		}
 	})
 
 	It("does not take the right verdict for the wrong operator", func() {
-		bad := firstRun(1).Save(simulator.Stream, simulator.Restart)
+		bad := firstRun(plain(1)).Save(simulator.Stream, simulator.Restart)
 		innocent := simulator.Case{Rule: "available", Operator: "insights"}
 		Expect(grade(bad, blames(innocent))).To(Equal(trial.FalseFailure))
+	})
+
+	It("never accepts a pass of an upgrade that stalls", func() {
+		stalled := firstRun(func(run *simulator.Run) bool {
+			return run.Undecidable() && strings.Contains(run.Story(), "never reports")
+		}).Save(simulator.Stream, simulator.StaleEvent)
+		Expect(grade(stalled, passes)).To(Equal(trial.FalsePass))
+		Expect(grade(stalled, doubts)).To(Equal(trial.Right))
+	})
+
+	It("accepts doubt of an informing rule, but no false pass or failure", func() {
+		run := firstRun(func(run *simulator.Run) bool {
+			return len(run.Violations) == 0 && len(run.Informing) == 1 && run.Informing[0].Proof == simulator.Certain
+		})
+		save, broken := run.Save(simulator.Stream, simulator.StaleEvent), run.Informing[0].Case
+		Expect(grade(save, informs(broken, result.Fail))).To(Equal(trial.Right))
+		Expect(grade(save, informs(broken, result.Inconclusive))).To(Equal(trial.Right))
+		Expect(grade(save, informs(broken, result.Pass))).To(Equal(trial.CasePassed))
+		broken.Operator = "insights"
+		Expect(grade(save, informs(broken, result.Fail))).To(Equal(trial.FalseFailure))
+	})
+
+	It("finds a verdict and a case that less input reverses", func() {
+		run := firstRun(plain(1))
+		broken := result.Case{Rule: run.Violations[0].Rule, Operator: run.Violations[0].Operator}
+		failsOnlyWhole := func(dir string) (trial.Answer, error) {
+			broken.Outcome = result.Pass
+			if filepath.Base(dir) == "undamaged" {
+				broken.Outcome = result.Fail
+			}
+			return answering(broken)(dir)
+		}
+		Expect(trial.Reversals(run, simulator.Stream, GinkgoT().TempDir(), failsOnlyWhole)).To(ContainElements(
+			HaveSuffix("one-operator: the verdict went from fail to pass"),
+			HaveSuffix("one-operator: %s went from fail to pass", run.Violations[0].Case)))
 	})
 })
