@@ -23,6 +23,7 @@ archives:
     files:
       - {src: LICENSE, info: &document {owner: root, group: root, mode: 0644, mtime: "2000-01-01T00:00:00Z"}}
       - {src: README.md, info: *document}
+      - {src: CHANGELOG.md, info: *document}
       - {src: docs, info: *document}
       - {src: deploy, info: *document}
       - {src: examples, info: *document}
