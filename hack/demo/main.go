@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/rehearsal/cluster"
 )
 
 // demoTimeout bounds the demo once the servers are up.

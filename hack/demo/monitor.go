@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
-	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/rehearsal/cluster"
 )
 
 const policyName, exceptionsName = "demo-policy.yaml", "demo-exceptions.yaml"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/rehearsal/cluster"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 

@@ -14,9 +14,9 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/exceptions"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/rehearsal/cluster"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/session"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/cluster"
-	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
 )
 
 // One server plays both clusters. The pod's own is the way to it through a proxy.

@@ -8,7 +8,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/rehearsal/cluster"
 )
 
 var _ = Describe("The reports of a run that is resumed", func() {

@@ -7,7 +7,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/rehearsal/cluster"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 

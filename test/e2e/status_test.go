@@ -11,8 +11,8 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/rehearsal/cluster"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/status"
-	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 

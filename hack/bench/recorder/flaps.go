@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
-	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/rehearsal/cluster"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/rehearsal/cluster"
 )
 
 // bench is what every measurement needs.

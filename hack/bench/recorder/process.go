@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"time"
 
-	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/rehearsal/cluster"
 )
 
 // process is a monitor or an informer that is being measured.

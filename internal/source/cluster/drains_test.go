@@ -17,8 +17,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/rehearsal/cluster"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/cluster"
-	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/testing/cluster"
 )
 
 // hasty takes any drain for stalled almost at once.
