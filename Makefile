@@ -29,7 +29,7 @@ TARGETS = $(subst /,_,$(PLATFORMS:%=%,))
 # The race detector needs cgo, which Go turns off when there is no C compiler.
 RACE ?= $(if $(filter 1,$(shell $(GO) env CGO_ENABLED)),-race)
 
-.PHONY: build demo test servers linter lint lint-exceptions vet example apidiff docs bench dist dist-check clean
+.PHONY: build demo test servers linter lint lint-exceptions vet example apidiff generate bench dist dist-check clean
 
 build:
 	$(GO) build -o bin/upgrade-monitor ./cmd/upgrade-monitor
@@ -74,7 +74,10 @@ lint-exceptions: build
 vet:
 	$(GO) vet $(PACKAGES)
 
-docs: build
+# Rewrites what is derived from the built-in rules.
+generate:
+	$(GO) test -count=1 ./pkg/rules -ginkgo.focus 'derived from the built-in rules' -update
+	$(GO) build -o bin/upgrade-monitor ./cmd/upgrade-monitor
 	bin/upgrade-monitor rules --output markdown > docs/rules.md
 
 bench: build

@@ -39,7 +39,7 @@ func newRulesCommand() *cobra.Command {
 // rulesAsMarkdown is docs/rules.md.
 func rulesAsMarkdown(policy *rules.Policy) string {
 	var b strings.Builder
-	b.WriteString("<!-- Written by `upgrade-monitor rules --output markdown`. Run `make docs` to update it. -->\n\n" +
+	b.WriteString("<!-- Written by `upgrade-monitor rules --output markdown`. Run `make generate` to update it. -->\n\n" +
 		"# Rules\n\n" +
 		"There is one case for each rule and operator. Only blocking rules decide the verdict.\n" +
 		"[Definitions](definitions.md) explains the terms, and a [policy](policy.md) changes the levels and limits.\n")

@@ -31,6 +31,6 @@ var _ = Describe("rules", func() {
 	})
 
 	It("is what docs/rules.md says", func() {
-		Expect(os.ReadFile("../../docs/rules.md")).To(BeEquivalentTo(printed("--output", "markdown")), "run `make docs`")
+		Expect(os.ReadFile("../../docs/rules.md")).To(BeEquivalentTo(printed("--output", "markdown")), "run `make generate`")
 	})
 })

@@ -12,9 +12,10 @@ import (
 )
 
 var available = Rule{
-	Name:     "available",
-	Sentence: "should stay Available throughout an upgrade",
-	Level:    Blocking,
+	Name:       "available",
+	Sentence:   "should stay Available throughout an upgrade",
+	Level:      Blocking,
+	hasReasons: true,
 	Description: "Available is False or Unknown, however briefly, during an upgrade window. " +
 		"A new operator is exempt until it is first Available. " +
 		"Not getting there is a finding once it has had its time limit, or 5m if no upgrade is waiting for it. " +

@@ -1,9 +1,10 @@
 package rules
 
 var degraded = Rule{
-	Name:     "degraded",
-	Sentence: "should not be Degraded during an upgrade",
-	Level:    Blocking,
+	Name:       "degraded",
+	Sentence:   "should not be Degraded during an upgrade",
+	Level:      Blocking,
+	hasReasons: true,
 	Description: "Degraded is True or Unknown, however briefly, during an upgrade window. " +
 		"A new operator is exempt until it is first Available. Only Degraded=False ends it. " +
 		"On a single node, it is exempt if it clears within 5m of the window.",

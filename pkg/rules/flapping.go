@@ -9,9 +9,10 @@ import (
 )
 
 var degradedFlapping = Rule{
-	Name:     "degraded-flapping",
-	Sentence: "should not flap Degraded",
-	Level:    Informing,
+	Name:       "degraded-flapping",
+	Sentence:   "should not flap Degraded",
+	Level:      Informing,
+	hasReasons: true,
 	describe: func(p *Policy) string {
 		return fmt.Sprintf("Degraded goes True %d times within %s, in an upgrade window. "+
 			"One series of flaps is one finding.",

@@ -3,9 +3,10 @@ package rules
 import "github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 
 var nodeReboot = Rule{
-	Name:     "node-reboot",
-	Sentence: "should not go Progressing when nodes reboot",
-	Level:    Informing,
+	Name:       "node-reboot",
+	Sentence:   "should not go Progressing when nodes reboot",
+	Level:      Informing,
+	hasReasons: true,
 	Description: "Progressing turns True in the reboot phase, " +
 		"which runs from machine-config's turn until every pool is updated, and outside the operator's own rollout. " +
 		"With --scope all, any other reboot of a node counts too. machine-config is exempt.",

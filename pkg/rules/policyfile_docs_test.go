@@ -24,9 +24,6 @@ var _ = Describe("docs/policy.md", func() {
 	// It is read into an empty policy, so a key that the page lacks stays zero.
 	It("gives every key with its default", func() {
 		want := rules.DefaultPolicy()
-		for _, rule := range rules.Builtin() {
-			want.Rules[rule.Name] = rule.Level
-		}
 		var documented rules.Policy
 		Expect(yaml.Unmarshal(under("Keys and defaults"), &documented)).To(Succeed())
 		Expect(documented).To(Equal(want))

@@ -10,9 +10,10 @@ import (
 )
 
 var rolloutTime = Rule{
-	Name:     "rollout-time",
-	Sentence: "should finish rolling out within the time limit after reporting its version",
-	Level:    Informing,
+	Name:       "rollout-time",
+	Sentence:   "should finish rolling out within the time limit after reporting its version",
+	Level:      Informing,
+	hasReasons: true,
 	Description: "An operator reports the new version within its time limit, " +
 		"and then stays Progressing until the limit is past. time-limit cannot see that, " +
 		"since the version is what ends a turn.",

@@ -44,11 +44,14 @@ type Rule struct {
 	describe func(*Policy) string
 	// wholeRun is set if it has one case, with no operator.
 	wholeRun bool
+	// hasReasons is set if its findings carry a condition's reasons, which an exception must then list.
+	hasReasons bool
 	// needs is what the input must have for the rule to apply at all.
 	needs need
 }
 
 // Builtin returns the built-in rules, in the order in which they are reported.
+// After changing the list, run `make generate`.
 func Builtin() []Rule {
 	return []Rule{
 		available,

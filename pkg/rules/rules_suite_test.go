@@ -11,7 +11,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/scenario"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
@@ -125,14 +124,6 @@ var _ = Describe("every rule", func() {
 			sentences[rule.Sentence] = true
 		}
 		Expect(sentences).To(HaveLen(len(rules.Builtin())))
-	})
-
-	It("is known to lists of exceptions", func() {
-		var names []string
-		for _, rule := range rules.Builtin() {
-			names = append(names, rule.Name)
-		}
-		Expect(vocabulary.RuleNames()).To(Equal(names))
 	})
 
 	It("keeps its name and its sentence, on which CI systems key their history", func() {

@@ -9,9 +9,10 @@ import (
 )
 
 var scaleUp = Rule{
-	Name:     "scale-up",
-	Sentence: "should not go Progressing when a node is added",
-	Level:    Blocking,
+	Name:       "scale-up",
+	Sentence:   "should not go Progressing when a node is added",
+	Level:      Blocking,
+	hasReasons: true,
 	describe: func(p *Policy) string {
 		return fmt.Sprintf("Progressing turns True between a new worker's creation and %s after it is Ready "+
 			"(%s at most), in or out of an upgrade. The operator's own rollout and the reboot phase do not count, "+

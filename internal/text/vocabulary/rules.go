@@ -12,23 +12,6 @@ type Rule struct {
 	WholeRun bool
 }
 
-// Rules describes the built-in rules. A spec of theirs keeps it in step.
-var Rules = []Rule{
-	{Name: "available", HasReasons: true},
-	{Name: "degraded", HasReasons: true},
-	{Name: "time-limit", NoReasons: true},
-	{Name: "scale-up", HasReasons: true},
-	{Name: "coverage", WholeRun: true},
-	{Name: "node-reboot", HasReasons: true},
-	{Name: "announces-upgrade", NoReasons: true},
-	{Name: "degraded-flapping", HasReasons: true},
-	{Name: "status-contract", NoReasons: true},
-	{Name: "crashloop-reported", NoReasons: true},
-	{Name: "rollout-time", HasReasons: true},
-	{Name: "upgrade-time", NoReasons: true, WholeRun: true},
-	{Name: "node-update", NoReasons: true, WholeRun: true},
-}
-
 // RuleNames lists the built-in rules, and then the added ones.
 func RuleNames(added ...string) []string {
 	var names []string
