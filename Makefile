@@ -29,7 +29,7 @@ TARGETS = $(subst /,_,$(PLATFORMS:%=%,))
 # The race detector needs cgo, which Go turns off when there is no C compiler.
 RACE ?= $(if $(filter 1,$(shell $(GO) env CGO_ENABLED)),-race)
 
-.PHONY: build demo test servers linter lint lint-exceptions vet example apidiff generate bench dist dist-check clean
+.PHONY: build demo quick test servers linter lint lint-exceptions vet example apidiff generate bench dist dist-check clean
 
 build:
 	$(GO) build -o bin/upgrade-monitor ./cmd/upgrade-monitor
@@ -38,6 +38,10 @@ build:
 demo: build
 	$(GO) build -o bin/demo ./hack/demo
 	@bin/demo -monitor bin/upgrade-monitor -artifact-dir _artifacts
+
+# Every spec that needs no server and no browser.
+quick:
+	$(GO) test $(PACKAGES) -ginkgo.label-filter='!server && !browser'
 
 # Ends by listing the specs that skipped. With NO_SKIPS=1, a skip is a failure.
 test: servers

@@ -20,7 +20,7 @@ import (
 )
 
 // One server plays both clusters. The pod's own is the way to it through a proxy.
-var _ = Describe("In a pod with a service account", Ordered, func() {
+var _ = Describe("In a pod with a service account", Label("server"), Ordered, func() {
 	var (
 		servers    *testcluster.Cluster
 		own        *testcluster.Proxy

@@ -15,7 +15,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-var _ = Describe("A monitor", Ordered, ContinueOnFailure, func() {
+var _ = Describe("A monitor", Label("server"), Ordered, ContinueOnFailure, func() {
 	const next, specTimeout = "4.22.0", NodeTimeout(2 * time.Minute)
 	var (
 		cluster *testcluster.Cluster

@@ -53,7 +53,7 @@ func TestEndToEnd(t *testing.T) {
 	RegisterFailHandler(Fail)
 	SetDefaultEventuallyTimeout(waitTimeout)
 	SetDefaultEventuallyPollingInterval(pollInterval)
-	RunSpecs(t, "End to end")
+	RunSpecs(t, "End to end", Label("server"))
 }
 
 var _ = BeforeSuite(func(ctx context.Context) {

@@ -39,7 +39,7 @@ func changedFields(before, after *corev1.Node) string {
 	return strings.Join(slices.Sorted(maps.Keys(changed)), " ")
 }
 
-var _ = Describe("A cluster", Ordered, ContinueOnFailure, func() {
+var _ = Describe("A cluster", Label("server"), Ordered, ContinueOnFailure, func() {
 	var (
 		cluster *testcluster.Cluster
 		api     *testcluster.APIServer

@@ -24,7 +24,7 @@ import (
 func TestPage(t *testing.T) {
 	RegisterFailHandler(Fail)
 	SetDefaultEventuallyTimeout(time.Minute)
-	RunSpecs(t, "Page")
+	RunSpecs(t, "Page", Label("browser"))
 }
 
 func judged(rec *recording.Recording) *judge.Judgement {

@@ -59,7 +59,7 @@ func (r *rig) awaitLooks() {
 	Eventually(func() int { return len(r.asked("pods")) }).Should(BeNumerically(">", before+1))
 }
 
-var _ = Describe("A stalled drain", Ordered, func() {
+var _ = Describe("A stalled drain", Label("server"), Ordered, func() {
 	r := newRig()
 	blocked := recording.Drain{Node: "worker-0", Pods: []recording.DrainPod{{
 		Namespace: "shop", Name: "ledger-0",

@@ -63,7 +63,7 @@ func clockOffBy(d time.Duration) testcluster.Fault {
 	}
 }
 
-var _ = Describe("A recorder whose server misbehaves", Ordered, ContinueOnFailure, func() {
+var _ = Describe("A recorder whose server misbehaves", Label("server"), Ordered, ContinueOnFailure, func() {
 	r := newRig()
 
 	DescribeTable("resumes after errors in mid-run, "+

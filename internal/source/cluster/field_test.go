@@ -34,7 +34,7 @@ func noHistory(ctx context.Context, r *rig) testcluster.Fault {
 	return noResume(ctx, r, testcluster.Refuse(http.StatusGone))
 }
 
-var _ = Describe("A recorder in the field", Ordered, ContinueOnFailure, func() {
+var _ = Describe("A recorder in the field", Label("server"), Ordered, ContinueOnFailure, func() {
 	r := newRig()
 
 	It("finds every outage, at its time, "+

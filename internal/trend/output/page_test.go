@@ -43,7 +43,7 @@ var _ = Describe("The page", func() {
 		Expect(string(page)).To(ContainSubstring("not drawn: 1000 older runs"))
 	})
 
-	DescribeTable("in a browser leads from a cell to its run",
+	DescribeTable("in a browser leads from a cell to its run", Label("browser"),
 		func(runs, baseline int, firstSection string) {
 			tab := open(savedPage(runs, baseline))
 			eval := func(format string, args ...any) string {

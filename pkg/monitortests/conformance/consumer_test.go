@@ -82,7 +82,7 @@ func runConsumer(ctx context.Context, dir, trace string) types.SpecReports {
 	return reports[0].SpecReports.WithLeafNodeType(types.NodeTypeIt)
 }
 
-var _ = Describe("A suite in another module", Ordered, ContinueOnFailure, func() {
+var _ = Describe("A suite in another module", Label("server"), Ordered, ContinueOnFailure, func() {
 	var specs types.SpecReports
 	var trace string
 
