@@ -1,8 +1,11 @@
 package report
 
-import "github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+import (
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/outline"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
 
 // OnTerminal is the summary as a colour terminal of that width gets it.
 func OnTerminal(r *result.Result, columns int) string {
-	return screen{paint: true, columns: columns}.summary(r)
+	return outline.Screen{Paint: true, Columns: columns}.Text(newOutline(r, terminalMessage))
 }

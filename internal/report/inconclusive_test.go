@@ -31,7 +31,10 @@ var _ = Describe("The summary of an inconclusive run", func() {
 		Expect(summary(cases...)).To(ContainSubstring(`
   operator-29 [time-limit] it took 29m or more
   operator-0 [time-limit] it took 0m or more
-  28 operators [time-limit] 28 other causes, all in result.json; for operator-1, it took 1m or more
+  operator-1 [time-limit] it took 1m or more
+  operator-2 [time-limit] it took 2m or more
+  operator-3 [time-limit] it took 3m or more
+  25 operators [time-limit] 25 other causes, all in result.json; for operator-4, it took 4m or more
 
 `))
 	})

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/outline"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -12,44 +13,21 @@ import (
 // How much a summary shows. result.json has the rest.
 const (
 	findingsPerCase  = 5
-	operatorsNamed   = 4
 	gapsShown        = 10
 	obstaclesPerKind = 12
 	lineLimit        = 1000
 )
 
-// outline is a summary, as lines of plain and printable text. The terminal and
-// Markdown differ only in how they mark it up.
-type outline struct {
-	verdict  result.Outcome
-	headline string
-	facts    []string
-	sections []section
-	counts   string
-}
-
-type section struct {
-	title   string
-	outcome result.Outcome
-	entries []entry
-}
-
-type entry struct {
-	// subject is the operator and rule, if it is about a case.
-	subject, text string
-	details       []string
-}
-
 // newOutline abridges each of the cluster's messages to messageLimit bytes.
-func newOutline(r *result.Result, messageLimit int) outline {
-	o := outline{verdict: r.Verdict, headline: describe.Verdict(r), facts: describe.Run(r), counts: describe.Counts(r)}
-	o.facts = append(o.facts, describe.Identity(r.Run)...)
-	add := func(title string, outcome result.Outcome, entries []entry) {
-		if len(entries) > 0 {
-			o.sections = append(o.sections, section{title, outcome, entries})
-		}
+func newOutline(r *result.Result, messageLimit int) outline.Outline {
+	o := outline.Outline{
+		Verdict: r.Verdict, Headline: describe.Verdict(r), Facts: append(describe.Run(r), describe.Identity(r.Run)...),
+		JobURL: describe.Link(r.Run.URL), Counts: describe.Counts(r), File: ResultFile,
 	}
-	where := func(wanted func(*result.Case, *result.Finding) bool) []entry {
+	add := func(title string, outcome result.Outcome, entries []outline.Entry) {
+		o.Add(outline.Section{Title: title, Outcome: outcome, Entries: entries})
+	}
+	where := func(wanted func(*result.Case, *result.Finding) bool) []outline.Entry {
 		return findings(r, messageLimit, wanted)
 	}
 	add("Obstacles (these do not change the verdict)", result.Inconclusive, obstacles(r, messageLimit))
@@ -69,16 +47,16 @@ func newOutline(r *result.Result, messageLimit int) outline {
 		where(func(c *result.Case, _ *result.Finding) bool { return c.Outcome == result.Skip }))
 	add("Where the time went", result.Skip, criticalPaths(r))
 	add("Gaps", result.Skip, gaps(r))
-	var notes []entry
+	var notes []outline.Entry
 	for _, note := range r.Notes {
-		notes = append(notes, entry{text: text.Line(note, lineLimit)})
+		notes = append(notes, outline.Entry{Text: text.Line(note, lineLimit)})
 	}
 	add("Notes", result.Skip, notes)
 	return o
 }
 
-func obstacles(r *result.Result, messageLimit int) []entry {
-	var entries []entry
+func obstacles(r *result.Result, messageLimit int) []outline.Entry {
+	var entries []outline.Entry
 	shown := map[result.ObstacleKind]int{}
 	left := 0
 	for i := range r.Obstacles {
@@ -89,31 +67,31 @@ func obstacles(r *result.Result, messageLimit int) []entry {
 			left++
 			continue
 		}
-		entries = append(entries, entry{subject: describe.ObstacleName(o), text: describe.Obstacle(o, messageLimit)})
+		entries = append(entries, outline.Entry{Subject: describe.ObstacleName(o), Text: describe.Obstacle(o, messageLimit)})
 	}
 	if left > 0 {
-		entries = append(entries, entry{text: "and " + text.Count(left, "more obstacle") + " in result.json"})
+		entries = append(entries, outline.Entry{Text: "and " + text.Count(left, "more obstacle") + " in result.json"})
 	}
 	return entries
 }
 
-func criticalPaths(r *result.Result) []entry {
-	var entries []entry
+func criticalPaths(r *result.Result) []outline.Entry {
+	var entries []outline.Entry
 	for hop := range r.Upgrades {
 		lines := describe.CriticalPath(r, hop)
 		if len(r.Upgrades) > 1 {
-			entries = append(entries, entry{text: describe.Hop(r, hop), details: lines})
+			entries = append(entries, outline.Entry{Text: describe.Hop(r, hop), Details: lines})
 			continue
 		}
 		for _, line := range lines {
-			entries = append(entries, entry{text: line})
+			entries = append(entries, outline.Entry{Text: line})
 		}
 	}
 	return entries
 }
 
-func findings(r *result.Result, messageLimit int, wanted func(*result.Case, *result.Finding) bool) []entry {
-	var entries []entry
+func findings(r *result.Result, messageLimit int, wanted func(*result.Case, *result.Finding) bool) []outline.Entry {
+	var entries []outline.Entry
 	for i := range r.Cases {
 		c := &r.Cases[i]
 		count := 0
@@ -126,43 +104,45 @@ func findings(r *result.Result, messageLimit int, wanted func(*result.Case, *res
 			if count > findingsPerCase {
 				continue
 			}
-			e := entry{describe.Case(c), describe.Finding(f), describe.Details(f, messageLimit)}
+			e := outline.Entry{
+				Subject: describe.Case(c), Text: describe.Finding(f), Details: describe.Details(f, messageLimit),
+			}
 			if c.Outcome == result.Skip {
-				e.details = []string{text.Line(c.Detail, lineLimit)}
+				e.Details = []string{text.Line(c.Detail, lineLimit)}
 			}
 			entries = append(entries, e)
 		}
 		if count > findingsPerCase {
 			more := "and " + text.Count(count-findingsPerCase, "more finding") + " in result.json"
-			entries = append(entries, entry{subject: describe.Case(c), text: more})
+			entries = append(entries, outline.Entry{Subject: describe.Case(c), Text: more})
 		}
 	}
 	return entries
 }
 
 // unseen lists the blocking inconclusive cases by cause.
-func unseen(r *result.Result) []entry {
-	var entries []entry
-	for _, cause := range describe.Causes(r) {
-		e := entry{text: text.Line(cause.Why, lineLimit)}
-		who := strings.Join(cause.Operators, ", ")
-		if len(cause.Operators) > operatorsNamed {
-			if cause.Suspect {
-				e.details = []string{text.Line(who, lineLimit)}
+func unseen(r *result.Result) []outline.Entry {
+	var entries []outline.Entry
+	for _, g := range describe.Causes(r, true) {
+		e := outline.Entry{Subject: text.Line(g.Subject(), lineLimit), Text: text.Line(g.Why, lineLimit)}
+		if rules := g.WholeRun(); rules != nil {
+			if e.Subject != "" {
+				e.Details = []string{"and so for " + e.Subject}
 			}
-			who = text.Count(len(cause.Operators), "operator")
+			e.Subject = describe.Case(&result.Case{Rule: strings.Join(rules, ", ")})
+		} else if who := strings.Join(g.Operators(), ", "); g.Suspect && !strings.HasPrefix(g.Subject(), who) {
+			e.Details = []string{text.Line(who, lineLimit)}
 		}
-		e.subject = describe.Case(&result.Case{Rule: cause.Rule, Operator: who})
 		entries = append(entries, e)
 	}
 	return entries
 }
 
 // gaps shows first those in which something may have been lost.
-func gaps(r *result.Result) []entry {
-	var lossy, whole []entry
+func gaps(r *result.Result) []outline.Entry {
+	var lossy, whole []outline.Entry
 	for _, gap := range r.Gaps {
-		if e := (entry{text: describe.Gap(gap)}); describe.Lossless(gap) {
+		if e := (outline.Entry{Text: describe.Gap(gap)}); describe.Lossless(gap) {
 			whole = append(whole, e)
 		} else {
 			lossy = append(lossy, e)
@@ -176,5 +156,5 @@ func gaps(r *result.Result) []entry {
 	if len(lossy) <= gapsShown {
 		rest += ", with nothing lost"
 	}
-	return append(entries[:gapsShown], entry{text: rest})
+	return append(entries[:gapsShown], outline.Entry{Text: rest})
 }

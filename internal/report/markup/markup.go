@@ -1,4 +1,5 @@
-// Package markup keeps outside text from becoming markup in the HTML reports.
+// Package markup is what the HTML reports share: one stylesheet, one way to keep an
+// address, and the promise that outside text never becomes markup.
 package markup
 
 import (

@@ -2,10 +2,8 @@ package page
 
 import (
 	"fmt"
-	"net/url"
-	"time"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -22,8 +20,7 @@ type addresses struct {
 func newAddresses(r *result.Result) addresses {
 	a := addresses{map[*result.Finding]string{}, map[*result.Obstacle]string{}}
 	taken := map[string]int{}
-	claim := func(subject, what string, at time.Time) string {
-		address := subject + "/" + addressPart(what) + "/" + at.UTC().Format("20060102T150405Z")
+	claim := func(address string) string {
 		taken[address]++
 		if n := taken[address]; n > 1 {
 			return fmt.Sprintf("%s-%d", address, n)
@@ -32,19 +29,13 @@ func newAddresses(r *result.Result) addresses {
 	}
 	for i := range r.Cases {
 		c := &r.Cases[i]
-		subject := "run:"
-		if c.Operator != "" {
-			subject = addressPart(c.Operator)
-		}
 		for k := range c.Findings {
-			a.findings[&c.Findings[k]] = claim(subject, c.Rule, c.Findings[k].From)
+			a.findings[&c.Findings[k]] = claim(describe.FindingAddress(c, &c.Findings[k]))
 		}
 	}
 	for i := range r.Obstacles {
 		o := &r.Obstacles[i]
-		a.obstacles[o] = claim("obstacle:"+addressPart(string(o.Kind)), o.Name, o.From)
+		a.obstacles[o] = claim(describe.ObstacleAddress(o))
 	}
 	return a
 }
-
-func addressPart(name string) string { return url.QueryEscape(text.Line(name, maxName)) }

@@ -2,7 +2,6 @@ package page
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -11,61 +10,42 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// cause is the cases that are inconclusive, or skipped, for one reason.
-type cause struct {
-	why              string
-	rules, operators []string
-	wholeRun         bool
-}
-
-// reach puts the whole run's cause first, since it often explains the rest.
-func (b *builder) reach(c *cause) int {
-	if c.wholeRun {
-		return len(b.Cases)
+// causeRow is the cases that are inconclusive, or skipped, for one reason.
+func causeRow(g result.CauseGroup) row {
+	operators := g.Operators()
+	for i, operator := range operators {
+		operators[i] = text.Line(operator, maxName)
 	}
-	return len(c.operators)
-}
-
-func (c *cause) row() row {
-	operators := slices.Compact(slices.Sorted(slices.Values(c.operators)))
-	r := row{Subject: strings.Join(operators, ", "), Rule: strings.Join(c.rules, ", ")}
-	r.Title = text.Line(c.why, maxSentence)
-	if len(operators) > 2 || (c.wholeRun && len(operators) > 0) {
+	r := row{Subject: strings.Join(operators, ", "), Rule: strings.Join(append(g.WholeRun(), g.Rules()...), ", ")}
+	r.Title = text.Line(g.Why, maxSentence)
+	if len(operators) > 2 || (g.WholeRun() != nil && len(operators) > 0) {
 		r.Subject, r.Lines = text.Count(len(operators), "operator"), []string{text.List(operators, 100)}
 	}
-	if c.wholeRun {
+	if g.WholeRun() != nil {
 		r.Subject = "the whole run"
 	}
 	return r
 }
 
-// unseenRows has a row for each reason that blocking cases are inconclusive, the
-// most widespread first.
-func (b *builder) unseenRows() []func() row {
-	var causes []*cause
-	byWhy := map[string]*cause{}
-	for _, c := range describe.Causes(b.Result) {
-		group := byWhy[c.Why]
-		if group == nil {
-			group = &cause{why: c.Why}
-			byWhy[c.Why], causes = group, append(causes, group)
-		}
-		group.rules = slices.Compact(append(group.rules, c.Rule))
-		group.wholeRun = group.wholeRun || len(c.Operators) == 0
-		for _, operator := range c.Operators {
-			group.operators = append(group.operators, text.Line(operator, maxName))
-		}
-	}
-	slices.SortStableFunc(causes, func(x, y *cause) int { return b.reach(y) - b.reach(x) })
+// unseenRows has a row for each reason that the blocking cases, or the others, are inconclusive.
+func (b *builder) unseenRows(blocking bool) []func() row {
 	var rows []func() row
-	for _, c := range causes {
+	for _, g := range describe.Causes(b.Result, blocking) {
 		rows = append(rows, func() row {
-			r := c.row()
-			if c.wholeRun {
-				r.Remedy = cmp.Or(b.coverageAdvice(), b.Rule(c.rules[0]).Remedy)
+			r := causeRow(g)
+			if rules := g.WholeRun(); rules != nil && blocking {
+				r.Remedy = cmp.Or(b.coverageAdvice(), b.Rule(rules[0]).Remedy)
 			}
 			return r
 		})
+	}
+	return rows
+}
+
+func (b *builder) skippedRows() []func() row {
+	var rows []func() row
+	for _, g := range b.ByCause(func(c *result.Case) bool { return c.Outcome == result.Skip }) {
+		rows = append(rows, func() row { return causeRow(g) })
 	}
 	return rows
 }

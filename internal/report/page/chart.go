@@ -42,6 +42,8 @@ type lane struct {
 	Stage    int      `json:"stage,omitempty"`
 	About    *note    `json:"about,omitempty"`
 	Standing standing `json:"standing,omitempty"`
+	// Unseen has the rule and the cause of each inconclusive case, for the filter.
+	Unseen []string `json:"unseen,omitempty"`
 	usage
 	Marks []mark `json:"marks,omitempty"`
 	// Nodes are the lanes that a pool opens into.
@@ -50,7 +52,7 @@ type lane struct {
 
 // usage is how long a turn, a pool or a node took.
 type usage struct {
-	// Length and Limit are in words, and Took is Length in milliseconds.
+	// Length and Limit are in words, and Took is what lanes are sorted by, in milliseconds.
 	Length string `json:"length,omitempty"`
 	Limit  string `json:"limit,omitempty"`
 	Took   int64  `json:"took,omitempty"`
@@ -149,8 +151,10 @@ func worstStanding(cases []*result.Case) standing {
 		}
 	}
 	for _, c := range cases {
-		if c.Blocking && c.Outcome == result.Inconclusive {
+		if c.Outcome == result.Inconclusive && c.Blocking {
 			consider(unseen)
+		} else if c.Outcome == result.Inconclusive {
+			consider(unjudged)
 		}
 		for i := range c.Findings {
 			consider(standingOf(c, &c.Findings[i]))

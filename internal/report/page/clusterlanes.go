@@ -24,7 +24,7 @@ func (b *builder) clusterLanes(wholeRun []*result.Case, axis timeline.Span) []la
 }
 
 func clusterLane(name string, marks []mark) lane {
-	return lane{Kind: wholeClusterLane, ID: "cluster:" + addressPart(name), Name: name, Marks: marks}
+	return lane{Kind: wholeClusterLane, ID: "cluster:" + describe.AddressPart(name), Name: name, Marks: marks}
 }
 
 func plain(s timeline.Span, label, title string, lines ...string) stretch {

@@ -57,7 +57,7 @@ func (b *builder) obstacleLanes(axis timeline.Span) []lane {
 		o := &b.Obstacles[i]
 		subject := describe.ObstacleName(o)
 		l := lane{Kind: wholeClusterLane, Name: text.Line(o.Name, maxName), Aside: string(o.Kind), Standing: inTheWay}
-		l.ID = "obstacle:" + addressPart(subject)
+		l.ID = "obstacle:" + describe.AddressPart(subject)
 		if bySubject[l.ID] == nil && len(lanes) >= obstacleLanesShown {
 			l.ID, l.Name, l.Aside = "obstacle:", "Other obstacles", ""
 		}

@@ -25,7 +25,7 @@ func (b *builder) operatorLane(
 	o *timeline.Operator, cases []*result.Case, turns []*result.Turn, axis timeline.Span,
 ) lane {
 	l := lane{
-		Kind: operatorLane, ID: addressPart(o.Name), Name: text.Line(o.Name, maxName),
+		Kind: operatorLane, ID: describe.AddressPart(o.Name), Name: text.Line(o.Name, maxName),
 		Owner: text.Line(describe.Owner(o.Name), maxName), Stage: o.Stage + 1, Standing: worstStanding(cases),
 	}
 	b.addTurns(&l, b.drawnTurns(o, turns), axis)
@@ -37,6 +37,9 @@ func (b *builder) operatorLane(
 	l.About = &note{Title: fmt.Sprintf("%s, stage %d, owned by %s", l.Name, l.Stage, l.Owner)}
 	for _, c := range cases {
 		l.About.Lines = append(l.About.Lines, caseLine(c))
+		if c.Outcome == result.Inconclusive {
+			l.Unseen = append(l.Unseen, caseLine(c))
+		}
 	}
 	return l
 }

@@ -3,10 +3,7 @@
 package page
 
 import (
-	"bytes"
 	"embed"
-	"fmt"
-	"html/template"
 	"io"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
@@ -18,7 +15,7 @@ var assets embed.FS
 
 // scripts share one scope, in this order.
 var scripts = []string{
-	"axis.js", "marks.js", "filter.js", "details.js", "controls.js", "reveal.js", "address.js", "copy.js", "main.js",
+	"axis.js", "marks.js", "filter.js", "details.js", "controls.js", "reveal.js", "address.js", "main.js",
 }
 
 // view is what the template shows.
@@ -32,14 +29,12 @@ type view struct {
 	// Thinned is set if the Cuts change what is drawn.
 	Thinned bool
 	Cuts    []string
-	Style   template.CSS
-	Script  template.JS
 }
 
 // Write writes the page. It stays under 5 MB by merging and cutting, and says
 // where it did. The same judgement always gives the same bytes.
 func Write(w io.Writer, j *judge.Judgement) error {
-	layout, err := template.ParseFS(assets, "assets/page.html.tmpl")
+	layout, err := markup.NewLayout(assets, "timeline.css", scripts...)
 	if err != nil {
 		return err
 	}
@@ -50,11 +45,11 @@ func Write(w io.Writer, j *judge.Judgement) error {
 		if b.overspent() {
 			continue
 		}
-		var html bytes.Buffer
-		if err := layout.Execute(&html, v); err != nil {
-			return fmt.Errorf("laying out the page: %w", err)
+		page, err := layout.Page(v)
+		if err != nil {
+			return err
 		}
-		if page := markup.Guard(html.String()); len(page) <= maxBytes || limits.least() {
+		if len(page) <= maxBytes || limits.least() {
 			_, err := io.WriteString(w, page)
 			return err
 		}
@@ -80,22 +75,8 @@ func (b *builder) view() view {
 		header: b.header(),
 		Path:   b.criticalPath(),
 		Chart:  b.chart(),
-		Style:  template.CSS(concat("page.css", "timeline.css")),
-		Script: template.JS("(() => {\n'use strict';\n" + concat(scripts...) + "})();"),
 	}
 	v.Before, v.After = b.sections()
 	v.Cuts, v.Thinned = b.cuts.lines(), b.cuts.merged+b.cuts.lanes+b.cuts.nodes > 0
 	return v
-}
-
-func concat(names ...string) string {
-	var all []byte
-	for _, name := range names {
-		content, err := assets.ReadFile("assets/" + name)
-		if err != nil {
-			panic(err) // The names are constants, and the files embedded.
-		}
-		all = append(all, content...)
-	}
-	return string(all)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -137,7 +138,7 @@ func (b *builder) addStretch(n *node, k kind, span timeline.Span, what string) {
 // poolLane draws all its nodes' drains and outages, and is timed from its first
 // update to its last.
 func (b *builder) poolLane(pool string, nodes []*node, axis timeline.Span) lane {
-	l := lane{Kind: poolLane, ID: "pool:" + addressPart(pool), Name: "Pool " + text.Line(pool, maxName)}
+	l := lane{Kind: poolLane, ID: "pool:" + describe.AddressPart(pool), Name: "Pool " + text.Line(pool, maxName)}
 	if pool == "" {
 		l.Name = "Nodes"
 	}
@@ -172,7 +173,7 @@ func (b *builder) poolLane(pool string, nodes []*node, axis timeline.Span) lane 
 }
 
 func (b *builder) nodeLane(n *node, poolsSlowest time.Duration, axis timeline.Span) lane {
-	l := lane{Kind: nodeLane, ID: "node:" + addressPart(n.name), Name: n.name}
+	l := lane{Kind: nodeLane, ID: "node:" + describe.AddressPart(n.name), Name: n.name}
 	for _, k := range nodeKinds {
 		l.Marks = append(l.Marks, b.marks(k, n.stretches[k], axis)...)
 	}

@@ -60,7 +60,7 @@ func (b *builder) sections() (before, after []section) {
 	}
 	add(&before, "In the way", "when the input ends, cause before symptom", inTheWay, b.obstacleRows(isHolding))
 	add(&before, "Failed", "", failed, b.caseRows(failed))
-	add(&before, "Inconclusive", "too little was seen to judge, by cause", unseen, b.unseenRows())
+	add(&before, "Inconclusive", "too little was seen to judge, by cause", unseen, b.unseenRows(true))
 	add(&before, "Perhaps excused", "known, if it clears in time or the input shows more", unseen, b.caseRows(unseen))
 	add(&after, "Also wrong", "but the upgrade is not waiting for it", inTheWay, b.obstacleRows(isAside))
 	// Obstacles that cleared must not push the timeline down from under those that did not.
@@ -70,6 +70,7 @@ func (b *builder) sections() (before, after []section) {
 	}
 	add(cleared, "Held up for a while", "cleared, and no part of the verdict", inTheWay, b.obstacleRows(isCleared))
 	add(&after, "Informing", "does not change the verdict", informing, b.caseRows(informing))
+	add(&after, "Informing, and inconclusive", "does not change the verdict", unjudged, b.unseenRows(false))
 	add(&after, "Excused", "known, and listed as exceptions", excused, b.caseRows(excused))
 	add(&after, "Seen, but not judged", "", unjudged, b.caseRows(unjudged))
 	add(&after, "Skipped", "rules that did not apply, and why", skipped, b.skippedRows())

@@ -90,6 +90,9 @@ func (t turn) usage() usage {
 		u.Limit = text.Duration(t.limit)
 	}
 	done := t.State == result.TurnDone
+	if t.State == result.TurnRunning {
+		u.Took = t.longest.Milliseconds() // The upgrade may have waited for it all that time.
+	}
 	sign, reading := "≤ ", t.longest
 	switch {
 	case !done && t.shortest == 0:
@@ -103,7 +106,7 @@ func (t turn) usage() usage {
 	case t.shortest == t.longest:
 		sign = ""
 	}
-	u.Length, u.Took = sign+text.Duration(reading), reading.Milliseconds()
+	u.Length, u.Took = sign+text.Duration(reading), max(u.Took, reading.Milliseconds())
 	if t.limit > 0 {
 		u.Used = percent(reading, t.limit)
 	}

@@ -1,32 +1,19 @@
 package output
 
 import (
-	"cmp"
-	"fmt"
 	"io"
-	"strings"
-	"text/tabwriter"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/text/terminal"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/outline"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
 )
 
 // Text writes the summary for a terminal or a CI log.
-func Text(w io.Writer, r *trend.Report) error {
-	paint := terminal.PainterFor(w)
-	var b strings.Builder
-	if onlySumsUp(r) {
-		fmt.Fprintln(&b, paint.Bold(headline(r)))
-	} else {
-		fmt.Fprintln(&b, paint.Outcome(r.Verdict, headline(r)))
-	}
-	for _, fact := range facts(r) {
-		fmt.Fprintln(&b, fact)
-	}
-	for _, t := range tables(r) {
-		fmt.Fprintf(&b, "\n%s\n%s", paint.Bold(t.Title), t.aligned())
-	}
-	_, err := io.WriteString(w, b.String())
+func Text(w io.Writer, r *trend.Report) error { return newOutline(r).WriteText(w) }
+
+// Markdown writes the summary for a pull-request comment or a job's summary.
+func Markdown(w io.Writer, r *trend.Report) error {
+	summary, _ := newOutline(r).Markdown()
+	_, err := io.WriteString(w, summary)
 	return err
 }
 
@@ -35,26 +22,31 @@ func SkippedText(skipped []trend.Skipped) string {
 	if len(skipped) == 0 {
 		return ""
 	}
-	t := skippedTable(skipped)
-	return "\n" + t.Title + "\n" + t.aligned()
+	o := outline.Outline{File: jsonOutput}
+	o.Add(skippedTable(skipped).section())
+	return outline.Unbroken.Text(o)
 }
 
-func (t table) aligned() string {
-	var b strings.Builder
-	columns := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+const jsonOutput = "--output json"
+
+func newOutline(r *trend.Report) outline.Outline {
+	o := outline.Outline{Headline: headline(r), Facts: facts(r), File: jsonOutput}
+	if !onlySumsUp(r) {
+		o.Verdict = r.Verdict
+	}
+	for _, t := range tables(r) {
+		o.Add(t.section())
+	}
+	return o
+}
+
+func (t table) section() outline.Section {
 	if t.Header != nil {
-		fmt.Fprintf(columns, "  %s\n", strings.ToUpper(strings.Join(t.Header, "\t")))
+		return outline.Section{Title: t.Title, Header: t.Header, Rows: t.Rows, More: t.More}
 	}
+	s := outline.Section{Title: t.Title, More: t.More}
 	for _, row := range t.Rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = cmp.Or(cell, "-")
-		}
-		fmt.Fprintf(columns, "  %s\n", strings.Join(cells, "\t"))
+		s.Entries = append(s.Entries, outline.Entry{Text: row[0]})
 	}
-	_ = columns.Flush() // Writing to a strings.Builder cannot fail.
-	if t.More > 0 {
-		fmt.Fprintf(&b, "  and %d more in --output json\n", t.More)
-	}
-	return b.String()
+	return s
 }

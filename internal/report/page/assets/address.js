@@ -1,38 +1,9 @@
 // The address: what is selected, the zoom, the filter and the order, kept in the URL's fragment.
 //
 //   #etcd/degraded/20260302T113448Z&zoom=5340000-5461000&filter=etcd
-//
-// A srcdoc frame has no URL of its own, so there the outermost page's is borrowed. Spyglass divides its
-// fragment into "key:escaped value" parts, joined by ";", and keeps those that it does not know.
 
-const BORROWED = location.protocol === 'about:';
-const PART = `upgrade-conformance-${chart.start}:`;
 // Browsers refuse a page that rewrites its address many times a second.
 const REWRITE_PAUSE = 350;
-
-// host is the window whose URL holds the address, or null if a sandbox keeps us from it.
-const host = (() => {
-  try {
-    return BORROWED ? top.location.href && top : window;
-  } catch {
-    return null;
-  }
-})();
-
-const hostParts = () => host.location.hash.slice(1).split(';').filter(Boolean);
-
-function readAddress() {
-  if (!host) return '';
-  if (!BORROWED) return location.hash.slice(1);
-  return unescape(hostParts().find(part => part.startsWith(PART))?.slice(PART.length) ?? '');
-}
-
-function urlOf(address) {
-  if (!host) return `#${address}`;
-  const parts = BORROWED ? [...hostParts().filter(part => !part.startsWith(PART)), address && PART + escape(address)] : [address];
-  const fragment = parts.filter(Boolean).join(';');
-  return host.location.href.split('#')[0] + (fragment && `#${fragment}`);
-}
 
 function currentAddress() {
   const chosen = selection ? addressOf(selection.lane, selection.mark) : chosenItem?.dataset.address ?? '';
@@ -66,18 +37,19 @@ function followAddress() {
   const address = readAddress();
   if (address === followed) return;
   followed = null;
-  const [chosen, ...rest] = address.split('&'), settings = new URLSearchParams(rest.join('&'));
+  // A name that was decoded may hold an "&", so only a setting's key ends it.
+  const [chosen, ...rest] = address.split(/&(?=(?:zoom|filter|only|order|pools)=)/), settings = new URLSearchParams(rest.join('&'));
   byId('filter').value = settings.get('filter') ?? '';
   if (lanes.length) {
     closeDetails();
     byId('only-findings').checked = settings.has('only');
     byId('order').value = Object.hasOwn(ORDERS, settings.get('order')) ? settings.get('order') : 'stage';
-    for (const lane of lanes) lane.open = settings.get('pools')?.split(' ').includes(lane.id);
+    for (const lane of lanes) lane.open = settings.get('pools')?.split(' ').map(plainly).includes(plainly(lane.id));
   }
   applyFilter();
   const zoomed = /^(\d{1,15})-(\d{1,15})$/.exec(settings.get('zoom'));
   if (lanes.length) setView(...(zoomed?.slice(1).map(Number) ?? [0, chart.length]));
-  byId('lost').hidden = !chosen || reveal(chosen, {keepZoom: Boolean(zoomed)});
+  byId('lost').hidden = !chosen || reveal(asWritten(chosen), {keepZoom: Boolean(zoomed)});
   followed = address;
 }
 

@@ -1,6 +1,5 @@
 // The time axis: which stretch is in view, and its ticks. Times are milliseconds from the chart's start.
 
-const chart = JSON.parse(document.getElementById('chart-data').textContent);
 const view = {from: 0, to: chart.length};
 const SECOND = 1000, MINUTE = 60 * SECOND, HOUR = 60 * MINUTE, DAY = 24 * HOUR;
 const NARROWEST = 5 * SECOND;
@@ -8,21 +7,6 @@ const STEPS = [
   ...[1, 2, 5, 10, 15, 30].map(n => n * SECOND), ...[1, 2, 5, 10, 15, 30].map(n => n * MINUTE),
   ...[1, 2, 3, 6, 12].map(n => n * HOUR), DAY,
 ];
-
-const byId = id => document.getElementById(id);
-const clamp = (n, least, most) => Math.min(Math.max(n, least), most);
-
-// Text reaches the page only through textContent, so it is never parsed.
-function element(tag, className = '', text = '') {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  if (text) made.textContent = text;
-  return made;
-}
-
-function button(className, text) {
-  return Object.assign(element('button', className, text), {type: 'button'});
-}
 
 const viewLength = () => view.to - view.from;
 const fractionAt = time => (time - view.from) / viewLength();

@@ -19,12 +19,6 @@ function drawNote(note) {
   return box;
 }
 
-function action(className, text, act) {
-  const made = button(className, text);
-  made.addEventListener('click', () => act(made));
-  return made;
-}
-
 // caseTools repeats under a finding what the row of its case has: the owner, the advice and the drafts.
 function caseTools(finding) {
   const items = [...document.querySelectorAll(`.list.${finding.standing} [data-address]`)];
@@ -99,3 +93,5 @@ function showSelection() {
   if (selection) boxOf(selection.lane, selection.mark)?.classList.add('selected');
   saveAddress();
 }
+
+const copyDraft = (trigger, row) => copy(trigger, row.querySelector(`.draft.${trigger.dataset.draft} pre`).textContent);

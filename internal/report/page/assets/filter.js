@@ -9,13 +9,15 @@ const UNSEARCHED = ['turn', ...DECORATIONS];
 let shownLanes = [];
 const isShown = lane => shownLanes.includes(lane);
 
-const filterTerms = () => byId('filter').value.toLowerCase().split(',').map(term => term.trim()).filter(Boolean);
-const matches = (words, terms) => terms.some(term => words.includes(term));
+// Commas part the alternatives, and each wants all of its words, in any order.
+const filterTerms = () => byId('filter').value.toLowerCase().split(',').map(term => term.match(/\S+/g)).filter(Boolean);
+const matches = (words, terms) => terms.some(term => term.every(word => words.includes(word)));
+const isNotable = lane => lane.findings.length > 0 || Boolean(lane.standing);
 
 function laneWords(lane) {
   const noteWords = mark => [mark.rule, mark.title, ...mark.lines ?? [], ...(mark.links ?? []).map(link => link.text)];
   const searched = lane.marks.filter(mark => lane.kind !== 'pool' && !UNSEARCHED.includes(mark.kind));
-  return lane.words ??= [lane.name, lane.owner, ...searched.flatMap(noteWords)].join('\n').toLowerCase();
+  return lane.words ??= [lane.name, lane.owner, ...lane.unseen ?? [], ...searched.flatMap(noteWords)].join('\n').toLowerCase();
 }
 
 // arrangeLanes puts on the page only the lanes that are shown. The cluster's always are, and a pool
@@ -24,9 +26,9 @@ function arrangeLanes() {
   const terms = filterTerms(), order = byId('order').value, focused = document.activeElement;
   const wanted = lane => !terms.length || matches(laneWords(lane), terms);
   const ofKind = kind => lanes.filter(lane => lane.kind === kind);
-  const nodesShown = pool => pool.nodes.filter(node => wanted(pool) ? pool.open : wanted(node)).sort(ORDERS[order]);
+  const nodesShown = pool => pool.nodes.filter(node => (terms.length && wanted(node)) || (pool.open && wanted(pool))).sort(ORDERS[order]);
   const operators = ofKind('operator')
-    .filter(lane => wanted(lane) && (lane.findings.length || !byId('only-findings').checked)).sort(ORDERS[order]);
+    .filter(lane => wanted(lane) && (isNotable(lane) || !byId('only-findings').checked)).sort(ORDERS[order]);
   const blocks = [...ofKind('cluster').map(lane => [lane]), ...ofKind('pool').map(pool => [pool, ...nodesShown(pool)]), operators];
   shownLanes = blocks.flat();
   const panel = byId('details');

@@ -17,10 +17,6 @@ function draw() {
   updateControls();
 }
 
-// Prow wraps the page in a div, which pushes the policy out of the head, where alone it counts.
-const policy = document.querySelector('body meta[http-equiv]');
-if (policy) document.head.append(policy);
-
 if (lanes.length) {
   byId('timeline').hidden = false;
   drawLegend();

@@ -44,7 +44,7 @@ function buildUsage(lane) {
   usage.classList.add('timed');
   usage.style.setProperty('--used', `${Math.min(lane.used ?? 0, 100)}%`);
   if (!lane.limit) return usage;
-  usage.append(element('span', 'of', ` / ${lane.limit}`), element('span', 'share', lane.took ? ` ${lane.used ?? 0}%` : ''));
+  usage.append(element('span', 'of', ` / ${lane.limit}`), element('span', 'share', /\d/.test(lane.length) ? ` ${lane.used ?? 0}%` : ''));
   usage.title = usage.textContent;
   usage.classList.toggle('over', over);
   usage.classList.toggle('near', !over && lane.used >= NEAR);

@@ -22,17 +22,6 @@ function locate(address) {
   return merged;
 }
 
-// bringIntoSight waits for a frame that Spyglass has collapsed, or has yet to size, to be as tall as its target.
-function bringIntoSight(target) {
-  const scroll = () => {
-    if (!innerWidth || (BORROWED && target.getBoundingClientRect().bottom + scrollY > innerHeight)) return;
-    removeEventListener('resize', scroll);
-    target.scrollIntoView({block: 'center'});
-  };
-  addEventListener('resize', scroll);
-  scroll();
-}
-
 function chooseItem(item) {
   chosenItem?.closest('.row').classList.remove('chosen');
   chosenItem = item;
@@ -54,6 +43,14 @@ function revealMark({lane, mark}, keepZoom) {
   else openLane(lane);
   (boxOf(lane, mark) ?? lane.button).focus({preventScroll: true});
   bringIntoSight(lane.row);
+}
+
+// asWritten returns an address in this page's own spelling, however its link was encoded since.
+function asWritten(address) {
+  const listed = [...document.querySelectorAll('[data-address]')].map(item => item.dataset.address);
+  const known = [...listed, ...lanes.flatMap(lane => [lane.id, ...lane.marks.map(mark => addressOf(lane, mark))])];
+  const wanted = plainly(address);
+  return known.includes(address) ? address : known.find(other => plainly(other) === wanted) ?? address;
 }
 
 // reveal reports whether the page has what the address names.
