@@ -112,7 +112,7 @@ The format is recognised from the content, compressed or not.`,
 			if err := cmp.Or(reports.publish(cmd, dir, judgement), unsaved); err != nil {
 				return err
 			}
-			return exitFor(judgement.Verdict, false)
+			return ExitFor(judgement.Verdict, false)
 		},
 	}
 	flags.register(cmd)

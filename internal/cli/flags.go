@@ -56,6 +56,7 @@ type judgeFlags struct {
 	exceptions exceptions.Options
 	scope      string
 	operators  []string
+	required   []string
 }
 
 func policyFlag(cmd *cobra.Command, value *string) {
@@ -81,6 +82,8 @@ func (f *judgeFlags) register(cmd *cobra.Command) {
 func (f *judgeFlags) registerOperators(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.operators, "operator", nil,
 		"judge only the operator of this `NAME`, and coverage (repeatable)")
+	cmd.Flags().StringArrayVar(&f.required, "require", nil,
+		"be inconclusive if this `RULE` is skipped, as scale-up is when no node was added (repeatable)")
 }
 
 func (f *judgeFlags) load() (*judge.Judge, error) {
@@ -88,7 +91,7 @@ func (f *judgeFlags) load() (*judge.Judge, error) {
 	if err != nil {
 		return nil, err
 	}
-	return j, j.Choose(f.operators)
+	return j, errors.Join(j.Choose(f.operators), j.Require(f.required))
 }
 
 const outputText = "text"

@@ -43,7 +43,7 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 		}
 		goal.Command = child
 	}
-	ctx, release := stopContext(cmd.Context(), f.timeout)
+	ctx, release := StopContext(cmd.Context(), f.timeout)
 	defer release()
 
 	dir := cmp.Or(f.reports.artifactDir(), time.Now().UTC().Format("upgrade-monitor-20060102-150405"))
@@ -113,7 +113,7 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 	if failed != nil {
 		return failed
 	}
-	return exitFor(judgement.Verdict, end.CommandFailure != "")
+	return ExitFor(judgement.Verdict, end.CommandFailure != "")
 }
 
 // follow shows the run until it may stop. The result is zero if ctx ended or the

@@ -28,7 +28,8 @@ const (
 
 func (e Exit) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
 
-func exitFor(verdict result.Outcome, commandFailed bool) error {
+// ExitFor returns the Exit that a verdict calls for, or nil.
+func ExitFor(verdict result.Outcome, commandFailed bool) error {
 	switch {
 	case verdict == result.Fail:
 		return ExitFailed
@@ -41,9 +42,12 @@ func exitFor(verdict result.Outcome, commandFailed bool) error {
 }
 
 // Main runs the command that os.Args names, and returns its exit code.
-func Main(added ...rules.Rule) int {
+func Main(added ...rules.Rule) int { return Execute(New(added...)) }
+
+// Execute runs a program's root command, reports its error, and returns the exit code.
+func Execute(root *cobra.Command) int {
 	usualPace.apply()
-	err := New(added...).Execute()
+	err := root.Execute()
 	if err == nil {
 		return 0
 	}

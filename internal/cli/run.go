@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,7 +42,8 @@ COMMAND starts once recording has, and gets SIGINT and SIGTERM. Either signal st
 which still judges what was seen and writes every report.`,
 		Example: `  upgrade-monitor run -- oc adm upgrade --to 4.21.1
   upgrade-monitor run --until 4.22 --artifact-dir eus-upgrade
-  upgrade-monitor run --scope all --timeout 1h`,
+  upgrade-monitor run --scope all --timeout 1h
+  upgrade-monitor run --scope all --operator dns --until command --require scale-up -- ./scale.sh`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
 				return fmt.Errorf("unexpected argument %q: "+
@@ -50,7 +52,7 @@ which still judges what was seen and writes every report.`,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := f.validate(); err != nil {
+			if err := f.validate(args); err != nil {
 				return err
 			}
 			return monitor(cmd, &f, args)
@@ -65,8 +67,9 @@ which still judges what was seen and writes every report.`,
 	flags := cmd.Flags()
 	flags.DurationVar(&f.waitForCluster, "wait-for-cluster", 0,
 		"wait this long for the kubeconfig and the cluster to appear")
-	choice{&f.until, []string{session.UntilUpgrade, session.UntilSignal}, parseUntil}.register(cmd, "until",
-		"`upgrade|signal|VERSION`: stop when the current or next upgrade window closes (the default), "+
+	choice{&f.until, untilWords, parseUntil}.register(cmd, "until",
+		"`upgrade|command|signal|VERSION`: stop when the current or next upgrade window closes (the default), "+
+			"once COMMAND has exited and new nodes have settled, "+
 			"on a signal (the default with --scope all), or once every pool is at VERSION")
 	flags.DurationVar(&f.timeout, "timeout", 0, "stop and judge after this long")
 	flags.DurationVar(&f.startTimeout, "start-timeout", defaultStartTimeout,
@@ -77,14 +80,19 @@ which still judges what was seen and writes every report.`,
 	return cmd
 }
 
+var untilWords = []string{session.UntilUpgrade, session.UntilCommand, session.UntilSignal}
+
 func parseUntil(s string) (string, error) {
-	if s != session.UntilUpgrade && s != session.UntilSignal && sight.MajorMinor(s) == "" {
-		return "", errors.New("write upgrade, signal, or a version such as 4.22.1")
+	if !slices.Contains(untilWords, s) && sight.MajorMinor(s) == "" {
+		return "", errors.New("write upgrade, command, signal, or a version such as 4.22.1")
 	}
 	return strings.TrimPrefix(s, "v"), nil
 }
 
-func (f *runFlags) validate() error {
+func (f *runFlags) validate(command []string) error {
+	if f.until == session.UntilCommand && len(command) == 0 {
+		return errors.New("--until command needs a COMMAND: put one after --")
+	}
 	if min(f.waitForCluster, f.timeout, f.startTimeout) < 0 {
 		return errors.New("--wait-for-cluster, --timeout and --start-timeout cannot be negative")
 	}

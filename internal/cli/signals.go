@@ -20,9 +20,9 @@ type stopRequest struct {
 
 func (s stopRequest) Error() string { return s.why }
 
-// stopContext ends with a stopRequest on a signal or at the timeout. Further
+// StopContext ends with a stopRequest on a signal or at the timeout. Further
 // signals are ignored, so that the reports get written.
-func stopContext(parent context.Context, timeout time.Duration) (context.Context, func()) {
+func StopContext(parent context.Context, timeout time.Duration) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(parent)
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)

@@ -94,7 +94,7 @@ func (f *trendFlags) run(cmd *cobra.Command, args []string) error {
 	if err := f.publish(cmd, dir, r); err != nil {
 		return err
 	}
-	return exitFor(r.Verdict, false)
+	return ExitFor(r.Verdict, false)
 }
 
 // withoutNarrowed skips a saved result that --operator left without some of the wanted

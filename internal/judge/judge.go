@@ -30,6 +30,8 @@ type Judge struct {
 
 	// chosen are the operators that are judged, sorted, or empty for all.
 	chosen []string
+	// required are the rules whose skips are inconclusive.
+	required []string
 }
 
 // Load returns a judge with a named policy or policy file, these exceptions, and
@@ -114,6 +116,7 @@ func (j *Judge) EvaluateAt(rec *recording.Recording, now time.Time) *Judgement {
 	}
 	r.Notes = slices.Concat(outsideNotes(r.OutsideWindows), r.Notes, j.strangerNotes(t))
 	err = errors.Join(err, j.confine(r, t))
+	j.enforceRequired(r.Cases)
 	r.Rules = j.describeRules(r.Cases)
 	if j.Exceptions != nil {
 		j.Exceptions.Apply(r)

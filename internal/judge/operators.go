@@ -40,7 +40,10 @@ func (j *Judge) confine(r *result.Result, t *timeline.Timeline) error {
 	r.Operators = j.chosen
 	r.Notes = append(r.Notes, "Only "+text.List(j.chosen, namesShown)+" and coverage are judged (--operator).")
 	isCoverage := func(c result.Case) bool { return c.Rule == "coverage" }
-	r.Cases = slices.DeleteFunc(r.Cases, func(c result.Case) bool { return !isCoverage(c) && !r.Judges(c.Operator) })
+	r.Cases = slices.DeleteFunc(r.Cases, func(c result.Case) bool {
+		requiredOfRun := c.Operator == "" && slices.Contains(j.required, c.Rule)
+		return !isCoverage(c) && !requiredOfRun && !r.Judges(c.Operator)
+	})
 
 	unseen := strangers(j.chosen, t.OperatorNames())
 	if len(unseen) == 0 {

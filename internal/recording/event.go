@@ -273,4 +273,6 @@ type End struct {
 	// CommandFailure says how COMMAND failed, if it did. Its arguments may hold
 	// credentials and are never recorded.
 	CommandFailure string `json:"commandFailure,omitempty"`
+	// CutShort is set if the run was a script, such as a rehearsal, that did not reach its end.
+	CutShort bool `json:"cutShort,omitzero"`
 }

@@ -16,6 +16,8 @@ import (
 const (
 	// UntilUpgrade ends with the current or next upgrade window.
 	UntilUpgrade = "upgrade"
+	// UntilCommand ends once COMMAND has exited and no new node is settling.
+	UntilCommand = "command"
 	// UntilSignal never ends by itself.
 	UntilSignal = "signal"
 	// UntilQuiet is UntilUpgrade, except that under scope "all" it needs no
@@ -115,6 +117,9 @@ func (p *progress) decideWithCommand(t *timeline.Timeline) decision {
 		}
 		return decision{awaited: d.awaited + ", with COMMAND running"}
 	}
+	if p.Until == UntilCommand && d.awaited != "" {
+		return d
+	}
 	if failure := p.Command.Failure(); failure != "" && awaitOpenUpgrade(t) == "" {
 		return decision{reason: "COMMAND failed (" + failure + "), and no upgrade is open", abandoned: true}
 	}
@@ -129,6 +134,8 @@ func (p *progress) decideByCluster(t *timeline.Timeline) decision {
 	switch until {
 	case UntilSignal:
 		return decision{awaited: "a signal (SIGINT or SIGTERM) to stop"}
+	case UntilCommand:
+		return decision{awaited: text.List(joiningNodes(t.Joins, t.To), 4), reason: "COMMAND has exited"}
 	case UntilQuiet:
 		return decision{awaited: awaitQuiet(t), reason: "the cluster is quiet"}
 	case UntilUpgrade:

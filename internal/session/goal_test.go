@@ -131,3 +131,19 @@ var _ = Describe("A run whose upgrade window closes at 12m", func() {
 		Expect(awaitedAt("2h2m")).To(And(HavePrefix("new node extra-0"), ContainSubstring("and 2 more")))
 	})
 })
+
+var _ = DescribeTable("Under --until command, a run waits for every new node, and for no upgrade", func(ended exited) {
+	j, err := judge.Load("default", exceptions.Options{NoBuiltin: true}, recording.ScopeAll)
+	Expect(err).NotTo(HaveOccurred())
+	p, s := progress{Goal: Goal{Until: UntilCommand, Command: ended}}, scenario.New("etcd", "dns")
+	awaitedAt := func(at string) string { return p.decide(j.Evaluate(s.At(at).Recording())).awaited }
+
+	s.At("1m").AddNode("extra-0").At("2m").NodeReady("extra-0", true)
+	Expect(awaitedAt("2m")).To(HavePrefix("new node extra-0"))
+	s.At("3m").AddNode("extra-1").At("4m").NodeReady("extra-1", true).StartUpgrade("4.20.9")
+	Expect(awaitedAt("5m")).To(HavePrefix("new node extra-1"))
+	Expect(awaitedAt("6m")).To(BeEmpty())
+},
+	Entry("after COMMAND has succeeded", exited("")),
+	Entry("after it has failed", exited("exit status 1")),
+)

@@ -98,6 +98,9 @@ func (t *Timeline) mayMatter(kind recording.Kind, blind Span) bool {
 func (t *Timeline) CutOff() []sight.Cause {
 	var causes []sight.Cause
 	add := func(code result.CauseCode, words string) { causes = append(causes, sight.Because(code, words)) }
+	if end := t.Sight.End; end != nil && end.CutShort {
+		add(result.CauseEarlyEnd, "the run was cut short: "+text.Line(end.Reason, 500))
+	}
 	for _, u := range t.Upgrades {
 		if u.Undated {
 			add(result.CauseLateStart, "the input does not show the beginning of the upgrade to "+u.ToVersion)

@@ -32,6 +32,8 @@ const (
 	CauseStillOpen CauseCode = "still-open"
 	// CauseExcusable means that the case has an Excusable finding.
 	CauseExcusable CauseCode = "excusable"
+	// CauseRequired means that a rule which the user requires had nothing to judge.
+	CauseRequired CauseCode = "required"
 	// CauseUnjudged is coverage's, and stands for the operators' cases that could not be judged.
 	CauseUnjudged CauseCode = "unjudged"
 	// CauseOther is any other, such as that of a result which has no codes.

@@ -27,6 +27,19 @@ var _ = Describe("run -- COMMAND", func() {
 		m.expectPass()
 	})
 
+	It("stops with it under --until command, and passes a required rule only once a node has joined", func() {
+		args := []string{"--scope", "all", "--operator", "dns", "--until", "command", "--require", "scale-up", "--"}
+		Expect(watch(append(args, "true")...).exitCode()).To(Equal(exitInconclusive))
+
+		m := watch(append(args, "sh", "-c", untilReleased)...)
+		act.AddWorker("worker-2")
+		m.release()
+		m.awaitOutput(`waiting for new node worker-2 to be Ready and settle\n`)
+		act.SetReady("worker-2", true)
+		Expect(m.exitCode()).To(Equal(exitConforms))
+		Expect(m.caseOf("scale-up/dns").Outcome).To(BeEquivalentTo("pass"))
+	})
+
 	It("gives up after --start-timeout, quoting ReleaseAccepted", func() {
 		act.RejectRelease("RetrievePayload", "The update cannot be verified")
 		m := watch("--start-timeout", "1s", "--", "true")
