@@ -90,3 +90,7 @@ func (w *JSONWriter) Write(p []byte) (int, error) {
 	w.pending = append(w.pending, p[end:]...)
 	return len(p), nil
 }
+
+func isAlphanumeric(c byte) bool { return isLetter(c) || '0' <= c && c <= '9' }
+
+func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }

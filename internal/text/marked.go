@@ -1,226 +1,159 @@
 package text
 
 import (
-	"regexp"
+	"cmp"
+	"slices"
 	"strings"
 )
 
-// markedSecrets finds the values of keys that name a secret. Every notation is
-// read as the same three parts:
-//
-//	key               link    value
-//	client-key-data   :       X
-//	"secret           ":      "X"
-//	Authorization     :       [Basic X]
-//	<password         >       X</password>
-//	--token           space   X
-//
-// Only a bare colon or a space may also be prose, and then the value decides.
-func markedSecrets(s, lower string) []extent {
-	if !containsAny(lower, keyHints) {
-		return nil
-	}
-	var secrets []extent
-	var m mark
+const (
+	quote  = `(?:\\*["'` + "`" + `]|` + entity + `)`
+	entity = `(?:&quot;|&#3[49];|%22)`
+	// forms may follow the words of a key, and only say how its value is written.
+	forms = `(?:[_.-]?(?:data|value|string|text|bytes|hash|pem|json|base|b64|base64|\d+))*$`
+	// longestHarmless is the longest value that may be taken for a word or a name.
+	longestHarmless = 128
+)
+
+// keyHints has a part of every word in the expressions for keys.
+var keyHints = []string{"pass", "pwd", "token", "secret", "key", "sig", "auth", "cred", "cookie", "psk", "dockerc"}
+
+// Keys, in snake_case. Words that end other words ("bypass") must stand alone.
+var (
+	wordBreak = re(`([a-z\d])([A-Z])|[.-]`)
+	// A password may look like any word. A header holds a scheme and a secret, or several secrets.
+	passwordKey = re(`(?:pass_?(?:words?|wd|phrases?|code)|_pass|(?:^|_)(?:pwd|psk))` + forms)
+	headerKey   = re(`(?:authorization|cookie)` + forms)
+	// An objectKey may be followed by the name of a Secret.
+	objectKey = re(`(?:secret|credentials?|(?:^|_)creds)` + forms)
+	tokenKey  = re(`(?:tokens?|signature|docker_?c(?:onfig_?json|fg)|(?:^|_)(?:sig|auth|pass)|^key_data|` +
+		`(?:api|access|account|app|auth|client|encryption|license|master|private|secret|session|shared|signing|ssh|` +
+		`storage|subscription|tls)_?keys?)` + forms)
+)
+
+// Links from a key to its value, and values. The group that matches is the secret.
+var (
+	// The first form is that of an environment variable: {"name":"DB_PASSWORD","value":"X"}.
+	dataLink = re(`^(?:` + quote + `?[,\s]+` + quote + `?[vV]alue` + quote + `?[ \t]*[:=]|` +
+		quote + `?\]?[ \t]*(?::=|=>|==?|%3[dD]))[ \t]*`)
+	colonLink = re(`^(?:` + quote + `\s*:\s*|[ \t]*:[ \t]*)`)
+	spaceLink = re(`^(?: is)?[ \t]+`)
+	openQuote = re(`^b?` + quote)
+
+	element = re(`^(?: [^<>]{0,200}[^<>/])?>\s*(?:<!\[CDATA\[((?s).*?)(?:\]\]>|$)|([^<]*)</)`)
+	// enclosedValue ends with its line if it is never closed.
+	enclosedValue = re(`^(?:` + strings.Join([]string{
+		`b?"((?:\\.|[^"\n])*)`, `b?'((?:(?:\\.|[^'\n])(?:'')*)*)`, "`([^`\n]*)",
+		`b?\\["']((?:\\{3}["']|.)*?)(?:\\["']|\n|$)`, `b?\\+["'](.*?)(?:\\+["']|\n|$)`,
+		entity + `(.*?)(?:` + entity + `|\n|$)`,
+		`[|>][+-]?\r?\n[ \t]+(.*(?:\n[ \t]+.*)*)`, `\r?\n[ \t]+([^\s:]+)\r?(?:\n|$)`, // YAML, on the next line
+		`(\[redacted\][\w+/=-]*)`, `\[()\{`, `\[((?:\[redacted\]|[^\]\n])*)`, // A list of structures is left to their keys.
+	}, "|") + `)`)
+	scheme      = re(`^(?i:basic|bearer|digest|negotiate|ntlm|token|oauth|sharedkey|aws[\w-]*) +`)
+	headerValue = re(`^((?:[\w-]+ +)?(?:\[redacted\]|[^\s"'\\,;\]}]|"[^"\s]*"|[,;] ?[\w-]+=)*)`)
+	// bareValue ends at a space, or at punctuation that leads on to something else.
+	bareValue = re(`^(.*?)(?:[\s"]|$|[,;&\]}'\\]{1,8}(?:[\s"]|$|[\w.-]{1,64}[=:])|\\[nr]|&quot;)`)
+)
+
+// Values that are no secret.
+var (
+	// noSecret is a switch, an absence, or a structure whose own keys decide.
+	noSecret = re(`^(?:(?i:true|false|null|nil|none|<nil>)\)?$|map\[|&?[\w.]*\{(?:$|\w+:))`)
+	// prose is a word, an error's name or code, a link in a chain of errors, a path or a URL.
+	prose = re(`^\(?(?:[A-Za-z][a-z']{0,14}(?:[-/][a-z]{1,14})?|(?:[A-Z]{1,4}[a-z]{2,14}){2,}(?:I[dD]|[45]\d\d)?|` +
+		`[A-Z]{2,4}|\d{1,5}|x509|oauth2|[\w.-]{1,40}:|(?:/[a-z.][a-z\d._-]*)+|https?://.*)[.:)]*$`)
+	objectName = re(`^[a-z][a-z\d]{0,14}(?:[./-][a-z\d]{1,15})+[.:)]?$`)
+	// opensClause are the few words that are not taken for a password.
+	opensClause = re(`^(?:no|not|is|must|the|secrets?|failed|unable|cannot|invalid|error|context|` +
+		`missing|timed|unauthorized:|unknown:)$`)
+	// sentenceSoFar ends within a sentence, and goesOn is the rest of one.
+	sentenceSoFar = re(`[A-Za-z\d/][ "']*$`)
+	goesOn        = re(`^` + quote + `? +(?:["(/]|[\w'/.-]+(?:[\s,;)]|: |$))`)
+)
+
+// markedSecrets finds the values of keys that name a secret. Every notation is read as a
+// key, a link and a value. Only a colon or a space may also be prose, and then the value decides.
+func markedSecrets(s string) (secrets []extent) {
 	for at := 0; at < len(s); at++ {
-		key := extent{at, at}
-		for key.to < len(s) && inKey(s[key.to]) {
-			key.to++
+		from := at
+		for at < len(s) && inKey(s[at]) {
+			at++
 		}
-		at = key.to
-		if !containsAny(lower[key.from:key.to], keyHints) {
+		if !containsAny(strings.ToLower(s[from:at]), keyHints) {
 			continue
 		}
-		if name := s[key.from:key.to]; name != m.key {
-			m = mark{key: name, kind: kindOfKey(name)}
-		}
-		m.before = s[:key.from]
-		if m.kind == ordinaryKey {
-			continue
-		}
-		if value := m.secretIn(s[key.to:]); value.to > value.from {
-			secrets = append(secrets, extent{key.to + value.from, key.to + value.to})
+		if value := secretAfter(s[max(from-8, 0):from], s[from:at], s[at:]); value.to > value.from {
+			secrets = append(secrets, extent{at + value.from, at + value.to})
 			// The value may end in the next key. Reading all of it again would be quadratic.
-			at = max(at, key.to+value.to-longestHarmless)
+			at = max(at, at+value.to-longestHarmless)
 		}
 	}
 	return secrets
 }
 
-// longestHarmless is the longest value that may be taken for a word or a name.
-const longestHarmless = 128
-
-// mark is a key that names a secret, and the text before it.
-type mark struct {
-	before, key string
-	kind        keyKind
-}
-
-const quote = `(?:\\*["'` + "`" + `]|&quot;|&#3[49];|%22)`
-
-var (
-	// A link joins a key to its value. The first form is that of an environment
-	// variable: {"name":"DB_PASSWORD","value":"X"}.
-	dataLink = regexp.MustCompile(`^(?:` + quote + `?[,\s]+` + quote + `?[vV]alue` + quote + `?[ \t]*[:=]|` +
-		quote + `?\]?[ \t]*(?::=|=>|==?|%3[dD]))[ \t]*`)
-	colonLink = regexp.MustCompile(`^(?:` + quote + `\s*:\s*|[ \t]*:[ \t]*)`)
-	spaceLink = regexp.MustCompile(`^(?: is)?[ \t]+`)
-	element   = regexp.MustCompile(`^(?: [^<>]{0,200}[^<>/])?>\s*(?:<!\[CDATA\[((?s).*?)(?:\]\]>|$)|([^<]*)</)`)
-
-	openQuote = regexp.MustCompile(`^b?(` + quote + `)`)
-	scheme    = regexp.MustCompile(`^(?i:basic|bearer|digest|negotiate|ntlm|token|oauth|sharedkey|aws[\w-]*) +`)
-	// block is a YAML value that begins on the next line.
-	block = regexp.MustCompile(`^(?:[|>][+-]?\r?\n[ \t]+(.*(?:\n[ \t]+.*)*)|\r?\n[ \t]+([^\s:]+)\r?(?:\n|$))`)
-	// valueEnds is punctuation that ends a value, rather than being part of it.
-	valueEnds = regexp.MustCompile(`^(?:[,;&\]}'\\]{1,8}(?:[\s"]|$|[\w.-]{1,64}[=:])|\\[nr]|&quot;)`)
-
-	// noSecret is a switch, an absence, or a structure whose own keys decide.
-	noSecret = regexp.MustCompile(`^(?:(?i:true|false|null|nil|none|<nil>)\)?$|map\[|&?[\w.]*\{(?:$|\w+:))`)
-	// prose is a word, a status code, a link in a chain of errors, a path or a URL.
-	prose = regexp.MustCompile(`^\(?(?:[A-Za-z][a-z']{0,14}(?:[-/][a-z]{1,14})?|(?:[A-Z]{1,4}[a-z]{2,14}){2,}|` +
-		`[A-Z]{2,4}|\d{1,5}|x509|oauth2|[\w.-]{1,40}:|(?:/[a-z.][a-z\d._-]*)+|https?://.*)[.:)]*$`)
-	objectName = regexp.MustCompile(`^[a-z][a-z\d]{0,14}(?:[./-][a-z\d]{1,15})+[.:)]?$`)
-	// opensClause are the few words that are not taken for a password.
-	opensClause = regexp.MustCompile(`^(?:no|not|is|must|the|secrets?|failed|unable|cannot|invalid|error|context|` +
-		`missing|timed|unauthorized:|unknown:)$`)
-	// goesOn is the rest of a sentence, as opposed to the next key or nothing.
-	goesOn = regexp.MustCompile(`^` + quote + `? +(?:["(/]|[\w'/.-]+(?:[\s,;)]|: |$))`)
-)
-
-// secretIn returns the secret in the text after the key, or an empty extent.
-func (m mark) secretIn(after string) extent {
-	if strings.HasSuffix(m.before, "<") || strings.HasSuffix(m.before, ":") && strings.HasPrefix(after, ">") {
-		if match := element.FindStringSubmatchIndex(after); match != nil {
-			return extent{max(match[2], match[4]), max(match[3], match[5])}
-		}
-	}
-	if link := dataLink.FindString(after); link != "" {
-		value, _ := m.valueAt(after, len(link))
-		return value
-	}
-	if link := colonLink.FindString(after); link != "" {
-		value, enclosed := m.valueAt(after, len(link))
-		if m.readsAsProse(after[value.from:value.to], after[value.to:], enclosed) {
-			return extent{}
-		}
-		return value
-	}
-	if link := spaceLink.FindString(after); link != "" {
-		return m.secretAfterSpace(after, len(link))
-	}
-	return extent{}
-}
-
-// secretAfterSpace takes a flag's argument, and what a sentence quotes as a
-// password or a token. What it quotes as a secret is a name.
-func (m mark) secretAfterSpace(s string, at int) extent {
-	isFlag := strings.HasPrefix(m.key, "-")
-	if strings.HasPrefix(s[at:], "-") || !isFlag && (m.kind == objectKey || !openQuote.MatchString(s[at:])) {
+// secretAfter returns the secret in s, the text after a key, or an empty extent.
+func secretAfter(before, key, s string) extent {
+	isFlag := key[0] == '-'
+	key = strings.ToLower(wordBreak.ReplaceAllString(key[max(len(key)-64, 0):], "${1}_${2}"))
+	isPassword, isObject := passwordKey.MatchString(key), objectKey.MatchString(key)
+	if !isPassword && !isObject && !headerKey.MatchString(key) && !tokenKey.MatchString(key) {
 		return extent{}
 	}
-	value, enclosed := m.valueAt(s, at)
-	word := s[value.from:value.to]
-	isWord := len(word) <= longestHarmless && (prose.MatchString(word) || objectName.MatchString(word))
-	if isFlag && !enclosed && (word == "flag" || word == "is" || word == "or" || word == "and") {
+	if strings.HasSuffix(before, "<") || strings.HasSuffix(before, ":") && strings.HasPrefix(s, ">") {
+		if match := element.FindStringSubmatchIndex(s); match != nil {
+			return group(match, 0)
+		}
+	}
+	data, colon := dataLink.FindString(s), colonLink.FindString(s)
+	link := cmp.Or(data, colon, spaceLink.FindString(s))
+	if link == "" || data+colon == "" && !isFlag && !openQuote.MatchString(s[len(link):]) {
 		return extent{}
 	}
-	if !isFlag && m.kind != passwordKey && isWord {
+	value, enclosed := valueAt(s, len(link), key)
+	word, rest := s[value.from:value.to], s[value.to:]
+	var harmless bool
+	switch {
+	case data != "" || len(word) > longestHarmless:
+	case colon != "" && isPassword:
+		harmless = !enclosed && opensClause.MatchString(word) && goesOn.MatchString(rest)
+	case colon != "":
+		harmless = (sentenceSoFar.MatchString(before) || goesOn.MatchString(rest)) &&
+			(isObject && objectName.MatchString(word) || !enclosed && prose.MatchString(word))
+	case isFlag:
+		harmless = !enclosed && (strings.HasPrefix(word, "-") || slices.Contains([]string{"flag", "is", "or", "and"}, word))
+	default: // What a sentence quotes as a secret is a name.
+		harmless = isObject || !isPassword && (prose.MatchString(word) || objectName.MatchString(word))
+	}
+	if harmless {
 		return extent{}
 	}
 	return value
 }
 
-// readsAsProse tells "failed to get token: timeout" from "token: hunter2".
-func (m mark) readsAsProse(value, rest string, enclosed bool) bool {
-	if len(value) > longestHarmless {
-		return false
-	}
-	if m.kind == passwordKey {
-		return !enclosed && opensClause.MatchString(value) && goesOn.MatchString(rest)
-	}
-	last := strings.TrimRight(m.before, ` "'`)
-	inSentence := last != "" && (isAlphanumeric(last[len(last)-1]) || strings.HasSuffix(last, "/"))
-	if !inSentence && !goesOn.MatchString(rest) {
-		return false
-	}
-	if m.kind == objectKey && objectName.MatchString(value) {
-		return true
-	}
-	return !enclosed && prose.MatchString(value)
-}
-
-// valueAt returns the value that begins at s[at:], less its quotes or brackets,
-// and whether it had any. One that is never closed ends with its line.
-func (m mark) valueAt(s string, at int) (value extent, enclosed bool) {
-	rest := s[at:]
-	if match := block.FindStringSubmatchIndex(rest); match != nil {
-		return extent{at + max(match[2], match[4]), at + max(match[3], match[5])}, true
-	}
-	opening := openQuote.FindStringSubmatch(rest)
-	switch {
-	case opening != nil:
-		at += len(opening[0])
-		value, enclosed = extent{at, at + closingQuote(s[at:], opening[1])}, true
-	case strings.HasPrefix(rest, "[") && !strings.HasPrefix(rest, redacted):
-		value, enclosed = listAt(s, at+1), true
-	case m.kind == headerKey && (scheme.MatchString(rest) || strings.HasSuffix(lowerASCII(m.key), "cookie")):
-		value = extent{at, at + len(headerValue.FindString(rest))}
+// valueAt returns the key's value at s[at:], less its quotes or brackets, and whether it had any.
+func valueAt(s string, at int, key string) (value extent, enclosed bool) {
+	rest, isHeader := s[at:], headerKey.MatchString(key)
+	switch match := enclosedValue.FindStringSubmatchIndex(rest); {
+	case match != nil:
+		value, enclosed = group(match, at), true
+	case isHeader && (scheme.MatchString(rest) || strings.HasSuffix(key, "cookie")):
+		value = group(headerValue.FindStringSubmatchIndex(rest), at)
 	default:
-		value = extent{at, at + bareLength(rest)}
+		value = group(bareValue.FindStringSubmatchIndex(rest), at)
 		if noSecret.MatchString(s[at:min(value.to, at+longestHarmless)]) {
 			return extent{}, false
 		}
 	}
-	if named := scheme.FindString(s[value.from:value.to]); named != "" && m.kind == headerKey {
+	if named := scheme.FindString(s[value.from:value.to]); named != "" && isHeader {
 		return extent{value.from + len(named), value.to}, true
 	}
 	return value, enclosed
 }
 
-var (
-	// headerValue is a scheme and one word, or a run of name=value.
-	headerValue = regexp.MustCompile(`^(?:[\w-]+ +)?(?:\[redacted\]|[^\s"'\\,;\]}]|"[^"\s]*"|[,;] ?[\w-]+=)*`)
-	listItems   = regexp.MustCompile(`^(?:\[redacted\]|[^\]\n])*`)
-)
-
-// listAt returns what a bracket that opened before s[at:] holds. A list of
-// structures is left to their own keys.
-func listAt(s string, at int) extent {
-	if strings.HasPrefix(s[at:], "{") {
-		return extent{}
-	}
-	return extent{at, at + len(listItems.FindString(s[at:]))}
+// group returns the one group that took part in a match which began at the offset.
+func group(match []int, offset int) extent {
+	i := 2 + slices.IndexFunc(match[2:], func(index int) bool { return index >= 0 })
+	return extent{offset + match[i], offset + match[i+1]}
 }
 
-// closingQuote returns the index of the quote that matches the opening one,
-// which has as many backslashes, or else that of the end of the line.
-func closingQuote(s, opening string) int {
-	for i := 0; i < len(s); i++ {
-		switch {
-		case s[i] == '\n':
-			return i
-		case opening == "'" && strings.HasPrefix(s[i:], "''") && i > 0:
-			i++ // That is how YAML and SQL write a quote.
-		case strings.HasPrefix(s[i:], opening):
-			return i
-		case s[i] == '\\':
-			i++
-		}
-	}
-	return len(s)
-}
-
-// bareLength measures a value that has no quotes.
-func bareLength(s string) int {
-	for i := 0; i < len(s); i++ {
-		if strings.HasPrefix(s[i:], redacted) {
-			i += len(redacted) - 1
-			continue
-		}
-		isPunctuation := strings.IndexByte(`,;&]}'\`, s[i]) >= 0
-		if s[i] <= ' ' || s[i] == '"' || isPunctuation && valueEnds.MatchString(s[i:]) {
-			return i
-		}
-	}
-	return len(s)
-}
+func inKey(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '-' || c == '.' }

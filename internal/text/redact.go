@@ -21,33 +21,28 @@ const (
 // shapes are the credentials that their own form gives away, with no key to mark
 // them. The first group is the secret. Hints spare most text the expression.
 var shapes = []struct {
-	hints   []string
-	pattern *regexp.Regexp
+	hints           []string
+	pattern, unless *regexp.Regexp
 }{
-	{[]string{"@"}, regexp.MustCompile(`://([^/\s"']+|[^/\s"':@]+:[^\d\s"'][^\s"']*)@`)},
-	{[]string{"-u ", "-user"}, regexp.MustCompile(`(?:curl .*?-u|--user|--proxy-user)[ =]['"]?[^\s:]+:([^\s"']+)`)},
-	{[]string{"login", "sshpass"}, regexp.MustCompile(
-		`\b(?:login` + options + `(?:` + argumentBreak + operand + options + `)?|sshpass)` + passwordFlag)},
-	{[]string{"bearer"}, regexp.MustCompile(`(?i)\bbearer +([\w.~+/=-]{16,}|[a-z]*[\d~+/=_-][\w.~+/=-]{3,})`)},
-	{[]string{"sha256~"}, regexp.MustCompile(`sha256~([\w-]{8,})`)},
-	{[]string{"eyj"}, regexp.MustCompile(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)},
-	{[]string{"private key"}, regexp.MustCompile(
-		`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.+?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$))`)},
+	{[]string{"@"}, re(`://([^/\s"']+|[^/\s"':@]+:[^\d\s"'][^\s"']*)@`), nil},
+	// An image with a tag and a digest, an address and a principal only look like user:password@host.
+	{[]string{"@"}, re(`[\w.%+-]+:([^\s"'/][^\s"']*)@[\w\[][\w.-]*`),
+		re(`(?i)@sha\d+$|^(?:mailto|system|serviceaccount|group):`)},
+	{[]string{"-u ", "-user"}, re(`(?:curl .*?-u|--user|--proxy-user)[ =]['"]?[^\s:]+:([^\s"']+)`), nil},
+	{[]string{"login", "sshpass"},
+		re(`\b(?:login` + options + `(?:` + argumentBreak + operand + options + `)?|sshpass)` + passwordFlag), nil},
+	// In a sentence, a digit tells a password from prose, unless it is a count or an encoding.
+	{[]string{"pass"},
+		re(`(?i)\bpass(?:word|phrase)(?: (?:is|was):?| for [\w"'@.-]{1,64}:) +([^\s"'(/:]*\d[^\s"':]*)(?:[\s"']|$)`),
+		re(`(?i) (?:\d{1,3}[a-z]?|(?:base|sha|md|utf)-?\d+(?:-[a-z]+)?)[.,;)]?[\s"']?$`)},
+	{[]string{"bearer"}, re(`(?i)\bbearer +([\w.~+/=-]{16,}|[a-z]*[\d~+/=_-][\w.~+/=-]{3,})`), nil},
+	{[]string{"sha256~"}, re(`sha256~([\w-]{8,})`), nil},
+	{[]string{"eyj"}, re(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`), nil},
+	{[]string{"private key"},
+		re(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.+?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$))`), nil},
 }
 
-var (
-	// login is user:password@host with no scheme before it.
-	login = regexp.MustCompile(`([\w.%+-]+):([^\s"'/][^\s"']*)@([\w\[][\w.-]*)`)
-	// notLogin is what only looks like one: an image with a tag and a digest, an
-	// address, or a principal of Kubernetes or Google Cloud.
-	notLogin = regexp.MustCompile(`(?i)@sha\d+$|^(?:mailto|system|serviceaccount|group):`)
-
-	// spoken is the word that a sentence gives as a password. A digit tells one from prose.
-	spoken = regexp.MustCompile(
-		`(?i)\bpass(?:word|phrase)(?: (?:is|was):?| for [\w"'@.-]{1,64}:) +([^\s"'(/:]*\d[^\s"':]*)(?:\s|$|["'])`)
-	// notSpoken is a count, a length of time, or the name of an encoding or a hash.
-	notSpoken = regexp.MustCompile(`(?i)^(?:\d{1,3}[a-z]?|(?:base|sha|md|utf)-?\d+(?:-[a-z]+)?)[.,;)]?$`)
-)
+func re(pattern string) *regexp.Regexp { return regexp.MustCompile(pattern) }
 
 // extent is a part of a text, in bytes.
 type extent struct{ from, to int }
@@ -58,25 +53,14 @@ func Redact(s string) string {
 	if !mayHoldSecret(s) {
 		return s
 	}
-	lower := lowerASCII(s)
-	secrets := markedSecrets(s, lower)
+	lower := strings.ToLower(s)
+	secrets := markedSecrets(s)
 	for _, shape := range shapes {
-		if containsAny(lower, shape.hints) {
-			for _, match := range shape.pattern.FindAllStringSubmatchIndex(s, -1) {
-				secrets = append(secrets, extent{match[2], match[3]})
-			}
+		if !containsAny(lower, shape.hints) {
+			continue
 		}
-	}
-	if strings.Contains(s, "@") {
-		for _, match := range login.FindAllStringSubmatchIndex(s, -1) {
-			if !notLogin.MatchString(s[match[0]:match[1]]) {
-				secrets = append(secrets, extent{match[4], match[5]})
-			}
-		}
-	}
-	if strings.Contains(lower, "pass") {
-		for _, match := range spoken.FindAllStringSubmatchIndex(s, -1) {
-			if !notSpoken.MatchString(s[match[2]:match[3]]) {
+		for _, match := range shape.pattern.FindAllStringSubmatchIndex(s, -1) {
+			if shape.unless == nil || !shape.unless.MatchString(s[match[0]:match[1]]) {
 				secrets = append(secrets, extent{match[2], match[3]})
 			}
 		}
@@ -130,17 +114,6 @@ func blankOut(s string, secrets []extent) string {
 	}
 	b.WriteString(s[done:])
 	return b.String()
-}
-
-// lowerASCII keeps every byte in its place, which strings.ToLower does not.
-func lowerASCII(s string) string {
-	lower := []byte(s)
-	for i, c := range lower {
-		if 'A' <= c && c <= 'Z' {
-			lower[i] = c + 'a' - 'A'
-		}
-	}
-	return string(lower)
 }
 
 func containsAny(s string, parts []string) bool {

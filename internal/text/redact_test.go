@@ -55,6 +55,8 @@ var _ = Describe("Redact", func() {
 		Entry(nil, `login with password "%s" failed`, "hunter"),
 		Entry(nil, "curl -u joe:%s host", "hunter"),
 		Entry(nil, "secret: %s", "hunter"),
+		Entry(nil, "unable to fetch credentials: %s", "Zq8xw3Lk403"),
+		Entry(nil, "token=%s and more", "[redacted]Zq8"),
 		Entry(nil, "oc login -u kubeadmin -p %s https://api:6443", "hunter"),
 		Entry(nil, "podman login -p %s registry", "'two words'"),
 		Entry(nil, "oc --kubeconfig=/x login  -u joe -p  %s", "hunter"),
@@ -91,6 +93,8 @@ var _ = Describe("Redact", func() {
 		Entry(nil, `error validating secret openshift-config/ldap-bind-password: missing required key`),
 		Entry(nil, `cannot list oauthaccesstokens: the server is currently unable to handle the request`),
 		Entry(nil, `oc login failed; mkdir -p /tmp/x`),
+		Entry(nil, `unable to fetch credentials: AccessDenied403`),
+		Entry(nil, `cannot get token: InvalidClientTokenId`),
 		Entry(nil, `the --token flag is required; cache bypass=on`),
 	)
 })
@@ -115,7 +119,7 @@ func FuzzRedact(f *testing.F) {
 // BenchmarkRedact has the worst cases that are known. Each must take time in step with its size.
 func BenchmarkRedact(b *testing.B) {
 	for _, unit := range []string{
-		"token=", "a token:", "<token>", "token=[", `secret "`, "a:b@", "token:a,", "curl -u ", "login -a ",
+		"token=", "a token:", "<token>", "token=[", `secret "`, `secret \"`, "a:b@", "token:a,", "curl -u ", "login -a ",
 	} {
 		for _, size := range []int{10_000, 100_000} {
 			in := strings.Repeat(unit, size/len(unit))
