@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"slices"
 	"sync"
 	"time"
 
@@ -29,25 +28,18 @@ type stampLag struct {
 func (l *stampLag) usual() (time.Duration, bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if len(l.samples) == 0 {
-		return 0, false
-	}
-	lag := slices.Sorted(slices.Values(l.samples))[(len(l.samples)-1)/2]
-	if lag.Abs() < source.StampSlack {
-		return 0, true
-	}
-	return lag, true
+	return -source.EstimateOffset(l.samples).Correction(), len(l.samples) > 0
 }
 
 // add takes in a write that a watch delivered.
 func (l *stampLag) add(written, delivered time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	lag := delivered.Sub(written)
+	ahead := written.Sub(delivered)
 	if last := len(l.samples) - 1; last >= 0 && delivered.Sub(l.sampled) < lagSpacing {
-		l.samples[last] = min(l.samples[last], lag)
+		l.samples[last] = max(l.samples[last], ahead)
 		return
 	}
-	l.samples, l.sampled = append(l.samples, lag), delivered
+	l.samples, l.sampled = append(l.samples, ahead), delivered
 	l.samples = l.samples[max(0, len(l.samples)-lagSamples):]
 }

@@ -11,16 +11,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
-// offset is how far the objects' timestamps are ahead of a file's times.
-type offset struct {
-	ahead time.Duration
-	// clocks counts the writers that agree on it, and is 0 if most do not.
-	clocks int
-}
-
-// steady reports whether the offset is the saver's rather than one writer's.
-func (o offset) steady() bool { return o.clocks > 1 }
-
 // correctClocks puts the files' times on the cluster's clock, and returns a note
 // for each that was off. The file with the best evidence is the reference.
 func correctClocks(files []*File) (notes []string) {
@@ -28,55 +18,49 @@ func correctClocks(files []*File) (notes []string) {
 	if len(timed) == 0 {
 		return nil
 	}
-	offsets := map[*File]offset{}
+	own := map[*File]source.Offset{}
 	for _, f := range timed {
-		offsets[f] = measureOffset(f)
+		own[f] = source.EstimateOffset(clockSamples(f))
 	}
-	reference := slices.MaxFunc(timed, func(a, b *File) int { return offsets[a].clocks - offsets[b].clocks })
-	common := offsets[reference]
-	if !common.steady() {
-		common = measureOffset(timed...)
+	reference := slices.MaxFunc(timed, func(a, b *File) int { return own[a].Agreeing - own[b].Agreeing })
+	common := own[reference]
+	if common.Agreeing < 2 {
+		common = source.EstimateOffset(clockSamples(timed...))
 	}
-	chosen := map[*File]offset{}
 	for _, f := range timed {
-		chosen[f] = common
+		if common.Agreeing > 0 {
+			f.ahead = common.Ahead
+		}
 	}
-	if common.steady() {
-		scale := newScale(reference, common.ahead)
-		for _, f := range timed {
-			if f == reference {
-				continue
-			}
-			candidates := []time.Duration{common.ahead, 0}
-			if own := offsets[f]; own.clocks > 0 {
-				candidates = slices.Insert(candidates, 0, own.ahead)
-			}
-			chosen[f] = offset{scale.choose(f, candidates), common.clocks}
+	if common.Agreeing < 2 {
+		return nil // It may be one writer's clock that is off, and not the saver's.
+	}
+	writes := reference.writes()
+	for _, f := range timed {
+		if f != reference {
+			f.ahead = f.offsetBeside(reference, writes, own[f])
 		}
 	}
 	for _, f := range timed {
-		o := chosen[f]
-		if !o.steady() || o.ahead.Abs() <= stampError {
-			f.ahead = o.ahead
+		if f.ahead.Abs() <= stampError {
 			continue
 		}
-		f.shift(o.ahead)
 		direction := "behind"
-		if o.ahead < 0 {
+		if f.ahead < 0 {
 			direction = "ahead of"
 		}
 		notes = append(notes, fmt.Sprintf("The times in %s are %s %s the objects' timestamps, and were put on the "+
-			"cluster's clock.", f.Name, text.Duration(o.ahead.Abs()), direction))
+			"cluster's clock.", f.Name, text.Duration(f.ahead.Abs()), direction))
+		f.shift(f.ahead)
+		f.ahead = 0
 	}
 	return notes
 }
 
-// measureOffset goes by the changes that move a timestamp, each of which shows
-// two clocks at one moment. Every writer has one vote, however often it writes.
-// managedFields are stamped by the API server, which is the cluster's clock, so
-// there each write has one.
-func measureOffset(files ...*File) offset {
-	var server []time.Duration
+// clockSamples goes by the changes that move a timestamp, each of which shows two clocks
+// at one moment. managedFields are on the API server's clock, so each such write is a
+// sample. Conditions are on their writer's, so a writer gives one, however often it writes.
+func clockSamples(files ...*File) (samples []time.Duration) {
 	writers := map[objectKey][]time.Duration{}
 	for _, f := range files {
 		previous := map[objectKey]*entry{}
@@ -90,124 +74,70 @@ func measureOffset(files ...*File) offset {
 				continue
 			}
 			previous[writer] = e
-			if before == nil || e.verb != modified {
-				continue
-			}
 			if e.kind == recording.KindPool {
 				writer.name = "" // One controller writes them all.
 			}
-			if e.written.After(before.written) {
-				server = append(server, e.written.Sub(e.at))
-			}
-			if e.state == before.state {
-				continue
-			}
-			stamp := source.Transition(before.state, e.state)
-			if !stamp.IsZero() && stamp.After(source.Transition(nil, before.state)) {
-				writers[writer] = append(writers[writer], stamp.Sub(e.at))
+			switch {
+			case before == nil || e.verb != modified:
+			case e.written.After(before.written):
+				samples = append(samples, e.written.Sub(e.at))
+			case e.written.IsZero() && e.state != before.state:
+				if stamp := source.Transition(before.state, e.state); stamp.After(source.Transition(nil, before.state)) {
+					writers[writer] = append(writers[writer], stamp.Sub(e.at))
+				}
 			}
 		}
 	}
-	if o := agreed(server); o.steady() {
-		return o
+	for _, ofWriter := range writers {
+		samples = append(samples, source.EstimateOffset(ofWriter).Ahead)
 	}
-	var votes []time.Duration
-	for _, samples := range writers {
-		votes = append(votes, median(samples))
-	}
-	return agreed(votes)
+	return samples
 }
 
-// agreed returns the offset that most votes are near to, if there is one.
-func agreed(votes []time.Duration) offset {
-	if len(votes) == 0 {
-		return offset{}
-	}
-	middle := median(votes)
-	near := 0
-	for _, vote := range votes {
-		if (vote - middle).Abs() <= stampError {
-			near++
+// writes returns the file's changes by revision. Of one that was saved twice, the first counts.
+func (f *File) writes() (writes []*entry) {
+	for i := range f.entries {
+		if e := &f.entries[i]; e.verb == modified && e.revision != 0 {
+			writes = append(writes, e)
 		}
 	}
-	if 2*near <= len(votes) {
-		return offset{}
-	}
-	// A timestamp is cut to the second, so the offset is rounded up.
-	ahead := middle.Truncate(time.Second)
-	if ahead < middle {
-		ahead += time.Second
-	}
-	return offset{ahead, near}
+	slices.SortStableFunc(writes, byRevision)
+	return slices.CompactFunc(writes, func(a, b *entry) bool { return a.revision == b.revision })
 }
 
-func median(samples []time.Duration) time.Duration {
-	slices.Sort(samples)
-	return samples[len(samples)/2]
-}
-
-// scale is a file whose offset is known, against which others are read.
-type scale struct {
-	// writes is sorted by revision.
-	writes []*entry
-	ahead  time.Duration
-	first  time.Time
-}
-
-func newScale(reference *File, ahead time.Duration) *scale {
-	s := &scale{ahead: ahead, first: reference.first}
-	for i := range reference.entries {
-		if e := &reference.entries[i]; e.verb == modified && e.revision != 0 {
-			s.writes = append(s.writes, e)
+// offsetBeside picks a file's offset: its own, the reference's, none, or that by which
+// the two began together. The right one puts the fewest of its writes out of order among
+// the reference's. Where that does not tell, watches are taken to have begun together.
+func (f *File) offsetBeside(reference *File, scale []*entry, own source.Offset) time.Duration {
+	writes := f.writes()
+	disorder := func(ahead time.Duration) (count int) {
+		for _, e := range writes {
+			at := e.at.Add(ahead - reference.ahead)
+			next, _ := slices.BinarySearchFunc(scale, e, byRevision)
+			if next > 0 && scale[next-1].at.Sub(at) > stampError || next < len(scale) && at.Sub(scale[next].at) > stampError {
+				count++
+			}
 		}
+		return count
 	}
-	// Of a write that was saved twice, the first time counts.
-	slices.SortStableFunc(s.writes, byRevision)
-	s.writes = slices.CompactFunc(s.writes, func(a, b *entry) bool { return a.revision == b.revision })
-	return s
-}
-
-// choose returns a file's offset. It may have been saved by another clock, or have
-// writers with a clock of their own, or show no clock at all. The right offset
-// agrees best with the order of resourceVersions. Where that does not tell, it is
-// the one by which the watches began together, and else the first candidate.
-func (s *scale) choose(f *File, candidates []time.Duration) time.Duration {
-	together := s.first.Add(s.ahead).Sub(f.first).Round(time.Second)
+	together := reference.first.Add(reference.ahead).Sub(f.first).Round(time.Second)
 	apart := func(ahead time.Duration) int {
 		if (ahead - together).Abs() > deliveryDelay {
 			return 1
 		}
 		return 0
 	}
+	candidates := []time.Duration{reference.ahead, 0}
+	if own.Agreeing > 0 && (own.Ahead-reference.ahead).Abs() > stampError {
+		candidates = slices.Insert(candidates, 0, own.Ahead)
+	}
 	best := slices.MinFunc(candidates, func(a, b time.Duration) int {
-		return cmp.Or(s.disorder(f, a)-s.disorder(f, b), apart(a)-apart(b))
+		return cmp.Or(disorder(a)-disorder(b), apart(a)-apart(b))
 	})
-	if s.disorder(f, together) == 0 && s.disorder(f, best) > 0 {
+	if disorder(best) > 0 && disorder(together) == 0 {
 		return together
 	}
-	if (best - s.ahead).Abs() <= stampError {
-		return s.ahead
-	}
 	return best
-}
-
-// disorder counts the writes of a file that, with the given offset, do not lie
-// between their neighbours on the scale.
-func (s *scale) disorder(f *File, ahead time.Duration) (count int) {
-	for i := range f.entries {
-		e := &f.entries[i]
-		if e.verb != modified || e.revision == 0 {
-			continue
-		}
-		at := e.at.Add(ahead - s.ahead)
-		next, _ := slices.BinarySearchFunc(s.writes, e, byRevision)
-		early := next > 0 && s.writes[next-1].at.Sub(at) > stampError
-		late := next < len(s.writes) && at.Sub(s.writes[next].at) > stampError
-		if early || late {
-			count++
-		}
-	}
-	return count
 }
 
 func (f *File) shift(by time.Duration) {
