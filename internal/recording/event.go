@@ -136,9 +136,8 @@ type Event struct {
 	End        *End `json:"end,omitempty"`
 	// Cursors, on a heartbeat, are where a resumed recorder takes up each kind.
 	Cursors []Cursor `json:"cursors,omitempty"`
-	// Keeps is set where a recorder starts or resumes. It names the fields that
-	// this event and the later ones keep.
-	Keeps Fields `json:"keeps,omitempty"`
+	// Keeps names the fields that a recorder kept. Only commit 7254ce2 wrote it, and nothing goes by it.
+	Keeps []string `json:"keeps,omitempty"`
 }
 
 // Cursor is how far a kind has been followed.

@@ -44,7 +44,7 @@ func ReadToJudge(r io.Reader, name string, weight *Weight) (*Recording, error) {
 // liesBetween reports whether b is a heartbeat that adds nothing to those around it.
 func liesBetween(a, b, c *Event) bool {
 	kind, _ := b.Object()
-	return a.Type == Heartbeat && b.Type == Heartbeat && c.Type == Heartbeat && kind == "" && b.Keeps == nil &&
+	return a.Type == Heartbeat && b.Type == Heartbeat && c.Type == Heartbeat && kind == "" &&
 		!b.Time.Before(a.Time) && !b.Time.After(c.Time)
 }
 

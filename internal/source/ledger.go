@@ -34,9 +34,9 @@ type Ledger struct {
 	known map[string]*recording.Event
 	// revisions holds the last revision of each name, deleted or not.
 	revisions map[string]uint64
-	// inherited holds, for each state that was read from a recording and has not
-	// been seen since, the fields that its writer kept.
-	inherited map[string]recording.Fields
+	// inherited names the states that were read from a recording and have not been
+	// seen since. Another release may have written them, with other fields.
+	inherited map[string]bool
 	// inferred names the objects whose history was lost in the open gap.
 	inferred []string
 }
@@ -45,13 +45,12 @@ type Ledger struct {
 func NewLedger(kind recording.Kind) *Ledger {
 	return &Ledger{
 		Kind: kind, known: map[string]*recording.Event{}, revisions: map[string]uint64{},
-		inherited: map[string]recording.Fields{},
+		inherited: map[string]bool{},
 	}
 }
 
-// Inherit takes in an event of an earlier ledger of the kind, about an object or
-// a gap, whose writer kept the given fields.
-func (l *Ledger) Inherit(e *recording.Event, kept recording.Fields) {
+// Inherit takes in an event of an earlier ledger of the kind, about an object or a gap.
+func (l *Ledger) Inherit(e *recording.Event) {
 	if e.Gap != nil {
 		l.Gap = nil
 		if e.Gap.Closure == recording.Open {
@@ -68,19 +67,13 @@ func (l *Ledger) Inherit(e *recording.Event, kept recording.Fields) {
 		delete(l.known, meta.Name)
 		return
 	}
-	l.known[meta.Name], l.inherited[meta.Name] = new(e.State()), kept
+	l.known[meta.Name], l.inherited[meta.Name] = new(e.State()), true
 }
 
-// Unchanged reports whether an object is as it is known. A field that the known
-// state's writer did not keep makes no difference.
+// Unchanged reports whether an object is as it is known.
 func (l *Ledger) Unchanged(object *Object) bool {
-	name := object.Meta().Name
-	known := l.known[name]
-	if known == nil {
-		return false
-	}
-	kept, inherited := l.inherited[name]
-	return known.SameState(&object.State) || inherited && known.SameIn(kept, &object.State)
+	known := l.known[object.Meta().Name]
+	return known != nil && known.SameState(&object.State)
 }
 
 // Known returns the state of an object until its next change, or nil if none of that name exists.

@@ -1,7 +1,6 @@
 package source_test
 
 import (
-	"slices"
 	"testing"
 	"time"
 
@@ -91,36 +90,39 @@ var _ = Describe("A ledger", func() {
 		Expect(observe(node("a", a.Revision+1, "3"))).To(HaveLen(1))
 	}, Entry("an older revision", node("a", 5, "1")), Entry("another state at the same revision", node("a", 10, "2")))
 
-	Describe("that inherits a state", func() {
-		inherit := func(kept recording.Fields) {
-			e := node("a", 0, "").State
+	Describe("that inherits a state from another release", func() {
+		BeforeEach(func() {
+			e := node("a", 0, "1").State
 			e.Type, e.Revision = recording.Changed, 12
-			ledger.Inherit(&e, kept)
+			e.Node.Ready = recording.Condition{Status: recording.True, Since: minute(0), Message: "token: [redacted]"}
+			ledger.Inherit(&e)
+		})
+		// listed has a field that the other release did not keep, and a text that it redacted.
+		listed := func(revision uint64, bootID string) source.Object {
+			a := node("a", revision, bootID)
+			a.State.Node.ConfigReason = "new"
+			a.State.Node.Ready = recording.Condition{Status: recording.True, Since: minute(0), Message: "token: expired"}
+			return a
 		}
-		lessBootID := slices.DeleteFunc(recording.KeptFields(), func(field string) bool { return field == "node.bootID" })
 
-		It("sees no change in a field that was not kept, until it has seen that field", func() {
-			inherit(lessBootID)
-			Expect(observe(node("a", 20, "1"))).To(BeEmpty())
-			Expect(observe(node("a", 21, "2"))).To(HaveLen(1))
+		It("makes up no restore and no change", func() {
+			Expect(ledger.Compare([]source.Object{listed(12, "1")}, 0).Restored).To(BeFalse())
+			Expect(observe(listed(20, "1"))).To(BeEmpty())
+			Expect(observe(listed(21, "2"))).To(HaveLen(1))
 		})
 
-		It("sees a change in a field that was kept and empty", func() {
-			inherit(recording.FirstKeptFields())
-			Expect(observe(node("a", 20, "1"))).To(HaveLen(1))
+		It("misses no change, even in a field that the state lacks", func() {
+			Expect(observe(listed(20, "1"))).To(HaveLen(1))
 		})
 
-		It("sees a restore only in a field that the state has", func() {
-			inherit(recording.FirstKeptFields())
-			Expect(ledger.Compare([]source.Object{node("a", 12, "1")}, 0).Restored).To(BeFalse())
-			inherit(recording.FirstKeptFields())
-			other := node("a", 12, "")
-			other.State.Node.UID = "other"
-			Expect(ledger.Compare([]source.Object{other}, 0).Restored).To(BeTrue())
-		})
-
-		It("still keeps every field that the first release did", func() {
-			Expect(recording.KeptFields()).To(ContainElements(recording.FirstKeptFields()))
-		})
+		DescribeTable("still sees a restore", func(undo func(*recording.Node)) {
+			a := listed(12, "1")
+			undo(a.State.Node)
+			Expect(ledger.Compare([]source.Object{a}, 0).Restored).To(BeTrue())
+		},
+			Entry("in the UID", func(n *recording.Node) { n.UID = "other" }),
+			Entry("in the boot ID", func(n *recording.Node) { n.BootID = "0" }),
+			Entry("in a transition", func(n *recording.Node) { n.Ready.Since = minute(-5) }),
+		)
 	})
 })

@@ -53,12 +53,39 @@ func (l *Ledger) confirm(object Object) bool {
 	if known == nil || object.Revision < l.revisions[name] {
 		return false
 	}
-	if _, inherited := l.inherited[name]; inherited && known.SameIn(known.FilledFields(), &object.State) {
+	if l.inherited[name] && sameMilestones(known, &object.State) {
 		l.known[name] = &object.State
 		delete(l.inherited, name)
 		return true
 	}
 	return known.SameState(&object.State)
+}
+
+// sameMilestones compares two states of an object by what every release records
+// alike, and what a restore in the course of an upgrade would undo.
+func sameMilestones(a, b *recording.Event) bool {
+	_, metaA := a.Object()
+	_, metaB := b.Object()
+	sameTransition := func(x, y recording.Condition) bool {
+		return x.Status == "" || x.Status == y.Status && x.Since.Equal(y.Since)
+	}
+	if metaA.UID != metaB.UID || !slices.EqualFunc(Conditions(a), Conditions(b), sameTransition) {
+		return false
+	}
+	switch {
+	case a.Operator != nil:
+		return slices.Equal(a.Operator.Versions, b.Operator.Versions)
+	case a.ClusterVersion != nil:
+		return slices.EqualFunc(a.ClusterVersion.History, b.ClusterVersion.History, func(x, y recording.HistoryEntry) bool {
+			return x.Version == y.Version && x.Completed == y.Completed
+		})
+	case a.Node != nil:
+		return a.Node.BootID == b.Node.BootID && a.Node.Cordoned == b.Node.Cordoned &&
+			a.Node.CurrentConfig == b.Node.CurrentConfig && a.Node.DesiredConfig == b.Node.DesiredConfig
+	case a.Pool != nil:
+		return a.Pool.UpdatedMachines == b.Pool.UpdatedMachines
+	}
+	return true
 }
 
 // Infer returns the changes that make up a difference where no history is to be had.

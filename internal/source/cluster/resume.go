@@ -14,12 +14,8 @@ func (r *Recorder) resume(events []recording.Event) {
 	for _, w := range r.watchers {
 		trackers[w.Kind] = w.tracker
 	}
-	kept := recording.FirstKeptFields()
 	for i := range events {
 		e := &events[i]
-		if e.Keeps != nil {
-			kept = e.Keeps
-		}
 		r.client.Clock.ContinueFrom(e.Time)
 		for _, cursor := range e.Cursors {
 			if t := trackers[cursor.Kind]; t != nil {
@@ -31,7 +27,7 @@ func (r *Recorder) resume(events []recording.Event) {
 			kind = e.Gap.Kind
 		}
 		if t := trackers[kind]; t != nil {
-			t.inherit(e, kept)
+			t.inherit(e)
 		}
 	}
 	for _, w := range r.watchers {
@@ -42,8 +38,8 @@ func (r *Recorder) resume(events []recording.Event) {
 	r.fresh = !slices.ContainsFunc(r.watchers, func(w *watcher) bool { return w.Cursor != 0 })
 }
 
-func (t *tracker) inherit(e *recording.Event, kept recording.Fields) {
-	t.Inherit(e, kept)
+func (t *tracker) inherit(e *recording.Event) {
+	t.Inherit(e)
 	// A first list counts only once the heartbeat behind it shows it to be whole.
 	if t.Cursor != 0 && e.Revision > t.Cursor {
 		t.Cursor, t.LastSync = e.Revision, latest(t.LastSync, e.Time)

@@ -191,7 +191,6 @@ func (r *Recorder) writeInitialState(contacts []contact) {
 		events = append(events, recording.Event{Time: r.Now(), Type: recording.NoteEvent, Note: note})
 	}
 	events = append(events, r.heartbeat())
-	events[0].Keeps = recording.KeptFields()
 	r.log.Append(events...)
 	r.pods.notice(events)
 	r.drains.notice(events)
