@@ -1,9 +1,10 @@
 GO ?= go
-# test/e2e takes longest, so it starts first.
-PACKAGES ?= ./test/e2e ./...
+PACKAGES ?= ./...
 TEST_TIMEOUT ?= 45m
 # One more than there are cores, since specs with a server or a browser often wait.
 PACKAGES_AT_ONCE ?= $(shell echo $$(($$(getconf _NPROCESSORS_ONLN) + 1)))
+# The end-to-end specs run beside the other packages, in this many processes with a cluster each.
+E2E_AT_ONCE ?= 2
 VERSION ?= $(shell git describe --tags --always --dirty)
 
 # The same folder as Go's os.UserCacheDir.
@@ -29,7 +30,7 @@ TARGETS = $(subst /,_,$(PLATFORMS:%=%,))
 # The race detector needs cgo, which Go turns off when there is no C compiler.
 RACE ?= $(if $(filter 1,$(shell $(GO) env CGO_ENABLED)),-race)
 
-.PHONY: build demo quick test servers linter lint lint-exceptions vet example apidiff generate bench dist dist-check clean
+.PHONY: build demo quick test test-e2e test-packages servers linter lint lint-exceptions vet example apidiff generate bench dist dist-check clean
 
 build:
 	$(GO) build -o bin/upgrade-monitor ./cmd/upgrade-monitor
@@ -46,9 +47,20 @@ quick:
 # Ends by listing the specs that skipped. With NO_SKIPS=1, a skip is a failure.
 test: servers
 	@$(if $(RACE),,echo "WARNING: testing without the race detector, which needs a C compiler and CGO_ENABLED=1." >&2)
-	$(GO) test $(RACE) -p $(PACKAGES_AT_ONCE) -count=1 -timeout $(TEST_TIMEOUT) $(PACKAGES) -ginkgo.json-report=ginkgo-report.json; \
+	@$(MAKE) --no-print-directory --keep-going --jobs=2 test-e2e test-packages; \
 		tested=$$?; \
 		$(GO) list -f '{{.Dir}}/ginkgo-report.json' $(PACKAGES) | $(GO) run ./hack/skips $(if $(NO_SKIPS),-fail) && exit $$tested
+
+E2E = $(filter %/test/e2e,$(shell $(GO) list $(PACKAGES)))
+NOT_E2E = $(filter-out %/test/e2e,$(shell $(GO) list $(PACKAGES)))
+
+test-e2e:
+	$(if $(E2E),$(GO) run github.com/onsi/ginkgo/v2/ginkgo $(RACE) --procs=$(E2E_AT_ONCE) --timeout=$(TEST_TIMEOUT) \
+		--succinct --json-report=ginkgo-report.json --keep-separate-reports $(E2E_FLAGS) ./test/e2e)
+
+test-packages:
+	@$(if $(NOT_E2E),$(GO) test $(RACE) -p $(PACKAGES_AT_ONCE) -count=1 -timeout $(TEST_TIMEOUT) $(NOT_E2E) \
+		-ginkgo.json-report=ginkgo-report.json)
 
 # Finds or installs kube-apiserver, etcd and the tools that specs run, or says what to install.
 servers:

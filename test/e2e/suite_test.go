@@ -1,7 +1,8 @@
 // Package e2e_test runs the real binary against a real API server.
 //
-// Specs share one cluster, which is empty when each begins. A spec that stops its
-// first server, or needs other CRDs, takes its own from ownCluster.
+// `make test` runs specs side by side, in several processes. The specs of a process
+// share one cluster, which is empty when each begins. A spec that stops its first
+// server, or needs other CRDs, takes its own from ownCluster.
 package e2e_test
 
 import (
@@ -56,10 +57,12 @@ func TestEndToEnd(t *testing.T) {
 	RunSpecs(t, "End to end", Label("server"))
 }
 
-var _ = BeforeSuite(func(ctx context.Context) {
-	dir := GinkgoT().TempDir()
-	binary = build(ctx, dir)
+var _ = SynchronizedBeforeSuite(func(ctx context.Context) []byte {
+	return []byte(build(ctx, GinkgoT().TempDir()))
+}, func(ctx context.Context, built []byte) {
+	binary = string(built)
 
+	dir := GinkgoT().TempDir()
 	auditLog = filepath.Join(dir, "audit.log")
 	auditPolicy := writeFile(dir, "audit.yaml", `
 apiVersion: audit.k8s.io/v1
