@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -72,8 +73,29 @@ func (l *Ledger) Inherit(e *recording.Event) {
 
 // Unchanged reports whether an object is as it is known.
 func (l *Ledger) Unchanged(object *Object) bool {
-	known := l.known[object.Meta().Name]
+	name := object.Meta().Name
+	known := l.known[name]
+	if known != nil && l.inherited[name] {
+		known = withFixedFacts(*known, &object.State)
+	}
 	return known != nil && known.SameState(&object.State)
+}
+
+// withFixedFacts fills in what an object has had since its creation, where an
+// earlier state lacks it. Any other field that it lacks may be a real change.
+func withFixedFacts(earlier recording.Event, now *recording.Event) *recording.Event {
+	switch {
+	case earlier.Node != nil:
+		earlier.Node = new(*earlier.Node)
+		earlier.Node.Architecture = cmp.Or(earlier.Node.Architecture, now.Node.Architecture)
+	case earlier.ClusterVersion != nil:
+		earlier.ClusterVersion = new(*earlier.ClusterVersion)
+		earlier.ClusterVersion.ClusterID = cmp.Or(earlier.ClusterVersion.ClusterID, now.ClusterVersion.ClusterID)
+	case earlier.Infrastructure != nil:
+		earlier.Infrastructure = new(*earlier.Infrastructure)
+		earlier.Infrastructure.Platform = cmp.Or(earlier.Infrastructure.Platform, now.Infrastructure.Platform)
+	}
+	return &earlier
 }
 
 // Known returns the state of an object until its next change, or nil if none of that name exists.

@@ -64,8 +64,7 @@ var _ = Describe("A recorder in the field", Label("server"), Ordered, ContinueOn
 			r.startUpgrade(ctx, brisk)
 			r.stop()
 			// As if its writer had kept none of these.
-			facts := regexp.MustCompile(`,"(?:architecture|platform|image)":"[^"]*"|` +
-				`"[a-zA-Z.]+\.(?:architecture|platform|image)",`)
+			facts := regexp.MustCompile(`,"(?:architecture|platform|image)":"[^"]*"`)
 			earlier := facts.ReplaceAllString(r.written(), "")
 			Expect(len(earlier)).To(BeNumerically("<", len(r.written())-200))
 			Expect(os.WriteFile(r.path(), []byte(earlier), 0o600)).To(Succeed())
