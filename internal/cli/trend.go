@@ -34,14 +34,15 @@ func newTrendCommand() *cobra.Command {
 		Long: `Judge many runs: how often each case fails, how long each operator takes,
 and what is worse than in a baseline.
 
-A RUN is anything that check takes, a result.json, a folder of runs, or the URL of a job's history.
-A raw input is judged again, under the flags given here. What cannot be judged is skipped, and
-counted with its reason.
+A RUN is anything that check takes, a result.json, a folder of runs, or the URL of a job's history
+or of an aggregated job. A raw input is judged again, under the flags given here. What cannot be
+judged is skipped, and listed with its reason.
 
 Exit codes:
-  1  a blocking case fails more often than in the baseline, fewer upgrades finish, or an operator is slower
-  3  there are too few runs to tell, or a rule panicked
-  0  neither`,
+  2  bad usage, or a path that does not exist
+  1  more runs fail than in the baseline, or one blocking case does; fewer upgrades finish; or an operator is slower
+  3  there are too few runs to tell, those that could not be judged may hide a regression, or a rule panicked
+  0  none of these`,
 		Example: `  upgrade-monitor trend runs/ --by platform
   upgrade-monitor trend https://prow.ci.openshift.org/job-history/gs/BUCKET/logs/JOB --last 30
   upgrade-monitor trend tonight/ --baseline last-month/ --artifact-dir out`,
@@ -76,6 +77,9 @@ func (f *trendFlags) run(cmd *cobra.Command, args []string) error {
 		}
 		summarizer.Operators = append(summarizer.Operators, operator)
 	}
+	if err := trend.CheckExist(slices.Concat(args, f.baseline)); err != nil {
+		return err
+	}
 	dir := f.reports.artifactDir()
 	if dir != "" {
 		if err := report.PrepareDir(dir); err != nil {
@@ -90,7 +94,10 @@ func (f *trendFlags) run(cmd *cobra.Command, args []string) error {
 	if err := checkOperatorsSeen(summarizer.Operators, runs); err != nil {
 		return err
 	}
-	r := trend.New(runs, skipped, trend.Options{Compare: len(f.baseline) > 0, By: f.by})
+	r := trend.New(runs, skipped, trend.Options{Compare: len(f.baseline) > 0, By: f.by, Operators: summarizer.Operators})
+	if err := onlyAggregated(r); err != nil {
+		return err
+	}
 	if err := f.publish(cmd, dir, r); err != nil {
 		return err
 	}
@@ -115,6 +122,20 @@ func withoutNarrowed(r trend.Reader, wanted []string) trend.Reader {
 		return nil, nil, &files.UnusableError{Name: paths[0], Why: why}
 	}
 	return r
+}
+
+// onlyAggregated gives the command to run instead, if all there is to judge lies behind aggregated jobs' files.
+func onlyAggregated(r *trend.Report) error {
+	var names, behind []string
+	for _, s := range r.Skipped {
+		if s.Kind == trend.Aggregated && !s.Baseline {
+			names, behind = append(names, s.Input), append(behind, s.Runs...)
+		}
+	}
+	if r.Runs > 0 || len(behind) == 0 {
+		return nil
+	}
+	return &files.AggregatedError{Name: strings.Join(names, ", "), Runs: behind}
 }
 
 // checkOperatorsSeen keeps a misspelt --operator from passing a gate.

@@ -179,10 +179,40 @@ var _ = Describe("trend", func() {
 			"f/build-log.txt": "the install failed\n", "README.md": "Nightly runs.",
 			"e2.json": strings.Replace(result, `"outcome": "pass"`, `"outcome": "PASS"`, 1),
 		})
-		Expect(summedUp(dir, "absent")).To(And(HaveField("Runs", 1), HaveField("Skipped", HaveExactElements(
+		Expect(summedUp(dir)).To(And(HaveField("Runs", 1), HaveField("Skipped", HaveExactElements(
 			skippedAs("b.jsonl", trend.Broken), skippedAs("c.json", trend.Broken), skippedAs("d.json", trend.Broken),
 			skippedAs("e.txt", trend.NothingToJudge), skippedAs("e2.json", trend.Broken),
-			skippedAs("f", trend.NothingToJudge), skippedAs("absent", trend.Broken)))))
+			skippedAs("f", trend.NothingToJudge)))))
+	})
+
+	It("refuses a path that does not exist, on either side", func() {
+		runs := degradedIn(0, 1)
+		for _, args := range [][]string{{"absent"}, {"--baseline", "absent"}, {"--baseline", "absent/*"}} {
+			Expect(invoke(append([]string{"trend", runs}, args...)...).Err).To(
+				MatchError(ContainSubstring("there is no such file or folder")))
+		}
+	})
+
+	It("names a failing case's runs in every format, each with why and a link", func() {
+		runs, out := GinkgoT().TempDir(), GinkgoT().TempDir()
+		invoke("check", etcdOutage("NoQuorum", "3s"), noBuiltin, "--artifact-dir", filepath.Join(runs, "a b"))
+		invoke("check", etcdOutage("NoLeader", "7s"), noBuiltin, "--artifact-dir", filepath.Join(runs, "c"),
+			"--run-url", "https://ci.example.com/7")
+		page := filepath.Join(runs, "a b", "upgrade-conformance-summary.html")
+		why := And(ContainSubstring("(NoQuorum) for 3s: because of NoQuorum"), ContainSubstring("https://ci.example.com/7"))
+		for _, format := range []string{"text", "markdown"} {
+			Expect(succeeding("trend", runs, noBuiltin, "--output", format).Stdout).To(And(why, ContainSubstring(page)))
+		}
+		Expect(summedUp(runs, "--artifact-dir", out).Cases[0].Runs).To(ContainElement(And(HaveField("Page", page),
+			HaveField("Reason", "NoQuorum"), HaveField("Message", "because of NoQuorum"), HaveField("Seconds", 3.0))))
+		Expect(contentOf(filepath.Join(out, "upgrade-trend-summary.html"))).To(And(why, ContainSubstring(
+			`href="./../`+filepath.Base(runs)+`/a%20b/upgrade-conformance-summary.html#etcd/available/`)))
+	})
+
+	It("gives an unfinished run's root obstacle, and only the durations that are near their limits", func() {
+		Expect(succeeding("trend", traceFile("blocked-drain"), traceFile("violations")).Stdout).To(And(
+			MatchRegexp(`blocked-drain\S*: budget shop/ledger`),
+			MatchRegexp(`\n  cloud-credential +2 `), Not(MatchRegexp(`\n  config-operator +2 `))))
 	})
 
 	It("is inconclusive with no run at all", func() {
@@ -262,7 +292,36 @@ var _ = Describe("trend", func() {
 		It("drops from the baseline the runs that are being judged", func() {
 			runs := degradedIn(0, 3)
 			report, _ := trendOf(filepath.Join(runs, "2"), "--baseline", runs)
-			Expect(report).To(And(HaveField("Runs", 1), HaveField("Baseline.Runs", 2)))
+			Expect(report).To(And(HaveField("Runs", 1), HaveField("Baseline.Runs", 2), HaveField("Skipped", BeEmpty())))
+		})
+
+		DescribeTable("of a night that lies within it, in which most runs left only",
+			func(name, content string, exit types.GomegaMatcher) {
+				baseline, lost := degradedIn(0, 30), map[string]string{}
+				for i := range 20 {
+					lost[fmt.Sprint("lost-", i, "/", name)] = content
+				}
+				night := filepath.Join(baseline, "tonight")
+				Expect(os.Rename(folderWith(lost), night)).To(Succeed())
+				Expect(os.Rename(degradedIn(0, 6), filepath.Join(night, "good"))).To(Succeed())
+				got := invoke("trend", night, "--baseline", baseline)
+				Expect(got.Err).To(exit)
+				Expect(got.Stdout).To(MatchRegexp(`^.*\(20 inputs skipped\)\n`))
+			},
+			Entry("an empty recording", "recording.jsonl", "", Equal(cli.ExitInconclusive)),
+			Entry("a broken one", "recording.jsonl", "garbage\n", Equal(cli.ExitInconclusive)),
+			Entry("an empty log", "build-log.txt", "", Equal(cli.ExitInconclusive)),
+			Entry("a log that ends in mid-upgrade", "build-log.txt", "Starting upgrade to version=4.21.1 image=x",
+				Equal(cli.ExitInconclusive)),
+			Entry("the log of a job with no upgrade", "build-log.txt", "the install failed\n", BeNil()),
+		)
+
+		It("does not take a log of tests with no upgrade for a run that was lost", func() {
+			const degraded = " W clusteroperator/dns condition/Degraded reason/A status/"
+			log := savedList("Mar 02 10:01:06.710" + degraded + "True changed: a\n" +
+				"Mar 02 10:02:06.710" + degraded + "False changed: b\n")
+			report, _ := trendOf(log, "--release", "4.21", "--baseline", degradedIn(0, 1))
+			Expect(report).To(And(HaveField("Verdicts.Inconclusive", 1), HaveField("Unjudged.Runs", 0)))
 		})
 	})
 

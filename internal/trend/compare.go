@@ -18,6 +18,10 @@ type Regression struct {
 	Detail   string `json:"detail"`
 	// P is corrected for the number of tests.
 	P float64 `json:"p"`
+	// Owner is the bug tracker's component that answers for it.
+	Owner string `json:"owner"`
+	// Runs are those that show it.
+	Runs []Sighting `json:"runs"`
 }
 
 // RegressionKind says what got worse.
@@ -25,9 +29,10 @@ type RegressionKind string
 
 // The kinds of regression.
 const (
-	FailsMore  RegressionKind = "rate"
-	Slower     RegressionKind = "duration"
-	Unfinished RegressionKind = "unfinished"
+	FailsMore    RegressionKind = "rate"
+	Slower       RegressionKind = "duration"
+	Unfinished   RegressionKind = "unfinished"
+	MoreRunsFail RegressionKind = "runs"
 )
 
 // stratum is the runs of one platform and topology.
@@ -81,7 +86,9 @@ type history struct {
 	Key
 	kind     RegressionKind
 	blocking bool
-	tables   []table
+	// unexcused is set if only a failure is a hit, and not a finding that was excused.
+	unexcused bool
+	tables    []table
 	// failed is set where a run outside the baseline failed with no excuse.
 	failed []bool
 }
@@ -92,8 +99,13 @@ func newHistory(key Key, kind RegressionKind, strata int) *history {
 
 // hitWords says what the runs that are hits did.
 func (h *history) hitWords() string {
-	if h.kind == Unfinished {
+	switch {
+	case h.kind == Unfinished:
 		return "saw no upgrade finish"
+	case h.kind == MoreRunsFail:
+		return "was a failure, in one case or another,"
+	case h.unexcused:
+		return "failed with no excuse"
 	}
 	return "failed or was excused"
 }
@@ -105,7 +117,7 @@ func finishing(strata []*stratum) *history {
 	h.blocking = true
 	for i, s := range strata {
 		h.tables[i] = s.count(func(run *Run) (counts, hit bool) {
-			return run.Kept.wantsUpgrade || len(run.Kept.upgrades) > 0, !run.Kept.finished()
+			return neverBegan(run) || len(run.Kept.upgrades) > 0, !run.Kept.finished()
 		})
 		h.failed[i] = slices.ContainsFunc(s.runs, func(run *Run) bool {
 			return len(run.Kept.upgrades) > 0 && !run.Kept.finished()
@@ -114,8 +126,45 @@ func finishing(strata []*stratum) *history {
 	return h
 }
 
-// histories returns those of the cases that were ever judged, in order.
-func histories(strata []*stratum) []*history {
+func neverBegan(run *Run) bool {
+	return run.Kept.wantsUpgrade && len(run.Kept.upgrades) == 0 && !run.noUpgrade
+}
+
+// failing is the history of the runs' verdicts. Failures that are spread over many
+// cases would show in no case's own.
+func failing(strata []*stratum) *history {
+	h := newHistory(Key{Rule: verdictRule}, MoreRunsFail, len(strata))
+	h.blocking = true
+	couldFail := func(c Cell) bool { return c.Case().Blocking && c.Case().judged() }
+	for i, s := range strata {
+		h.tables[i] = s.count(func(run *Run) (counts, hit bool) {
+			return slices.ContainsFunc(run.Kept.Cells, couldFail), run.Kept.Outcome == result.Fail
+		})
+	}
+	return h
+}
+
+// allHistories has every question that is asked of rates. One that would only repeat
+// another is left out, since each costs the others some power.
+func allHistories(strata []*stratum) []*history {
+	var all []*history
+	runs, repeatsACase := failing(strata), false
+	failures := caseHistories(strata, true)
+	for i, findings := range caseHistories(strata, false) {
+		all = append(all, findings)
+		if !slices.Equal(findings.tables, failures[i].tables) {
+			all = append(all, failures[i])
+		}
+		repeatsACase = repeatsACase || failures[i].blocking && slices.Equal(failures[i].tables, runs.tables)
+	}
+	if !repeatsACase {
+		all = append(all, runs)
+	}
+	return append(all, finishing(strata))
+}
+
+// caseHistories returns those of the cases that were ever judged, in order.
+func caseHistories(strata []*stratum, unexcused bool) []*history {
 	byKey := map[Key]*history{}
 	for i, s := range strata {
 		for _, run := range slices.Concat(s.runs, s.baseline) {
@@ -127,12 +176,12 @@ func histories(strata []*stratum) []*history {
 				h := byKey[c.Key]
 				if h == nil {
 					h = newHistory(c.Key, FailsMore, len(strata))
-					byKey[c.Key] = h
+					h.unexcused, byKey[c.Key] = unexcused, h
 				}
-				h.tables[i].add(run.Baseline, c.violated())
+				h.tables[i].add(run.Baseline, c.Counted == result.Fail || c.violated() && !unexcused)
 				if !run.Baseline {
 					h.blocking = h.blocking || c.Blocking
-					h.failed[i] = h.failed[i] || c.Outcome == result.Fail
+					h.failed[i] = h.failed[i] || c.Counted == result.Fail
 				}
 			}
 		}
@@ -154,7 +203,7 @@ func scopes(strata []*stratum, tables []table) []scope {
 	var all scope
 	var each []scope
 	for i, t := range tables {
-		if t.runs > 0 && t.baselineRuns > 0 {
+		if t.hasBothSides() {
 			all.strata = append(all.strata, i)
 			each = append(each, scope{[]int{i}, " on " + strata[i].name})
 		}
@@ -193,8 +242,13 @@ func compareRates(strata []*stratum, cases []*history) ([]Regression, family) {
 			q := questions[i]
 			detail := fmt.Sprintf("%s in %s%s, against %s in the baseline (%s)", q.hitWords(),
 				share(t.hits, t.runs), q.where, share(t.baselineHits, t.baselineRuns), chance(p))
-			regressions = append(regressions, Regression{q.Key, q.kind, q.blocking, detail, p})
+			regressions = append(regressions,
+				Regression{Key: q.Key, Kind: q.kind, Blocking: q.blocking, Detail: detail, P: p})
 		}
+	}
+	// That more runs fail is no news beside a case that fails more often.
+	if slices.ContainsFunc(regressions, func(g Regression) bool { return g.Blocking && g.Kind == FailsMore }) {
+		regressions = slices.DeleteFunc(regressions, func(g Regression) bool { return g.Kind == MoreRunsFail })
 	}
 	return surestOfEach(regressions), tests
 }
@@ -208,7 +262,7 @@ func surestOfEach(regressions []Regression) []Regression {
 }
 
 func share(hits, runs int) string {
-	return fmt.Sprintf("%d of %d runs (%s)", hits, runs, Percent(float64(hits)/float64(runs)))
+	return fmt.Sprintf("%d of %d runs (%s)", hits, runs, Percent(float64(hits)/float64(max(runs, 1))))
 }
 
 func chance(p float64) string {

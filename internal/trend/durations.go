@@ -2,10 +2,9 @@ package trend
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
-
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
@@ -16,8 +15,11 @@ type Durations struct {
 	P50Seconds float64 `json:"p50Seconds"`
 	P95Seconds float64 `json:"p95Seconds"`
 	MaxSeconds float64 `json:"maxSeconds"`
-	// LimitSeconds is the limit of the longest, or 0 if it had none.
+	// Each run has its own limit, or none. ShareOfLimit is the most that any used of its
+	// own, LimitSeconds is that run's limit, and Over counts those that went beyond theirs.
+	ShareOfLimit float64 `json:"shareOfLimit,omitzero"`
 	LimitSeconds float64 `json:"limitSeconds,omitzero"`
+	Over         int     `json:"overLimit,omitzero"`
 }
 
 // TurnTally is one operator's turns.
@@ -47,28 +49,35 @@ func Seconds(seconds float64) string {
 
 // samples gathers lengths of time.
 type samples struct {
-	seconds        []float64
-	longest, limit float64
+	seconds []float64
+	against Durations
 }
 
 func (s *samples) add(seconds, limit float64) {
 	s.seconds = append(s.seconds, seconds)
-	if seconds >= s.longest {
-		s.longest, s.limit = seconds, limit
+	if limit == 0 {
+		return
+	}
+	if seconds > limit {
+		s.against.Over++
+	}
+	if seconds/limit >= s.against.ShareOfLimit {
+		s.against.ShareOfLimit, s.against.LimitSeconds = seconds/limit, limit
 	}
 }
 
 func (s *samples) durations() Durations {
-	if len(s.seconds) == 0 {
-		return Durations{}
+	d := s.against
+	if d.Timed = len(s.seconds); d.Timed > 0 {
+		d.P50Seconds, d.P95Seconds, d.MaxSeconds = median(s.seconds), quantile(0.95, s.seconds), slices.Max(s.seconds)
 	}
-	return Durations{len(s.seconds), median(s.seconds), quantile(0.95, s.seconds), s.longest, s.limit}
+	return d
 }
 
 func median(values []float64) float64 { return quantile(0.5, values) }
 
 func quantile(p float64, values []float64) float64 {
-	return stat.Quantile(p, stat.Empirical, slices.Sorted(slices.Values(values)), nil)
+	return slices.Sorted(slices.Values(values))[int(math.Ceil(p*float64(len(values))))-1]
 }
 
 func tallyTurns(runs []*Run) []TurnTally {
@@ -86,18 +95,10 @@ func tallyTurns(runs []*Run) []TurnTally {
 		turns = append(turns, TurnTally{operator, s.durations()})
 	}
 	slices.SortFunc(turns, func(a, b TurnTally) int {
-		return cmp.Or(cmp.Compare(b.ShareOfLimit(), a.ShareOfLimit()), cmp.Compare(b.MaxSeconds, a.MaxSeconds),
+		return cmp.Or(cmp.Compare(b.ShareOfLimit, a.ShareOfLimit), cmp.Compare(b.MaxSeconds, a.MaxSeconds),
 			cmp.Compare(a.Operator, b.Operator))
 	})
 	return turns
-}
-
-// ShareOfLimit is how much of the limit the longest took, or 0 if there is none.
-func (d Durations) ShareOfLimit() float64 {
-	if d.LimitSeconds == 0 {
-		return 0
-	}
-	return d.MaxSeconds / d.LimitSeconds
 }
 
 func tallyUpgrades(runs []*Run) Upgrades {
@@ -135,4 +136,35 @@ func tallyNodes(runs []*Run) Durations {
 		}
 	}
 	return s.durations()
+}
+
+// WholeUpgrade is how long the run's longest finished hop took, in seconds. It has no limit.
+func (s *Summary) WholeUpgrade() (seconds, limit float64) {
+	for _, hop := range s.upgrades {
+		seconds = max(seconds, hop.seconds)
+	}
+	return seconds, 0
+}
+
+// ControlPlane is how long the run's slowest hop took to complete, and its limit.
+func (s *Summary) ControlPlane() (seconds, limit float64) {
+	for _, hop := range s.upgrades {
+		if hop.completedSeconds > seconds {
+			seconds, limit = hop.completedSeconds, hop.limitSeconds
+		}
+	}
+	return seconds, limit
+}
+
+// SlowestNode is the run's longest node update. It has no limit.
+func (s *Summary) SlowestNode() (seconds, limit float64) { return s.slowestNode, 0 }
+
+// TurnOf is the operator's longest turn in the run, and its limit.
+func (s *Summary) TurnOf(operator string) (seconds, limit float64) {
+	for _, turn := range s.Turns {
+		if turn.Operator == operator && turn.Seconds > seconds {
+			seconds, limit = turn.Seconds, turn.LimitSeconds
+		}
+	}
+	return seconds, limit
 }

@@ -26,7 +26,7 @@ func tooFew(strata []*stratum, others family) *TooFew {
 		t := s.count(func(run *Run) (counts, hit bool) { return couldTell(run), false })
 		tables = append(tables, t)
 
-		if t.runs > 0 && t.baselineRuns > 0 {
+		if t.hasBothSides() {
 			few.Runs, few.BaselineRuns = few.Runs+t.runs, few.BaselineRuns+t.baselineRuns
 		}
 	}
@@ -85,7 +85,7 @@ func (t table) wantsBaseline(others family) bool {
 func wouldStandOut(t test, others family) bool { return t.p()+others.corrected(t.p()) <= alpha }
 
 func couldTell(run *Run) bool {
-	return run.Verdict != result.Inconclusive &&
+	return run.Kept.Outcome != result.Inconclusive &&
 		slices.ContainsFunc(run.Kept.Cells, func(c Cell) bool { return c.Case().judged() })
 }
 

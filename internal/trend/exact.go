@@ -3,8 +3,6 @@ package trend
 import (
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/stat/combin"
 )
 
 // alpha is the chance of any false alarm that each of the two families of tests,
@@ -18,6 +16,12 @@ const leastHits = 3
 type table struct {
 	runs, hits                 int
 	baselineRuns, baselineHits int
+}
+
+func (t table) hasBothSides() bool { return t.runs > 0 && t.baselineRuns > 0 }
+
+func (t table) plus(u table) table {
+	return table{t.runs + u.runs, t.hits + u.hits, t.baselineRuns + u.baselineRuns, t.baselineHits + u.baselineHits}
 }
 
 // test is a one-sided Fisher's exact test, summed over tables so that each run is
@@ -34,11 +38,10 @@ func newTest(tables []table) test {
 	var t test
 	chances := []float64{1}
 	for _, next := range tables {
-		if next.runs == 0 || next.baselineRuns == 0 {
+		if !next.hasBothSides() {
 			continue
 		}
-		t.runs, t.hits = t.runs+next.runs, t.hits+next.hits
-		t.baselineRuns, t.baselineHits = t.baselineRuns+next.baselineRuns, t.baselineHits+next.baselineHits
+		t.table = t.plus(next)
 		chances = convolve(chances, next.hypergeometric())
 	}
 	for k := len(chances) - 2; k >= 0; k-- {
@@ -50,7 +53,6 @@ func newTest(tables []table) test {
 
 // hypergeometric returns the chance of each number of hits outside the baseline.
 func (t table) hypergeometric() []float64 {
-	logChoose := func(n, k int) float64 { return combin.LogGeneralizedBinomial(float64(n), float64(k)) }
 	hits := t.hits + t.baselineHits
 	all := logChoose(t.runs+t.baselineRuns, hits)
 	chances := make([]float64, min(hits, t.runs)+1)

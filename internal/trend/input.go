@@ -1,15 +1,24 @@
 // Package trend judges many runs: how often each case fails, how long turns take,
-// and whether that is worse than in a baseline.
+// and whether that is worse than in a baseline. It passes only if enough runs were
+// judged to find a regression, and those that were not could not hide one.
 //
 // Arguments become inputs (input.go), which are judged and at once reduced to a
-// summary (read.go, summary.go). The summaries are counted (tally.go) and compared
-// (compare.go, slower.go, exact.go, enough.go) to make a report (report.go).
+// summary (read.go, summary.go, finding.go). The summaries are counted (tally.go) and
+// compared (compare.go, slower.go, exact.go, enough.go, unjudged.go, news.go) to make
+// a report (report.go).
 package trend
 
 import (
+	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/remote"
 )
@@ -21,10 +30,54 @@ type Input struct {
 	Baseline bool
 }
 
-// Inputs turns arguments into a list of runs. The baseline comes last, so that a
-// run which is in both is dropped from the baseline.
+// Inputs turns arguments into a list of runs. One that is on both sides is dropped from the baseline.
 func Inputs(runs, baseline []string) []Input {
-	return append(inputsOf(runs, false), inputsOf(baseline, true)...)
+	return oneSided(append(inputsOf(runs, false), inputsOf(baseline, true)...))
+}
+
+func oneSided(inputs []Input) []Input {
+	current := map[string]bool{}
+	for _, in := range inputs {
+		if !in.Baseline {
+			current[in.place()] = true
+		}
+	}
+	return slices.DeleteFunc(inputs, func(in Input) bool { return in.Baseline && current[in.place()] })
+}
+
+// place is the same however a path is spelt.
+func (in Input) place() string {
+	path, err := filepath.Abs(in.Paths[0])
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	if err != nil {
+		return in.Paths[0]
+	}
+	return path
+}
+
+// CheckExist keeps a misspelt path from passing for a run that was lost.
+func CheckExist(args []string) error {
+	for _, arg := range args {
+		if _, err := os.Lstat(expand(arg)[0]); errors.Is(err, fs.ErrNotExist) && arg != "-" && !remote.IsURL(arg) {
+			return fmt.Errorf("%s: there is no such file or folder; check the path", arg)
+		}
+	}
+	return nil
+}
+
+// page is the path of the run's own page, or "" if its artifact folder has none.
+func (in Input) page() string {
+	dir := in.Paths[0]
+	if base := filepath.Base(dir); strings.HasPrefix(base, recording.FileName) || base == report.ResultFile {
+		dir = filepath.Dir(dir)
+	}
+	page := filepath.Join(dir, report.PageFile)
+	if _, err := os.Stat(page); err != nil {
+		return ""
+	}
+	return page
 }
 
 func inputsOf(args []string, baseline bool) []Input {

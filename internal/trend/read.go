@@ -18,6 +18,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/remote"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -45,6 +46,8 @@ type Reader struct {
 type Info struct {
 	Input string `json:"input"`
 	result.Run
+	// Page is the path of the run's own page, if it has one.
+	Page         string         `json:"page,omitempty"`
 	Baseline     bool           `json:"baseline"`
 	Verdict      result.Outcome `json:"verdict"`
 	From         time.Time      `json:"from"`
@@ -59,13 +62,20 @@ type Info struct {
 type Judged[T any] struct {
 	Info
 	Kept T
+	// noUpgrade is set for the log of a job that had no upgrade to judge.
+	noUpgrade bool
 }
 
-// Skipped is an input that counts for nothing.
+// Skipped is an input that is in no rate.
 type Skipped struct {
-	Input string   `json:"input"`
-	Kind  SkipKind `json:"kind"`
-	Why   string   `json:"why"`
+	Input    string   `json:"input"`
+	Kind     SkipKind `json:"kind"`
+	Why      string   `json:"why"`
+	Baseline bool     `json:"baseline"`
+	// Unjudged is how many runs that should have been judged it stands for.
+	Unjudged int `json:"unjudged"`
+	// Runs are the URLs of those behind an aggregated job.
+	Runs []string `json:"runs,omitempty"`
 }
 
 // SkipKind sorts the reasons for skipping.
@@ -74,6 +84,7 @@ type SkipKind string
 // The kinds of skipped input.
 const (
 	NothingToJudge SkipKind = "nothing to judge"
+	Aggregated     SkipKind = "aggregated"
 	Broken         SkipKind = "broken"
 	Duplicate      SkipKind = "duplicate"
 	RulePanicked   SkipKind = "rule panicked"
@@ -83,6 +94,8 @@ const (
 type reading[T any] struct {
 	Judged[T]
 	skipped *Skipped
+	// dropped is set if other readings stand for it, and it needs no word.
+	dropped bool
 	// saved is set for a result.json, and anonymous if it gave no id.
 	saved, anonymous bool
 	// narrowed is set if it has the cases of only some operators.
@@ -93,7 +106,44 @@ type reading[T any] struct {
 
 // Read judges each input and keeps only what keep returns of its result. keep is
 // called from several goroutines. The runs are returned in time order, each once.
+//
+// An aggregated job's URL gives way to the runs behind it. Its files on this machine never cause a fetch.
 func Read[T any](r Reader, inputs []Input, keep func(*result.Result) T) ([]Judged[T], []Skipped) {
+	readings := readAll(r, inputs, keep)
+	var behind []Input
+	for i, in := range inputs {
+		if s := readings[i].skipped; s != nil && remote.IsURL(in.Paths[0]) {
+			for _, url := range remote.RunsBehind(in.Paths[0], s.Runs) {
+				behind, readings[i].dropped = append(behind, Input{[]string{url}, in.Baseline}), true
+			}
+		}
+	}
+	readings = append(readings, readAll(r, oneSided(behind), keep)...)
+	skipDuplicates(readings)
+
+	var runs []Judged[T]
+	var skipped []Skipped
+	judged := map[string]bool{}
+	for _, one := range readings {
+		switch {
+		case one.dropped:
+		case one.skipped != nil:
+			skipped = append(skipped, *one.skipped)
+		default:
+			runs, judged[files.JobRun(one.URL)] = append(runs, one.Judged), true
+		}
+	}
+	for i := range skipped {
+		if s := &skipped[i]; s.Kind == Aggregated {
+			isJudged := func(url string) bool { return judged[files.JobRun(url)] }
+			s.Unjudged = len(slices.DeleteFunc(slices.Clone(s.Runs), isJudged))
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b Judged[T]) int { return a.From.Compare(b.From) })
+	return runs, skipped
+}
+
+func readAll[T any](r Reader, inputs []Input, keep func(*result.Result) T) []reading[T] {
 	readings := make([]reading[T], len(inputs))
 	var workers errgroup.Group
 	workers.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
@@ -112,19 +162,7 @@ func Read[T any](r Reader, inputs []Input, keep func(*result.Result) T) ([]Judge
 		})
 	}
 	_ = workers.Wait() // No worker fails.
-	skipDuplicates(readings)
-
-	var runs []Judged[T]
-	var skipped []Skipped
-	for _, one := range readings {
-		if one.skipped != nil {
-			skipped = append(skipped, *one.skipped)
-		} else {
-			runs = append(runs, one.Judged)
-		}
-	}
-	slices.SortStableFunc(runs, func(a, b Judged[T]) int { return a.From.Compare(b.From) })
-	return runs, skipped
+	return readings
 }
 
 func readOne[T any](r Reader, in Input, keep func(*result.Result) T) reading[T] {
@@ -147,14 +185,33 @@ func readOne[T any](r Reader, in Input, keep func(*result.Result) T) reading[T] 
 		one.anonymous, res.Run.ID = true, contentID(res)
 	}
 	one.Info, one.stretch = infoOf(in, res), stretchOf(res)
-	one.Kept = keep(res)
+	one.Kept, one.noUpgrade = keep(res), isLogWithNoUpgrade(rec, res)
 	return one
 }
 
+// isLogWithNoUpgrade is given no recording for a saved result. That is of a log if
+// its operators were seen to change, and yet no ClusterVersion gave the release.
+func isLogWithNoUpgrade(rec *recording.Recording, r *result.Result) bool {
+	noUpgrade := func(c result.Case) bool {
+		return c.Operator != "" && len(c.Causes) > 0 && c.Causes[0].Code == result.CauseNoUpgrade
+	}
+	if rec == nil {
+		return len(r.Cluster.Releases) == 0 && slices.ContainsFunc(r.Cases, noUpgrade)
+	}
+	return rec.Header.Fidelity == recording.Changes && slices.ContainsFunc(r.Cases, noUpgrade)
+}
+
 func skip(in Input, err error) *Skipped {
-	s := &Skipped{Input: shown(in.name()), Kind: Broken, Why: err.Error()}
+	s := &Skipped{Input: shown(in.name()), Kind: Broken, Why: err.Error(), Baseline: in.Baseline, Unjudged: 1}
 	if unusable, ok := errors.AsType[*files.UnusableError](err); ok {
 		s.Kind, s.Why = NothingToJudge, unusable.Why
+		if unusable.NoUpgrade {
+			s.Unjudged = 0
+		}
+	}
+	if aggregated, ok := errors.AsType[*files.AggregatedError](err); ok {
+		s.Kind, s.Runs = Aggregated, aggregated.Runs
+		s.Why = "it is an aggregated job, and a local file never causes its runs to be fetched"
 	}
 	s.Why = strings.TrimPrefix(s.Why, in.name()+": ")
 	s.Why = text.Line(text.Redact(strings.ReplaceAll(s.Why, in.name(), s.Input)), maxSentence)
@@ -174,6 +231,7 @@ func infoOf(in Input, r *result.Result) Info {
 			ID: name(r.Run.ID), Name: job.Name, URL: job.URL,
 			ClusterID: name(r.Run.ClusterID), Tool: name(r.Run.Tool), Policy: name(r.Run.Policy),
 		},
+		Page:         text.Printable(in.page()),
 		Baseline:     in.Baseline,
 		Verdict:      r.Verdict,
 		From:         r.From.UTC(),
@@ -236,7 +294,10 @@ func skipDuplicates[T any](readings []reading[T]) {
 	for _, one := range ranked {
 		first := cmp.Or(byID[one.ID], byStretch[unmatched{one.stretch, !one.anonymous}])
 		if first != nil {
-			one.skipped = &Skipped{Input: one.Input, Kind: Duplicate, Why: "a duplicate of " + first.Input}
+			one.skipped = &Skipped{
+				Input: one.Input, Kind: Duplicate, Why: "a duplicate of " + first.Input, Baseline: one.Baseline,
+			}
+			one.dropped = one.Baseline != first.Baseline
 			continue
 		}
 		byID[one.ID], byStretch[unmatched{one.stretch, one.anonymous}] = one, one

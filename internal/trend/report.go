@@ -14,15 +14,25 @@ import (
 type Report struct {
 	// Tally is of the runs outside the baseline.
 	Tally
-	// Verdict is Fail for a blocking regression, and Inconclusive for too few runs or a panic.
+	// Verdict is Fail for a blocking regression, and Inconclusive for too few runs,
+	// too many that could not be judged, or a panic.
 	Verdict result.Outcome `json:"verdict"`
 	// Regressions has the blocking ones first, and then the surest.
 	Regressions []Regression `json:"regressions"`
 	TooFew      *TooFew      `json:"tooFew,omitempty"`
-	Skipped     []Skipped    `json:"skipped"`
-	Notes       []string     `json:"notes"`
-	By          string       `json:"by,omitempty"`
-	Groups      []Group      `json:"groups,omitempty"`
+	Unjudged    Unjudged     `json:"unjudged"`
+	New         []News       `json:"new"`
+	// Unfinished has each run whose upgrade never finished, with its root obstacle.
+	Unfinished []Sighting `json:"unfinished"`
+	// Inconclusive has the other runs that could not be judged, each with its cause.
+	Inconclusive []Sighting `json:"inconclusive"`
+	// Only has the operators whose cases are counted, or is empty if all are.
+	Only    []string  `json:"only,omitempty"`
+	Skipped []Skipped `json:"skipped"`
+	Notes   []string  `json:"notes"`
+	By      string    `json:"by,omitempty"`
+	// Groups has the worst first.
+	Groups []Group `json:"groups,omitempty"`
 	// Baseline is nil if none was asked for.
 	Baseline *Tally `json:"baseline,omitempty"`
 	// Inputs and All have every run, the baseline's first, and then in time order.
@@ -34,6 +44,8 @@ type Report struct {
 type Group struct {
 	Name   string `json:"name"`
 	Latest Info   `json:"latest"`
+	// Cause is that of the newest run that did not pass, or nil.
+	Cause *Sighting `json:"cause,omitempty"`
 	Tally
 }
 
@@ -43,6 +55,8 @@ type Options struct {
 	Compare bool
 	// By is one of Groupings, or empty.
 	By string
+	// Operators are those that the runs were summarized for, if not for all.
+	Operators []string
 }
 
 var groupings = map[string]func(*Run) string{
@@ -66,8 +80,20 @@ func New(runs []Run, skipped []Skipped, opts Options) *Report {
 			current = append(current, &runs[i])
 		}
 	}
-	r := &Report{Tally: tally(current), Verdict: result.Pass, Skipped: skipped, By: opts.By,
-		All: slices.Concat(baseline, current)}
+	all := slices.Concat(baseline, current)
+	dropUnreached(all)
+	r := &Report{
+		Tally: tally(current), Verdict: result.Pass, Skipped: skipped, By: opts.By, Only: opts.Operators, All: all,
+		Unjudged:   countUnjudged(all, skipped),
+		Unfinished: sightings(current, func(run *Run) *Finding { return run.Kept.Obstacle }),
+	}
+	r.Inconclusive = sightings(current, func(run *Run) *Finding {
+		if run.Kept.Outcome != result.Inconclusive || run.Kept.Obstacle != nil {
+			return nil
+		}
+		return run.Kept.Cause
+	})
+	r.nameRuns(current)
 	for _, run := range r.All {
 		r.Inputs = append(r.Inputs, run.Info)
 	}
@@ -80,6 +106,10 @@ func New(runs []Run, skipped []Skipped, opts Options) *Report {
 	if opts.Compare {
 		r.Baseline = new(tally(baseline))
 		r.compare(stratify(r.All))
+		r.noteNews()
+		for i := range r.Regressions {
+			r.explain(&r.Regressions[i], current)
+		}
 	}
 	if r.Verdict == result.Pass && r.Panicked() {
 		r.Verdict = result.Inconclusive
@@ -103,13 +133,23 @@ func group(runs []*Run, by func(*Run) string) []Group {
 	var groups []Group
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		runs := members[name]
-		groups = append(groups, Group{name, runs[len(runs)-1].Info, tally(runs)})
+		g := Group{Name: name, Latest: runs[len(runs)-1].Info, Tally: tally(runs)}
+		if causes := sightings(runs, func(run *Run) *Finding { return run.Kept.Cause }); len(causes) > 0 {
+			g.Cause = &causes[0]
+		}
+		groups = append(groups, g)
 	}
+	slices.SortStableFunc(groups, func(a, b Group) int {
+		// Shares are compared by multiplying across.
+		return cmp.Or(b.Verdicts.Fail*a.Runs-a.Verdicts.Fail*b.Runs, b.Verdicts.Fail-a.Verdicts.Fail,
+			b.Verdicts.Inconclusive*a.Runs-a.Verdicts.Inconclusive*b.Runs,
+			b.Upgrades.NeverFinished-a.Upgrades.NeverFinished)
+	})
 	return groups
 }
 
 func (r *Report) compare(strata []*stratum) {
-	cases := append(histories(strata), finishing(strata))
+	cases := allHistories(strata)
 	regressions, tests := compareRates(strata, cases)
 	r.Regressions = slices.Concat(regressions, compareDurations(strata))
 	slices.SortStableFunc(r.Regressions, func(a, b Regression) int {
@@ -121,7 +161,8 @@ func (r *Report) compare(strata []*stratum) {
 		return
 	}
 	r.TooFew = cmp.Or(tooFew(strata, tests), unanswered(strata, cases, tests))
-	if r.TooFew != nil {
+	r.Unjudged.weigh(strata, r.Skipped, tests)
+	if r.TooFew != nil || r.Unjudged.Detail != "" {
 		r.Verdict = result.Inconclusive
 	}
 }

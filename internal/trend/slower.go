@@ -1,9 +1,12 @@
 package trend
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 )
 
 // An operator is materially slower if its median turn grew by both of these.
@@ -57,7 +60,9 @@ func compareDurations(strata []*stratum) []Regression {
 		if p <= alpha && now >= before*materialRatio && now >= before+materialSeconds {
 			detail := fmt.Sprintf("is slower%s: a median turn of %s in %d runs, against %s in %d of the baseline (%s)",
 				q.where, Seconds(now), t.runs, Seconds(before), t.baselineRuns, chance(p))
-			regressions = append(regressions, Regression{Key{timeLimitRule, q.operator}, Slower, true, detail, p})
+			regressions = append(regressions, Regression{
+				Key: Key{timeLimitRule, q.operator}, Kind: Slower, Blocking: true, Detail: detail, P: p,
+			})
 		}
 	}
 	return surestOfEach(regressions)
@@ -134,4 +139,16 @@ func (s *Summary) LongestTurns() map[string]float64 {
 		longest[turn.Operator] = max(longest[turn.Operator], turn.Seconds)
 	}
 	return longest
+}
+
+// slowestRuns has the runs in which the operator was timed, the slowest first.
+func slowestRuns(runs []*Run, operator string) []Sighting {
+	all := sightings(runs, func(run *Run) *Finding {
+		if seconds, timed := run.Kept.LongestTurns()[operator]; timed {
+			return &Finding{What: "its turn went on", Seconds: seconds, Address: describe.AddressPart(operator)}
+		}
+		return nil
+	})
+	slices.SortStableFunc(all, func(a, b Sighting) int { return cmp.Compare(b.Seconds, a.Seconds) })
+	return all
 }

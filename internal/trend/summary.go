@@ -14,11 +14,15 @@ import (
 const (
 	reasonsKept   = 8
 	obstaclesKept = 20
+	// messagesKept is how many cases keep a message, besides their reason and length.
+	messagesKept = 50
 )
 
 const (
 	timeLimitRule = "time-limit"
 	coverageRule  = "coverage"
+	// verdictRule stands for all the blocking rules together.
+	verdictRule = "verdict"
 )
 
 // Run is what a trend knows of one run.
@@ -26,8 +30,14 @@ type Run = Judged[Summary]
 
 // Summary is the little that is kept of a result. Its text is printable.
 type Summary struct {
-	Cells []Cell
-	Turns []Turn
+	// Outcome is the verdict on the cases that are kept.
+	Outcome result.Outcome
+	Cells   []Cell
+	Turns   []Turn
+	// Findings has one for each case that failed or was excused.
+	Findings map[Key]Finding
+	// Cause is why the run did not pass, and Obstacle why its upgrade did not finish. Either may be nil.
+	Cause, Obstacle *Finding
 
 	// wantsUpgrade is set if the run's scope has nothing to judge without one.
 	wantsUpgrade bool
@@ -56,17 +66,21 @@ func (c Cell) Case() Case { return c.handle.Value() }
 // Case is how a case came out in one run.
 type Case struct {
 	Key
-	Outcome  result.Outcome
-	Blocking bool
-	Findings int
+	Outcome result.Outcome
+	// Counted is Pass, Fail or Excused as a rate takes it, or empty if a rate leaves it out.
+	Counted result.Outcome
+	// unreached is set if the upgrade stopped before the operator's turn.
+	unreached bool
+	Blocking  bool
+	Findings  int
 	// Reasons are those of the findings, sorted and joined by "::".
 	Reasons string
 }
 
 // judged reports whether the run could tell.
-func (c Case) judged() bool { return c.Outcome == result.Pass || c.violated() }
+func (c Case) judged() bool { return c.Counted != "" }
 
-func (c Case) violated() bool { return c.Outcome == result.Fail || c.Outcome == result.Excused }
+func (c Case) violated() bool { return c.Counted == result.Fail || c.Counted == result.Excused }
 
 // Turn is how long an operator took in one hop, by the longest reading. The shortest
 // is 0 for an operator that shows no sign of work.
@@ -100,19 +114,27 @@ type Summarizer struct {
 
 // Summarize returns what a trend needs of a result.
 func (s Summarizer) Summarize(r *result.Result) Summary {
-	summary := Summary{Cells: make([]Cell, 0, len(r.Cases)), Turns: s.turns(r), obstacles: obstaclesOf(r)}
+	summary := Summary{
+		Outcome: s.outcome(r), Cells: make([]Cell, 0, len(r.Cases)), Turns: s.turns(r), Findings: map[Key]Finding{},
+		Cause: s.causeOf(r), Obstacle: rootObstacle(r), obstacles: obstaclesOf(r),
+	}
 	// With no release known, the ClusterVersion was not seen, and so the run can't tell whether one began.
 	summary.wantsUpgrade = r.Scope == string(recording.ScopeUpgrade) && len(r.Cluster.Releases) > 0
 	seen := make(map[Key]bool, len(r.Cases))
 	unreached := unreachedOperators(r)
 	for i := range r.Cases {
 		c := caseOf(&r.Cases[i])
-		if c.Outcome == result.Pass && unreached[r.Cases[i].Operator] {
-			c.Outcome = result.Inconclusive
+		if !s.wants(c.Operator) || seen[c.Key] {
+			continue
 		}
-		if s.wants(c.Operator) && !seen[c.Key] {
-			seen[c.Key] = true
-			summary.Cells = append(summary.Cells, Cell{unique.Make(c)})
+		seen[c.Key], c.unreached = true, unreached[r.Cases[i].Operator]
+		summary.Cells = append(summary.Cells, Cell{unique.Make(c)})
+		if c.violated() {
+			f := findingOf(&r.Cases[i])
+			if len(summary.Findings) >= messagesKept {
+				f.Message = ""
+			}
+			summary.Findings[c.Key] = f
 		}
 	}
 	for _, u := range r.Upgrades {
@@ -134,8 +156,7 @@ func (s Summarizer) Summarize(r *result.Result) Summary {
 	return summary
 }
 
-// unreachedOperators are those whose turn never came. Their passes say nothing of how
-// they update, and would thin out the failures of the runs that got that far.
+// unreachedOperators are those whose turn never came.
 func unreachedOperators(r *result.Result) map[string]bool {
 	unreached := map[string]bool{}
 	for _, t := range r.Turns {
@@ -168,7 +189,71 @@ func caseOf(c *result.Case) Case {
 	}
 	slices.Sort(reasons)
 	return Case{
-		Key{name(c.Rule), name(c.Operator)}, c.Outcome, c.Blocking, len(c.Findings), strings.Join(reasons, "::"),
+		Key: Key{name(c.Rule), name(c.Operator)}, Outcome: c.Outcome, Counted: counted(c), Blocking: c.Blocking,
+		Findings: len(c.Findings), Reasons: strings.Join(reasons, "::"),
+	}
+}
+
+// counted takes an operator's case that lacks only what came after the input as it stood
+// then. Had it failed it would count, so leaving it out would make failures look commoner.
+func counted(c *result.Case) result.Outcome {
+	otherCause := func(cause result.Cause) bool { return cause.Code != result.CauseEarlyEnd }
+	switch {
+	case c.Outcome == result.Skip:
+		return ""
+	case c.Outcome != result.Inconclusive:
+		return c.Outcome
+	case c.Operator == "" || c.Suspect || len(c.Causes) == 0 || slices.ContainsFunc(c.Causes, otherCause):
+		return ""
+	case len(c.Findings) > 0:
+		return result.Excused
+	}
+	return result.Pass
+}
+
+// outcome is the run's verdict, or under --operator that of those operators' cases.
+func (s Summarizer) outcome(r *result.Result) result.Outcome {
+	if len(s.Operators) == 0 {
+		return r.Verdict
+	}
+	var outcomes []result.Outcome
+	for i := range r.Cases {
+		if c := &r.Cases[i]; c.Blocking && s.wants(c.Operator) {
+			outcomes = append(outcomes, c.Outcome)
+		}
+	}
+	switch {
+	case slices.Contains(outcomes, result.Fail):
+		return result.Fail
+	case slices.Contains(outcomes, result.Inconclusive), len(outcomes) == 0 && r.Verdict == result.Inconclusive:
+		return result.Inconclusive
+	}
+	return result.Pass
+}
+
+// dropUnreached takes out of a case's rate the runs that stopped before its operator's turn:
+// they would thin out the failures of those that got that far. But if the case failed in
+// even one of them, it can fail that early, and they all stay.
+func dropUnreached(runs []*Run) {
+	failsEarly := map[Key]bool{}
+	for _, run := range runs {
+		for _, cell := range run.Kept.Cells {
+			if c := cell.Case(); c.unreached && c.violated() {
+				failsEarly[c.Key] = true
+			}
+		}
+	}
+	for _, run := range runs {
+		if run.Kept.finished() {
+			continue
+		}
+		run.Kept.Cells = slices.Clone(run.Kept.Cells)
+		for i, cell := range run.Kept.Cells {
+			if c := cell.Case(); c.unreached && !failsEarly[c.Key] {
+				c.Counted = ""
+				run.Kept.Cells[i] = Cell{unique.Make(c)}
+			}
+		}
 	}
 }
 
@@ -198,7 +283,8 @@ func (s Summarizer) elapsed(r *result.Result) []Turn {
 	var turns []Turn
 	for i := range r.Cases {
 		c := &r.Cases[i]
-		if c.Rule != timeLimitRule || c.Elapsed == nil || !s.wants(c.Operator) || !caseOf(c).judged() {
+		if c.Rule != timeLimitRule || c.Elapsed == nil || !s.wants(c.Operator) ||
+			c.Outcome == result.Skip || c.Outcome == result.Inconclusive {
 			continue
 		}
 		seconds := c.Elapsed.MaxSeconds

@@ -62,6 +62,10 @@ type CaseTally struct {
 	// FirstSeen and LastSeen are the starts of the first and last run that failed or was excused.
 	FirstSeen time.Time `json:"firstSeen,omitzero"`
 	LastSeen  time.Time `json:"lastSeen,omitzero"`
+	// Runs are those that failed and then those that were excused, the newest first. A group and the baseline have none.
+	Runs []Sighting `json:"runs,omitempty"`
+
+	allReasons []string
 }
 
 // Violated is how many runs failed or were excused.
@@ -126,6 +130,31 @@ func tallyCases(runs []*Run) []CaseTally {
 	return cases
 }
 
+// Case returns a case's tally, or nil.
+func (t *Tally) Case(key Key) *CaseTally {
+	if i := slices.IndexFunc(t.Cases, func(c CaseTally) bool { return c.Key == key }); i >= 0 {
+		return &t.Cases[i]
+	}
+	return nil
+}
+
+// nameRuns gives each case the runs in which it failed or was excused.
+func (t *Tally) nameRuns(runs []*Run) {
+	byKey := map[Key][]Sighting{}
+	for _, outcome := range []result.Outcome{result.Fail, result.Excused} {
+		for _, run := range slices.Backward(runs) {
+			for _, cell := range run.Kept.Cells {
+				if c := cell.Case(); c.Counted == outcome {
+					byKey[c.Key] = append(byKey[c.Key], sighting(run, outcome, run.Kept.Findings[c.Key]))
+				}
+			}
+		}
+	}
+	for i := range t.Cases {
+		t.Cases[i].Runs = byKey[t.Cases[i].Key]
+	}
+}
+
 func compareKeys(a, b Key) int {
 	return cmp.Or(cmp.Compare(a.Operator, b.Operator), cmp.Compare(a.Rule, b.Rule))
 }
@@ -136,11 +165,10 @@ type caseCounter struct {
 }
 
 func (t *caseCounter) add(c Case, at time.Time) {
-	if c.Outcome == result.Inconclusive {
-		t.Inconclusive++
-	}
 	if c.judged() {
 		t.Judged++
+	} else if c.Outcome != result.Skip {
+		t.Inconclusive++
 	}
 	t.Blocking = t.Blocking || c.Blocking
 	if !c.violated() {
@@ -167,6 +195,7 @@ func (t *caseCounter) total() CaseTally {
 	commonest := slices.SortedFunc(maps.Keys(t.reasons), func(a, b string) int {
 		return cmp.Or(t.reasons[b]-t.reasons[a], cmp.Compare(a, b))
 	})
+	total.allReasons = commonest
 	for _, reason := range commonest[:min(len(commonest), reasonsListed)] {
 		total.Reasons = append(total.Reasons, ReasonTally{reason, t.reasons[reason]})
 	}

@@ -99,6 +99,9 @@ var _ = Describe("A tally", func() {
 		Expect(trend.RateOf(0, 10)).To(And(HaveField("Low", 0.0), HaveField("High", BeNumerically("~", 0.3085, 1e-4))))
 		// 1 - 0.975^(1/10)
 		Expect(trend.RateOf(1, 10).Low).To(BeNumerically("~", 0.002529, 1e-6))
+		// As in the usual tables.
+		Expect(trend.RateOf(4, 20)).To(And(
+			HaveField("Low", BeNumerically("~", 0.0573, 1e-4)), HaveField("High", BeNumerically("~", 0.4366, 1e-4))))
 		Expect(trend.RateOf(10, 10)).To(And(HaveField("Low", BeNumerically("~", 0.6915, 1e-4)), HaveField("High", 1.0)))
 	})
 
@@ -108,7 +111,9 @@ var _ = Describe("A tally", func() {
 			runs = append(runs, alike(withTurn(float64(i+1)), 1, false)...)
 		}
 		Expect(tally(runs).Turns).To(HaveExactElements(HaveField("Durations",
-			trend.Durations{Timed: 100, P50Seconds: 50, P95Seconds: 95, MaxSeconds: 100, LimitSeconds: 1800})))
+			trend.Durations{
+				Timed: 100, P50Seconds: 50, P95Seconds: 95, MaxSeconds: 100, ShareOfLimit: 100.0 / 1800, LimitSeconds: 1800,
+			})))
 	})
 
 	It("times a turn that never ended only once it is over its limit", func() {
@@ -125,7 +130,7 @@ var _ = Describe("A comparison", func() {
 	now, before := nightly.Job{}, nightly.Job{Baseline: true}
 
 	It("rarely raises a false alarm, and finds a real rise", func() {
-		ours, sippy := nightly.Simulate(100)
+		ours, sippy := nightly.Simulate(0, 100)
 		Expect(ours).To(And(
 			HaveField("FalseAlarms", BeNumerically("<=", 0.05)),
 			HaveField("Found", BeNumerically(">=", 0.9)),
@@ -270,7 +275,8 @@ var _ = Describe("A comparison", func() {
 	)
 
 	It("cannot tell about a failing case that the baseline never judged", func() {
-		Expect(nightly.Compare(before.Runs(random, 100), alike(withCase(result.Fail, true), 20, false))).To(And(
+		night := append(now.Runs(random, 18), alike(withCase(result.Fail, true), 2, false)...)
+		Expect(nightly.Compare(before.Runs(random, 100), night)).To(And(
 			HaveField("Verdict", result.Inconclusive), HaveField("TooFew.Detail", HavePrefix("dns [degraded] failed"))))
 	})
 

@@ -36,7 +36,7 @@ var _ = Describe("Upgrades that are not seen to finish", func() {
 
 	It("are not looked for in runs that need none", func() {
 		report := nightly.Compare(before.Runs(random, 100), now.Runs(random, 10), alike(inconclusive("all"), 10, false))
-		Expect(report.Verdict).To(Equal(result.Pass))
+		Expect(report.Regressions).To(BeEmpty())
 	})
 
 	DescribeTable("pass",

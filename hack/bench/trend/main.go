@@ -38,11 +38,12 @@ func main() {
 	trace := flag.String("trace", "testdata/traces/violations/watch.jsonl.gz", "the upgrade that is recorded")
 	runs := flag.Int("runs", 1000, "how many recordings to time, and then ten times as many; 0 times nothing")
 	seeds := flag.Int("seeds", 1000, "how many comparisons of each kind to simulate; 0 simulates nothing")
+	first := flag.Uint64("seed", uint64(time.Now().Unix()), "the first seed (default: a fresh one)")
 	flag.Parse()
 
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	if *seeds > 0 {
-		simulate(table, *seeds)
+		simulate(table, *first, *seeds)
 	}
 	var err error
 	if *runs > 0 {
@@ -54,9 +55,9 @@ func main() {
 	}
 }
 
-func simulate(table io.Writer, seeds int) {
-	ours, sippy := nightly.Simulate(seeds)
-	fmt.Fprintf(table, "Of %d comparisons\ttrend\tSippy's rule\tTarget\t\n", seeds)
+func simulate(table io.Writer, first uint64, seeds int) {
+	ours, sippy := nightly.Simulate(first, seeds)
+	fmt.Fprintf(table, "Of %d comparisons, from seed %d\ttrend\tSippy's rule\tTarget\t\n", seeds, first)
 	fmt.Fprintf(table, "Unchanged, with an alarm\t%.1f%%\t%.1f%%\tat most %g%%\t%s\n",
 		100*ours.FalseAlarms, 100*sippy.FalseAlarms, 100*maxFalseAlarms, verdict(ours.FalseAlarms <= maxFalseAlarms))
 	fmt.Fprintf(table, "Risen from 5%% to 50%%, and found\t%.1f%%\t%.1f%%\tat least %g%%\t%s\n\n",

@@ -40,5 +40,8 @@ func Link(address string) string {
 		return ""
 	}
 	u.User = nil
-	return linkEnds.Replace(strings.ToValidUTF8(u.String(), ""))
+	return EscapeLink(u.String())
 }
+
+// EscapeLink keeps an address from ending its link early.
+func EscapeLink(address string) string { return linkEnds.Replace(strings.ToValidUTF8(address, "")) }

@@ -33,7 +33,7 @@ func NewLayout(own fs.FS, chartStyle string, scripts ...string) (*Layout, error)
 		"style":  func() template.CSS { return template.CSS(style) },
 		"script": func() template.JS { return template.JS(script) },
 		"href":   Href,
-	}).Parse(read(own, "page.html.tmpl") + read(shared, "head.html.tmpl"))
+	}).Parse(read(own, "page.html.tmpl") + read(shared, "shared.html.tmpl"))
 	return &Layout{parsed}, errors.Join(append(errs, err)...)
 }
 
@@ -43,5 +43,5 @@ func (l *Layout) Page(view any) (string, error) {
 	if err := l.template.Execute(&html, view); err != nil {
 		return "", fmt.Errorf("laying out the page: %w", err)
 	}
-	return Guard(html.String()), nil
+	return guard(html.String()), nil
 }

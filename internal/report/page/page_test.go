@@ -114,7 +114,7 @@ var _ = Describe("the page", func() {
 		})
 
 		It("lists, but does not judge, the outages of a hosted cluster with single replicas", func() {
-			s := scenario.New("console").Topology("External", "SingleReplica", "AWS").At("1m").StartUpgrade("4.21.1")
+			s := scenario.New("console", "dns").Topology("External", "SingleReplica", "AWS").At("1m").StartUpgrade("4.21.1")
 			s.Blip("console", scenario.Available, "Down", "1m").At("3m").FinishUpgrade().At("9m")
 			t := open(render(judged(s.Recording())))
 			Expect(t.text("h1")).To(HavePrefix("PASS"))

@@ -123,11 +123,16 @@ func (r *run) nothingUsable() error {
 	if r.hint != nil {
 		why += " (passed over " + r.hint.Error() + ")"
 	}
+	return unusable(r.name(), why)
+}
+
+// name is what the inputs are called in an error.
+func (r *run) name() string {
 	names := slices.Clone(r.inputs)
 	if i := slices.Index(names, "-"); i >= 0 {
 		names[i] = stdinName
 	}
-	return unusable(text.List(names, 3), why)
+	return text.List(names, 3)
 }
 
 // fromRecording allows for one recording being check's copy of another.

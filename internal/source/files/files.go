@@ -37,6 +37,9 @@ func (r *run) load(ctx context.Context, inputs []string, stdin io.Reader) (*reco
 			return nil, err
 		}
 	}
+	if err := r.identify(); err != nil {
+		return nil, err
+	}
 	chosen, err := r.choose()
 	if err != nil {
 		return nil, err

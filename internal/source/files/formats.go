@@ -25,11 +25,15 @@ const accepted = `These are accepted, compressed or not, on their own or in a fo
   - "oc get clusteroperators,clusterversion -o yaml" or "-o json", a must-gather, and an Insights archive`
 
 // UnusableError is for an input with nothing to judge. It goes on to say what would have been accepted.
-type UnusableError struct{ Name, Why string }
+type UnusableError struct {
+	Name, Why string
+	// NoUpgrade is set by LoadOrResult for the whole log of a job that never came to an upgrade.
+	NoUpgrade bool
+}
 
 func (e *UnusableError) Error() string { return fmt.Sprintf("%s: %s. %s", e.Name, e.Why, accepted) }
 
-func unusable(name, why string) error { return &UnusableError{name, why} }
+func unusable(name, why string) error { return &UnusableError{Name: name, Why: why} }
 
 var (
 	// logName picks the files of a folder that are searched to their end for event lines.
@@ -45,7 +49,7 @@ var (
 
 // read hands a file to the format that recognises it. It returns nil for a file
 // that is not recognised, and a source even with an error.
-func read(f file, c *content) (*input, error) {
+func read(f file, c *content, logs *logNotes) (*input, error) {
 	s, name := &input{file: f}, f.name
 	var err error
 	// A build log may open with any command's output, long before its first event.
@@ -71,9 +75,11 @@ func read(f file, c *content) (*input, error) {
 	case filepath.Base(name) == "timestamp" && !snapshot.GatherTime(c.start).IsZero():
 		s.gathered = snapshot.GatherTime(c.start)
 	case mayBeLog(f, c, isLog):
-		s.log, err = origin.ReadLines(name, f.saved, c.lines, &c.weight)
+		s.log, err = origin.ReadLines(name, f.saved, io.TeeReader(c.lines, logs), &c.weight)
+		logs.endLog()
 		s.rankLog()
 		if err == nil && s.log.Empty() {
+			logs.eventless = logs.eventless || isLog && len(bytes.TrimSpace(c.start)) > 0
 			return nil, nil
 		}
 	default:

@@ -23,7 +23,11 @@ func (d Downloads) LoadOrResult(
 ) (*recording.Recording, *result.Result, error) {
 	r := run{downloads: d, takesResults: true}
 	rec, err := r.load(ctx, inputs, stdin)
-	if _, nothing := errors.AsType[*UnusableError](err); !nothing || len(r.results) == 0 {
+	unusable, nothing := errors.AsType[*UnusableError](err)
+	if nothing {
+		unusable.NoUpgrade = r.logs.eventless && !r.logs.upgrading && len(r.failures)+len(r.broken)+len(r.emptied) == 0
+	}
+	if !nothing || len(r.results) == 0 {
 		return rec, nil, err
 	}
 	first := r.results[0]

@@ -69,11 +69,11 @@ type run struct {
 	// emptied names the files whose content the leak scanner replaced.
 	emptied []string
 	// hint is the best explanation should nothing be usable.
-	hint error
-	// prowJob is the path of the prowjob.json, of which a job has one.
-	prowJob string
-	job     recording.Job
-	files   int
+	hint     error
+	prowJobs []prowJob
+	logs     logNotes
+	job      recording.Job
+	files    int
 	// results are read only if takesResults is set.
 	takesResults bool
 	results      []savedResult
@@ -122,13 +122,11 @@ const leakNotice = "This file contained potentially sensitive information and ha
 func (r *run) add(f file, c *content, err error) error {
 	r.files++
 	if filepath.Base(f.name) == "prowjob.json" {
-		if r.prowJob != "" && r.prowJob != f.name {
-			return recording.SeveralRuns(r.prowJob, f.name, "from different jobs")
-		}
-		r.prowJob = f.name
 		if c != nil {
-			r.job = ci.ReadProwJob(c.document())
-			return nil
+			return r.addProwJob(prowJob{ci.ReadProwJob(c.document()), f.name})
+		}
+		if err := r.addProwJob(prowJob{name: f.name}); err != nil {
+			return err
 		}
 	}
 	if c != nil && string(bytes.TrimSpace(c.start)) == leakNotice {
@@ -147,7 +145,7 @@ func (r *run) add(f file, c *content, err error) error {
 		meant = max(meant, r.lostWith(f))
 	}
 	if c != nil {
-		s, err = read(f, c)
+		s, err = read(f, c, &r.logs)
 		if s == nil && (f.named || meant != nothing || r.hint == nil && table.Match(c.head)) {
 			err = unrecognised(f.name, c)
 		}
@@ -157,7 +155,7 @@ func (r *run) add(f file, c *content, err error) error {
 		if s != nil {
 			r.sources = append(r.sources, s)
 		}
-	case f.named:
+	case f.named && len(r.logs.runs) == 0:
 		return err
 	case s != nil && s.matters:
 		r.failures = append(r.failures, failure{f.name, max(s.richness, meant), err})

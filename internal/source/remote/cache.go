@@ -15,7 +15,7 @@ import (
 
 const (
 	// listingFile changes with what a listing holds, so that another release's is not taken for one.
-	listingFile   = "listing-1.json"
+	listingFile   = "listing-2.json"
 	partialPrefix = ".partial-"
 	// abandonedAfter is how long a partial file must lie untouched for its writer to be dead.
 	abandonedAfter = time.Hour

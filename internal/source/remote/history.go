@@ -29,7 +29,7 @@ func (c *Client) History(ctx context.Context, input string, last int) ([]string,
 		runs, err = c.history(ctx, at, last)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", at.name, err)
+		return nil, fmt.Errorf("%s: %w", at.name, at.explain(err))
 	}
 	return runs, nil
 }

@@ -13,6 +13,8 @@ type part int
 const (
 	unneeded part = iota
 	identity
+	// underlying is the copy that an aggregated job has of one of its runs' prowjob.json.
+	underlying
 	monitorRecording
 	watchStream
 	intervals
@@ -31,6 +33,7 @@ const compressed = `(?:\.(?:gz|xz|zst|bz2))?$`
 
 var (
 	partNames = map[part]*regexp.Regexp{
+		underlying:       regexp.MustCompile(`^prowjob\.json$`),
 		monitorRecording: regexp.MustCompile(`^recording\.jsonl` + compressed),
 		watchStream:      regexp.MustCompile(`^watch.*\.jsonl` + compressed),
 		intervals:        regexp.MustCompile(`^e2e-events(?:_[\d_-]+)?\.json` + compressed),
@@ -82,6 +85,8 @@ func judged(at location, objects []object) []object {
 			return true
 		case inRun[monitorRecording] && !at.pastRecording:
 			return false
+		case part == underlying:
+			return !inRun[intervals]
 		case part == timelines:
 			return !inStep[step][intervals]
 		case part == buildLog && step == "":

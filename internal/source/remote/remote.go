@@ -119,7 +119,7 @@ func (c *Client) fetchAll(ctx context.Context, inputs []string, pastRecording bo
 		}
 		if err != nil {
 			downloads.Close()
-			return nil, nil, naming(name, err)
+			return nil, nil, naming(name, at.explain(err))
 		}
 		fetched[name] = input
 	}

@@ -60,7 +60,10 @@ func (j Job) result(random *rand.Rand, from time.Time) *result.Result {
 		name := Operator(i)
 		degraded := result.Case{Rule: "degraded", Operator: name, Blocking: true}
 		if i < len(j.Degraded) && random.Float64() < j.Degraded[i] {
-			degraded.Findings = []result.Finding{{Reasons: []string{"Flake"}}}
+			degraded.Findings = []result.Finding{{
+				From: from, To: from.Add(12 * time.Second), Condition: "Degraded=True", Reasons: []string{"Flake"},
+				Message: "1 of 3 replicas of " + name + " are unavailable",
+			}}
 		}
 		r.Cases = append(r.Cases, degraded, result.Case{Rule: "available", Operator: name, Blocking: true})
 

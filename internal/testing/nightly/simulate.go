@@ -1,11 +1,9 @@
 package nightly
 
 import (
-	"math"
+	"math/big"
 	"math/rand/v2"
 	"slices"
-
-	"gonum.org/v1/gonum/stat/combin"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -30,8 +28,8 @@ type Score struct {
 
 // Simulate compares 20 runs with 100, with 20 cases that fail 5% of the time: for
 // each seed once with no change, and once with one of them risen to 50%. It scores
-// trend, and Sippy's rule on the same runs.
-func Simulate(seeds int) (ours, sippy Score) {
+// trend, and Sippy's rule on the same runs. The seeds count up from first.
+func Simulate(first uint64, seeds int) (ours, sippy Score) {
 	flaky := slices.Repeat([]float64{flakyRate}, flakyCases)
 	risen := append([]float64{risenRate}, flaky[1:]...)
 	planted := trend.Key{Rule: "degraded", Operator: Operator(0)}
@@ -41,7 +39,7 @@ func Simulate(seeds int) (ours, sippy Score) {
 		}
 	}
 	for seed := range seeds {
-		random := rand.New(rand.NewPCG(uint64(seed), 0))
+		random := rand.New(rand.NewPCG(first+uint64(seed), 0))
 		baseline := Job{Baseline: true, Degraded: flaky}.Runs(random, baselineRuns)
 
 		same := Compare(baseline, Job{Degraded: flaky}.Runs(random, runs))
@@ -82,11 +80,14 @@ func bySippy(r *trend.Report) []trend.Key {
 
 // fisher is the one-sided p-value, worked out apart from trend's.
 func fisher(now, before trend.CaseTally) float64 {
-	logChoose := func(n, k int) float64 { return combin.LogGeneralizedBinomial(float64(n), float64(k)) }
+	choose := func(n, k int) float64 {
+		ways, _ := new(big.Int).Binomial(int64(n), int64(k)).Float64()
+		return ways
+	}
 	failures, all := now.Failed+before.Failed, now.Judged+before.Judged
 	var p float64
 	for k := now.Failed; k <= min(failures, now.Judged); k++ {
-		p += math.Exp(logChoose(failures, k) + logChoose(all-failures, now.Judged-k) - logChoose(all, now.Judged))
+		p += choose(failures, k) * choose(all-failures, now.Judged-k) / choose(all, now.Judged)
 	}
 	return p
 }

@@ -23,7 +23,7 @@ func WriteArtifacts(dir string, r *trend.Report, suite string) error {
 	return report.WriteAll(dir, []report.Artifact{
 		{Name: JUnitFile, Write: func(w io.Writer) error { return writeJUnit(w, r, suite) }},
 		{Name: JSONFile, Write: func(w io.Writer) error { return JSON(w, r) }},
-		{Name: PageFile, Write: func(w io.Writer) error { return writePage(w, r) }},
+		{Name: PageFile, Write: func(w io.Writer) error { return writePage(w, r, dir) }},
 	})
 }
 

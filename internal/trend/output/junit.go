@@ -21,6 +21,10 @@ var (
 		Name: "no slower", Sentence: "should not update more slowly than in the baseline",
 		Remedy: regressionRemedy,
 	}
+	runsPass = result.Rule{
+		Name: "runs pass", Sentence: "runs should pass as often as in the baseline",
+		Remedy: regressionRemedy,
+	}
 	upgradesFinish = result.Rule{
 		Name: "upgrades finish", Sentence: "upgrades should finish as often as in the baseline",
 		Remedy: regressionRemedy,
@@ -33,8 +37,8 @@ const regressionRemedy = "Find the first bad run in " + PageFile + ", and what c
 func writeJUnit(w io.Writer, r *trend.Report, suite string) error {
 	tests := result.Result{
 		Verdict: r.Verdict, From: r.From, To: r.To, Notes: slices.Concat(facts(r), r.Notes),
-		Rules: []result.Rule{enoughRuns, upgradesFinish, noSlower},
-		Cases: []result.Case{enoughRunsTest(r), upgradesFinishTest(r)},
+		Rules: []result.Rule{enoughRuns, runsPass, upgradesFinish, noSlower},
+		Cases: []result.Case{enoughRunsTest(r), runsPassTest(r), upgradesFinishTest(r)},
 	}
 	inBaseline, timedInBaseline := measured(r.Baseline)
 	for i := range r.Cases {
@@ -81,15 +85,25 @@ func enoughRunsTest(r *trend.Report) result.Case {
 	if r.TooFew != nil {
 		test.Unseen = r.TooFew.Detail
 	}
+	if r.Unjudged.Detail != "" {
+		test.Unseen = r.Unjudged.Detail
+	}
 	if r.Verdict == result.Inconclusive && r.Panicked() {
 		test.Unseen = "a rule panicked, and the runs on which it did were skipped"
 	}
 	return test
 }
 
+func runsPassTest(r *trend.Report) result.Case {
+	test := regressionTest(r, verdicts, trend.MoreRunsFail, r.Runs > 0)
+	test.Rule = runsPass.Name
+	test.Detail += runs(&r.Tally) + "."
+	return test
+}
+
 func upgradesFinishTest(r *trend.Report) result.Case {
 	compared := r.Baseline != nil && r.Baseline.Upgrades.Started > 0 && r.Upgrades.Started > 0
-	test := regressionTest(r, trend.Key{Rule: "coverage"}, trend.Unfinished, compared)
+	test := regressionTest(r, finishing, trend.Unfinished, compared)
 	test.Rule = upgradesFinish.Name
 	test.Detail += upgrades(r.Upgrades) + "."
 	return test
@@ -101,10 +115,10 @@ func regressionTest(r *trend.Report, key trend.Key, kind trend.RegressionKind, c
 	switch {
 	case i >= 0:
 		test.Outcome, test.Blocking = result.Fail, r.Regressions[i].Blocking
-		test.Detail = key.String() + " " + r.Regressions[i].Detail + ". "
+		test.Detail = key.String() + " " + r.Regressions[i].Detail + ". Owner: " + r.Regressions[i].Owner + ". "
 	case r.Baseline == nil:
 		test.Outcome, test.Detail = result.Skip, "There is no baseline. "
-	case r.TooFew != nil || !compared:
+	case r.Verdict == result.Inconclusive || !compared:
 		test.Outcome, test.Detail = result.Skip, "There are too few runs to tell. "
 	}
 	return test

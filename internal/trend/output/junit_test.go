@@ -61,6 +61,15 @@ var _ = Describe("JUnit", func() {
 		Expect(failed).To(HaveExactElements(HaveSuffix("upgrades should finish as often as in the baseline")))
 	})
 
+	It("fails one test if more runs fail, each in another case", func() {
+		var night []trend.Run
+		for i := range 10 {
+			night = append(night, nightly.Job{Degraded: append(make([]float64, i), 1)}.Runs(random, 1)...)
+		}
+		_, failed := testsOf(nightly.Compare(nightly.Job{Baseline: true}.Runs(random, 20), night))
+		Expect(failed).To(HaveExactElements(HaveSuffix("runs should pass as often as in the baseline")))
+	})
+
 	It("keeps a team's rule apart from its own tests, whatever the rule is called", func() {
 		r := &result.Result{Cases: []result.Case{{Rule: "no-slower", Operator: "dns", Outcome: result.Pass}}}
 		skipped, _ := testsOf(trend.New(runsOf(r, 1), nil, trend.Options{}))

@@ -1,4 +1,5 @@
-// Package output writes a trend for its readers.
+// Package output writes a trend for its readers. Text, Markdown and the page show
+// the same sections, and differ in how much room they have.
 package output
 
 import (
@@ -7,130 +8,82 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/outline"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// How many rows a summary shows. The JSON has the rest.
-const (
-	casesShown     = 30
-	turnsShown     = 40
-	obstaclesShown = 10
-	groupsShown    = 200
-	skippedShown   = 5
-	namesShown     = 3
-)
+const namesShown = 3
 
-// table is a titled part of a summary, as printable text. A list has no header.
-type table struct {
-	Title  string
-	Header []string
-	Rows   [][]string
-	// More counts the rows that were left out.
-	More int
+// room is how much a summary shows. The JSON has the rest.
+type room struct {
+	// runs is for each blocking case, and informingRuns for each other.
+	runs, informingRuns int
+	// entries is for each section, and skipped for each kind of skipped input.
+	entries, skipped int
+	// quietGroups is for those in which every run passed. The others are all shown.
+	quietGroups int
 }
 
-func (t table) first(rows int) table {
-	if len(t.Rows) > rows {
-		t.Rows, t.More = t.Rows[:rows], t.More+len(t.Rows)-rows
+// decisions are the sections that someone has to act on.
+func (m room) decisions(r *trend.Report) []outline.Section {
+	regressions := outline.Section{Title: "Regressions", Outcome: result.Fail}
+	for i := range r.Regressions {
+		g := &r.Regressions[i]
+		e := m.caseEntry(g.Key, g.Blocking, g.Detail, g.Runs)
+		e.Details = []string{"owner: " + g.Owner}
+		regressions.Entries = append(regressions.Entries, e)
 	}
-	return t
+	news := outline.Section{Title: "New since the baseline", Outcome: result.Inconclusive}
+	for _, n := range r.New {
+		e := m.caseEntry(n.Key, n.Blocking, n.Detail, nil)
+		if !hasRegressed(r, n.Key, trend.FailsMore) {
+			e = m.caseEntry(n.Key, n.Blocking, n.Detail, r.Case(n.Key).Runs)
+			e.Details = []string{"owner: " + n.Owner}
+		}
+		news.Entries = append(news.Entries, e)
+	}
+	unfinished := outline.Section{Title: "Never finished", Outcome: result.Inconclusive}
+	if len(r.Unfinished) > 0 && !hasRegressed(r, finishing, trend.Unfinished) {
+		e := outline.Entry{Text: text.Count(len(r.Unfinished), "run") + ", each with what was first in its way"}
+		e.Runs, e.MoreRuns = firstRuns(r.Unfinished, m.runs)
+		unfinished.Entries = []outline.Entry{e}
+	}
+	sections := []outline.Section{regressions, news.First(m.entries), unfinished, m.groups(r)}
+	if skipsDecide(r) {
+		return slices.Insert(sections, 1, m.skips(r.Skipped), m.inconclusive(r))
+	}
+	return sections
 }
 
-// tables are the parts of a summary that have anything to show.
-func tables(r *trend.Report) []table {
-	return filled(regressionsTable(r), notesTable(r), groupsTable(r).first(groupsShown),
-		casesTable(r).first(casesShown), turnsTable(r).first(turnsShown), obstaclesTable(r).first(obstaclesShown),
-		skippedTable(r.Skipped))
+// background are the sections that come last.
+func (m room) background(r *trend.Report) []outline.Section {
+	obstacles := outline.Section{Title: "Commonest obstacles", Header: []string{"Name", "Kind", "Runs", "Reason"}}
+	for _, o := range r.Obstacles {
+		obstacles.Rows = append(obstacles.Rows, []string{o.Name, string(o.Kind), strconv.Itoa(o.Runs), o.Reason})
+	}
+	notes := outline.Section{Title: "Notes"}
+	for _, note := range r.Notes {
+		notes.Entries = append(notes.Entries, outline.Entry{Text: note})
+	}
+	if skipsDecide(r) {
+		return []outline.Section{obstacles, notes}
+	}
+	return []outline.Section{obstacles, notes, m.inconclusive(r), m.skips(r.Skipped)}
 }
 
-func filled(tables ...table) []table {
-	return slices.DeleteFunc(tables, func(t table) bool { return len(t.Rows) == 0 })
+func skipsDecide(r *trend.Report) bool { return r.Verdict == result.Inconclusive }
+
+// The keys under which it is reported that fewer upgrades finish, and that more runs fail.
+var finishing, verdicts = trend.Key{Rule: "coverage"}, trend.Key{Rule: "verdict"}
+
+func hasRegressed(r *trend.Report, key trend.Key, kind trend.RegressionKind) bool {
+	return slices.ContainsFunc(r.Regressions, func(g trend.Regression) bool { return g.Key == key && g.Kind == kind })
 }
-
-// onlySumsUp reports whether there is no verdict to colour.
-func onlySumsUp(r *trend.Report) bool { return r.Baseline == nil && r.Verdict == result.Pass }
-
-// headline holds no outside text.
-func headline(r *trend.Report) string {
-	blocking := len(slices.DeleteFunc(slices.Clone(r.Regressions), func(g trend.Regression) bool {
-		return !g.Blocking
-	}))
-	switch {
-	case blocking == 0 && r.Panicked():
-		return "INCONCLUSIVE: a rule panicked"
-	case r.Runs == 0:
-		return "INCONCLUSIVE: no run could be judged"
-	case r.Baseline == nil:
-		return "Trend of " + text.Count(r.Runs, "run")
-	case blocking > 0:
-		return "FAIL: " + text.Count(blocking, "regression")
-	case r.TooFew != nil:
-		return "INCONCLUSIVE: too few runs to tell"
-	case len(r.Regressions) > 0:
-		return "PASS: no blocking regression"
-	}
-	return "PASS: no regression"
-}
-
-func facts(r *trend.Report) []string {
-	var lines []string
-	if r.TooFew != nil {
-		lines = append(lines, "There are too few: "+r.TooFew.Detail)
-	}
-	if r.Runs > 0 {
-		lines = append(lines, runs(&r.Tally), upgrades(r.Upgrades))
-	}
-	if r.Baseline != nil {
-		lines = append(lines, "Baseline of "+runs(r.Baseline))
-	}
-	if len(r.Operators) > 0 {
-		lines = append(lines, failsMost(r.Operators))
-	}
-	return lines
-}
-
-func runs(t *trend.Tally) string {
-	if t.Runs == 0 {
-		return "0 runs"
-	}
-	when := "on " + day(t.From)
-	if day(t.From) != day(t.To) {
-		when = "from " + day(t.From) + " to " + day(t.To)
-	}
-	return fmt.Sprintf("%s %s: %d pass, %d fail, %d inconclusive",
-		text.Count(t.Runs, "run"), when, t.Verdicts.Pass, t.Verdicts.Fail, t.Verdicts.Inconclusive)
-}
-
-func upgrades(u trend.Upgrades) string {
-	line := fmt.Sprintf("%s: %d finished, %d never finished",
-		text.Count(u.Started, "upgrade"), u.Finished, u.NeverFinished)
-	if u.Superseded > 0 {
-		line += fmt.Sprintf(", %d superseded", u.Superseded)
-	}
-	if u.RunsWithout > 0 {
-		line += "; " + text.Count(u.RunsWithout, "run") + " with no upgrade"
-	}
-	return line
-}
-
-func failsMost(operators []trend.OperatorTally) string {
-	worst := operators[0]
-	line := fmt.Sprintf("%s fails most: in %d of %s", worst.Operator, worst.Failed, text.Count(worst.Judged, "run"))
-	var next []string
-	for _, o := range operators[1:] {
-		next = append(next, fmt.Sprintf("%s (%d of %d)", o.Operator, o.Failed, o.Judged))
-	}
-	if len(next) > 0 {
-		line += "; then " + text.List(next, namesShown)
-	}
-	return line
-}
-
-func day(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 
 func caseName(key trend.Key, blocking bool) string {
 	if blocking {
@@ -139,24 +92,56 @@ func caseName(key trend.Key, blocking bool) string {
 	return key.String() + " (informing)"
 }
 
-func regressionsTable(r *trend.Report) table {
-	t := table{Title: "Regressions"}
-	for _, g := range r.Regressions {
-		t.Rows = append(t.Rows, []string{caseName(g.Key, g.Blocking) + " " + g.Detail})
+func (m room) caseEntry(key trend.Key, blocking bool, words string, runs []trend.Sighting) outline.Entry {
+	e := outline.Entry{Subject: caseName(key, blocking), Text: words}
+	shown := m.informingRuns
+	if blocking {
+		shown = m.runs
 	}
-	return t
+	e.Runs, e.MoreRuns = firstRuns(runs, shown)
+	return e
 }
 
-func notesTable(r *trend.Report) table {
-	t := table{Title: "Notes"}
-	for _, note := range r.Notes {
-		t.Rows = append(t.Rows, []string{note})
+func firstRuns(all []trend.Sighting, most int) (runs []outline.Run, more int) {
+	for _, s := range all[:min(len(all), most)] {
+		run := outline.Run{
+			Name: cmp.Or(s.Name, s.Input), Text: s.String(), URL: describe.Link(s.URL), Page: s.Page, Fragment: s.Address,
+		}
+		if s.Outcome == result.Excused {
+			run.Text = "excused: " + run.Text
+		}
+		runs = append(runs, run)
 	}
-	return t
+	return runs, len(all) - len(runs)
 }
 
-func casesTable(r *trend.Report) table {
-	t := table{
+// failures says why each case failed, unless a section above it has.
+func (m room) failures(r *trend.Report) outline.Section {
+	s := outline.Section{Title: "Why they failed"}
+	for i := range r.Cases {
+		c := &r.Cases[i]
+		isNew := slices.ContainsFunc(r.New[:min(len(r.New), m.entries)], func(n trend.News) bool { return n.Key == c.Key })
+		if c.Failed > 0 && !isNew && !hasRegressed(r, c.Key, trend.FailsMore) {
+			words := "failed in " + text.Count(c.Failed, "run")
+			s.Entries = append(s.Entries, m.caseEntry(c.Key, c.Blocking, words, c.Runs[:c.Failed]))
+		}
+	}
+	return s.First(m.entries)
+}
+
+// inconclusive has the runs that finished, and yet could not be judged.
+func (m room) inconclusive(r *trend.Report) outline.Section {
+	s := outline.Section{Title: "Inconclusive runs"}
+	if len(r.Inconclusive) > 0 {
+		e := outline.Entry{Text: text.Count(len(r.Inconclusive), "run") + " in which too little was seen"}
+		e.Runs, e.MoreRuns = firstRuns(r.Inconclusive, m.runs)
+		s.Entries = []outline.Entry{e}
+	}
+	return s
+}
+
+func casesTable(r *trend.Report) outline.Section {
+	t := outline.Section{
 		Title:  "Cases that failed or were excused",
 		Header: []string{"Case", "Judged", "Failed", "Excused", "Rate (95%)", "First", "Last", "Commonest reasons"},
 	}
@@ -184,96 +169,70 @@ func reasons(c *trend.CaseTally) string {
 	return strings.Join(counted, ", ")
 }
 
-func turnsTable(r *trend.Report) table {
-	t := table{
-		Title: "Durations", Header: []string{"Of", "Timed", "Median", "95th", "Longest", "Limit", "Longest/limit"},
+func (m room) groups(r *trend.Report) outline.Section {
+	s := outline.Section{
+		Title:  "By " + r.By,
+		Header: []string{"Name", "Runs", "Failed", "Never finished", "Median upgrade", "Latest", "Cause"},
 	}
-	add := func(name string, d trend.Durations) {
-		if d.Timed > 0 {
-			t.Rows = append(t.Rows, append([]string{name}, durations(d)...))
-		}
-	}
-	add("whole upgrade", r.Upgrades.Durations)
-	add("control plane", r.Upgrades.ControlPlane)
-	add("slowest node", r.SlowestNodes)
-	for _, turn := range r.Turns {
-		add(turn.Operator, turn.Durations)
-	}
-	return t
-}
-
-func durations(d trend.Durations) []string {
-	cells := []string{
-		strconv.Itoa(d.Timed), trend.Seconds(d.P50Seconds), trend.Seconds(d.P95Seconds), trend.Seconds(d.MaxSeconds),
-	}
-	if d.LimitSeconds == 0 {
-		return append(cells, "", "")
-	}
-	return append(cells, trend.Seconds(d.LimitSeconds), trend.Percent(d.ShareOfLimit()))
-}
-
-func obstaclesTable(r *trend.Report) table {
-	t := table{Title: "Commonest obstacles", Header: []string{"Runs", "Kind", "Name", "Reason"}}
-	for _, o := range r.Obstacles {
-		t.Rows = append(t.Rows, []string{strconv.Itoa(o.Runs), string(o.Kind), o.Name, o.Reason})
-	}
-	return t
-}
-
-func groupsTable(r *trend.Report) table {
-	t := table{
-		Title: "By " + r.By,
-		Header: []string{
-			"Name", "Runs", "Failed", "Never finished", "Median upgrade", "Latest", "Fails most", "Held up most by",
-		},
-	}
+	troubled := 0
 	for i := range r.Groups {
 		g := &r.Groups[i]
-		var name, median, obstacle string
+		name, median, cause := g.Name, "", ""
 		if r.By == "cluster" && g.Latest.Name != "" {
-			name = " (" + g.Latest.Name + ")"
+			name = g.Latest.Name + " (" + g.Name + ")"
 		}
 		if g.Upgrades.Timed > 0 {
 			median = trend.Seconds(g.Upgrades.P50Seconds)
 		}
-		if len(g.Obstacles) > 0 {
-			obstacle = string(g.Obstacles[0].Kind) + " " + g.Obstacles[0].Name
+		if g.Cause != nil {
+			troubled, cause = i+1, g.Cause.String()
 		}
-		t.Rows = append(t.Rows, []string{
-			g.Name + name, strconv.Itoa(g.Runs), strconv.Itoa(g.Verdicts.Fail), strconv.Itoa(g.Upgrades.NeverFinished),
-			median, string(g.Latest.Verdict), failing(g.Cases), obstacle,
+		if failing := failing(g.Cases); len(failing) > 1 {
+			cause += "; fails most: " + text.List(failing, 2)
+		}
+		s.Rows = append(s.Rows, []string{
+			name, strconv.Itoa(g.Runs), strconv.Itoa(g.Verdicts.Fail), strconv.Itoa(g.Upgrades.NeverFinished),
+			median, string(g.Latest.Verdict), cause,
 		})
 	}
-	return t
+	return s.First(troubled + m.quietGroups)
 }
 
-func failing(cases []trend.CaseTally) string {
+func failing(cases []trend.CaseTally) []string {
 	var names []string
 	for i := range cases {
 		if c := &cases[i]; c.Blocking && c.Failed > 0 {
 			names = append(names, fmt.Sprintf("%s %d of %d", c.Key, c.Failed, c.Judged))
 		}
 	}
-	return text.List(names, 2)
+	return names
 }
 
-// skippedTable counts each kind, and shows a few of each.
-func skippedTable(skipped []trend.Skipped) table {
-	var t table
+var skipKinds = []trend.SkipKind{
+	trend.RulePanicked, trend.Aggregated, trend.Broken, trend.NothingToJudge, trend.Duplicate,
+}
+
+// skips counts each kind of skipped input, and lists as many of each as there is room for.
+func (m room) skips(skipped []trend.Skipped) outline.Section {
+	var s outline.Section
 	var counts []string
-	for _, kind := range []trend.SkipKind{trend.RulePanicked, trend.Broken, trend.NothingToJudge, trend.Duplicate} {
+	for _, kind := range skipKinds {
 		some := slices.DeleteFunc(slices.Clone(skipped), func(s trend.Skipped) bool { return s.Kind != kind })
 		if len(some) > 0 {
 			counts = append(counts, fmt.Sprintf("%s: %d", kind, len(some)))
 		}
-		for _, s := range some[:min(len(some), skippedShown)] {
-			t.Rows = append(t.Rows, []string{s.Input + ": " + s.Why})
+		for _, one := range some[:min(len(some), m.skipped)] {
+			e := outline.Entry{Text: one.Input + ": " + one.Why}
+			if one.Baseline {
+				e.Text = "in the baseline, " + e.Text
+			}
+			if len(one.Runs) > 0 {
+				e.Details = []string{files.TrendCommand(one.Runs)}
+			}
+			s.Entries = append(s.Entries, e)
 		}
 	}
-	t.Title = "Skipped " + text.Count(len(skipped), "input") + " (" + strings.Join(counts, ", ") + ")"
-	t.More = len(skipped) - len(t.Rows)
-	return t
+	s.Title = "Skipped " + text.Count(len(skipped), "input") + " (" + strings.Join(counts, ", ") + ")"
+	s.More = len(skipped) - len(s.Entries)
+	return s
 }
-
-// label is what people know a run by.
-func label(run *trend.Run) string { return cmp.Or(run.Name, run.Input) }

@@ -1,19 +1,18 @@
 package output
 
 import (
-	"bytes"
 	"embed"
-	"fmt"
-	"html/template"
 	"io"
+	"math"
+	"net/url"
+	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/markup"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/outline"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
-	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 //go:embed assets
@@ -22,63 +21,55 @@ var assets embed.FS
 // What the page draws at most, which keeps it to a few MB.
 const (
 	// runsDrawn holds for the baseline and for the other runs, each.
-	runsDrawn   = 1000
-	casesDrawn  = 100
-	stripsDrawn = 100
+	runsDrawn = 1000
+	// rowsDrawn holds for the cases and for the durations, each.
+	rowsDrawn = 100
 )
+
+// onPage is how much the page's lists show.
+var onPage = room{runs: 25, informingRuns: 10, entries: 100, quietGroups: 1000, skipped: math.MaxInt}
 
 // view is what the template shows.
 type view struct {
-	// Tone and Headline hold no outside text: Prow copies the title into its own page.
-	Tone, Headline string
-	Facts          []string
-	Before, After  []table
-	Grid           grid
-	Strips         []strip
-	Runs           []runView
-	Compared       bool
-	Cuts           []string
+	// Its Headline holds no outside text: Prow copies the title into its own page.
+	outline.Outline
+	Limits string
+	// Outline's sections come before the charts, and these after them.
+	After []outline.Section
+	Chart chart
+	Cuts  []string
 }
 
-// runView is a column of the grid, and a row of the list of runs.
-type runView struct {
-	*trend.Run
-	Number               int
-	Label, When, Cluster string
-	Failed               string
-	// Link is the attribute that leads to the job's page, if there is one.
-	Link template.HTMLAttr
-}
-
-// writePage writes one HTML file that needs no network.
-func writePage(w io.Writer, r *trend.Report) error {
-	layout, err := template.ParseFS(assets, "assets/page.html.tmpl", "assets/page.css.tmpl")
+// writePage writes one HTML file that needs no network. Its links to the runs' own pages are relative to dir.
+func writePage(w io.Writer, r *trend.Report, dir string) error {
+	layout, err := markup.NewLayout(assets, "chart.css", "strips.js", "details.js")
 	if err != nil {
 		return err
 	}
-	var html bytes.Buffer
-	if err := layout.Execute(&html, newView(r)); err != nil {
-		return fmt.Errorf("laying out the page: %w", err)
+	page, err := layout.Page(newView(r, dir))
+	if err == nil {
+		_, err = io.WriteString(w, page)
 	}
-	_, err = io.WriteString(w, markup.Guard(html.String()))
 	return err
 }
 
-func newView(r *trend.Report) view {
+func newView(r *trend.Report, dir string) view {
 	baseline, current := r.All[:len(r.All)-r.Runs], r.All[len(r.All)-r.Runs:]
 	drawn := slices.Concat(baseline[max(0, len(baseline)-runsDrawn):], current[max(0, len(current)-runsDrawn):])
-	v := view{
-		Tone: string(r.Verdict), Headline: headline(r), Facts: facts(r), Compared: r.Baseline != nil,
-		Before: filled(regressionsTable(r), notesTable(r), groupsTable(r).first(groupsShown)),
-		After:  filled(casesTable(r).first(casesDrawn), obstaclesTable(r), skippedTable(r.Skipped)),
-		Grid:   newGrid(r, drawn),
-		Strips: newStrips(r, drawn),
-	}
-	if onlySumsUp(r) {
-		v.Tone = "plain"
-	}
-	for i, run := range drawn {
-		v.Runs = append(v.Runs, newRunView(i+1, run))
+	slices.Reverse(drawn)
+
+	v := view{Outline: heading(r), Limits: limits(r), Chart: newChart(r, drawn, dir)}
+	v.Add(onPage.decisions(r)...)
+	var after outline.Outline
+	after.Add(casesTable(r).First(onPage.entries), onPage.failures(r))
+	after.Add(onPage.background(r)...)
+	v.After = after.Sections
+	for _, s := range slices.Concat(v.Sections, v.After) {
+		for _, e := range s.Entries {
+			for i := range e.Runs {
+				e.Runs[i].Page = pageLink(dir, e.Runs[i].Page)
+			}
+		}
 	}
 	cut := func(count int, noun string) {
 		if count > 0 {
@@ -86,25 +77,22 @@ func newView(r *trend.Report) view {
 		}
 	}
 	cut(len(r.All)-len(drawn), "older run")
-	cut(v.Grid.More, "rarer case")
-	cut(len(r.Turns)-stripsDrawn, "faster operator")
+	cut(v.Chart.moreCases, "rarer case")
+	cut(v.Chart.moreDurations, "faster operator")
 	return v
 }
 
-func newRunView(number int, run *trend.Run) runView {
-	var failed []string
-	for _, cell := range run.Kept.Cells {
-		if c := cell.Case(); c.Blocking && c.Outcome == result.Fail {
-			failed = append(failed, c.Key.String())
-		}
+// pageLink leads from a folder to a run's page, or is "" if the run has none.
+func pageLink(dir, page string) string {
+	if page == "" {
+		return ""
 	}
-	cluster := strings.Fields(strings.Join([]string{run.Release, run.Platform, run.Topology, run.Architecture}, " "))
-	v := runView{
-		Run: run, Number: number, Label: label(run), When: run.From.Format("2006-01-02 15:04Z"),
-		Cluster: strings.Join(cluster, ", "), Failed: text.List(failed, 2*namesShown),
+	from, _ := filepath.Abs(dir) // Without a working folder Rel fails too.
+	to, _ := filepath.Abs(page)
+	relative, err := filepath.Rel(from, to)
+	if err != nil {
+		return ""
 	}
-	if link := describe.Link(run.URL); link != "" {
-		v.Link = markup.Href(link) + ` target="_blank" rel="noreferrer"`
-	}
-	return v
+	// A first folder that has a colon must not be taken for a scheme.
+	return "./" + describe.EscapeLink((&url.URL{Path: filepath.ToSlash(relative)}).EscapedPath())
 }
