@@ -40,9 +40,16 @@ demo: build
 	$(GO) build -o bin/demo ./hack/demo
 	@bin/demo -monitor bin/upgrade-monitor -artifact-dir _artifacts
 
-# Every spec that needs no server and no browser.
+TESTED = $(shell $(GO) list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' $(PACKAGES))
+FOLDERS = $(patsubst $(shell $(GO) list -m)/%,./%,$(TESTED))
+LABELLED = $(sort $(patsubst %/,%,$(dir $(shell grep -l 'Label."' $(addsuffix /*_test.go,$(FOLDERS)) /dev/null))))
+UNLABELLED = $(filter-out $(LABELLED),$(FOLDERS))
+
+# Every spec that needs no server and no browser. Go caches no result of a run with
+# a Ginkgo flag, so only the packages that have labels get the filter.
 quick:
-	$(GO) test $(PACKAGES) -ginkgo.label-filter='!server && !browser'
+	$(if $(UNLABELLED),$(GO) test $(UNLABELLED))
+	$(if $(LABELLED),$(GO) test $(LABELLED) -ginkgo.label-filter='!server && !browser')
 
 # Ends by listing the specs that skipped. With NO_SKIPS=1, a skip is a failure.
 test: servers
