@@ -22,9 +22,13 @@ rules:
     resources: [nodes]
     verbs: [list, watch]
 
-  # Optional: to name the budget that blocks a drain, or that would.
+  # To name the budget that blocks a drain. Optional for run; without it, status never says FIT.
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
+    verbs: [list]
+  # Optional: to quote the error of a stalled drain.
+  - apiGroups: [machineconfiguration.openshift.io]
+    resources: [machineconfignodes]
     verbs: [list]
 
   # The rest is for crashloop-reported, evidence and stalled drains. With --no-pods, delete it.

@@ -94,11 +94,18 @@ func (t *test) tellObstacles(r *result.Result) {
 	if heldUp := describe.HeldUp(r); heldUp != "" && t.violated() {
 		t.summary = text.Line(heldUp+"; "+t.summary, maxSummary)
 	}
-	for i := range r.Obstacles[:min(len(r.Obstacles), maxObstacles)] {
-		o := &r.Obstacles[i]
-		t.obstacles = append(t.obstacles, "Obstacle: "+describe.ObstacleName(o)+" "+describe.Obstacle(o, maxSentence/2))
+	if t.Outcome == result.Inconclusive {
+		t.remedy = cmp.Or(describe.Advice(r), t.remedy)
 	}
-	if more := len(r.Obstacles) - maxObstacles; more > 0 {
+	word := func(o *result.Obstacle) string { return describe.Obstacle(o, maxSentence/2) }
+	chains := describe.Chains(r.Obstacles)
+	for _, chain := range chains[:min(len(chains), maxObstacles)] {
+		t.obstacles = append(t.obstacles, "Obstacle: "+describe.ObstacleName(chain.Root)+" "+word(chain.Root))
+		for _, detail := range chain.Details(word) {
+			t.obstacles = append(t.obstacles, "  "+detail)
+		}
+	}
+	if more := len(chains) - maxObstacles; more > 0 {
 		t.obstacles = append(t.obstacles, "[cut: "+text.Count(more, "more obstacle")+"; see result.json]")
 	}
 }

@@ -27,6 +27,8 @@ type gateCase struct {
 // gatesHeld are the subjects whose cases must be right.
 var gatesHeld = []string{
 	"verdict",
+	"status",
+	"cause",
 }
 
 var _ = Describe("cases of the gates", func() {

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -16,11 +17,13 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/session"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/status"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 type statusFlags struct {
 	policy, output string
+	gate           status.Gate
 	connection     connectionFlags
 	waitForCluster time.Duration
 }
@@ -36,14 +39,21 @@ INPUT is whatever check takes: a file, a folder, an archive, "-" or a URL.
 Before an upgrade it says whether the cluster is fit for one. During one, how far it is and
 what is in the way. Afterwards, which upgrade was last and how long it took.
 
-It exits 0 if nothing is wrong, 1 if it lists an obstacle (even one that the upgrade is not
-waiting for), and 2 if it could not look.`,
-		Example: `  upgrade-monitor status && oc adm upgrade --to 4.21.1
+Exit codes, the first that applies:
+  2  it could not look
+  1  it lists an obstacle that is not accepted, even one that the upgrade is not waiting for
+  3  it found none, but did not see all that could be one
+  0  nothing is in the way`,
+		Example: `  upgrade-monitor status --to 4.21.1 && oc adm upgrade --to 4.21.1
+  upgrade-monitor status --accept 'budget/shop/*'
   upgrade-monitor status must-gather.local.1234 --output json`,
 		RunE: f.run,
 	}
 	policyFlag(cmd, &f.policy)
 	choiceFlag(cmd, &f.output, "output", "for a person, or for a script", outputText, "json")
+	cmd.Flags().StringVar(&f.gate.To, "to", "", "judge for an update to this `VERSION`, and name its known risks")
+	cmd.Flags().StringArrayVar(&f.gate.Accept, "accept", nil,
+		"take the risk of the obstacles that match `KIND/NAME`, a glob such as 'budget/shop/*' (repeatable)")
 	f.connection.register(cmd)
 	cmd.Flags().DurationVar(&f.waitForCluster, "wait-for-cluster", 0,
 		"wait this long for the kubeconfig and the cluster to appear")
@@ -51,6 +61,9 @@ waiting for), and 2 if it could not look.`,
 }
 
 func (f *statusFlags) run(cmd *cobra.Command, inputs []string) error {
+	if err := f.gate.Validate(); err != nil {
+		return err
+	}
 	policy, err := rules.LoadPolicy(f.policy, addedRules(cmd)...)
 	if err != nil {
 		return err
@@ -65,7 +78,7 @@ func (f *statusFlags) run(cmd *cobra.Command, inputs []string) error {
 		return err
 	}
 	j := judge.Judge{Policy: policy}
-	s := status.Of(j.Evaluate(rec))
+	s := f.gate.Status(j.Evaluate(rec))
 	write := s.Text
 	if f.output != outputText {
 		write = s.JSON
@@ -73,8 +86,11 @@ func (f *statusFlags) run(cmd *cobra.Command, inputs []string) error {
 	if err := write(cmd.OutOrStdout()); err != nil {
 		return fmt.Errorf("cannot write the status: %w", err)
 	}
-	if len(s.Obstacles) > 0 {
+	if s.Outcome() == result.Fail {
 		return ExitFailed
+	}
+	if s.Outcome() == result.Inconclusive {
+		return ExitInconclusive
 	}
 	return nil
 }
@@ -96,7 +112,7 @@ func (f *statusFlags) look(cmd *cobra.Command, policy *rules.Policy) (*recording
 func loadInstead(cmd *cobra.Command, inputs []string) (*recording.Recording, error) {
 	var err error
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if flag.Name != "policy" && flag.Name != "output" {
+		if !slices.Contains([]string{"policy", "output", "to", "accept"}, flag.Name) {
 			err = fmt.Errorf("--%s is for a cluster, and INPUT is for saved files; give one or the other", flag.Name)
 		}
 	})

@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -19,7 +20,7 @@ func statusOf(inputs ...string) (s status.Status) {
 	GinkgoHelper()
 	got := invoke(append([]string{"status", "--output", "json"}, inputs...)...)
 	Expect(json.Unmarshal([]byte(got.Stdout), &s)).To(Succeed(), got.Stderr)
-	Expect(got.exitCode()).To(Equal(min(len(s.Obstacles), 1)))
+	Expect(got.exitCode() == 1).To(Equal(len(s.Obstacles) > 0))
 	return s
 }
 
@@ -51,7 +52,7 @@ var _ = Describe("status", func() {
 		}
 	},
 		Entry("names what blocks a drain, the cause first", "blocked-drain", 1,
-			`^OBSTRUCTED`, `In the way\n  budget shop/ledger .*\n  pod shop/ledger.*\n  node worker-2 `,
+			`^OBSTRUCTED`, `In the way\n  budget shop/ledger .*\n +so pod shop/ledger.*\n +so node worker-2 `,
 			`worker 2 of 4, draining worker-2 for 4m`),
 		Entry("says that the pools have not begun", "manifest-blocked", 1,
 			`27 of 31 done\n  console updating`, `worker 0 of 4, not begun`),
@@ -91,16 +92,58 @@ status:
     - {state: Completed, version: 4.20.9, startedTime: "2026-03-02T10:00:00Z", completionTime: "2026-03-02T11:05:00Z"}
     - {state: Completed, version: 4.20.8, startedTime: "2026-01-01T10:00:00Z", completionTime: "2026-01-01T10:30:00Z"}
 `), 0o600)).To(Succeed())
-		Expect(succeeding("status", file).Stdout).To(And(
-			HavePrefix("FIT: nothing that was checked is in the way of an upgrade from 4.20.9\n"),
+		Expect(invoke("status", file).Stdout).To(And(
+			HavePrefix("INCONCLUSIVE: too little was seen to tell what is in the way of an upgrade from 4.20.9\n"),
+			ContainSubstring("oc get poddisruptionbudgets --all-namespaces -o yaml"),
 			ContainSubstring("4.20.8 to 4.20.9, began 2026-03-02 10:00:00Z, the control plane took 1h5m\n"),
 		))
 		var kinds []string
 		for _, u := range statusOf(file).Unchecked {
 			kinds = append(kinds, string(u.Kind))
 		}
-		Expect(kinds).To(ConsistOf("ClusterOperator", "MachineConfigPool", "Node", "PodDisruptionBudget"))
+		Expect(kinds).To(ConsistOf("ClusterOperator", "MachineConfigPool", "Node", "PodDisruptionBudget", "Alert"))
 	})
+
+	DescribeTable("as a gate", func(name string, flags []string, exit int, says string) {
+		got := invoke(append([]string{"status", filepath.Join("../../testdata/gate-cases", name)}, flags...)...)
+		Expect(got.exitCode()).To(Equal(exit))
+		Expect(fmt.Sprint(got.Stdout, got.Err)).To(MatchRegexp(says))
+	},
+		Entry("still lists what it accepts, and who manages it", "risk-accepted", []string{"--accept=budget/*"}, 0,
+			`^FIT.*1 accepted(?s:.*)Accepted\n  budget shop/orders-primary .*managed by the operator of Cluster orders`),
+		Entry("accepts nothing else", "risk-accepted", []string{"--accept=budget/other/*"}, 1, "No obstacle matches"),
+		Entry("accepts a budget with the pod that it lacks", "budget-at-its-limit", []string{"--accept=budget/shop/web"}, 0,
+			"pod shop/web-1"),
+		Entry("accepts no symptom with its cause", "nodes-never-return", []string{"--accept=node/*"}, 1, "^OBSTRUCTED"),
+		Entry("accepts a risk by its name", "target-not-recommended", []string{"--to=4.21.1", "--accept=risk/ExampleRisk"}, 0,
+			"risk ExampleRisk"),
+		Entry("leaves out another version's risk", "target-not-recommended", []string{"--to=4.20.9"}, 0, "^FIT.* to 4.20.9"),
+		Entry("refuses to go back", "fit", []string{"--to=4.20.7"}, 1, "Rollback"),
+		Entry("refuses to skip a minor release", "fit", []string{"--to=4.22.0"}, 1, "SkipsMinor"),
+		Entry("does not trust a must-gather's budgets", "node-replaced", nil, 3, "lacks users'"),
+		Entry("refuses what is no version", "fit", []string{"--to=latest"}, 2, "not a version"),
+		Entry("refuses an unknown kind", "fit", []string{"--accept=pdb/shop/*"}, 2, "the kinds are budget,"),
+		Entry("refuses a broken glob", "fit", []string{"--accept=budget/[a"}, 2, "not a glob"),
+	)
+
+	It("quotes the MachineConfigNode of a stalled drain", func() {
+		mcn := folderWith(map[string]string{"mcn.yaml": `apiVersion: machineconfiguration.openshift.io/v1
+kind: MachineConfigNode
+metadata: {name: worker-1}
+status: {conditions: [{type: Drained, status: Unknown, message: 'Error: the webhook denied the request'}]}
+`})
+		Expect(statusOf("../../testdata/gate-cases/webhook-refuses", mcn).Obstacles[1]).To(And(
+			HaveField("CausedBy", "pod/vms/virt-launcher-gpu"), HaveField("Message", HaveSuffix("denied the request"))))
+	})
+
+	DescribeTable("gives the hint for a table of", func(table string) {
+		file := filepath.Join(folderWith(map[string]string{"out.txt": table}), "out.txt")
+		Expect(invoke("status", file).Err).To(MatchError(ContainSubstring(`add "-o yaml"`)))
+	},
+		Entry("nodes", "NAME       STATUS   ROLES    AGE   VERSION\nworker-0   Ready    worker   9d    v1.33.4\n"),
+		Entry("pools", "NAME     CONFIG       UPDATED   UPDATING\nworker   rendered-1   True      False\n"),
+		Entry("budgets", "NAMESPACE   NAME   MIN AVAILABLE   MAX UNAVAILABLE\nshop        web    1               N/A\n"),
+	)
 
 	It("takes a URL", func() {
 		server := httptest.NewServer(http.FileServer(http.Dir("../../testdata/traces")))

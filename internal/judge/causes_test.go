@@ -84,7 +84,8 @@ var _ = It("Every report names what blocked a drain", func() {
 	Expect(report.Markdown(&markdown, r)).To(Succeed())
 	Expect(junit.Write(&xml, r, junit.Options{})).To(Succeed())
 	Expect([]string{terminal.String(), markdown.String(), xml.String()}).To(HaveEach(And(
-		ContainSubstring("never finished: held up by budget shop/ledger, pod shop/ledger-"),
+		ContainSubstring("never finished: held up by budget shop/ledger"), ContainSubstring("so node worker-2 is Degraded"),
+		ContainSubstring("oc describe poddisruptionbudget/ledger"),
 		ContainSubstring("it wants 1 of 1 pods up"))))
 	Expect(terminal.String()).To(ContainSubstring("slowest nodes: worker-2 4m22s (drain 4m20s, not done)"))
 })
@@ -203,4 +204,15 @@ var _ = It("An update on top of an unfinished installation is called that, with 
 	Expect(terminal.String()).To(And(
 		ContainSubstring("[coverage] the installation never completed"),
 		MatchRegexp(`InstallIncomplete, since \d{4}-\d\d-\d\d `)))
+})
+
+var _ = It("A finding's evidence leads with the eviction and the drain that came just before it", func() {
+	r := evaluate(rules.DefaultPolicy(), "../../testdata/operator-traces/upgrade-with-the-bugs/watch.jsonl.gz")
+	var failed []result.Case
+	Expect(r.Cases).To(ContainElement(And(HaveField("Rule", "available"), HaveField("Outcome", result.Fail)), &failed))
+	Expect(failed[0].Findings).To(HaveLen(2))
+	for i, node := range []string{"worker-1", "worker-2"} {
+		Expect(failed[0].Findings[i].Evidence[:2]).To(HaveExactElements(
+			HaveField("Summary", HaveSuffix(" on "+node+": evicted")), HaveField("Summary", "node "+node+": draining")))
+	}
 })

@@ -73,8 +73,11 @@ type Judgement struct {
 }
 
 // InTheWay returns what is in the way at the last moment.
-func (j *Judgement) InTheWay() []result.Obstacle {
-	return obstacle.InTheWay(j.Timeline, j.Policy.Limit)
+func (j *Judgement) InTheWay() []result.Obstacle { return j.InTheWayOf("") }
+
+// InTheWayOf is InTheWay for an update to the given version.
+func (j *Judgement) InTheWayOf(target string) []result.Obstacle {
+	return obstacle.InTheWay(j.Timeline, j.Policy.Limit, target)
 }
 
 // Evaluate judges the recording.
@@ -103,6 +106,7 @@ func (j *Judge) EvaluateAt(rec *recording.Recording, now time.Time) *Judgement {
 		SchemaVersion:  result.SchemaVersion,
 		From:           t.From,
 		To:             t.To,
+		Stopped:        t.Sight.End != nil,
 		Scope:          string(t.Scope),
 		Cluster:        t.Summary(),
 		Upgrades:       upgrades(t),

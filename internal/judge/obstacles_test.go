@@ -83,7 +83,7 @@ var _ = Describe("obstacles", func() {
 	})
 
 	It("are, of a finished upgrade, those that lasted while it was at work", func() {
-		s := upgrading().Blip("etcd", scenario.Degraded, "Short", "4m").
+		s := upgrading().Blip("etcd", scenario.Degraded, "Short", "3m").
 			At("6m").Blip("console", scenario.Available, "Long", "6m")
 		s.At("15m").FinishUpgrade().At("16m").Flip("etcd", scenario.Degraded, "Afterwards").At("1h")
 		Expect(obstacles(s)).To(Equal([]string{"cleared operator console Long"}))
@@ -158,7 +158,7 @@ var _ = Describe("obstacles", func() {
 		s := rollingOut().Drain("worker-0").At("11m").Reboot("worker-0", "5h").At("25m")
 		Expect(obstacles(s)).To(Equal([]string{awaitedPool}))
 		Expect(obstacles(s.At("32m").NodeReady("worker-1", false).At("33m"))).
-			To(Equal([]string{"node worker-0 RebootStuck", "node worker-1 NotReady", awaitedPool}))
+			To(Equal([]string{"node worker-0 RebootStuck", awaitedPool, "node worker-1 NotReady"}))
 		Expect(obstacles(rollingOut().AddNode("worker-3").At("15m"))).To(Equal([]string{awaitedPool}))
 	})
 
@@ -238,7 +238,7 @@ var _ = DescribeTable("The headline names only obstacles that the upgrade waits 
 	Entry("first the operator that Failing names",
 		fail(upgrading().RollOutRest().At("2m").Flip("console", scenario.Degraded, "A").At("3m").
 			Flip("etcd", scenario.Degraded, "B"), "ClusterOperatorDegraded", "Cluster operator etcd is degraded"),
-		"held up by operator etcd, operator console, release 4.21.1"),
+		"held up by operator etcd, operator console"),
 	Entry("not an operator after Completed", rollingOut().Flip("etcd", scenario.Degraded, "A"), "waiting for pool worker"),
 	Entry("not a worker in etcd's turn", upgrading().NodeReady("worker-1", false), "waiting for operator etcd"),
 	Entry("a worker in a later turn", upgrading().Done("etcd").NodeReady("worker-1", false), "held up by node worker-1"),

@@ -2,18 +2,19 @@ package obstacle
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// masterPool is the only pool that the cluster-version operator waits for.
-const masterPool = "master"
-
 // onControlPlane are the operators that run nothing on workers.
 var onControlPlane = []string{"config-operator", "etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"}
+
+// mostlyOnControlPlane adds those whose own operands run there, though they may need a route.
+var mostlyOnControlPlane = append([]string{
+	"authentication", "console", "openshift-apiserver", "openshift-controller-manager",
+}, onControlPlane...)
 
 // statesAtEnd is badStates, with the open ones told apart by how they bear on the upgrade under way.
 func (t *finder) statesAtEnd() []badState {
@@ -38,7 +39,7 @@ func (t *finder) blamedOperators() []string {
 	if t.Version == nil || !isFailing(t.Version) {
 		return nil
 	}
-	return strings.Fields(strings.NewReplacer(",", " ", `\n`, " ").Replace(t.Version.Failing.Message))
+	return wordsOf(t.Version.Failing.Message)
 }
 
 // isAside reports whether the upgrade is known not to be waiting for an open state.
@@ -54,7 +55,8 @@ func (t *finder) isAside(s *badState, u *timeline.Upgrade) bool {
 	case result.ObstacleOperator:
 		return completed || !s.blamed && t.Queued(s.name, u)
 	case result.ObstaclePool:
-		return s.reason == pausedReason && (completed || s.name != masterPool || t.Queued(sight.MachineConfig, u))
+		unneeded := completed || !isRequired(t.Sight.Pools[s.name].Last()) || t.Queued(sight.MachineConfig, u)
+		return unneeded && (s.reason == pausedReason || s.reason == notUpdatedReason)
 	case result.ObstacleNode:
 		return slices.ContainsFunc(t.Nodes, func(n *timeline.Node) bool { return n.Name == s.name && t.isAsideNode(n, u) })
 	default: // A pod or a budget is named only for a drain that it holds up.

@@ -3,6 +3,7 @@ package obstacle
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
@@ -23,8 +24,8 @@ func (t *finder) awaited(u *timeline.Upgrade, known []badState) []badState {
 	operators := t.AwaitedOperators(u)
 	machineConfig := slices.Contains(operators, t.Operator(sight.MachineConfig))
 	for _, p := range t.Pools {
-		// Until Completed, only the control plane's pool is waited for.
-		waitedFor := !u.Completed.IsZero() || machineConfig && p.Name == masterPool
+		// Until Completed, only the control plane's pools are waited for.
+		waitedFor := !u.Completed.IsZero() || machineConfig && isRequired(p.Last())
 		work := p.History.Stretches(t.lastSeen(recording.KindPool), sight.HoldsUp, nil)
 		if n := len(work); waitedFor && n > 0 && work[n-1].Open {
 			last := work[n-1].Since(updated)
@@ -57,4 +58,42 @@ func (t *finder) awaited(u *timeline.Upgrade, known []badState) []badState {
 	}
 	add(result.ObstacleRelease, cmp.Or(u.ToVersion, "unknown"), sight.Span{From: u.Opened, To: t.To}, message)
 	return states
+}
+
+// lastMoved is the last sign of progress by the operators that are wanted, or else the
+// upgrade's start. Only Progressing dates it where the change itself was not seen.
+func (t *finder) lastMoved(u *timeline.Upgrade, wanted func(*timeline.Operator) bool) time.Time {
+	moved := u.Opened
+	for _, o := range t.Operators {
+		turn := o.TurnIn(u)
+		if turn == nil || o.Last == nil || turn.State != timeline.Done || !wanted(o) {
+			continue
+		}
+		if turn.End.After(t.From) {
+			moved = sight.Later(moved, turn.End)
+			continue
+		}
+		// A later change is none of its turn, which a healthy upgrade would have been through by then.
+		due := u.Opened.Add(time.Duration(o.Stage+1) * t.turnLimit(o.Name))
+		moved = sight.Later(moved, sight.Earlier(o.Last.Progressing.Since, due))
+	}
+	return moved
+}
+
+// standstill names an upgrade in which no operator has finished for longer than any may
+// take, if nothing else accounts for that.
+func (t *finder) standstill(u *timeline.Upgrade, known []badState) []badState {
+	dated := t.Version != nil && !u.Undated && t.Sight.Shows(sight.WholeStatus)
+	if !dated || !u.Completed.IsZero() || slices.ContainsFunc(known, func(s badState) bool { return !s.aside }) {
+		return nil
+	}
+	since := t.lastMoved(u, func(*timeline.Operator) bool { return true })
+	for _, o := range t.AwaitedOperators(u) {
+		since = sight.Later(since, o.Last.Progressing.Since)
+	}
+	if t.lastSeen(recording.KindOperator).Sub(since) <= t.turnLimit(sight.MachineConfig) {
+		return nil
+	}
+	message := saying("makes no progress", t.Version.Progressing.Message)
+	return []badState{t.now(since, rankReleaseFailing, result.ObstacleRelease, target(t.Version), "NoProgress", message)}
 }

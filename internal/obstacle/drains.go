@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	configv1 "github.com/openshift/api/config/v1"
-
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
@@ -21,19 +19,25 @@ const (
 	budgetRecovery = 2 * time.Minute
 	// removalLag is how long after its grace period a pod may take to go.
 	removalLag = 30 * time.Second
+
+	shortReason = "InsufficientPods"
 )
 
 // stuckDrains returns the node's drains that took too long or had a culprit, with the culprits.
 func (t *finder) stuckDrains(n *timeline.Node) []badState {
 	var states []badState
 	for _, drain := range t.nodeStretches(n, func(n *recording.Node) bool { return n.Draining }) {
+		if drain.Open && t.NotReady(drain.Last) {
+			continue // No pod can leave a node that is down, and that has a name of its own.
+		}
 		drain.From = drain.Began.Date(drain.Began.State.CordonedSince)
 		culprits := t.culprits(n, drain)
 		states = append(states, culprits...)
 		// A drain that got past a culprit is not stuck for that.
 		blocked := slices.ContainsFunc(culprits, func(s badState) bool { return s.open == drain.Open })
 		if blocked || t.Sight.Seen(recording.KindNode, drain.Span) >= slowDrain {
-			states = append(states, nodeState(n, drain, rankNodeStuck, "DrainStuck", "is stuck draining"))
+			message := "is stuck draining" + t.drainError(n, drain)
+			states = append(states, nodeState(n, drain, rankNodeStuck, "DrainStuck", message))
 		}
 	}
 	return states
@@ -50,8 +54,8 @@ type wait struct {
 // go at once, so those of the first look have kept it waiting from its start.
 func (t *finder) waits(n *timeline.Node, drain sight.Stretch[recording.Node]) []wait {
 	type key struct {
-		namespace, name string
-		deleted         bool
+		namespace, name  string
+		deleted, refused bool
 	}
 	var waits []wait
 	var current map[key]int
@@ -65,7 +69,7 @@ func (t *finder) waits(n *timeline.Node, drain sight.Stretch[recording.Node]) []
 		}
 		next := map[key]int{}
 		for _, pod := range look.State.Pods {
-			k := key{pod.Namespace, pod.Name, !pod.Deadline.IsZero()}
+			k := key{pod.Namespace, pod.Name, !pod.Deadline.IsZero(), len(pod.Budgets) > 0}
 			i, known := current[k]
 			if !known {
 				i = len(waits)
@@ -88,34 +92,38 @@ func (t *finder) culprits(n *timeline.Node, drain sight.Stretch[recording.Node])
 	failed := drain.Began.Initial && isDegradedNode(drain.Began.State)
 	var states []badState
 	for _, w := range t.waits(n, drain) {
-		pod := w.pod.Namespace + "/" + w.pod.Name
-		add := func(r rank, kind result.ObstacleKind, name, reason, message string) {
-			states = append(states, badState{
-				Span: w.Span, open: w.open, rank: r, kind: kind, name: name, reason: reason, message: message,
-			})
+		pod := badState{
+			Span: w.Span, open: w.open, rank: rankPod, kind: result.ObstaclePod, name: w.pod.Namespace + "/" + w.pod.Name,
+			explains: []string{string(result.ObstacleNode) + "/" + n.Name}, node: n.Name,
 		}
 		old := failed && w.From.Equal(drain.From)
-		if deadline := w.pod.Deadline; !deadline.IsZero() {
-			if old || w.To.Sub(deadline) > removalLag || w.Duration() >= slowDrain {
-				w.From = sight.Earlier(w.From, deadline)
-				add(rankPod, result.ObstaclePod, pod, "Terminating", wontTerminate(&w, n.Name))
+		long := old || w.Duration() >= slowDrain
+		budgets, deadline := w.pod.Budgets, w.pod.Deadline
+		switch {
+		case !deadline.IsZero() && (long || w.To.Sub(deadline) > removalLag):
+			pod.From, pod.reason, pod.message = sight.Earlier(w.From, deadline), "Terminating", wontTerminate(&w, n.Name)
+		case deadline.IsZero() && len(budgets) == 0 && long && drain.Last.Cordoned: // Evictions follow the cordon.
+			pod.reason, pod.message = "NotEvicted", "is still on node "+n.Name+", though no budget was seen to refuse it"
+		case len(budgets) > 1 || len(budgets) == 1 && (budgets[0].NeverAllows() || old || w.Duration() >= budgetRecovery):
+			var names []string
+			for i, b := range budgets {
+				other := ""
+				if len(budgets) > 1 {
+					other = budgets[(i+1)%len(budgets)].Name
+				}
+				reason, why := refusal(&b, other)
+				names, states = append(names, b.Key()), append(states, withPeer(badState{
+					Span: w.Span, open: w.open, rank: rankBudget, kind: result.ObstacleBudget, name: b.Key(), reason: reason,
+					message:  fmt.Sprintf("refuses the eviction of pod %s from node %s: %s", pod.name, n.Name, why),
+					explains: []string{pod.id()},
+				}, &b)...)
 			}
+			pod.reason = "EvictionRefused"
+			pod.message = "cannot be evicted from node " + n.Name + " because of budget " + strings.Join(names, " and ")
+		default:
 			continue
 		}
-		budgets := w.pod.Budgets
-		mayRecover := len(budgets) == 1 && !budgets[0].NeverAllows() && !old && w.Duration() < budgetRecovery
-		if len(budgets) == 0 || mayRecover {
-			continue
-		}
-		var names []string
-		for _, b := range budgets {
-			names = append(names, b.Namespace+"/"+b.Name)
-			reason, why := refusal(&b, len(budgets))
-			add(rankBudget, result.ObstacleBudget, b.Namespace+"/"+b.Name, reason,
-				fmt.Sprintf("refuses the eviction of pod %s from node %s: %s", pod, n.Name, why))
-		}
-		add(rankPod, result.ObstaclePod, pod, "EvictionRefused",
-			fmt.Sprintf("cannot be evicted from node %s because of budget %s", n.Name, strings.Join(names, " and ")))
+		states = append(states, pod)
 	}
 	return states
 }
@@ -131,33 +139,46 @@ func wontTerminate(w *wait, node string) string {
 	return fmt.Sprintf("does not terminate on node %s: %s", node, why)
 }
 
-// refusal says why a budget, one of so many that select a pod, keeps it from being evicted.
-func refusal(b *recording.Budget, selecting int) (reason, why string) {
+// refusal says why a budget keeps a pod from being evicted. other names another that selects it too, or is "".
+func refusal(b *recording.Budget, other string) (reason, why string) {
+	reason, why = shortReason, fmt.Sprintf("it wants %d of %d pods up, and has %d", b.Desired, b.Expected, b.Healthy)
 	switch {
-	case selecting > 1:
-		return "MultipleBudgets", "a pod with more than one budget can never be evicted"
+	case other != "":
+		reason, why = "MultipleBudgets", "it shares a pod with budget "+other+", and a pod with two can never be evicted"
+	case b.Uncounted():
+		reason, why = "CannotCountPods", saying("it cannot tell how many pods there should be", b.Failure)
 	case b.NeverAllows():
-		return "NeverAllowsEviction", fmt.Sprintf("it wants %d of %d pods up", b.Desired, b.Expected)
+		reason, why = "NeverAllowsEviction", fmt.Sprintf("it wants %d of %d pods up", b.Desired, b.Expected)
 	}
-	return "InsufficientPods", fmt.Sprintf("it wants %d of %d pods up, and has %d", b.Desired, b.Expected, b.Healthy)
+	if b.Manager != "" {
+		why += "; it is managed by the operator of " + b.Manager
+	}
+	return reason, why
 }
 
-// strictBudgets returns those that will stop a drain when it comes. During an upgrade
-// they are left out, since the drain may be past or may never come. A single node is not drained.
-func (t *finder) strictBudgets() []badState {
-	if t.UnderWay() != nil || t.Cluster.Topology == string(configv1.SingleReplicaTopologyMode) {
-		return nil
+// withPeer returns a budget's state, and that of the pod which it is short of.
+func withPeer(budget badState, b *recording.Budget) []badState {
+	budget.hint = b.Manager
+	if b.Down.Name == "" || budget.reason != shortReason {
+		return []badState{budget}
 	}
-	var states []badState
-	for _, b := range t.Sight.Budgets {
-		if !b.NeverAllows() {
-			continue
+	peer := badState{
+		Span: budget.Span, open: budget.open, rank: rankPod, kind: result.ObstaclePod,
+		name: b.Namespace + "/" + b.Down.Name, reason: b.Down.Reason, message: "is not Ready",
+		explains: []string{budget.id()}, node: b.Down.Node,
+	}
+	if peer.node != "" {
+		peer.message += " on node " + peer.node
+	}
+	return []badState{budget, peer}
+}
+
+// drainError ends a sentence about a node with why its drain last failed within s, if that is known.
+func (t *finder) drainError(n *timeline.Node, s sight.Stretch[recording.Node]) string {
+	for _, look := range slices.Backward(t.Sight.Drains[n.Name]) {
+		if s.Last.Draining && !look.At.Before(s.From) && (s.Open || !look.At.After(s.To)) && look.State.Error != "" {
+			return "; its MachineConfigNode says: " + look.State.Error
 		}
-		reason, why := refusal(&b, 1)
-		states = append(states, badState{
-			Span: sight.Span{From: t.To, To: t.To}, open: true, nextOnly: true, rank: rankBudget, kind: result.ObstacleBudget,
-			name: b.Namespace + "/" + b.Name, reason: reason, message: "can never allow an eviction: " + why,
-		})
 	}
-	return states
+	return ""
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -23,13 +24,28 @@ const (
 	slowUpdate = 30 * time.Minute
 )
 
-const pausedReason = "Paused"
+const (
+	pausedReason     = "Paused"
+	degradedReason   = "Degraded"
+	notUpdatedReason = "NotUpdated"
+)
+
+// isRequired reports whether machine-config finishes only once the pool says Updated=True.
+// The first recordings lack the label.
+func isRequired(p *recording.Pool) bool {
+	return p != nil && (p.Required || p.Name == "master" || p.Name == "arbiter")
+}
+
+// notUpdated reports whether a required pool holds machine-config up though its counts are full.
+func notUpdated(p *recording.Pool) bool {
+	return isRequired(p) && sight.Machines(p) > 0 && !sight.HasWork(p) && p.Updated.Status != recording.True
+}
 
 func updated(p *recording.Pool) recording.Condition { return p.Updated }
 
 // degradation returns the condition that says why a pool is Degraded, or one that is not True.
 func degradation(p *recording.Pool) recording.Condition {
-	for _, c := range []recording.Condition{p.RenderDegraded, p.NodeDegraded} {
+	for _, c := range []recording.Condition{p.RenderDegraded, p.BuildDegraded, p.NodeDegraded} {
 		if c.Status == recording.True {
 			return c
 		}
@@ -42,7 +58,12 @@ func counts(p *recording.Pool) string {
 	if p.Machines == nil {
 		return ""
 	}
-	return fmt.Sprintf(", with %d of %d machines updated", p.UpdatedMachines, *p.Machines)
+	updated := fmt.Sprintf(", with %d of %d machines updated", p.UpdatedMachines, *p.Machines)
+	// In image mode, only this message tells that it is waiting for a build.
+	if p.Updating.Status == recording.True && strings.Contains(strings.ToLower(p.Updating.Message), "build") {
+		return updated + " (" + p.Updating.Message + ")"
+	}
+	return updated
 }
 
 func (t *finder) poolStates() []badState {
@@ -62,7 +83,7 @@ func (t *finder) poolStates() []badState {
 			if c == s.Last.NodeDegraded && c.Reason != "" && t.hasDegradedNode(p, s.Span) {
 				c.Message = c.Reason
 			}
-			add(s.Since(degradation), rankPoolStopped, "Degraded", saying("is Degraded"+counts(s.Last), c.Message))
+			add(s.Since(degradation), rankPoolStopped, degradedReason, saying("is Degraded"+counts(s.Last), c.Message))
 		}
 		isPaused := func(p *recording.Pool) bool { return p.Paused && sight.HasWork(p) }
 		for _, s := range p.History.Stretches(seen, isPaused, nil) {
@@ -73,10 +94,15 @@ func (t *finder) poolStates() []badState {
 			left := text.Count(sight.Machines(p.History.Last()), "machine")
 			add(during, rankPoolStopped, pausedReason, "is paused, so its "+left+" will not be updated")
 		}
+		for _, s := range p.History.Stretches(seen, notUpdated, nil) {
+			if s.Began.Initial || s.Duration() >= sight.PoolLag {
+				add(s.Since(updated), rankPoolSlow, notUpdatedReason, "is not Updated"+counts(s.Last))
+			}
+		}
 		sameCount := func(a, b *recording.Pool) bool { return b.UpdatedMachines == a.UpdatedMachines }
 		for _, s := range p.History.Stretches(seen, sight.HoldsUp, sameCount) {
-			if first := s.Began.State; s.Began.Initial && first.Machines != nil && first.UpdatedMachines == 0 {
-				s = s.Since(timeline.Updating)
+			if s.Began.Initial {
+				s.From = t.lastProgress(p, s)
 			}
 			if t.Sight.Seen(recording.KindPool, s.Span) >= slowUpdate {
 				add(s, rankPoolSlow, "NoProgress", "makes no progress"+counts(s.Last))
@@ -84,6 +110,25 @@ func (t *finder) poolStates() []badState {
 		}
 	}
 	return states
+}
+
+// lastProgress dates the counts that a pool was first seen with: by the start of its work,
+// or by the last of its nodes to come back from a reboot.
+func (t *finder) lastProgress(p *timeline.Pool, s sight.Stretch[recording.Pool]) time.Time {
+	first, since, nodes := s.Began.State, s.Since(timeline.Updating).From, 0
+	for _, n := range t.Nodes {
+		state := n.History.At(s.From)
+		if first.UpdatedMachines > 0 && state != nil && state.Pool() == p.Name {
+			nodes++
+			if !sight.IsUpdating(state) {
+				since = sight.Later(since, s.Began.Date(state.Ready.Since))
+			}
+		}
+	}
+	if first.Machines == nil || first.UpdatedMachines > 0 && nodes < *first.Machines {
+		return s.From
+	}
+	return since
 }
 
 // hasDegradedNode reports whether a node of the pool was itself seen to be Degraded at some time in s.
@@ -119,7 +164,11 @@ func (t *finder) nodeStates() []badState {
 	var states []badState
 	for _, n := range t.Nodes {
 		for _, s := range t.nodeStretches(n, isDegradedNode) {
-			message := saying("is "+s.Last.ConfigState, s.Last.ConfigReason)
+			what := "is " + s.Last.ConfigState
+			if t.NotReady(s.Last) {
+				what += " and not Ready"
+			}
+			message := saying(what, s.Last.ConfigReason) + t.drainError(n, s)
 			states = append(states, nodeState(n, s, rankNodeDegraded, s.Last.ConfigState, message))
 		}
 		for _, s := range t.nodeStretches(n, sight.IsUpdating) {
@@ -127,12 +176,12 @@ func (t *finder) nodeStates() []badState {
 				states = append(states, nodeState(n, s, rankNodeIdle, "UpdateStalled", "does not finish its update"))
 			}
 		}
-		states = append(states, slices.Concat(t.stuckDrains(n), t.notReady(n), t.cordons(n))...)
+		states = append(states, slices.Concat(t.stuckDrains(n), t.notReady(n), t.sidelined(n))...)
 	}
 	return states
 }
 
-// notReady gives a node time to join and time to reboot. Otherwise it should be Ready.
+// notReady gives a worker time to join, and any node time to reboot. Otherwise it should be Ready.
 func (t *finder) notReady(n *timeline.Node) []badState {
 	ready := func(n *recording.Node) recording.Condition { return n.Ready }
 	var states []badState
@@ -147,6 +196,9 @@ func (t *finder) notReady(n *timeline.Node) []badState {
 		rebooting := sight.IsUpdating(first) && first.Cordoned && !first.Draining
 		if first.DesiredConfig == "" || !t.Sight.Shows(sight.WholeStatus) { // A log shows no cordon.
 			rebooting = sight.IsUpdating(first) || t.inRebootPhase(s.From)
+		}
+		if n.ControlPlane && t.Sight.Shows(sight.WholeStatus) { // In a log, any node may seem new.
+			joining = false
 		}
 		switch {
 		case joining && away < t.JoinMax, rebooting && away < slowReboot:
@@ -164,17 +216,35 @@ func (t *finder) inRebootPhase(at time.Time) bool {
 	return slices.ContainsFunc(t.Upgrades, func(u *timeline.Upgrade) bool { return u.Reboots.Overlaps(sight.At(at)) })
 }
 
-// cordons returns the stretches in which a node that somebody else cordoned kept its
-// pool from going on. machine-config updates no such node, so with no upgrade under way
-// it is in the way of the next, whatever maxUnavailable is.
-func (t *finder) cordons(n *timeline.Node) []badState {
+// pressure returns the condition besides Ready for which machine-config passes a node
+// over, or the zero one.
+func pressure(n *recording.Node) recording.TypedCondition {
+	if n.DiskPressure.Status != "" {
+		return recording.TypedCondition{Type: "DiskPressure", Condition: n.DiskPressure}
+	}
+	return recording.TypedCondition{Type: "NetworkUnavailable", Condition: n.NetworkUnavailable}
+}
+
+// isUnavailable is machine-config's test of a node that it is not updating.
+func (t *finder) isUnavailable(n *recording.Node) bool {
+	return !sight.IsUpdating(n) && (n.Cordoned || t.NotReady(n) || pressure(n).Status != "")
+}
+
+// sidelined returns the stretches in which a node that somebody else cordoned, or that was
+// under pressure, kept its pool from going on. machine-config updates no such node, so with
+// no upgrade under way it is in the way of the next, whatever maxUnavailable is.
+func (t *finder) sidelined(n *timeline.Node) []badState {
 	var states []badState
-	for _, s := range t.nodeStretches(n, func(n *recording.Node) bool { return n.Cordoned && !sight.IsUpdating(n) }) {
+	for _, s := range t.nodeStretches(n, func(n *recording.Node) bool { return t.isUnavailable(n) && !t.NotReady(n) }) {
 		i := slices.IndexFunc(t.Pools, func(p *timeline.Pool) bool { return p.Name == s.Last.Pool() })
 		if i < 0 {
 			continue
 		}
-		p := t.Pools[i]
+		p, reason, what := t.Pools[i], "Cordoned", "is cordoned"
+		if c := pressure(s.Last); c.Status != "" {
+			reason, what = c.Type, "has "+c.Type
+			s = s.Since(func(n *recording.Node) recording.Condition { return pressure(n).Condition })
+		}
 		add := func(during sight.Stretch[recording.Node], nextOnly bool) {
 			at := sight.Later(during.From, during.To.Add(-1))
 			pool := p.History.At(at)
@@ -186,13 +256,13 @@ func (t *finder) cordons(n *timeline.Node) []badState {
 			var message string
 			switch {
 			case unavailable >= limit:
-				message = fmt.Sprintf("is cordoned, which uses up pool %s's maxUnavailable of %d", p.Name, limit)
+				message = fmt.Sprintf("%s, which uses up pool %s's maxUnavailable of %d", what, p.Name, limit)
 			case nextOnly || noOthersLeft:
-				message = fmt.Sprintf("is cordoned, so pool %s cannot finish an update", p.Name)
+				message = fmt.Sprintf("%s, so pool %s cannot finish an update", what, p.Name)
 			default:
 				return
 			}
-			state := nodeState(n, during, rankNodeIdle, "Cordoned", message)
+			state := nodeState(n, during, rankNodeIdle, reason, message)
 			state.nextOnly = nextOnly
 			states = append(states, state)
 		}
@@ -209,7 +279,8 @@ func (t *finder) cordons(n *timeline.Node) []badState {
 // idleDuring returns the parts of s in which the pool had work and no node was being updated.
 func (t *finder) idleDuring(p *timeline.Pool, s sight.Stretch[recording.Node]) []sight.Stretch[recording.Node] {
 	var parts []sight.Stretch[recording.Node]
-	for _, work := range p.History.Stretches(t.lastSeen(recording.KindPool), sight.HoldsUp, nil) {
+	unfinished := func(p *recording.Pool) bool { return sight.HoldsUp(p) || notUpdated(p) }
+	for _, work := range p.History.Stretches(t.lastSeen(recording.KindPool), unfinished, nil) {
 		if !work.Overlaps(s.Span) {
 			continue
 		}
@@ -238,13 +309,11 @@ func (t *finder) updatesIn(p *timeline.Pool) sight.Spans {
 	return sight.Union(spans...)
 }
 
-// idleUnavailable counts the pool's nodes that were cordoned or not Ready, and not for an update.
+// idleUnavailable counts the pool's nodes that were unavailable, and not for an update.
 func (t *finder) idleUnavailable(p *timeline.Pool, at time.Time) int {
 	count := 0
 	for _, n := range t.Nodes {
-		state := n.History.At(at)
-		idle := state != nil && state.Pool() == p.Name && !sight.IsUpdating(state)
-		if idle && (state.Cordoned || t.NotReady(state)) {
+		if state := n.History.At(at); state != nil && state.Pool() == p.Name && t.isUnavailable(state) {
 			count++
 		}
 	}

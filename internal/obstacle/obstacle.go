@@ -1,7 +1,9 @@
 // Package obstacle names what stands in an upgrade's way: a release that is refused, an
-// operator, a pool, a node, or the pod and the budget that a drain is stuck on.
+// operator, a pool, a node, or the pod and the budget that a drain is stuck on. It
+// follows each to its root, and says what to do about that.
 //
-// It promises to name only what was seen, and to count no time that was not.
+// It promises to name only what was seen, and to count no time that was not. A link from
+// cause to symptom is an inference, so it orders obstacles and never hides one.
 package obstacle
 
 import (
@@ -18,7 +20,8 @@ import (
 // This file decides which bad states are obstacles. The files beside it find
 // those states, for the release, the operators, the machines and the drains.
 
-// lasting is how long something that cleared must have been in an upgrade's way to be named.
+// lasting is how long something that cleared must have been in an upgrade's way to be
+// named, unless it took a quarter of that upgrade.
 const lasting = 5 * time.Minute
 
 // rank orders obstacles, cause before symptom. Of two that an object has at one
@@ -59,6 +62,22 @@ type badState struct {
 	// aside is set if the upgrade under way is not waiting for it, and blamed if the
 	// cluster-version operator says that it is.
 	aside, blamed bool
+	// explains has the IDs of the objects that it is known to have held up.
+	explains []string
+	// node is the one that a pod is on, or "".
+	node string
+	// hint is what a remedy should know of it: a budget's manager, or a pod's operator.
+	hint string
+}
+
+func (s *badState) id() string { return string(s.kind) + "/" + s.name }
+
+// now returns a state that is known of the last moment, and perhaps since when.
+func (t *finder) now(since time.Time, r rank, kind result.ObstacleKind, name, reason, message string) badState {
+	return badState{
+		Span: sight.Span{From: sight.Earlier(cmp.Or(since, t.To), t.To), To: t.To}, open: true, rank: r,
+		kind: kind, name: name, reason: reason, message: message,
+	}
 }
 
 // finder looks for obstacles in one timeline.
@@ -66,20 +85,27 @@ type finder struct {
 	*timeline.Timeline
 	// turnLimit is how long an operator's turn may take.
 	turnLimit func(operator string) time.Duration
+	// target is the version that the next upgrade is to, or "" if that is not known.
+	target string
 }
 
 // InTheWay returns what is in the way at the last moment: of the upgrade that is
 // under way, or else of the next one. It leaves out work that is merely not done yet.
-func InTheWay(run *timeline.Timeline, turnLimit func(operator string) time.Duration) []result.Obstacle {
-	t := &finder{run, turnLimit}
-	return obstacles(slices.DeleteFunc(t.statesAtEnd(), func(s badState) bool { return !s.open }))
+func InTheWay(run *timeline.Timeline, turnLimit func(operator string) time.Duration, target string) []result.Obstacle {
+	t := &finder{run, turnLimit, target}
+	states := slices.DeleteFunc(t.statesAtEnd(), func(s badState) bool { return !s.open })
+	if u := t.UnderWay(); u != nil {
+		states = append(states, t.troubledPods(slices.Concat(states, t.awaited(u, states)))...)
+		return t.obstacles(slices.Concat(states, t.standstill(u, states), t.targetStates()))
+	}
+	return t.obstacles(slices.Concat(states, t.troubledPods(states), t.targetStates()))
 }
 
 // All returns what stood in the way of the upgrades. The open ones come first,
-// and among them cause before symptom. An unfinished upgrade always has one, if only
+// and each root before its symptoms. An unfinished upgrade always has one, if only
 // the work that it awaits. Input with no upgrade has what is InTheWay.
 func All(run *timeline.Timeline, turnLimit func(operator string) time.Duration) []result.Obstacle {
-	t := &finder{run, turnLimit}
+	t := &finder{run, turnLimit, ""}
 	u := t.UnderWay()
 	keepsOpen := u != nil || len(t.Upgrades) == 0 || !t.Sight.Shows(sight.Changes)
 	keepsOpen = keepsOpen && len(t.Sight.Missing()) == 0 // Or else what cleared them may be missing.
@@ -89,11 +115,11 @@ func All(run *timeline.Timeline, turnLimit func(operator string) time.Duration) 
 	if u != nil {
 		states = append(states, t.awaited(u, states)...)
 	}
-	return obstacles(states)
+	return t.obstacles(append(states, t.troubledPods(states)...))
 }
 
 func (t *finder) badStates() []badState {
-	return slices.Concat(t.releaseStates(), t.operatorStates(), t.poolStates(), t.nodeStates(), t.strictBudgets())
+	return slices.Concat(t.releaseStates(), t.operatorStates(), t.poolStates(), t.nodeStates(), t.aheadOfNext())
 }
 
 // lasted reports whether the state was in an upgrade's way for long enough. An
@@ -111,37 +137,41 @@ func (t *finder) lasted(s *badState) bool {
 		if s.kind == result.ObstacleOperator || s.kind == result.ObstacleRelease || s.kind == result.ObstacleManifest {
 			work = sight.Spans{{From: u.Opened, To: cmp.Or(u.Completed, u.End)}}
 		}
-		for _, stretch := range work.And(t.InUpgrade.Sure) {
-			total += max(stretch.Intersect(s.Span).Duration(), 0)
+		held := work.And(t.InUpgrade.Sure).And(sight.Spans{s.Span}).Total()
+		if held >= enough(u) {
+			return true
 		}
+		total += held
 	}
 	return total >= lasting
 }
 
-// obstacles sorts the states, and drops those for which another of the same object stands.
-func obstacles(states []badState) []result.Obstacle {
+// enough is how long something must have been in one upgrade's way to be named.
+func enough(u *timeline.Upgrade) time.Duration {
+	if u.Finished.IsZero() || u.Undated {
+		return lasting
+	}
+	return min(lasting, max(u.Work.Total()/4, time.Second))
+}
+
+// distinct sorts the states, and drops those for which another of the same object stands.
+func distinct(states []badState) []badState {
 	slices.SortStableFunc(states, func(a, b badState) int {
 		return cmp.Or(trueFirst(a.open, b.open), trueFirst(!a.aside, !b.aside), cmp.Compare(a.rank, b.rank),
 			trueFirst(a.blamed, b.blamed), a.From.Compare(b.From))
 	})
-	type object struct {
-		kind result.ObstacleKind
-		name string
-	}
-	named := map[object][]badState{}
-	var all []result.Obstacle
+	named := map[string][]int{}
+	var kept []badState
 	for _, s := range states {
-		key := object{s.kind, s.name}
-		if slices.ContainsFunc(named[key], s.yieldsTo) {
+		id := s.id()
+		if i := slices.IndexFunc(named[id], func(i int) bool { return s.yieldsTo(&kept[i]) }); i >= 0 {
+			other := &kept[named[id][i]]
+			other.explains = append(other.explains, s.explains...)
 			continue
 		}
-		named[key] = append(named[key], s)
-		all = append(all, result.Obstacle{
-			Kind: s.kind, Name: s.name, Reason: s.reason, Message: s.message,
-			From: s.From, To: s.To, Open: s.open, Aside: s.aside,
-		})
+		named[id], kept = append(named[id], len(kept)), append(kept, s)
 	}
-	return all
+	return kept
 }
 
 func trueFirst(a, b bool) int {
@@ -155,7 +185,7 @@ func trueFirst(a, b bool) int {
 }
 
 // yieldsTo reports whether another state of the same object says all that s does.
-func (s *badState) yieldsTo(other badState) bool {
+func (s *badState) yieldsTo(other *badState) bool {
 	// An operator can be both unavailable and Degraded, a pool both paused and Degraded,
 	// and manifests of two kinds can share a name. Upgradeable=False outlasts any of those.
 	separate := s.rank == other.rank && slices.Contains([]rank{rankOperatorUnwell, rankPoolStopped, rankManifest}, s.rank)

@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-
-	configv1 "github.com/openshift/api/config/v1"
+	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
@@ -20,11 +19,14 @@ func (t *finder) operatorStates() []badState {
 		if t.isWaitedFor(o) {
 			states = append(states, t.unwell(o, sight.Unavailable, "is unavailable")...)
 			states = append(states, t.unwell(o, sight.Degraded, "is Degraded")...)
+			states = append(states, t.silent(o)...)
 		}
 		states = append(states, t.overdue(o)...)
 	}
-	if t.UnderWay() == nil {
-		states = append(states, t.notUpgradeable()...)
+	if u := t.UnderWay(); u != nil && t.Sight.Shows(sight.WholeStatus) {
+		for _, o := range t.AwaitedOperators(u) {
+			states = append(states, t.stalled(o, u)...)
+		}
 	}
 	return states
 }
@@ -44,10 +46,14 @@ func (t *finder) isWaitedFor(o *timeline.Operator) bool {
 func (t *finder) unwell(o *timeline.Operator, spec sight.Condition, what string) []badState {
 	holds := func(state *recording.Operator) bool { return spec.Has(spec.Of(state).Status) }
 	sameInterval := func(a, b *recording.Operator) bool { return t.unbroken(spec.Of(a), spec.Of(b)) }
+	brief := lasting
+	for _, u := range t.Upgrades {
+		brief = min(brief, enough(u))
+	}
 	var states []badState
 	for _, s := range o.History.Stretches(t.lastSeen(recording.KindOperator), holds, sameInterval) {
 		s = s.Since(spec.Of)
-		if !s.Open && s.Duration() < lasting {
+		if !s.Open && s.Duration() < brief {
 			continue // A flapping operator has many thousands of these.
 		}
 		starting := func(b timeline.Birth) bool {
@@ -63,6 +69,25 @@ func (t *finder) unwell(o *timeline.Operator, spec sight.Condition, what string)
 		})
 	}
 	return states
+}
+
+// silent names an operator of the release that does not say whether it is healthy, which
+// the cluster-version operator waits for as it does for bad news. A new one has its turn to.
+func (t *finder) silent(o *timeline.Operator) []badState {
+	if o.Last == nil || !o.Payload || !t.Sight.Shows(sight.WholeStatus) || t.Installed.IsZero() {
+		return nil
+	}
+	if u := t.UnderWay(); u != nil && !o.Last.Created.Before(u.Opened) {
+		return nil
+	}
+	for _, spec := range []sight.Condition{sight.Unavailable, sight.Degraded} {
+		if spec.Of(o.Last).Status == "" {
+			s := t.now(t.To, rankOperatorUnwell, result.ObstacleOperator, o.Name, "NotReported",
+				"has no "+spec.Type+" condition")
+			return []badState{s}
+		}
+	}
+	return nil
 }
 
 // unbroken reports whether a bad condition stayed so between two states. It may not
@@ -86,8 +111,7 @@ func (t *finder) overdue(o *timeline.Operator) []badState {
 		to := cmp.Or(turn.Upgrade.ToVersion, "the new release")
 		what := fmt.Sprintf("took over %s to update to %s", text.Duration(limit), to)
 		if turn.State == timeline.Running {
-			what = fmt.Sprintf("is not done after more than %s", text.Duration(limit))
-			what = saying(what, progressMessage(o))
+			what = notDone(o, limit)
 		}
 		end := sight.Earlier(turn.End, sight.Later(turn.StillRunning, turn.Earliest))
 		states = append(states, badState{
@@ -106,32 +130,78 @@ func progressMessage(o *timeline.Operator) string {
 	return o.Last.Progressing.Message
 }
 
-// notUpgradeable returns those who forbid the next minor upgrade. The ClusterVersion
-// repeats what the operators say, so it is named only for a reason of its own.
-func (t *finder) notUpgradeable() []badState {
-	var states []badState
-	add := func(kind result.ObstacleKind, name string, c recording.Condition) {
-		if c.Status != recording.False {
-			return
-		}
-		states = append(states, badState{
-			Span: sight.Span{From: sight.Earlier(cmp.Or(c.Since, t.To), t.To), To: t.To}, open: true, nextOnly: true,
-			rank: rankOperatorNotUpgradeable, kind: kind, name: name, reason: cmp.Or(c.Reason, "Upgradeable=False"),
-			message: saying("has Upgradeable=False, which stops a minor upgrade", c.Message),
-		})
+// stalled names an awaited operator that has been Progressing for longer than its limit,
+// since the earlier stages were through. Unlike overdue, it needs no sight of the turn's start.
+func (t *finder) stalled(o *timeline.Operator, u *timeline.Upgrade) []badState {
+	c, limit := o.Last.Progressing, t.turnLimit(o.Name)
+	earlier := t.lastMoved(u, func(other *timeline.Operator) bool { return other.Stage < o.Stage })
+	since := sight.Later(c.Since, earlier)
+	if c.Status != recording.True || c.Since.IsZero() || t.lastSeen(recording.KindOperator).Sub(since) <= limit ||
+		o.TurnIn(u).Shortest > limit {
+		return nil
 	}
-	for _, o := range t.Operators {
-		if o.Last != nil {
-			add(result.ObstacleOperator, o.Name, o.Last.Condition(string(configv1.OperatorUpgradeable)))
+	return []badState{t.now(since, rankOperatorOverdue, result.ObstacleOperator, o.Name, "Overdue", notDone(o, limit))}
+}
+
+func notDone(o *timeline.Operator, limit time.Duration) string {
+	return saying("is not done after more than "+text.Duration(limit), progressMessage(o))
+}
+
+// podFaults words the troubles that keep an operator's pod from running, the most telling first.
+var podFaults = []struct {
+	kind recording.TroubleKind
+	what string
+}{
+	{recording.CrashLoop, "keeps crashing"},
+	{recording.ImagePull, "cannot pull its image"},
+	{recording.Unschedulable, "cannot be scheduled"},
+}
+
+// troubledPods names, for each operator that is unwell or awaited, the most telling pod of its own.
+func (t *finder) troubledPods(states []badState) []badState {
+	var pods []badState
+	for i := range states {
+		s := &states[i]
+		if s.kind != result.ObstacleOperator || s.rank == rankOperatorNotUpgradeable {
+			continue
+		}
+		for _, fault := range podFaults {
+			k := slices.IndexFunc(t.Pods, func(pod timeline.PodTrouble) bool {
+				return pod.Kind == fault.kind && t.accountsFor(&pod, s)
+			})
+			if k < 0 {
+				continue
+			}
+			pod := &t.Pods[k]
+			what := "of operator " + s.name + " " + fault.what
+			if pod.Node != "" {
+				what += " on node " + pod.Node
+			}
+			if pod.Restarts > 0 {
+				what = saying(what+", with "+text.Count(pod.Restarts, "restart"), pod.LastTermination)
+			}
+			pods = append(pods, badState{
+				Span: pod.Span, open: s.open, aside: s.aside, rank: rankPod, kind: result.ObstaclePod,
+				name: pod.Namespace + "/" + pod.Pod, reason: pod.Reason, message: what,
+				explains: []string{s.id()}, node: pod.Node, hint: s.name,
+			})
+			break
 		}
 	}
-	if v := t.Version; v != nil {
-		repeats := func(s badState) bool {
-			return s.reason == v.Upgradeable.Reason || v.Upgradeable.Reason == "ClusterOperatorsNotUpgradeable"
-		}
-		if !slices.ContainsFunc(states, repeats) {
-			add(result.ObstacleRelease, target(v), v.Upgradeable)
-		}
+	return pods
+}
+
+// settledLoop is how many restarts show, in one look, that a pod will not come right by itself.
+const settledLoop = 5
+
+// accountsFor reports whether a pod is the operator's, and was in trouble while that was.
+// Any rollout has pods that wait or crash for a moment.
+func (t *finder) accountsFor(pod *timeline.PodTrouble, s *badState) bool {
+	if pod.NonCritical || !slices.Contains(t.Operator(s.name).Namespaces, pod.Namespace) {
+		return false
 	}
-	return states
+	if !s.open {
+		return !pod.Open && pod.Intersect(s.Span).Duration() > s.Duration()/2
+	}
+	return pod.Open && (s.rank != rankAwaited || pod.Duration() >= lasting || pod.Restarts >= settledLoop)
 }

@@ -22,7 +22,17 @@ func failing(v *clusterVersion) recording.Condition  { return v.Failing }
 func accepted(v *clusterVersion) recording.Condition { return v.ReleaseAccepted }
 
 func (t *finder) releaseStates() []badState {
-	return slices.Concat(t.refusedReleases(), t.rejectedManifests(), t.failingReleases(), t.partialReleases())
+	return slices.Concat(t.refusedReleases(), t.invalid(), t.rejectedManifests(), t.failingReleases(),
+		t.partialReleases())
+}
+
+func (t *finder) invalid() []badState {
+	if t.Version == nil || t.Version.Invalid.Status != recording.True {
+		return nil
+	}
+	c := t.Version.Invalid
+	return []badState{t.now(c.Since, rankRefusedRelease, result.ObstacleRelease, target(t.Version),
+		cmp.Or(c.Reason, "Invalid"), saying("has an Invalid ClusterVersion", c.Message))}
 }
 
 func (t *finder) versionStretches(
@@ -110,10 +120,8 @@ func (t *finder) partialReleases() []badState {
 	}
 	history := t.Version.History
 	partial := func(entry recording.HistoryEntry, r rank, reason, message string) badState {
-		return badState{
-			Span: sight.Span{From: sight.Earlier(cmp.Or(entry.Started, t.From), t.To), To: t.To}, open: true, rank: r,
-			kind: result.ObstacleRelease, name: cmp.Or(entry.Version, "unknown"), reason: reason, message: message,
-		}
+		name := cmp.Or(entry.Version, "unknown")
+		return t.now(cmp.Or(entry.Started, t.From), r, result.ObstacleRelease, name, reason, message)
 	}
 	to := cmp.Or(history[0].Version, history[0].Image, "another release")
 	whole := slices.IndexFunc(history, func(entry recording.HistoryEntry) bool { return entry.Completed })

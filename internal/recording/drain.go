@@ -6,8 +6,10 @@ import "time"
 // holds until the node's next Drain, or until the drain is over.
 type Drain struct {
 	Node string `json:"node"`
-	// Pods, sorted, are those that are being deleted or whose eviction is refused.
+	// Pods, sorted, are those that the drain has yet to get rid of.
 	Pods []DrainPod `json:"pods,omitempty"`
+	// Error is that of the last attempt, from the node's MachineConfigNode.
+	Error string `json:"error,omitempty"`
 }
 
 // DrainPod is a pod that a drain is waiting for.
@@ -32,9 +34,36 @@ type Budget struct {
 	Expected int `json:"expected"`
 	Healthy  int `json:"healthy"`
 	Desired  int `json:"desired"`
+	// Since is when it ceased to allow any, if that is known. A Drain leaves it out.
+	Since time.Time `json:"since,omitzero"`
+	// Failure says why the disruption controller cannot count its pods.
+	Failure string `json:"failure,omitempty"`
+	// Manager is the object that controls it, such as "Cluster orders".
+	Manager string `json:"manager,omitempty"`
+	// Overlaps names another budget that selects one of its pods.
+	Overlaps string `json:"overlaps,omitempty"`
+	// Down is the first of its pods that is not Ready, if they were seen.
+	Down Peer `json:"down,omitzero"`
 }
+
+// Peer is a pod that a budget is short of.
+type Peer struct {
+	Name string `json:"name"`
+	Node string `json:"node,omitempty"`
+	// Reason is Kubernetes' own word, such as CrashLoopBackOff.
+	Reason string `json:"reason"`
+}
+
+// Key is the budget's namespace and name.
+func (b *Budget) Key() string { return b.Namespace + "/" + b.Name }
 
 // NeverAllows reports whether it would refuse an eviction even with all its pods healthy.
 func (b *Budget) NeverAllows() bool {
-	return b.Allowed == 0 && b.Expected > 0 && b.Desired >= b.Expected
+	return b.Uncounted() || b.Allowed == 0 && b.Expected > 0 && b.Desired >= b.Expected
+}
+
+// Uncounted reports whether it has pods, and the disruption controller cannot tell how
+// many there should be. It then allows nothing.
+func (b *Budget) Uncounted() bool {
+	return b.Allowed == 0 && (b.Failure != "" || b.Expected == 0 && b.Healthy > 0)
 }

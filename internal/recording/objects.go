@@ -103,10 +103,22 @@ type ClusterVersion struct {
 	Failing         Condition      `json:"failing,omitzero"`
 	ReleaseAccepted Condition      `json:"releaseAccepted,omitzero"`
 	Upgradeable     Condition      `json:"upgradeable,omitzero"`
+	Invalid         Condition      `json:"invalid,omitzero"`
+	// Overridden is set if spec.overrides takes an object out of its hands.
+	Overridden bool `json:"overridden,omitzero"`
+	// Risks are those that keep an update from being recommended for this cluster.
+	Risks []Risk `json:"risks,omitempty"`
 	// Requested is the version in spec.desiredUpdate, or its image if it has none.
 	Requested string `json:"requested,omitempty"`
 	// MultiArch is set if the desired release is one for all architectures.
 	MultiArch bool `json:"multiArch,omitzero"`
+}
+
+// Risk is a known one of the update to Version.
+type Risk struct {
+	Version string `json:"version"`
+	Name    string `json:"name"`
+	Message string `json:"message,omitempty"`
 }
 
 // HistoryEntry is one release that the cluster was asked to run.
@@ -136,6 +148,9 @@ type Node struct {
 	Ready        Condition `json:"ready,omitzero"`
 	Cordoned     bool      `json:"cordoned,omitzero"`
 	BootID       string    `json:"bootID,omitempty"`
+	// DiskPressure and NetworkUnavailable are kept only while they are not False.
+	DiskPressure       Condition `json:"diskPressure,omitzero"`
+	NetworkUnavailable Condition `json:"networkUnavailable,omitzero"`
 	// CordonedSince is from the taint that follows a cordon. It dates one that nobody saw.
 	CordonedSince time.Time `json:"cordonedSince,omitzero"`
 	// The machine-config daemon's annotations.
@@ -176,6 +191,10 @@ type Pool struct {
 	Degraded        Condition `json:"degraded,omitzero"`
 	NodeDegraded    Condition `json:"nodeDegraded,omitzero"`
 	RenderDegraded  Condition `json:"renderDegraded,omitzero"`
+	// BuildDegraded is ImageBuildDegraded.
+	BuildDegraded Condition `json:"buildDegraded,omitzero"`
+	// Required is set if it is labelled as one that machine-config waits for.
+	Required bool `json:"required,omitzero"`
 	// MaxUnavailable is a number or a percentage. Empty means 1.
 	MaxUnavailable string `json:"maxUnavailable,omitempty"`
 }
@@ -217,4 +236,6 @@ const (
 	Unschedulable TroubleKind = "unschedulable"
 	Terminating   TroubleKind = "stuck-terminating"
 	Failed        TroubleKind = "failed"
+	// Evicted is no fault of the pod's: a drain has asked it to go.
+	Evicted TroubleKind = "evicted"
 )

@@ -72,10 +72,11 @@ func (e *Event) eachCondition(visit func(*Condition)) {
 		}
 	case e.ClusterVersion != nil:
 		v := e.ClusterVersion
-		each(&v.Progressing, &v.Failing, &v.ReleaseAccepted, &v.Upgradeable)
+		each(&v.Progressing, &v.Failing, &v.ReleaseAccepted, &v.Upgradeable, &v.Invalid)
 	case e.Node != nil:
-		each(&e.Node.Ready)
+		each(&e.Node.Ready, &e.Node.DiskPressure, &e.Node.NetworkUnavailable)
 	case e.Pool != nil:
-		each(&e.Pool.Updated, &e.Pool.Updating, &e.Pool.Degraded, &e.Pool.NodeDegraded, &e.Pool.RenderDegraded)
+		p := e.Pool
+		each(&p.Updated, &p.Updating, &p.Degraded, &p.NodeDegraded, &p.RenderDegraded, &p.BuildDegraded)
 	}
 }

@@ -59,15 +59,16 @@ func obstacles(r *result.Result, messageLimit int) []outline.Entry {
 	var entries []outline.Entry
 	shown := map[result.ObstacleKind]int{}
 	left := 0
-	for i := range r.Obstacles {
-		o := &r.Obstacles[i]
+	word := func(o *result.Obstacle) string { return describe.Obstacle(o, messageLimit) }
+	for _, chain := range describe.Chains(r.Obstacles) {
+		o := chain.Root
 		// Many of one kind must not crowd out the others.
 		shown[o.Kind]++
 		if shown[o.Kind] > obstaclesPerKind {
 			left++
 			continue
 		}
-		entries = append(entries, outline.Entry{Subject: describe.ObstacleName(o), Text: describe.Obstacle(o, messageLimit)})
+		entries = append(entries, outline.Entry{Subject: describe.ObstacleName(o), Text: word(o), Details: chain.Details(word)})
 	}
 	if left > 0 {
 		entries = append(entries, outline.Entry{Text: "and " + text.Count(left, "more obstacle") + " in result.json"})
@@ -134,6 +135,9 @@ func unseen(r *result.Result) []outline.Entry {
 			e.Details = []string{text.Line(who, lineLimit)}
 		}
 		entries = append(entries, e)
+	}
+	if advice := describe.Advice(r); advice != "" {
+		entries = append(entries, outline.Entry{Text: "what to do: " + advice})
 	}
 	return entries
 }

@@ -86,7 +86,7 @@ Failed
 	It("gives the cause of many inconclusive cases once, and the whole run's first", func() {
 		Expect(written(report.Terminal, scenario.New("a", "b", "c", "d", "e").At("1m"))).To(MatchRegexp(
 			`Inconclusive\n  \[coverage\] no upgrade was seen.*\n` +
-				` +and so for 5 operators \[available, degraded\]\n\n`))
+				` +and so for 5 operators \[available, degraded\]\n  what to do: `))
 	})
 
 	It("keeps a cluster's text as text", func() {

@@ -16,6 +16,8 @@ import (
 const (
 	daemonPrefix = "machineconfiguration.openshift.io/"
 	rolePrefix   = "node-role.kubernetes.io/"
+	// requiredLabel marks the pools that machine-config waits for.
+	requiredLabel = "operator.machineconfiguration.openshift.io/required-for-upgrade"
 )
 
 // The beginnings of the keys that Node reads, so that a decoder can skip the rest.
@@ -49,9 +51,18 @@ func Node(node *corev1.Node) Object {
 		}
 	}
 	for _, c := range node.Status.Conditions {
-		if c.Type == corev1.NodeReady {
-			n.Ready = Condition(string(c.Status), c.Reason, "", c.LastTransitionTime.Time)
+		var kept *recording.Condition
+		switch {
+		case c.Type == corev1.NodeReady:
+			kept = &n.Ready
+		case c.Type == corev1.NodeDiskPressure && c.Status != corev1.ConditionFalse:
+			kept = &n.DiskPressure
+		case c.Type == corev1.NodeNetworkUnavailable && c.Status != corev1.ConditionFalse:
+			kept = &n.NetworkUnavailable
+		default:
+			continue
 		}
+		*kept = Condition(string(c.Status), c.Reason, "", c.LastTransitionTime.Time)
 	}
 	return object(&node.ObjectMeta, recording.Event{Node: n})
 }
@@ -78,6 +89,7 @@ func pool(mcp *machineConfigPool) Object {
 		Machines:        mcp.Status.MachineCount,
 		UpdatedMachines: mcp.Status.UpdatedMachineCount,
 	}
+	_, p.Required = mcp.Metadata.Labels[requiredLabel]
 	if limit := mcp.Spec.MaxUnavailable; limit != nil {
 		p.MaxUnavailable = text.Clean(limit.String(), maxReason)
 	}
@@ -94,6 +106,8 @@ func pool(mcp *machineConfigPool) Object {
 			p.NodeDegraded = condition
 		case mcfgv1.MachineConfigPoolRenderDegraded:
 			p.RenderDegraded = condition
+		case mcfgv1.MachineConfigPoolImageBuildDegraded:
+			p.BuildDegraded = condition
 		}
 	}
 	return object(&mcp.Metadata, recording.Event{Pool: p})

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/terminal"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -43,9 +45,10 @@ func (s *Status) Text(w io.Writer) error {
 	if s.Upgrade != nil {
 		p.line(s.upgradeLine(), 2)
 	}
-	holding, aside := SplitAside(s.Obstacles)
-	p.section(result.Fail, "In the way", obstacleLines(holding))
-	p.section(result.Inconclusive, "Also wrong, but the upgrade is not waiting for it", obstacleLines(aside))
+	holding, aside, accepted := s.chains()
+	p.section(result.Fail, "In the way", chainLines(holding))
+	p.section(result.Inconclusive, "Also wrong, but the upgrade is not waiting for it", chainLines(aside))
+	p.section(result.Excused, "Accepted", chainLines(accepted))
 	if o := s.Operators; o != nil && s.Phase == Upgrading {
 		p.heading(result.Skip, "Operators: "+o.count())
 		p.entries(Columns(o.Updating, func(t Turn) (string, string) { return t.Operator, "updating for " + t.Used() }))
@@ -56,6 +59,9 @@ func (s *Status) Text(w io.Writer) error {
 	var unchecked, notes []string
 	for _, u := range s.Unchecked {
 		unchecked = append(unchecked, u.String())
+		if u.Remedy != "" {
+			unchecked = append(unchecked, "    "+u.Remedy)
+		}
 	}
 	for _, note := range s.Notes {
 		notes = append(notes, text.Line(note, maxSentence))
@@ -74,7 +80,10 @@ func (s *Status) headline() (result.Outcome, string) {
 	case s.Phase == Idle && s.Version != "":
 		goal += " from " + name(s.Version)
 	}
-	holding, aside := SplitAside(s.Obstacles)
+	if s.Target != "" && s.Phase != Upgrading {
+		goal += " to " + name(s.Target)
+	}
+	holding, aside, accepted := s.chains()
 	if len(holding) > 0 {
 		word := "NOT FIT"
 		if s.Phase == Upgrading {
@@ -82,18 +91,38 @@ func (s *Status) headline() (result.Outcome, string) {
 		}
 		return result.Fail, fmt.Sprintf("%s: %s in the way of %s", word, text.Count(len(holding), "obstacle"), goal)
 	}
-	word, nothing := "FIT", "nothing"
+	if len(aside) > 0 {
+		return result.Inconclusive, fmt.Sprintf("AT RISK: nothing is seen to hold %s up now, but see %s below",
+			goal, text.Count(len(aside), "problem"))
+	}
+	if s.Outcome() == result.Inconclusive {
+		return result.Inconclusive, "INCONCLUSIVE: too little was seen to tell what is in the way of " + goal
+	}
+	word, except := "FIT", ""
 	if s.Phase == Upgrading {
 		word = "UNDER WAY"
 	}
-	if len(s.Unchecked) > 0 {
-		nothing = "nothing that was checked"
+	if len(accepted) > 0 {
+		except = ", but for " + text.Count(len(accepted), "accepted obstacle")
 	}
-	if len(aside) > 0 {
-		return result.Inconclusive, fmt.Sprintf("AT RISK: %s holds %s up now, but see %s below",
-			nothing, goal, text.Count(len(aside), "problem"))
+	return result.Pass, fmt.Sprintf("%s: nothing is in the way of %s%s", word, goal, except)
+}
+
+// chains sorts them by what is left of each once the accepted obstacles are taken out.
+func (s *Status) chains() (holding, aside, accepted []describe.Chain) {
+	for _, c := range describe.Chains(s.Obstacles) {
+		left := slices.DeleteFunc(append([]*result.Obstacle{c.Root}, c.Symptoms...),
+			func(o *result.Obstacle) bool { return o.Accepted })
+		switch {
+		case len(left) == 0:
+			accepted = append(accepted, c)
+		case slices.ContainsFunc(left, func(o *result.Obstacle) bool { return !o.Aside }):
+			holding = append(holding, c)
+		default:
+			aside = append(aside, c)
+		}
 	}
-	return result.Pass, fmt.Sprintf("%s: %s is in the way of %s", word, nothing, goal)
+	return holding, aside, accepted
 }
 
 func (s *Status) upgradeLine() string {
@@ -111,22 +140,30 @@ func (s *Status) upgradeLine() string {
 	return "Last: " + line + "the control plane took " + after(cmp.Or(u.Completed, u.Finished))
 }
 
-func obstacleLines(obstacles []result.Obstacle) []string {
-	var lines []string
-	counts := map[result.ObstacleKind]int{}
-	left := 0
-	for i := range obstacles {
-		o := &obstacles[i]
-		counts[o.Kind]++
-		if counts[o.Kind] > obstaclesPerKind {
-			left++
-			continue
-		}
+func chainLines(chains []describe.Chain) []string {
+	word := func(o *result.Obstacle) string {
 		about := name(o.Reason)
 		if lasted := o.To.Sub(o.From); lasted >= time.Second {
 			about += ", for " + length(lasted)
 		}
-		lines = append(lines, Sentence(o)+" ("+about+")")
+		if o.Accepted {
+			about += "; accepted"
+		}
+		return text.Line(o.Message, maxSentence) + " (" + about + ")"
+	}
+	var lines []string
+	counts := map[result.ObstacleKind]int{}
+	left := 0
+	for _, c := range chains {
+		counts[c.Root.Kind]++
+		if counts[c.Root.Kind] > obstaclesPerKind {
+			left++
+			continue
+		}
+		lines = append(lines, describe.ObstacleName(c.Root)+" "+word(c.Root))
+		for _, detail := range c.Details(word) {
+			lines = append(lines, "    "+detail)
+		}
 	}
 	if left > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more, which --output json lists", left))
@@ -169,7 +206,7 @@ func (p *printer) heading(tone result.Outcome, title string) {
 
 func (p *printer) entries(lines []string) {
 	for _, line := range lines {
-		p.line("  "+line, 6)
+		p.line("  "+line, 8)
 	}
 }
 

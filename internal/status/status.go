@@ -8,9 +8,7 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -36,11 +34,13 @@ type Status struct {
 	Phase         Phase     `json:"phase"`
 	// Version is the release that the cluster is at, or is working towards.
 	Version string `json:"version,omitempty"`
+	// Target is the version that it was asked about, if any.
+	Target string `json:"target,omitempty"`
 	// Upgrade is the one under way, or else the last. It is nil if there has been none.
 	Upgrade *result.Upgrade `json:"upgrade,omitempty"`
 	Progress
 	// Obstacles are in the way of the upgrade that is under way, or else of the next.
-	// Those that are aside come last.
+	// Each root is followed by what it led to.
 	Obstacles []result.Obstacle `json:"obstacles"`
 	// Unchecked are the kinds that could be in the way without that showing.
 	Unchecked []Unchecked `json:"unchecked,omitempty"`
@@ -50,24 +50,23 @@ type Status struct {
 	hop string
 }
 
-// Unchecked is a kind of object that was not seen, or not to the end.
-type Unchecked struct {
-	Kind recording.Kind `json:"kind"`
-	Why  string         `json:"why"`
-}
-
 // Of returns the status at the end of what was judged.
-func Of(j *judge.Judgement) *Status {
+func Of(j *judge.Judgement) *Status { return new(Gate).Status(j) }
+
+// Status returns the status at the end of what was judged, as it bears on the gate.
+func (g *Gate) Status(j *judge.Judgement) *Status {
 	t := j.Timeline
 	s := &Status{
 		SchemaVersion: schemaVersion,
 		Time:          t.To,
 		Phase:         PhaseOf(t),
 		Progress:      ProgressOf(j),
-		Obstacles:     j.InTheWay(),
+		Obstacles:     j.InTheWayOf(g.To),
+		Target:        g.To,
 		Unchecked:     unchecked(t),
 		Notes:         t.Sight.Notes,
 	}
+	s.Notes = slices.Concat(s.Notes, g.accept(s.Obstacles), passingBudgets(t, s.Obstacles))
 	if hops := upgrades(j); len(hops) > 0 {
 		last := len(hops) - 1
 		s.Upgrade, s.hop = &hops[last], describe.Hop(&result.Result{Upgrades: hops}, last)
@@ -114,40 +113,4 @@ func upgrades(j *judge.Judgement) []result.Upgrade {
 		FromVersion: past.FromVersion, ToVersion: past.ToVersion, Kind: j.Timeline.KindOf(past),
 		Started: past.Opened, Completed: past.Completed,
 	}}
-}
-
-func unchecked(t *timeline.Timeline) []Unchecked {
-	var all []Unchecked
-	check := func(kind recording.Kind, present bool) {
-		watched, why := t.Sight.Watched(kind)
-		lost, cause := t.Sight.Lost(kind)
-		switch {
-		case !lost.IsZero():
-			all = append(all, Unchecked{kind, "not seen since " + date(lost) + ": " + cause})
-		case why != "" && !watched:
-			all = append(all, Unchecked{kind, why})
-		case !present && !watched:
-			all = append(all, Unchecked{kind, "not in the input"})
-		case !t.Sight.Shows(sight.WholeStatus):
-			all = append(all, Unchecked{kind, "a log shows only those that changed"})
-		}
-	}
-	check(recording.KindClusterVersion, t.Version != nil)
-	check(recording.KindOperator, len(t.Operators) > 0)
-	if !t.Cluster.Hosted() {
-		check(recording.KindPool, len(t.Pools) > 0)
-	}
-	check(recording.KindNode, len(t.Nodes) > 0)
-	// During an upgrade a budget counts only where there is a drain, and there a run
-	// that reads pods reads budgets too, or says why not.
-	draining := slices.ContainsFunc(t.Nodes, func(n *timeline.Node) bool {
-		return n.Last() != nil && n.Last().Draining
-	})
-	if PhaseOf(t) != Upgrading {
-		check(recording.KindBudget, false)
-	} else if draining {
-		podsWatched, _ := t.Sight.Watched(recording.KindPod)
-		check(recording.KindBudget, podsWatched && t.Sight.Shows(sight.Changes))
-	}
-	return all
 }

@@ -47,7 +47,7 @@ var _ = Describe("The status", func() {
 
 	It("does not call an upgrade obstructed by what it is not waiting for", func() {
 		Expect(printed(upgrading().Flip("console", scenario.Degraded, "A").At("2m"))).To(And(
-			HavePrefix("AT RISK: nothing holds the upgrade up now, but see 1 problem below\n"),
+			HavePrefix("AT RISK: nothing is seen to hold the upgrade up now, but see 1 problem below\n"),
 			ContainSubstring(alsoWrong), Not(ContainSubstring("In the way")),
 		))
 	})
@@ -62,7 +62,7 @@ var _ = Describe("The status", func() {
 
 	DescribeTable("gives Upgradeable=False beside ill health", func(c scenario.Condition, reason string) {
 		s := cluster().At("1m").Flip("etcd", c, "Quorum").SetType("etcd", "Upgradeable", recording.False, reason, "")
-		Expect(printed(s.At("2m"))).To(MatchRegexp(`\n  operator etcd is .*\n  operator etcd has Upgradeable=False`))
+		Expect(printed(s.At("2m"))).To(MatchRegexp(`\n  operator etcd is .*\n.*\n  operator etcd has Upgradeable=False`))
 	},
 		Entry("for the same reason", scenario.Degraded, "Quorum"),
 		Entry("for another", scenario.Available, "Backup"),
@@ -93,6 +93,18 @@ var _ = Describe("The status", func() {
 			Expect(printed(s.At("17m"))).To(And(HavePrefix("OBSTRUCTED"), ContainSubstring(named)))
 		})
 	})
+
+	DescribeTable("gives no all-clear", func(s *scenario.Scenario, why string) {
+		Expect(printed(s.At("1m"))).To(And(HavePrefix("INCONCLUSIVE"), ContainSubstring(why)))
+	},
+		Entry("on one operator", scenario.New("etcd"), "ClusterOperators: the input has only etcd"),
+		Entry("on some of the nodes", cluster().EditPool("worker", func(p *recording.Pool) {
+			p.Machines, p.UpdatedMachines = new(9), 9
+		}), "Nodes: the input has 6, and the pools count 9"),
+		Entry("on some of the pools", cluster().EditNode("worker-0", func(n *recording.Node) {
+			n.CurrentConfig, n.DesiredConfig = "rendered-infra-1", "rendered-infra-1"
+		}), "MachineConfigPools: the input lacks infra"),
+	)
 
 	It("claims no overrun of a turn that may never have begun", func() {
 		Expect(printed(upgrading().At("2h"))).To(ContainSubstring("etcd updating for at most 1h59m (limit 30m)\n"))

@@ -85,9 +85,13 @@ func (p *Pool) Progress(now time.Time) string {
 	return strings.Join(parts, ", ")
 }
 
-// Sentence names an obstacle and says what is wrong with it.
+// Sentence names an obstacle, and says what is wrong with it and what led to that.
 func Sentence(o *result.Obstacle) string {
-	return describe.ObstacleName(o) + " " + text.Line(o.Message, maxSentence)
+	sentence := describe.ObstacleName(o) + " " + text.Line(o.Message, maxSentence)
+	if o.CausedBy != "" {
+		sentence += " (caused by " + name(strings.Replace(o.CausedBy, "/", " ", 1)) + ")"
+	}
+	return sentence
 }
 
 // String says what was not checked, and why.

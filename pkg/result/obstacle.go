@@ -17,6 +17,8 @@ const (
 	// ObstaclePod and ObstacleBudget, a PodDisruptionBudget, are named namespace/name.
 	ObstaclePod    ObstacleKind = "pod"
 	ObstacleBudget ObstacleKind = "budget"
+	// ObstacleRisk is a known risk of the release that status was asked about, and has that risk's name.
+	ObstacleRisk ObstacleKind = "risk"
 )
 
 // Awaited is the Reason of work that an unfinished upgrade was waiting for, with nothing seen to be wrong with it.
@@ -36,4 +38,14 @@ type Obstacle struct {
 	Open bool `json:"open"`
 	// Aside is set if it is open, and yet the unfinished upgrade is not waiting for it.
 	Aside bool `json:"aside,omitempty"`
+	// CausedBy is the ID of the obstacle that led to it, which comes earlier in the list.
+	// It is empty for a root.
+	CausedBy string `json:"causedBy,omitempty"`
+	// Remedy says what to do about a root, and ends with a command that only reads.
+	Remedy string `json:"remedy,omitempty"`
+	// Accepted is set if status was told to take the risk.
+	Accepted bool `json:"accepted,omitempty"`
 }
+
+// ID is its kind and its name, as in "budget/shop/ledger".
+func (o *Obstacle) ID() string { return string(o.Kind) + "/" + o.Name }

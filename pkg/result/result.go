@@ -19,13 +19,16 @@ type Result struct {
 	// From and To bound what was observed.
 	From time.Time `json:"from,omitzero"`
 	To   time.Time `json:"to,omitzero"`
+	// Stopped is set if the input is the recording of a run that was stopped in good order,
+	// so that an unfinished upgrade may well have gone on.
+	Stopped bool `json:"stopped,omitzero"`
 	// Scope is "upgrade" or "all".
 	Scope    string    `json:"scope"`
 	Cluster  Cluster   `json:"cluster"`
 	Upgrades []Upgrade `json:"upgrades,omitempty"`
 	// Operators are the only ones that were judged, sorted. It is empty if all were.
 	Operators []string `json:"operators,omitempty"`
-	// Obstacles has the open ones first, and among them cause before symptom.
+	// Obstacles has the open ones first. Each root is followed by what it led to.
 	Obstacles []Obstacle `json:"obstacles,omitempty"`
 	// Turns are in the order of hops, then of stages, then of names.
 	Turns []Turn `json:"turns,omitempty"`

@@ -40,19 +40,43 @@ func best(candidates []candidate) []result.Evidence {
 	return chosen
 }
 
-// evidence lists what overlapped a finding of the operator's.
+// evidence lists what overlapped or just preceded a finding of the operator's.
 func (p *Pass) evidence(during timeline.Span) []result.Evidence {
 	if len(p.result.Findings) >= findingsWithEvidence {
 		return nil
 	}
 	if p.operator.Name != sight.MachineConfig {
-		pods := best(p.troubledPods(during, nil))
+		pods := append(p.eviction(during.From), best(p.troubledPods(during, nil))...)
 		return append(pods, best(p.absentNodes(during, pods))...)
 	}
 	drains := best(p.drainingNodes(during))
 	pods := best(p.troubledPods(during, drains))
 	nodes := slices.Concat(drains, best(p.absentNodes(during, pods)))
 	return slices.Concat(nodes[:min(len(nodes), evidencePerKind)], pods, best(p.busyPools(during)))
+}
+
+// evictionLead is how long before a finding the eviction of an operator's pod may have set it off.
+const evictionLead = time.Minute
+
+// eviction returns the last of an operator's pods to be evicted just before a moment, and
+// the drain that did it, or nothing.
+func (p *Pass) eviction(before time.Time) []result.Evidence {
+	lead := timeline.Span{From: before.Add(-evictionLead), To: before.Add(sight.RaceWindow)}
+	for i := range slices.Backward(p.timeline.Pods) {
+		pod := &p.timeline.Pods[i]
+		evicted := pod.Kind == recording.Evicted && lead.Contains(pod.From)
+		if !evicted || !slices.Contains(p.operator.Namespaces, pod.Namespace) {
+			continue
+		}
+		evidence := []result.Evidence{podEvidence(pod)}
+		for _, node := range p.timeline.Nodes {
+			if drains := node.Drains.Overlapping(sight.At(pod.From)); node.Name == pod.Node && len(drains) > 0 {
+				evidence = append(evidence, nodeEvidence(node, drains[0], "Draining", "draining"))
+			}
+		}
+		return evidence
+	}
+	return nil
 }
 
 // troubledPods are the operator's own, and any that holds up one of the drains.
@@ -63,7 +87,7 @@ func (p *Pass) troubledPods(during timeline.Span, drains []result.Evidence) []ca
 	var candidates []candidate
 	for i := range p.timeline.Pods {
 		pod := &p.timeline.Pods[i]
-		if !pod.Overlaps(during) {
+		if !pod.Overlaps(during) || pod.Kind == recording.Evicted {
 			continue
 		}
 		c := candidate{slices.Index(order, pod.Kind), pod.Intersect(during).Duration(), func() result.Evidence {
@@ -91,7 +115,11 @@ func podEvidence(pod *timeline.PodTrouble) result.Evidence {
 	if pod.Container != "" {
 		summary += ", container " + pod.Container
 	}
-	summary += ": " + pod.Reason
+	if pod.Kind == recording.Evicted {
+		summary += ": evicted"
+	} else {
+		summary += ": " + pod.Reason
+	}
 	if pod.Kind == recording.Terminating {
 		summary += " past its grace period"
 	}

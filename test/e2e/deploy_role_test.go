@@ -102,7 +102,7 @@ var _ = Describe("deploy: the ClusterRole", func() {
 		grants := singleGrants(decodeDeployed[rbacv1.ClusterRole]("clusterrole.yaml").Rules)
 		Expect(grants).To(HaveEach(HaveField("Verbs", HaveEach(BeElementOf("list", "watch")))))
 		for i, grant := range grants {
-			if grant.APIGroups[0] == "policy" {
+			if grant.APIGroups[0] == "policy" || grant.Resources[0] == "machineconfignodes" {
 				continue // Only a stalled drain, or status, would miss it.
 			}
 			missing := grant.Verbs[0] + " " + grant.Resources[0]

@@ -67,14 +67,14 @@ var _ = Describe("What is in the way", func() {
 	It("status finds a cluster fit, unfit, and fit again after its upgrade", func() {
 		guardLedger(1)
 		Expect(look()).To(
-			And(HaveField("Phase", status.Idle), HaveField("Upgrade", BeNil()), HaveField("Unchecked", BeEmpty())))
+			And(HaveField("Phase", status.Idle), HaveField("Upgrade", BeNil()), HaveField("Unchecked", HaveLen(1))))
 
 		act.SetBudget("shop", "ledger", 2)
 		act.SyncBudget("shop", "ledger", 2)
 		act.Flip("dns", testcluster.Degraded, "Slow", "")
 		act.Cordon("master-1")
 		act.SetCondition("etcd", "Upgradeable", testcluster.False, "Backup", "")
-		s := look("budget shop/ledger", "node master-1", "operator dns", "operator etcd")
+		s := look("node master-1", "budget shop/ledger", "operator dns", "operator etcd")
 		Expect(s.Version).To(Equal(installed))
 
 		act.SetBudget("shop", "ledger", 1)
@@ -95,13 +95,20 @@ var _ = Describe("What is in the way", func() {
 		act.DateCordon("worker-0", time.Now())
 		Expect(look().Pools).To(ContainElement(HaveField("Updating", ConsistOf(HaveField("Name", "worker-0")))))
 		act.DateCordon("worker-0", time.Now().Add(-5*time.Minute))
-		look("budget shop/ledger", "pod shop/ledger-0", "node worker-0")
+		look("pod shop/ledger-1", "budget shop/ledger", "pod shop/ledger-0", "node worker-0")
+	})
+
+	It("status follows an unhealthy operator to its pod, and reads no healthy one's", func(ctx context.Context) {
+		loopEveryWorkload(ctx)
+		look()
+		act.Flip("dns", testcluster.Degraded, "Slow", "")
+		Expect(look("pod "+operandNamespace+"/daemonset", "operator dns").Obstacles[1].CausedBy).To(HavePrefix("pod/"))
 	})
 
 	It("status only lists, and says so where it may not list budgets", func() {
 		guardLedger(2)
 		requests := auditRequests()
-		Expect(m.as(watcher).status()).To(Equal(exitConforms))
+		Expect(m.as(watcher).status()).To(Equal(exitInconclusive))
 		Expect(m.printed()).To(ContainSubstring("PodDisruptionBudgets: no permission to list poddisruptionbudgets"))
 		Eventually(requests).Should(And(Not(BeEmpty()), HaveEach(HaveField("Verb", "list"))))
 	})

@@ -43,15 +43,54 @@ func Obstacle(o *result.Obstacle, messageLimit int) string {
 	return fmt.Sprintf("%s (%s, %s)", abridged(o.Message, messageLimit), reason(o.Reason), when)
 }
 
+// Chain is a root and all that it led to, each after its own cause.
+type Chain struct {
+	Root     *result.Obstacle
+	Symptoms []*result.Obstacle
+}
+
+// Chains groups obstacles that are in a result's order.
+func Chains(obstacles []result.Obstacle) []Chain {
+	var chains []Chain
+	for i := range obstacles {
+		if o := &obstacles[i]; o.CausedBy == "" || len(chains) == 0 {
+			chains = append(chains, Chain{Root: o})
+		} else {
+			chains[len(chains)-1].Symptoms = append(chains[len(chains)-1].Symptoms, o)
+		}
+	}
+	return chains
+}
+
+// Effects has a line for each symptom, with word for what follows its name.
+func (c Chain) Effects(word func(*result.Obstacle) string) []string {
+	return some(c.Symptoms, "more symptom", func(o *result.Obstacle) string {
+		return "so " + ObstacleName(o) + " " + word(o)
+	})
+}
+
+// Details are the lines that go under the root: its Effects, and then the remedy.
+func (c Chain) Details(word func(*result.Obstacle) string) []string {
+	lines := c.Effects(word)
+	if c.Root.Remedy != "" {
+		lines = append(lines, "what to do: "+text.Line(c.Root.Remedy, 4*maxSentence))
+	}
+	return lines
+}
+
 // HeldUp says what the last upgrade was waiting for, as in "never finished: held up
-// by budget shop/ledger". It is "" unless that upgrade is unfinished.
+// by budget shop/ledger", naming only the roots. It is "" unless that upgrade is unfinished.
 func HeldUp(r *result.Result) string {
 	if len(r.Upgrades) == 0 || !r.Upgrades[len(r.Upgrades)-1].Finished.IsZero() {
 		return ""
 	}
-	holding := openNames(r, func(o *result.Obstacle) bool { return isFault(o) && !o.Aside })
+	holding := openNames(r, func(o *result.Obstacle) bool { return isRoot(o) && !o.Aside })
 	awaited := openNames(r, func(o *result.Obstacle) bool { return !isFault(o) })
 	switch {
+	case len(holding) > 0 && r.Stopped:
+		return "still under way: held up by " + text.List(holding, obstaclesNamed)
+	case len(awaited) > 0 && r.Stopped:
+		return "still under way: waiting for " + text.List(awaited, obstaclesNamed)
 	case len(holding) > 0 && r.From.Equal(r.To):
 		return "not finished: held up by " + text.List(holding, obstaclesNamed)
 	case len(holding) > 0:
@@ -63,6 +102,8 @@ func HeldUp(r *result.Result) string {
 }
 
 func isFault(o *result.Obstacle) bool { return o.Reason != result.Awaited }
+
+func isRoot(o *result.Obstacle) bool { return isFault(o) && o.CausedBy == "" }
 
 // openNames names the open obstacles that are wanted.
 func openNames(r *result.Result, wanted func(*result.Obstacle) bool) []string {

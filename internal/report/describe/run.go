@@ -55,7 +55,7 @@ func Outcome(r *result.Result) string {
 	if excused := count(result.Excused); excused > 0 {
 		line += ", with " + text.Count(excused, "case") + " excused"
 	}
-	if open := len(openNames(r, isFault)); open > 0 {
+	if open := len(openNames(r, isRoot)); open > 0 {
 		line += ", but with " + text.Count(open, "obstacle") + " still in the way"
 	}
 	if outages := len(r.OutsideWindows); outages > 0 {

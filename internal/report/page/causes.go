@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -48,9 +47,4 @@ func (b *builder) skippedRows() []func() row {
 		rows = append(rows, func() row { return causeRow(g) })
 	}
 	return rows
-}
-
-// lostOperators reports whether something that an operator did may be lost in the gap.
-func lostOperators(g result.Gap) bool {
-	return g.Kind == string(recording.KindOperator) && !describe.Lossless(g)
 }

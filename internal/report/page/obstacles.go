@@ -35,14 +35,16 @@ func isCleared(o *result.Obstacle) bool { return !o.Open }
 
 func (b *builder) obstacleRows(wanted func(*result.Obstacle) bool) []func() row {
 	var rows []func() row
-	for i := range b.Obstacles {
-		o := &b.Obstacles[i]
+	for _, chain := range describe.Chains(b.Obstacles) {
+		o := chain.Root
 		if !wanted(o) {
 			continue
 		}
 		rows = append(rows, func() row {
 			r := row{Subject: text.Line(o.Name, maxName), Rule: string(o.Kind)}
-			r.item = b.item(b.addresses.obstacles[o], b.obstacleNote(o))
+			n := b.obstacleNote(o)
+			n.Lines = append(n.Lines, chain.Effects(func(o *result.Obstacle) string { return b.obstacleNote(o).Title })...)
+			r.item, r.Remedy = b.item(b.addresses.obstacles[o], n), text.Line(o.Remedy, 4*maxSentence)
 			return r
 		})
 	}

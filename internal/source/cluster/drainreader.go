@@ -19,27 +19,25 @@ const (
 )
 
 // drainReader takes one round of looks at draining nodes. It lists the pods of
-// those nodes alone, and the budgets of those pods' namespaces alone, each once.
+// those nodes alone, and the budgets of those pods' namespaces alone, each once. Where a
+// budget that refuses one is short of pods, it lists that namespace's too.
 type drainReader struct {
 	client  *apiclient.Client
 	budgets map[string][]*policyv1.PodDisruptionBudget
+	peers   map[string][]*corev1.Pod
 	// unread names the permission that it has found missing, or is "".
 	unread string
 }
 
 func newDrainReader(client *apiclient.Client) *drainReader {
-	return &drainReader{client: client, budgets: map[string][]*policyv1.PodDisruptionBudget{}}
+	return &drainReader{
+		client: client, budgets: map[string][]*policyv1.PodDisruptionBudget{}, peers: map[string][]*corev1.Pod{},
+	}
 }
 
 // read returns what holds up the node's drain, as far as the permissions show it.
 func (r *drainReader) read(ctx context.Context, node string) (*recording.Drain, error) {
-	var pods []*corev1.Pod
-	resource := apiclient.Resource{Plural: "pods", Node: node, Cached: true, Protobuf: true}
-	_, err := r.client.List(ctx, resource, 0, func(raw apiclient.Raw) error {
-		pod, err := decodePod(raw)
-		pods = append(pods, pod)
-		return err
-	})
+	pods, err := listPods(ctx, r.client, "", node)
 	if apierrors.IsForbidden(err) {
 		r.unread = podsForbidden
 	} else if err != nil {
@@ -59,7 +57,31 @@ func (r *drainReader) read(ctx context.Context, node string) (*recording.Drain, 
 		}
 		budgets = append(budgets, found...)
 	}
-	return source.Drain(node, pods, budgets), nil
+	drain := source.Drain(node, pods, budgets, func(namespace string) []*corev1.Pod {
+		if _, listed := r.peers[namespace]; !listed {
+			r.peers[namespace], _ = listPods(ctx, r.client, namespace, "") // The budget is named without them.
+		}
+		return r.peers[namespace]
+	})
+	// Not every cluster has these, and they are an optional permission.
+	resource := apiclient.Resource{Group: "machineconfiguration.openshift.io", Plural: "machineconfignodes", Name: node}
+	_, _ = r.client.List(ctx, resource, 0, func(raw apiclient.Raw) (err error) {
+		_, drain.Error, err = source.DrainError(raw.Data)
+		return err
+	})
+	return drain, nil
+}
+
+// listPods lists those of a namespace, or those on a node.
+func listPods(ctx context.Context, client *apiclient.Client, namespace, node string) ([]*corev1.Pod, error) {
+	var pods []*corev1.Pod
+	resource := apiclient.Resource{Plural: "pods", Namespace: namespace, Node: node, Cached: true, Protobuf: true}
+	_, err := client.List(ctx, resource, 0, func(raw apiclient.Raw) error {
+		pod, err := decodePod(raw)
+		pods = append(pods, pod)
+		return err
+	})
+	return pods, err
 }
 
 func (r *drainReader) budgetsOf(ctx context.Context, namespace string) ([]*policyv1.PodDisruptionBudget, error) {

@@ -64,7 +64,10 @@ var _ = Describe("A stalled drain", Label("server"), Ordered, func() {
 	blocked := recording.Drain{Node: "worker-0", Pods: []recording.DrainPod{{
 		Namespace: "shop", Name: "ledger-0",
 		Budgets: []recording.Budget{{Namespace: "shop", Name: "ledger", Expected: 2, Healthy: 2, Desired: 2}},
-	}}}
+	}, {Namespace: "shop", Name: "web-0"}}}
+	unguarded := recording.Drain{Node: "worker-0", Pods: []recording.DrainPod{
+		{Namespace: "shop", Name: "ledger-0"}, blocked.Pods[1],
+	}}
 
 	// setBudget has the real controller write the status, where there is one.
 	var setBudget func(namespace, app string, minAvailable, pods int32)
@@ -98,7 +101,7 @@ var _ = Describe("A stalled drain", Label("server"), Ordered, func() {
 		Eventually(r.looks).ShouldNot(BeEmpty())
 	}
 
-	It("names the pod and the budget that the server refuses, and no other, "+
+	It("names the pods that are left, and the budget that the server refuses, "+
 		"until they give way", func(ctx context.Context) {
 		stall(ctx)
 		r.awaitLooks()
@@ -108,7 +111,7 @@ var _ = Describe("A stalled drain", Label("server"), Ordered, func() {
 		Expect(r.act.Evict("shop", "ledger-0")).To(BeFalse())
 
 		setBudget("shop", "ledger", 1, 2)
-		Eventually(r.looks).Should(HaveExactElements(blocked, recording.Drain{Node: "worker-0"}))
+		Eventually(r.looks).Should(HaveExactElements(blocked, unguarded))
 		Expect(r.act.Evict("shop", "ledger-0")).To(BeTrue())
 		Expect(r.act.Evict("shop", "web-0")).To(BeTrue())
 		r.stop()
@@ -133,7 +136,7 @@ var _ = Describe("A stalled drain", Label("server"), Ordered, func() {
 		Expect(r.looks()[0].Pods).To(HaveExactElements(blocked.Pods[0], And(
 			HaveField("Name", "volume"), HaveField("Finalizers", ConsistOf("example.com/unmount")),
 			HaveField("Deadline", Not(BeZero())),
-		)))
+		), blocked.Pods[1]))
 		Expect(r.written()).NotTo(ContainSubstring(secret))
 	})
 
@@ -144,7 +147,7 @@ var _ = Describe("A stalled drain", Label("server"), Ordered, func() {
 		stall(ctx)
 		r.awaitLooks()
 		Expect(strings.Count(r.written(), "no permission to list poddisruptionbudgets")).To(Equal(1))
-		Expect(r.looks()).To(HaveExactElements(recording.Drain{Node: "worker-0"}))
+		Expect(r.looks()).To(HaveExactElements(unguarded))
 
 		rules = append(rules, testcluster.ReadOnly("policy", "poddisruptionbudgets"))
 		Expect(r.watched.Grant(ctx, testcluster.Alice, rules...)).To(Succeed())
@@ -154,6 +157,20 @@ var _ = Describe("A stalled drain", Label("server"), Ordered, func() {
 		r.act.Reboot("worker-1")
 		r.act.FinishPoolUpdate("worker")
 		Expect(problems(r.finish())).To(BeEmpty())
+	})
+
+	It("has the error of the node's MachineConfigNode", func(ctx context.Context) {
+		r.proxy.Set(func(w http.ResponseWriter, request *http.Request, pass http.Handler) {
+			if !strings.HasSuffix(request.URL.Path, "/machineconfignodes") {
+				pass.ServeHTTP(w, request)
+				return
+			}
+			fmt.Fprint(w, `{"metadata": {"resourceVersion": "1"}, "items": [{"metadata": {"name": "worker-0"},
+				"status": {"conditions": [{"type": "Drained", "status": "Unknown", "message": "Error: denied"}]}}]}`)
+		})
+		stall(ctx)
+		Expect(r.looks()[0].Error).To(Equal("denied"))
+		Expect(r.asked("machineconfignodes")).To(HaveEach(HaveSuffix(" metadata.name=worker-0")))
 	})
 
 	It("does not take a failed list for the end of the block", func(ctx context.Context) {
@@ -178,7 +195,7 @@ var _ = Describe("A stalled drain", Label("server"), Ordered, func() {
 		r.awaitLooks()
 		Expect(r.looks()).To(HaveExactElements(blocked))
 		setBudget("shop", "ledger", 1, 2)
-		Eventually(r.looks).Should(HaveExactElements(blocked, recording.Drain{Node: "worker-0"}))
+		Eventually(r.looks).Should(HaveExactElements(blocked, unguarded))
 	})
 
 	It("is the only thing for which users' namespaces cost a request", func(ctx context.Context) {

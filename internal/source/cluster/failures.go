@@ -40,6 +40,8 @@ func describe(err error) string {
 	var request *url.Error
 	var op *net.OpError
 	switch {
+	case apierrors.IsUnauthorized(err):
+		return "the server rejected the credentials (401 Unauthorized); log in again"
 	case errors.As(err, &status):
 		code := int(status.Status().Code)
 		return fmt.Sprintf("the server answered %d %s", code, http.StatusText(code))

@@ -102,6 +102,9 @@ var _ = Describe("A recorder whose server misbehaves", Label("server"), Ordered,
 			pass.ServeHTTP(w, request)
 		})
 		Eventually(r.soFar).Should(haveGap(recording.KindOperator, recording.Open))
+		Eventually(r.soFar).Should(HaveField("Gaps", ContainElement(And(
+			HaveField("Kind", string(recording.KindOperator)),
+			HaveField("Cause", ContainSubstring("rejected the credentials"))))))
 		r.act.Blip("dns", available, "WhileExpired", "")
 		r.connect(r.proxy.URL, testcluster.Bob)
 		Expect(problems(r.finish())).To(ConsistOf("fail available/dns WhileExpired"))

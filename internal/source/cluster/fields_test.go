@@ -26,7 +26,7 @@ func filler(seed int64, words ...string) *randfill.Filler {
 	return randfill.NewWithSeed(seed).NilChance(0.3).NumElements(1, 3).Funcs(
 		oneOf(words...),
 		oneOf(corev1.ConditionTrue, corev1.ConditionFalse, corev1.ConditionUnknown),
-		oneOf(corev1.NodeReady, corev1.NodeDiskPressure, "ReadyToo"),
+		oneOf(corev1.NodeReady, corev1.NodeDiskPressure, corev1.NodeNetworkUnavailable, "ReadyToo"),
 		oneOf(corev1.PodReady, corev1.PodScheduled, corev1.PodInitialized),
 		oneOf(corev1.PodPending, corev1.PodRunning, corev1.PodSucceeded, corev1.PodFailed),
 		func(t *metav1.Time, c randfill.Continue) { t.Time = time.Unix(c.Int63n(4e9), 0) },
@@ -86,7 +86,9 @@ var _ = Describe("The protobuf field filter, beside a full decode,", func() {
 		reduce := func(pod *corev1.Pod) reduced {
 			var tracker podtrouble.Tracker
 			events := append(tracker.Observe(pod, now), tracker.Flush(now.Add(time.Hour))...)
-			return reduced{events, source.Drain("a", []*corev1.Pod{pod}, budgets), pod.ResourceVersion}
+			pods := []*corev1.Pod{pod}
+			drain := source.Drain("a", pods, budgets, func(string) []*corev1.Pod { return pods })
+			return reduced{events, drain, pod.ResourceVersion}
 		}
 
 		troubles, refused := map[recording.TroubleKind]bool{}, false

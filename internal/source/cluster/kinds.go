@@ -59,7 +59,10 @@ var nodeFields = fields{
 	}},
 	2: {Within: fields{4: whole, 5: {Keys: []string{corev1.TaintNodeUnschedulable}}}}, // spec.unschedulable, taints
 	3: {Within: fields{ // status
-		4: {Keys: []string{string(corev1.NodeReady)}, Within: fields{1: whole, 2: whole, 4: whole, 5: whole}},
+		4: {
+			Keys:   []string{string(corev1.NodeReady), string(corev1.NodeDiskPressure), string(corev1.NodeNetworkUnavailable)},
+			Within: fields{1: whole, 2: whole, 4: whole, 5: whole},
+		},
 		7: {Within: fields{3: whole, 10: whole}}, // nodeInfo's bootID and architecture
 	}},
 }

@@ -103,6 +103,17 @@ func (t *tracker) openGap(cause string) {
 	}
 }
 
+// restateGap gives the open gap a better cause. A token that expires ends a watch like any
+// other break, and only the next request shows why.
+func (t *tracker) restateGap(cause string) {
+	if t.Gap == nil || t.Gap.Cause == cause {
+		return
+	}
+	restated := *t.Gap
+	restated.Cause, t.Gap = cause, &restated
+	t.emit(t.position(), false, recording.Event{Time: t.now(), Type: recording.GapEvent, Gap: t.Gap})
+}
+
 // firstList starts following a kind that was not served before.
 func (t *tracker) firstList(ctx context.Context) error {
 	objects, revision, err := t.server.list(ctx)

@@ -69,6 +69,9 @@ func (w *watcher) run(ctx context.Context, open stream) {
 	for ctx.Err() == nil {
 		if !errors.Is(err, errSilent) && !errors.Is(err, errAsked) {
 			w.openGap(describe(err))
+			if apierrors.IsUnauthorized(err) {
+				w.restateGap(describe(err))
+			}
 			prepareRetry(w.client, err)
 			sleep(ctx, w.backoff.after(err), w.wake)
 		}

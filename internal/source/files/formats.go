@@ -41,7 +41,7 @@ var (
 	// insightsObject picks the files that an Insights archive is judged by, some of which name no kind.
 	insightsObject = regexp.MustCompile(`(?:^|/)config/(?:version|infrastructure|(?:node|clusteroperator)/[^/]+)\.json$`)
 
-	table = regexp.MustCompile(`(?m)^(?:EVENT\s+)?NAME\s+VERSION\s+AVAILABLE\s+PROGRESSING|` +
+	table = regexp.MustCompile(`(?m)^(?:EVENT\s+)?(?:NAMESPACE\s+)?NAME(?:[ \t]+[A-Z][A-Z-]+){2}|` +
 		`^Kind:\s\s+Cluster(?:Operator|Version)|` +
 		`^[a-z-]+ +\d\S* +(?:True|False|Unknown) +(?:True|False|Unknown) `)
 	otherPacker = regexp.MustCompile(`^(?:7z\x{FFFD}|Rar!\x1a|\x04"M\x18)`) // 7-Zip, RAR, LZ4

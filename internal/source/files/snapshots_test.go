@@ -67,7 +67,7 @@ var _ = Describe("A snapshot", func() {
 		Expect(story(load(fileSet{"co.yaml": operators, name: content}.folder()))).To(HaveEach(HavePrefix(want + " ")))
 	},
 		Entry("by a node's heartbeat", "node.yaml", nodeYAML("a", "2026-03-02T13:00:00+01:00"), "2h0m0s"),
-		Entry("not by a node from another day", "node.yaml", nodeYAML("a", "2026-06-01T12:00:00Z"), "5m0s"),
+		Entry("by a node, days after the operators", "node.yaml", nodeYAML("a", "2026-03-06T10:00:00Z"), "96h0m0s"),
 		Entry("by a must-gather's start", "timestamp",
 			"2026-03-05 11:00:00.5 +0100 CET m=+0.1\n2026-03-05 11:09:00.5 +0100 CET m=+540.1\n", "72h0m0s"),
 	)

@@ -14,6 +14,7 @@ import (
 
 const (
 	crashLoopBackOff = "CrashLoopBackOff"
+	evictedByAPI     = "EvictionByEvictionAPI"
 	// sameLoop is the longest pause between crashes of one loop. The kubelet
 	// resets its back-off after as long.
 	sameLoop = 10 * time.Minute
@@ -35,7 +36,11 @@ func plainTroubles(pod *corev1.Pod) []recording.Trouble {
 	var troubles []recording.Trouble
 	for _, c := range status.Conditions {
 		if c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse && c.Reason == corev1.PodReasonUnschedulable {
-			troubles = append(troubles, recording.Trouble{Kind: recording.Unschedulable, Reason: c.Reason})
+			since := c.LastTransitionTime.UTC()
+			troubles = append(troubles, recording.Trouble{Kind: recording.Unschedulable, Reason: c.Reason, Since: since})
+		}
+		if c.Type == corev1.DisruptionTarget && c.Status == corev1.ConditionTrue && c.Reason == evictedByAPI {
+			troubles = append(troubles, recording.Trouble{Kind: recording.Evicted, Reason: c.Reason})
 		}
 	}
 	for _, c := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {

@@ -172,6 +172,7 @@ func (s *script) sicken(a *actor, ill ailment, during span) {
 func (s *script) plantOutage(a *actor, during span, counts bool) {
 	ill := s.chooseAilment(a)
 	s.sicken(a, ill, during)
+	s.starveOperator(a, during)
 	if until := min(during.to, during.from+8*time.Minute); until-during.from > 5*time.Second && s.percent(30) {
 		s.change(a, s.between(during.from+time.Second, until-time.Second), func() {
 			ill.set(s.store.now, ill.bad, "Operand_NoPods::Route_Down", "The route does not answer")

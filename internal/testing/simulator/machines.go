@@ -238,6 +238,7 @@ func (s *script) updateNode(m *machine, during span, held delay, leaveCordoned b
 	}
 	if held.reboot > 0 {
 		s.obstruct("node", m.name, span{at(60), at(90)})
+		s.chain(span{at(60), at(90)}, "node/"+m.name, "pool/"+m.role)
 		s.suspect("pool", m.role)
 	}
 	// The control plane's nodes share machine-config's turn, however long that is.

@@ -3,6 +3,7 @@ package simulator
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -31,6 +32,39 @@ func (s *script) obstruct(kind, name string, during span) {
 	s.obstacles = append(s.obstacles, Obstacle{kind, name, during})
 	s.tell(during.from, "OBSTACLE: %s %s, until %s", kind, name, s.clock(during.to))
 	s.suspect(kind, name)
+}
+
+// Link is a step of a planted chain: while it lasted, whatever is wrong with Effect is Cause's doing.
+// Both are KIND/NAME.
+type Link struct {
+	Cause, Effect string
+	From, To      time.Time
+}
+
+// chain notes that each of the objects led to the next.
+func (s *script) chain(during span, objects ...string) {
+	for i := 1; i < len(objects); i++ {
+		s.links = append(s.links, Link{objects[i-1], objects[i], s.time(during.from), s.time(during.to)})
+	}
+}
+
+// Links returns those that the files prove.
+func (s *Save) Links() []Link {
+	return slices.DeleteFunc(slices.Clone(s.Run.links), func(l Link) bool {
+		return !strings.HasPrefix(l.Cause, "node/") && !s.hasWorkloads()
+	})
+}
+
+// starveOperator now and then gives a long outage a cause: a pod of the operator's that cannot be scheduled.
+func (s *script) starveOperator(a *actor, during span) {
+	if during.to-during.from < lasting || !s.mischief.percent(60) {
+		return
+	}
+	name := fmt.Sprintf("operand-%d", during.from/time.Second)
+	operand := pod{meta: meta{kindPod, name, s.mischief.uid(), during.from}, namespace: namespaceOf(a.name)}
+	s.strand(operand, during)
+	s.suspect("pod", operand.key())
+	s.chain(during, "pod/"+operand.key(), "operator/"+a.name)
 }
 
 // suspect notes an object that may be named, since something is wrong with it at some time.
@@ -82,6 +116,7 @@ func (s *script) cordonWorker(m *machine, now moment) moment {
 	during := span{now, now + s.mischief.between(lasting+3*margin, 20*time.Minute)}
 	s.obstruct("node", m.name, during)
 	s.suspect("pool", worker)
+	s.chain(during, "node/"+m.name, "pool/"+worker)
 	s.changeNode(m, during.from, func() { m.cordoned = true })
 	s.changeNode(m, during.to, func() { m.cordoned = false })
 	return during.to
@@ -104,7 +139,8 @@ func (s *script) chooseDelay() delay {
 
 // planDrain has users' pods leave a node. A healthy budget drops to zero in passing, and
 // one that allows nothing covers a DaemonSet's pod, which stays. If the drain is stuck,
-// that is on one more budget or on a pod with a finalizer.
+// that is on a pod with a finalizer, one that a webhook keeps, a budget that wants all its
+// pods up, or one whose other pod is down.
 func (s *script) planDrain(m *machine, during span, stuck bool) {
 	id := fmt.Sprintf("%s-%d", m.name, during.from/time.Second)
 	web := s.deploy("web-"+id, m, during.from, 2)
@@ -118,17 +154,36 @@ func (s *script) planDrain(m *machine, during span, stuck bool) {
 	}
 	s.obstruct("node", m.name, during)
 	s.suspect("pool", worker)
-	if s.mischief.percent(50) {
-		db := s.deploy("db-"+id, m, during.from, 2)
-		db.pod.finalizer = "example.invalid/backup"
-		s.evict(db, during.from+time.Second, during.to)
-		s.obstruct("pod", db.pod.key(), during)
-		return
+	var kept *workload
+	switch s.mischief.IntN(4) {
+	case 0:
+		kept = s.deploy("db-"+id, m, during.from, 2)
+		kept.pod.finalizer = "example.invalid/backup"
+		s.evict(kept, during.from+time.Second, during.to)
+	case 1:
+		kept = s.deploy("vm-"+id, m, during.from, 2)
+		s.remove(kept, during.to)
+	case 2:
+		kept = s.deploy("ledger-"+id, m, during.from, 1)
+		s.refuse(kept, during)
+	default:
+		kept = s.deploy("queue-"+id, m, during.from, 2)
+		kept.budget.healthy--
+		peer := pod{meta: meta{kindPod, "peer-" + id, s.mischief.uid(), during.from}, namespace: shop, app: kept.pod.app}
+		s.strand(peer, during)
+		s.obstruct("pod", peer.key(), during)
+		s.chain(during, "pod/"+peer.key(), "budget/"+kept.budget.key())
+		s.refuse(kept, during)
 	}
-	ledger := s.deploy("ledger-"+id, m, during.from, 1)
-	s.remove(ledger, during.to)
-	s.obstruct("budget", ledger.budget.key(), during)
-	s.obstruct("pod", ledger.pod.key(), during)
+	s.obstruct("pod", kept.pod.key(), during)
+	s.chain(during, "pod/"+kept.pod.key(), "node/"+m.name, "pool/"+worker)
+}
+
+// refuse has a workload's budget keep its pod, until an admin deletes both.
+func (s *script) refuse(w *workload, during span) {
+	s.remove(w, during.to)
+	s.obstruct("budget", w.budget.key(), during)
+	s.chain(during, "budget/"+w.budget.key(), "pod/"+w.pod.key())
 }
 
 // Obstacles returns those that the files prove, and that must be named.

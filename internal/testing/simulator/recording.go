@@ -173,7 +173,7 @@ func (c condition) kept(r *Run) recording.Condition {
 
 func (o operator) recorded(r *Run) recording.Event {
 	return recording.Event{Operator: &recording.Operator{
-		Meta: o.kept(r), Payload: o.payload, Versions: o.versions,
+		Meta: o.kept(r), Payload: o.payload, Versions: o.versions, Namespaces: []string{namespaceOf(o.name)},
 		Available: o.available.kept(r), Progressing: o.progressing.kept(r), Degraded: o.degraded.kept(r),
 	}}
 }

@@ -97,6 +97,7 @@ type Run struct {
 	vanished []string
 	// obstacles are those that were planted, and suspects all the objects that may be named as one.
 	obstacles, suspects []Obstacle
+	links               []Link
 	writes              []write
 	story               []line
 }

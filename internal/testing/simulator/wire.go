@@ -76,6 +76,7 @@ type wireStatus struct {
 	Conditions []wireCondition     `json:"conditions,omitempty"`
 	Versions   []recording.Version `json:"versions,omitempty"`
 	Extension  map[string]string   `json:"extension,omitempty"`
+	Related    []wireRelated       `json:"relatedObjects,omitempty"`
 
 	Desired wireRelease `json:"desired,omitzero"`
 	History []wireEntry `json:"history,omitempty"`
@@ -97,6 +98,11 @@ type wireStatus struct {
 	DesiredHealthy     int    `json:"desiredHealthy,omitzero"`
 	DisruptionsAllowed *int   `json:"disruptionsAllowed,omitzero"`
 	ExpectedPods       int    `json:"expectedPods,omitzero"`
+}
+
+type wireRelated struct {
+	Resource string `json:"resource"`
+	Name     string `json:"name"`
 }
 
 type wireCondition struct {
@@ -162,6 +168,7 @@ func (o operator) wire(r *Run) wireObject {
 	}
 	w.Status = wireStatus{Versions: o.versions, Extension: o.extension}.
 		with(r, "Available", o.available).with(r, "Progressing", o.progressing).with(r, "Degraded", o.degraded)
+	w.Status.Related = []wireRelated{{"namespaces", namespaceOf(o.name)}}
 	return w
 }
 

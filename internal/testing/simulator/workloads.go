@@ -16,6 +16,8 @@ const (
 
 type pod struct {
 	meta
+	namespace, app string
+	// node is "" if it cannot be scheduled.
 	node      string
 	daemon    bool
 	finalizer string
@@ -29,7 +31,10 @@ type budget struct {
 	expected, healthy, desired int
 }
 
-func (m meta) key() string { return shop + "/" + m.name }
+func (p pod) key() string    { return p.namespace + "/" + p.name }
+func (b budget) key() string { return shop + "/" + b.name }
+
+func namespaceOf(operator string) string { return "openshift-" + operator }
 
 // workload is a user's pod and its budget, while the script plays.
 type workload struct {
@@ -41,7 +46,7 @@ type workload struct {
 func (s *script) deploy(name string, m *machine, before moment, replicas int) *workload {
 	at := before - time.Second
 	w := &workload{
-		pod{meta: meta{kindPod, name, s.mischief.uid(), at}, node: m.name},
+		pod{meta: meta{kindPod, name, s.mischief.uid(), at}, namespace: shop, app: name, node: m.name},
 		budget{meta{kindBudget, name, s.mischief.uid(), at}, replicas, replicas, 1},
 	}
 	s.store.at(at, func() {
@@ -64,6 +69,12 @@ func (s *script) evict(w *workload, at, gone moment) {
 		s.store.put(deleted, w.pod)
 		s.store.put(modified, w.budget)
 	})
+}
+
+// strand keeps a pod waiting for a node.
+func (s *script) strand(p pod, during span) {
+	s.store.at(during.from, func() { s.store.put(added, p) })
+	s.store.at(during.to, func() { s.store.put(deleted, p) })
 }
 
 // remove has an admin delete the workload.
@@ -99,7 +110,7 @@ type wireSelector struct {
 
 func (p pod) wire(r *Run) wireObject {
 	w := wireObject{Spec: wireSpec{NodeName: p.node}}
-	w.Metadata.Namespace, w.Metadata.Labels = shop, map[string]string{"app": p.name}
+	w.Metadata.Namespace, w.Metadata.Labels = p.namespace, map[string]string{"app": p.app}
 	w.Metadata.Owners = []wireOwner{{"ReplicaSet", p.name, true}}
 	if p.daemon {
 		w.Metadata.Owners[0].Kind = "DaemonSet"
@@ -111,6 +122,10 @@ func (p pod) wire(r *Run) wireObject {
 		w.Metadata.Deleted = r.stamp(p.deadline)
 	}
 	w.Status = wireStatus{Phase: "Running"}.with(r, "Ready", condition{status: isTrue, since: p.created})
+	if p.node == "" {
+		unschedulable := condition{status: isFalse, reason: "Unschedulable", since: p.created}
+		w.Status = wireStatus{Phase: "Pending"}.with(r, "PodScheduled", unschedulable)
+	}
 	return w
 }
 

@@ -1,8 +1,10 @@
 package apiobject
 
 import (
+	"iter"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -34,8 +36,8 @@ func (b Budgets) Put(budget *policyv1.PodDisruptionBudget) {
 	b[budget.Namespace][budget.Name] = budget
 }
 
-// Drain says which of a node's pods hold up its drain.
-func (b Budgets) Drain(node string, pods []*Pod) *recording.Drain {
+// Drain says which of a node's pods hold up its drain. all has every pod that is known.
+func (b Budgets) Drain(node string, pods []*Pod, all iter.Seq[*Pod]) *recording.Drain {
 	var whole []*corev1.Pod
 	var budgets []*policyv1.PodDisruptionBudget
 	namespaces := map[string]bool{}
@@ -46,23 +48,42 @@ func (b Budgets) Drain(node string, pods []*Pod) *recording.Drain {
 	for namespace := range namespaces {
 		budgets = slices.AppendSeq(budgets, maps.Values(b[namespace]))
 	}
-	return source.Drain(node, whole, budgets)
+	return source.Drain(node, whole, budgets, byNamespace(all))
 }
 
-// Strict returns an event for each budget that can never allow an eviction, after one
-// that says that the input had budgets.
-func (b Budgets) Strict(at time.Time) []recording.Event {
+// byNamespace sorts the pods out only if it is asked.
+func byNamespace(all iter.Seq[*Pod]) source.PodsOf {
+	sorted := sync.OnceValue(func() map[string][]*Pod {
+		namespaces := map[string][]*Pod{}
+		for pod := range all {
+			namespaces[pod.Metadata.Namespace] = append(namespaces[pod.Metadata.Namespace], pod)
+		}
+		return namespaces
+	})
+	return func(namespace string) (pods []*corev1.Pod) {
+		for _, pod := range sorted()[namespace] {
+			pods = append(pods, pod.API())
+		}
+		return pods
+	}
+}
+
+// Tight returns an event for each budget that would refuse a drain, after one that says
+// that the input had every namespace's budgets, or with lacking, why it had not.
+func (b Budgets) Tight(pods iter.Seq[*Pod], lacking string, at time.Time) []recording.Event {
 	if len(b) == 0 {
 		return nil
 	}
-	present := &recording.Source{Kind: recording.KindBudget, Present: true}
-	events := []recording.Event{{Time: at, Type: recording.SourceEvent, Source: present}}
-	for _, namespace := range slices.Sorted(maps.Keys(b)) {
-		for _, name := range slices.Sorted(maps.Keys(b[namespace])) {
-			if budget := source.Budget(b[namespace][name]); budget.NeverAllows() {
-				events = append(events, recording.Event{Time: at, Type: recording.BudgetEvent, Budget: &budget})
-			}
-		}
+	var all []*policyv1.PodDisruptionBudget
+	for _, named := range b {
+		all = slices.AppendSeq(all, maps.Values(named))
 	}
-	return events
+	seen := &recording.Source{Kind: recording.KindBudget, Present: lacking == "", Why: lacking}
+	events := []recording.Event{{Time: at, Type: recording.SourceEvent, Source: seen}}
+	return append(events, source.TightBudgets(all, byNamespace(pods), at)...)
+}
+
+// IsMachineConfigNode reports whether source.DrainError takes objects of the type.
+func (t Type) IsMachineConfigNode() bool {
+	return t.Kind == "MachineConfigNode" && t.inGroup("machineconfiguration.openshift.io")
 }

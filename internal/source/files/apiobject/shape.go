@@ -29,6 +29,8 @@ type shape struct {
 		NodeInfo           jsontext.Value `json:"nodeInfo"`
 		RelatedObjects     jsontext.Value `json:"relatedObjects"`
 		Versions           jsontext.Value `json:"versions"`
+		DisruptionsAllowed jsontext.Value `json:"disruptionsAllowed"`
+		MachineCount       jsontext.Value `json:"machineCount"`
 	} `json:"status"`
 }
 
@@ -44,9 +46,14 @@ func KindByShape(object []byte) recording.Kind {
 		if s.Spec.Containers != nil {
 			return recording.KindPod
 		}
+		if status.DisruptionsAllowed != nil {
+			return recording.KindBudget
+		}
 		return ""
 	}
 	switch {
+	case status.MachineCount != nil:
+		return recording.KindPool
 	case name == "version" && status.History != nil:
 		return recording.KindClusterVersion
 	case name == "cluster" && (status.InfrastructureName != nil || status.Topology != nil || status.PlatformStatus != nil):

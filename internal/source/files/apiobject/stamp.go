@@ -9,7 +9,7 @@ import (
 // certificate's expiry or a deletion's deadline does.
 var pastStamps = map[string]bool{
 	"creationTimestamp": true, "time": true, "lastTransitionTime": true, "lastHeartbeatTime": true, "lastUpdateTime": true,
-	"startedTime": true, "completionTime": true, "startedAt": true, "finishedAt": true,
+	"startedTime": true, "completionTime": true, "startedAt": true, "finishedAt": true, "timeAdded": true,
 }
 
 // NewestStamp returns the last moment that an object's JSON shows to have passed, or zero.

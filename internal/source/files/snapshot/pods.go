@@ -2,7 +2,10 @@ package snapshot
 
 import (
 	"maps"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -16,11 +19,28 @@ type pod struct {
 	newest time.Time
 }
 
+// gatheredBudgets is where a must-gather and an Insights archive keep those of the namespaces that they chose.
+var gatheredBudgets = regexp.MustCompile(`(?:^|/)(?:namespaces/[^/]+/policy|config/pdbs)/`)
+
+// lackingBudgets says why the budgets cannot be those of every namespace, or is "".
+func (s *Snapshot) lackingBudgets() string {
+	if !s.allBudgets {
+		return "a must-gather or an Insights archive has only some namespaces' budgets, and lacks users'"
+	}
+	// The platform has budgets of its own.
+	if only := slices.Collect(maps.Keys(s.budgets)); len(only) == 1 && !strings.HasPrefix(only[0], "openshift-") {
+		return "the input has only those of the namespace " + only[0]
+	}
+	return ""
+}
+
 // addPods keeps each pod once: a must-gather has it in a list and in its own file.
 func (s *Snapshot) addPods(f *File) {
 	maps.Copy(s.workloads, f.workloads)
+	maps.Copy(s.drainErrors, f.drainErrors)
 	for _, budget := range f.budgets {
 		s.budgets.Put(budget)
+		s.allBudgets = s.allBudgets || !gatheredBudgets.MatchString(filepath.ToSlash(f.Name))
 	}
 	for _, p := range f.pods {
 		if before, known := s.pods[p.Key()]; !known || !p.newest.Before(before.newest) {
@@ -48,15 +68,18 @@ func (s *Snapshot) podEvents(taken time.Time) []recording.Event {
 // drainEvents has what holds up each drain, and the budgets that would hold up any.
 func (s *Snapshot) drainEvents(taken time.Time) []recording.Event {
 	onNode := map[string][]*apiobject.Pod{}
+	var all []*apiobject.Pod
 	for _, p := range s.pods {
+		all = append(all, p.Pod)
 		onNode[p.Spec.NodeName] = append(onNode[p.Spec.NodeName], p.Pod)
 	}
 	var events []recording.Event
 	for _, o := range s.objects {
 		if node := o.State.Node; node != nil && node.Draining {
-			drain := s.budgets.Drain(node.Name, onNode[node.Name])
+			drain := s.budgets.Drain(node.Name, onNode[node.Name], slices.Values(all))
+			drain.Error = s.drainErrors[node.Name]
 			events = append(events, recording.Event{Time: taken, Type: recording.DrainEvent, Drain: drain})
 		}
 	}
-	return append(events, s.budgets.Strict(taken)...)
+	return append(events, s.budgets.Tight(slices.Values(all), s.lackingBudgets(), taken)...)
 }

@@ -49,6 +49,10 @@ type File struct {
 	pods      []pod
 	budgets   []*policyv1.PodDisruptionBudget
 	workloads apiobject.Workloads
+	// drainErrors are by node.
+	drainErrors map[string]string
+	// newest is the newest timestamp of anything that counts.
+	newest time.Time
 }
 
 type object struct {
@@ -58,7 +62,9 @@ type object struct {
 }
 
 // Empty reports whether nothing in the file counts.
-func (f *File) Empty() bool { return len(f.objects)+len(f.pods)+len(f.budgets)+len(f.workloads) == 0 }
+func (f *File) Empty() bool {
+	return len(f.objects)+len(f.pods)+len(f.budgets)+len(f.workloads)+len(f.drainErrors) == 0
+}
 
 // reader keeps what Read needs between the parts of a file.
 type reader struct {
@@ -73,13 +79,14 @@ type reader struct {
 // Read reads a file that starts with head. With an error, it returns what came
 // before it.
 func Read(name string, head []byte, content io.Reader, weight *recording.Weight) (*File, error) {
-	r := reader{File: &File{Name: name, workloads: apiobject.Workloads{}}, weight: weight}
+	f := &File{Name: name, workloads: apiobject.Workloads{}, drainErrors: map[string]string{}}
+	r := reader{File: f, weight: weight}
 	return r.File, document.Read(name, head, content, document.Visitor{Item: r.item, Document: r.document, Skips: skips})
 }
 
 func skips(kind string) bool {
 	t := apiobject.Type{Kind: recording.Kind(strings.TrimSuffix(kind, "List"))}
-	return t.Kind != "" && !t.Counts() && !t.IsPod() && !t.IsBudget() && !t.IsWorkload()
+	return t.Kind != "" && !t.Counts() && !t.IsPod() && !t.IsBudget() && !t.IsWorkload() && !t.IsMachineConfigNode()
 }
 
 func (r *reader) item(item []byte) error {
@@ -128,16 +135,24 @@ func (r *reader) document(doc []byte, isList bool) error {
 
 func (r *reader) add(t apiobject.Type, data []byte) (err error) {
 	r.weight.Pass()
+	newest := apiobject.NewestStamp(data)
 	switch {
 	case t.Counts():
-		err = r.addObject(t.Kind, data)
+		err = r.addObject(t.Kind, data, newest)
 	case t.IsPod():
-		err = r.addPod(data)
+		err = r.addPod(data, newest)
 	case t.IsBudget():
 		err = r.addBudget(data)
 	case t.IsWorkload():
 		r.weight.Keep(0)
 		err = r.workloads.Add(t.Kind, data)
+	case t.IsMachineConfigNode():
+		err = r.addDrainError(data)
+	default:
+		return nil
+	}
+	if newest.After(r.newest) {
+		r.newest = newest
 	}
 	if err != nil {
 		return fmt.Errorf("broken %s (%s); save the file again", t.Kind, recording.Plainly(err))
@@ -145,11 +160,11 @@ func (r *reader) add(t apiobject.Type, data []byte) (err error) {
 	return nil
 }
 
-func (r *reader) addObject(kind recording.Kind, data []byte) error {
+func (r *reader) addObject(kind recording.Kind, data []byte, newest time.Time) error {
 	reduced, counts, err := apiobject.Reduce(kind, data)
 	if counts {
 		r.weight.KeepState(&reduced.State)
-		r.objects = append(r.objects, object{reduced, apiobject.NewestStamp(data)})
+		r.objects = append(r.objects, object{reduced, newest})
 	}
 	return err
 }
@@ -162,11 +177,20 @@ func (r *reader) addBudget(data []byte) error {
 	return err
 }
 
-func (r *reader) addPod(data []byte) error {
+func (r *reader) addDrainError(data []byte) error {
+	node, message, err := source.DrainError(data)
+	if message != "" {
+		r.weight.Keep(len(message))
+		r.drainErrors[node] = message
+	}
+	return err
+}
+
+func (r *reader) addPod(data []byte, newest time.Time) error {
 	p, err := apiobject.ReadPod(data)
 	if err == nil {
 		r.weight.Keep(0)
-		r.pods = append(r.pods, pod{p, apiobject.NewestStamp(data)})
+		r.pods = append(r.pods, pod{p, newest})
 	}
 	return err
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"time"
 
@@ -21,14 +23,47 @@ type Snapshot struct {
 	pods       map[string]pod
 	budgets    apiobject.Budgets
 	workloads  apiobject.Workloads
+	// allBudgets is set if some file can have held every namespace's.
+	allBudgets  bool
+	drainErrors map[string]string
+	newest      time.Time
+	// outdated counts the files of Insights archives that were left out.
+	outdated int
+}
+
+// nestedArchive is an Insights archive in a must-gather. Its name has its date.
+var nestedArchive = regexp.MustCompile(`(?:^|/)insights-data/(?:[^/]+/)*?(insights-\d[^/]*)/`)
+
+// current leaves out the Insights archives in a must-gather, which are from earlier hours
+// and hold objects that have since been deleted. With nothing else, it keeps the newest.
+func current(files []*File) []*File {
+	archives, newest := map[string][]*File{}, ""
+	for _, f := range files {
+		name := ""
+		if match := nestedArchive.FindStringSubmatch(filepath.ToSlash(f.Name)); match != nil {
+			name = match[1]
+		}
+		archives[name], newest = append(archives[name], f), max(newest, name)
+	}
+	own, archived := archives[""], archives[newest]
+	needed := slices.ContainsFunc(archived, (*File).Judgeable) && !slices.ContainsFunc(own, (*File).Judgeable)
+	if needed || len(own) == 0 {
+		return slices.Concat(own, archived)
+	}
+	return own
 }
 
 // Merge keeps the newest state of each object. It refuses files that are from
 // different clusters.
 func Merge(files []*File) (*Snapshot, error) {
 	s := Snapshot{pods: map[string]pod{}, budgets: apiobject.Budgets{}, workloads: apiobject.Workloads{}}
+	kept := current(files)
+	s.outdated, s.drainErrors = len(files)-len(kept), map[string]string{}
 	newest, foundIn := map[string]object{}, map[string]string{}
-	for _, f := range files {
+	for _, f := range kept {
+		if f.newest.After(s.newest) {
+			s.newest = f.newest
+		}
 		s.addPods(f)
 		for _, o := range f.objects {
 			kind, meta := o.State.Object()
@@ -73,6 +108,9 @@ func (f *File) DescribesCluster() bool {
 // Events returns every object as an initial state, at one time.
 func (s *Snapshot) Events(clues Clues) []recording.Event {
 	taken, notes := s.taken(clues)
+	if s.outdated > 0 {
+		notes = append(notes, "The must-gather's older Insights archives were left out.")
+	}
 	if len(s.superseded) > 0 {
 		notes = append(notes, fmt.Sprintf("The input has several states of %s; the newest of each was judged.",
 			text.List(s.superseded, 3)))

@@ -3,13 +3,9 @@ package snapshot
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"time"
 )
-
-// maxLead is how much later than every operator's timestamps those of a node or
-// pool may be, and still date the snapshot. Files that were saved on another
-// day would otherwise stretch every finding.
-const maxLead = 24 * time.Hour
 
 // Clues date a snapshot, besides its objects' timestamps.
 type Clues struct {
@@ -31,34 +27,32 @@ func GatherTime(head []byte) time.Time {
 // taken estimates when the snapshot was taken, erring early.
 func (s *Snapshot) taken(clues Clues) (at time.Time, notes []string) {
 	at, by := clues.Gathered, "when the must-gather began"
-	consider := func(o object) {
-		if o.newest.After(at) {
-			at, by = o.newest, "its newest timestamp"
-		}
+	newest, why := s.newest, "its newest timestamp"
+	if judged, stitched := s.stitched(); stitched {
+		newest = judged
+		why = "the operators' newest timestamp; its nodes and pools were all made later, and may be another cluster's"
 	}
-	for _, o := range s.objects {
-		if o.isJudged() {
-			consider(o)
-		}
+	if newest.After(at) {
+		at, by = newest, why
 	}
-	limit, ahead := at.Add(maxLead), false
-	for _, o := range s.objects {
-		if o.newest.After(limit) {
-			ahead = true
-		} else {
-			consider(o)
-		}
-	}
-	for _, p := range s.pods {
-		if !p.newest.After(limit) {
-			consider(object{newest: p.newest})
-		}
-	}
-	switch {
-	case at.IsZero():
+	if at.IsZero() {
 		at, by = clues.Saved.UTC().Truncate(time.Second), "when it was saved, since its operators have no timestamp"
-	case ahead:
-		by = "the operators' newest timestamp; some nodes or pools have ones over a day later, and may be from another time"
 	}
 	return at, []string{fmt.Sprintf("The snapshot is dated %s, %s.", at.Format(time.RFC3339), by)}
+}
+
+// stitched returns the newest timestamp of the operators and the ClusterVersion, and whether
+// every node and pool, the control plane's among them, was created long after that. No
+// cluster replaces them all without its operators stirring.
+func (s *Snapshot) stitched() (judged time.Time, stitched bool) {
+	var made []time.Time
+	for _, o := range s.objects {
+		if o.isJudged() && o.newest.After(judged) {
+			judged = o.newest
+		}
+		if node := o.State.Node; node != nil || o.State.Pool != nil {
+			made, stitched = append(made, o.Meta().Created), stitched || node == nil || node.ControlPlane
+		}
+	}
+	return judged, stitched && !judged.IsZero() && slices.MinFunc(made, time.Time.Compare).Sub(judged) > 24*time.Hour
 }

@@ -83,7 +83,7 @@ func (w *workload) putPod(pod *apiobject.Pod, gone bool) {
 }
 
 // drainEvents looks at each stalled drain as the recorder would have, and ends with
-// the budgets that can never allow an eviction.
+// the budgets that would refuse another.
 func drainEvents(files []*File, nodeEvents []recording.Event, end time.Time) []recording.Event {
 	waiting := stalls(nodeEvents, end)
 	w := workload{
@@ -91,7 +91,7 @@ func drainEvents(files []*File, nodeEvents []recording.Event, end time.Time) []r
 	}
 	for _, f := range files {
 		for i := range f.entries {
-			if e := &f.entries[i]; e.budget != nil || e.pod != nil && len(waiting) > 0 {
+			if e := &f.entries[i]; e.budget != nil || e.pod != nil {
 				w.due = append(w.due, e)
 			}
 		}
@@ -117,7 +117,7 @@ func drainEvents(files []*File, nodeEvents []recording.Event, end time.Time) []r
 		active = slices.DeleteFunc(active, func(s *stall) bool { return now.After(s.to) })
 		w.advance(now)
 		for _, s := range active {
-			look := w.budgets.Drain(s.node, slices.Collect(maps.Values(w.onNode[s.node])))
+			look := w.budgets.Drain(s.node, slices.Collect(maps.Values(w.onNode[s.node])), maps.Values(w.pods))
 			if !reflect.DeepEqual(look, s.last) {
 				s.last = look
 				events = append(events, recording.Event{Time: now, Type: recording.DrainEvent, Drain: look})
@@ -125,5 +125,5 @@ func drainEvents(files []*File, nodeEvents []recording.Event, end time.Time) []r
 		}
 	}
 	w.advance(end)
-	return append(events, w.budgets.Strict(end)...)
+	return append(events, w.budgets.Tight(maps.Values(w.pods), "", end)...)
 }

@@ -32,4 +32,32 @@ func (t *Trial) gradeObstacles(save *simulator.Save, r *result.Result) {
 			t.fault(MissedObstacle, simulator.Case{}, planted.String())
 		}
 	}
+	if save.Whole() {
+		t.gradeChains(save.Links(), r.Obstacles)
+	}
+}
+
+// gradeChains holds each obstacle to the cause that was planted for it, which must be listed
+// before it. A node, a pod or a budget that was given none must be a root.
+func (t *Trial) gradeChains(links []simulator.Link, obstacles []result.Obstacle) {
+	for i, o := range obstacles {
+		if slices.Contains([]string{result.Awaited, "Overdue", "Paused", "NotReported"}, o.Reason) {
+			continue // It may be so for another reason at the same time.
+		}
+		var causes []string
+		for _, l := range links {
+			if l.Effect == o.ID() && l.From.Add(obstacleSlack).Before(o.To) && o.From.Add(obstacleSlack).Before(l.To) {
+				causes = append(causes, l.Cause)
+			}
+		}
+		planted := o.Kind == result.ObstacleNode || o.Kind == result.ObstaclePod || o.Kind == result.ObstacleBudget
+		if len(causes) == 0 && planted {
+			causes = []string{""}
+		}
+		listed := o.CausedBy == "" ||
+			slices.ContainsFunc(obstacles[:i], func(cause result.Obstacle) bool { return cause.ID() == o.CausedBy })
+		if !listed || len(causes) > 0 && !slices.Contains(causes, o.CausedBy) {
+			t.fault(MissedObstacle, simulator.Case{}, fmt.Sprintf("%s is put down to %q, not %q", o.ID(), o.CausedBy, causes))
+		}
+	}
 }

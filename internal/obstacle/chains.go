@@ -1,0 +1,215 @@
+package obstacle
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// link is an obstacle in a chain.
+type link struct {
+	*badState
+	cause    *link
+	symptoms []*link
+}
+
+// nearest orders the kinds that can cause one thing, since a later one often acts through an earlier.
+var nearest = []result.ObstacleKind{
+	result.ObstacleBudget, result.ObstaclePod, result.ObstaclePool, result.ObstacleNode, result.ObstacleOperator,
+}
+
+// obstacles gives each state its nearest cause, and lists each root with all that it led to.
+func (t *finder) obstacles(states []badState) []result.Obstacle {
+	states = distinct(states)
+	links := make([]*link, len(states))
+	for i := range states {
+		links[i] = &link{badState: &states[i]}
+	}
+	// A budget that is only in the next upgrade's way has caused nothing, and there may be thousands.
+	causes := slices.DeleteFunc(slices.Clone(links), func(l *link) bool {
+		return !slices.Contains(nearest, l.kind) || l.nextOnly && l.kind == result.ObstacleBudget
+	})
+	slices.SortStableFunc(causes, func(a, b *link) int {
+		return cmp.Or(cmp.Compare(slices.Index(nearest, a.kind), slices.Index(nearest, b.kind)),
+			trueFirst(t.ofControlPlane(a), t.ofControlPlane(b)))
+	})
+	var roots []*link
+	for _, l := range links {
+		id := l.id()
+		i := slices.IndexFunc(causes, func(c *link) bool { return t.leadsTo(c.badState, l.badState, id) && !c.follows(l) })
+		if i < 0 {
+			roots = append(roots, l)
+			continue
+		}
+		l.cause, causes[i].symptoms = causes[i], append(causes[i].symptoms, l)
+	}
+	precedence := map[*link]int{}
+	for _, root := range roots {
+		root.settleAside()
+		precedence[root] = t.precedence(root)
+	}
+	slices.SortStableFunc(roots, func(a, b *link) int {
+		return cmp.Or(trueFirst(a.open, b.open), trueFirst(!a.aside, !b.aside), cmp.Compare(precedence[a], precedence[b]))
+	})
+	var all []result.Obstacle
+	for _, root := range roots {
+		all = root.appendChain(all)
+	}
+	return all
+}
+
+// follows reports whether l is other, or one of its symptoms.
+func (l *link) follows(other *link) bool {
+	return l == other || l.cause != nil && l.cause.follows(other)
+}
+
+// settleAside has the upgrade wait for the cause of whatever it waits for.
+func (l *link) settleAside() {
+	for _, symptom := range l.symptoms {
+		symptom.settleAside()
+		l.aside = l.aside && symptom.aside
+	}
+}
+
+func (l *link) appendChain(all []result.Obstacle) []result.Obstacle {
+	o := result.Obstacle{
+		Kind: l.kind, Name: l.name, Reason: l.reason, Message: l.message,
+		From: l.From, To: l.To, Open: l.open, Aside: l.aside,
+	}
+	if l.cause != nil {
+		o.CausedBy = l.cause.id()
+	} else {
+		o.Remedy = l.remedy()
+	}
+	all = append(all, o)
+	for _, symptom := range l.symptoms {
+		all = symptom.appendChain(all)
+	}
+	return all
+}
+
+// precedence puts first what stops the release itself, and then the control plane's troubles.
+func (t *finder) precedence(root *link) int {
+	switch {
+	case root.rank <= rankManifest:
+		return 0
+	case root.rank >= rankAwaited:
+		return 3
+	case t.ofControlPlane(root):
+		return 1
+	}
+	return 2
+}
+
+// ofControlPlane reports whether a chain reaches the control plane's machines or its own
+// operators, or begins with an operator that the cluster-version operator blames.
+func (t *finder) ofControlPlane(l *link) bool {
+	n, p := t.node(l.badState), t.Sight.Pools[l.name]
+	return n != nil && n.ControlPlane || l.kind == result.ObstaclePool && isRequired(p.Last()) ||
+		l.isOperatorAtFault() && (slices.Contains(onControlPlane, l.name) || l.blamed && l.cause == nil) ||
+		slices.ContainsFunc(l.symptoms, t.ofControlPlane)
+}
+
+func (s *badState) isOperatorAtFault() bool {
+	return s.rank == rankOperatorUnwell || s.rank == rankOperatorOverdue
+}
+
+// node returns the one that a state is of, or nil.
+func (t *finder) node(s *badState) *timeline.Node {
+	if s.kind != result.ObstacleNode {
+		return nil
+	}
+	i, _ := slices.BinarySearchFunc(t.Nodes, s.name, func(n *timeline.Node, name string) int {
+		return cmp.Compare(n.Name, name)
+	})
+	return t.Nodes[i]
+}
+
+// leadsTo reports whether cause accounts for effect, which has the given ID.
+func (t *finder) leadsTo(cause, effect *badState, id string) bool {
+	together := cause.open && effect.open || !cause.open && !effect.open && cause.Overlaps(effect.Span)
+	if !together || cause.rank == rankAwaited && effect.rank != rankAwaited {
+		return false
+	}
+	switch {
+	case slices.Contains(cause.explains, id):
+		return effect.rank != rankOperatorNotUpgradeable
+	case effect.rank == rankReleaseFailing:
+		return cause.isOperatorAtFault() && slices.Contains(wordsOf(effect.message), cause.name)
+	case cause.kind == result.ObstaclePool && effect.kind == result.ObstacleOperator && effect.name == sight.MachineConfig:
+		return stopsMachineConfig(cause, t.Sight.Pools[cause.name].Last(), effect)
+	case cause.kind == result.ObstacleNode:
+		return t.nodeLeadsTo(t.node(cause), cause, effect)
+	}
+	return false
+}
+
+// stopsMachineConfig follows its own test: it waits for the required pools, and fails on any that is Degraded.
+func stopsMachineConfig(pool *badState, last *recording.Pool, operator *badState) bool {
+	if operator.rank == rankOperatorNotUpgradeable || operator.rank == rankOperatorUnwell {
+		return strings.Contains(strings.ToLower(operator.reason+operator.message), "pool") &&
+			(isRequired(last) || pool.reason == degradedReason || operator.rank == rankOperatorNotUpgradeable)
+	}
+	return isRequired(last) || pool.reason == degradedReason
+}
+
+// What operators say when a node is away: of a workload that needs every node, and of any.
+var (
+	lacksNode = regexp.MustCompile(`(?i)daemon ?set|\bnodes?\b`)
+	lacksPod  = regexp.MustCompile(`(?i)daemon ?set|node|pod|replica|instance|member|deployment`)
+)
+
+func (t *finder) nodeLeadsTo(n *timeline.Node, cause, effect *badState) bool {
+	if effect.kind == result.ObstaclePool {
+		pool := cmp.Or(t.Sight.Pools[effect.name].At(effect.To.Add(-1)), &recording.Pool{})
+		byNode := pool.RenderDegraded.Status != recording.True && pool.BuildDegraded.Status != recording.True
+		return n.Pool == effect.name && effect.reason != pausedReason &&
+			(effect.reason != degradedReason || byNode && cause.rank == rankNodeDegraded)
+	}
+	since, away := t.awaySince(n, cause)
+	// A node is drained before it goes down.
+	after := away && !effect.From.Before(since.Add(-slowDrain))
+	switch {
+	case effect.kind == result.ObstaclePod && effect.node != "":
+		return away && effect.node == n.Name && !slices.Contains(effect.explains, cause.id())
+	case effect.kind == result.ObstaclePod: // It may have had no other node to go to.
+		return after && effect.hint != "" && n.ControlPlane == slices.Contains(mostlyOnControlPlane, effect.hint)
+	case effect.kind != result.ObstacleOperator || effect.rank == rankOperatorNotUpgradeable:
+		return false
+	case slices.Contains(wordsOf(effect.message), n.Name):
+		return true
+	case effect.name == sight.MachineConfig && effect.rank != rankOperatorUnwell:
+		return n.ControlPlane
+	case n.ControlPlane:
+		return after && lacksPod.MatchString(effect.reason+" "+effect.message)
+	}
+	return after && !slices.Contains(mostlyOnControlPlane, effect.name) && lacksNode.MatchString(effect.message)
+}
+
+// awaySince says whether a node could not run its pods, and since when. The control
+// plane has no node to spare, so there a drain is enough.
+func (t *finder) awaySince(n *timeline.Node, s *badState) (since time.Time, away bool) {
+	state := n.Last()
+	if !s.open {
+		state = n.History.At(s.To.Add(-1))
+	}
+	switch {
+	case state == nil:
+		return s.From, false
+	case t.NotReady(state):
+		return cmp.Or(state.Ready.Since, s.From), true
+	}
+	return cmp.Or(state.CordonedSince, s.From), state.ControlPlane && state.Draining || pressure(state).Status != ""
+}
+
+var word = regexp.MustCompile(`\\n|[\w.-]*\w`)
+
+// wordsOf returns those of a message that may be names. A log spells a line break as \n.
+func wordsOf(message string) []string { return word.FindAllString(message, -1) }

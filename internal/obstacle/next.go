@@ -1,0 +1,143 @@
+package obstacle
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	configv1 "github.com/openshift/api/config/v1"
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
+)
+
+// aheadOfNext returns what will stop the next upgrade, and does no harm until then. During
+// an upgrade there is none: a budget's drain may be past, or may never come.
+func (t *finder) aheadOfNext() []badState {
+	if t.UnderWay() != nil {
+		return nil
+	}
+	states := slices.Concat(t.notUpgradeable(), t.tightBudgets())
+	for _, p := range t.Pools {
+		switch last := p.Last(); {
+		case last == nil:
+		case last.Paused && isRequired(last) && !sight.HasWork(last):
+			states = append(states, t.now(t.To, rankPoolStopped, result.ObstaclePool, p.Name, pausedReason,
+				"is paused, so machine-config cannot finish an upgrade"))
+		case sight.HoldsUp(last) && t.rollsOut(p):
+			states = append(states, t.now(last.Updated.Since, rankPoolSlow, result.ObstaclePool, p.Name, "Updating",
+				"is in the middle of a rollout"+counts(last)))
+		}
+	}
+	if v := t.Version; v != nil && v.Progressing.Status == recording.True && !t.Installed.IsZero() {
+		states = append(states, t.now(v.Progressing.Since, rankReleaseFailing, result.ObstacleRelease, target(v),
+			"Progressing", saying("is Progressing", v.Progressing.Message)))
+	}
+	for i := range states {
+		states[i].nextOnly = true
+	}
+	return states
+}
+
+// rollsOut reports whether a pool has more work than its new workers account for.
+func (t *finder) rollsOut(p *timeline.Pool) bool {
+	left := sight.Machines(p.Last()) - p.Last().UpdatedMachines
+	for _, n := range t.Nodes {
+		if state := n.Last(); state != nil && !state.ControlPlane && t.To.Sub(state.Created) < t.JoinMax {
+			left--
+		}
+	}
+	return left > 0 || isRequired(p.Last())
+}
+
+// notUpgradeable returns those who forbid the next upgrade, if that may be a minor one. The
+// ClusterVersion repeats what the operators say, so it is named only for a reason of its own.
+func (t *finder) notUpgradeable() []badState {
+	var states []badState
+	add := func(kind result.ObstacleKind, name string, c recording.Condition, stops string) {
+		if c.Status == recording.False {
+			states = append(states, t.now(c.Since, rankOperatorNotUpgradeable, kind, name,
+				cmp.Or(c.Reason, "Upgradeable=False"), saying("has Upgradeable=False, which stops "+stops, c.Message)))
+		}
+	}
+	const minor = "a minor upgrade"
+	v := cmp.Or(t.Version, &clusterVersion{})
+	patch := t.target != "" && sight.MajorMinor(t.target) == sight.MajorMinor(target(v))
+	for _, o := range t.Operators {
+		if o.Last != nil && !patch {
+			add(result.ObstacleOperator, o.Name, o.Last.Condition(string(configv1.OperatorUpgradeable)), minor)
+		}
+	}
+	repeats := func(s badState) bool {
+		reason := v.Upgradeable.Reason
+		return reason == s.reason || reason == "ClusterOperatorsNotUpgradeable" ||
+			reason == "RiskNameNotCompatibleWithReasonProperty"
+	}
+	current, err := version.ParseGeneric(target(v))
+	overridden := v.Overridden || v.Upgradeable.Reason == "ClusterVersionOverridesSet"
+	switch {
+	case overridden && err == nil && current.LessThan(version.MajorMinor(4, 22)):
+		add(result.ObstacleRelease, target(v), v.Upgradeable, "any update while overrides are set")
+	case !patch && !slices.ContainsFunc(states, repeats):
+		add(result.ObstacleRelease, target(v), v.Upgradeable, minor)
+	}
+	return states
+}
+
+// targetStates returns what is in the way of the one version that was asked about.
+func (t *finder) targetStates() []badState {
+	if t.Version == nil || t.target == "" || t.target == target(t.Version) {
+		return nil
+	}
+	var states []badState
+	refuse := func(reason, message string) {
+		states = append(states, t.now(t.To, rankRefusedRelease, result.ObstacleRelease, t.target, reason, message))
+	}
+	at := target(t.Version)
+	from, fromErr := version.ParseSemantic(at)
+	to, toErr := version.ParseSemantic(t.target)
+	switch u := t.UnderWay(); {
+	case u != nil && u.Completed.IsZero():
+		refuse("Progressing", "cannot be asked for until the update to "+at+" is Completed")
+	case u != nil:
+		refuse("Progressing", "should wait until every pool is updated to "+at)
+	case fromErr != nil || toErr != nil:
+	case to.LessThan(from):
+		refuse("Rollback", "is older than "+at)
+	case to.Major() == from.Major() && to.Minor() > from.Minor()+1:
+		refuse("SkipsMinor", "is more than one minor release after "+at)
+	}
+	for _, risk := range t.Version.Risks {
+		if risk.Version == t.target {
+			states = append(states, t.now(t.To, rankReleaseFailing, result.ObstacleRisk, risk.Name, "NotRecommended",
+				saying("keeps "+t.target+" from being recommended", risk.Message)))
+		}
+	}
+	return states
+}
+
+// tightBudgets returns those that will stop a drain when it comes. A single node is not drained.
+func (t *finder) tightBudgets() []badState {
+	if t.Cluster.Topology == string(configv1.SingleReplicaTopologyMode) {
+		return nil
+	}
+	draining := slices.ContainsFunc(t.Nodes, func(n *timeline.Node) bool { return n.Last() != nil && n.Last().Draining })
+	var states []badState
+	for _, b := range t.Sight.Budgets {
+		since, what := time.Time{}, "can never allow an eviction"
+		if !b.NeverAllows() && b.Overlaps == "" {
+			// A healthy budget is at its limit after each eviction.
+			if b.Since.IsZero() && draining || t.To.Sub(b.Since) < budgetRecovery {
+				continue
+			}
+			since, what = b.Since, "allows no eviction"
+		}
+		reason, why := refusal(&b, b.Overlaps)
+		budget := t.now(since, rankBudget, result.ObstacleBudget, b.Key(), reason, saying(what, why))
+		states = append(states, withPeer(budget, &b)...)
+	}
+	return states
+}
