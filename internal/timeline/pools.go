@@ -73,6 +73,11 @@ func (t *Timeline) poolDoubts() []Span {
 			}
 			if unseen.To.After(unseen.From) && (r.Initial || t.hidesWork(before, &r, unseen)) {
 				unsure = append(unsure, unseen)
+				for _, join := range t.Joins { // The work that it is found with may be a new node's.
+					if sight.HasWork(r.State) && join.Contains(r.At) {
+						unsure = append(unsure, Span{From: r.At, To: join.To})
+					}
+				}
 			}
 		}
 	}

@@ -29,7 +29,7 @@ type progress struct {
 	reported bool
 	// tookBack is when it returned to an old release after it had reported the target, or zero.
 	tookBack time.Time
-	// perhapsDone is when it had reported, if it may have gone back for a new target that nobody saw.
+	// perhapsDone is when it may have been done for good, for all that was seen.
 	perhapsDone time.Time
 	// deleted is set if it went before it had cleared, and did not come back.
 	deleted time.Time
@@ -63,8 +63,11 @@ func (t *Timeline) progressOf(o *Operator, u *Upgrade) *progress {
 			continue
 		}
 		existed, p.deleted = true, time.Time{}
+		if !p.reported && (r.Initial || r.Inferred) && r.State.Created.After(when.Earliest) {
+			p.perhapsDone = cmp.Or(p.perhapsDone, when.Earliest) // An earlier object of its name may have been.
+		}
 		if p.reported && t.takesBack(o, u, i) {
-			if targetSeen := t.Sight.SeenUntil(recording.KindClusterVersion, r.At); targetSeen.Before(r.At) {
+			if t.Sight.SeenUntil(recording.KindClusterVersion, r.At).Before(r.At) || len(t.Sight.Missing()) > 0 {
 				p.perhapsDone = cmp.Or(p.perhapsDone, p.done.Earliest)
 			}
 			p.reported, p.tookBack, p.done, p.cleared.Latest = false, r.At, sight.Moment{}, time.Time{}

@@ -14,7 +14,7 @@ type gate struct {
 	sign string
 	// blocker names an operator that never cleared.
 	blocker string
-	// surelyBlocked is set if one of those had begun. Any other may have left the release.
+	// surelyBlocked is false if each of those stayed untouched while its stage began, and so may have left the release.
 	surelyBlocked bool
 	// stage is the last in which an operator was seen, or -1.
 	stage int
@@ -69,7 +69,7 @@ func (t *Timeline) addTurns(u *Upgrade) {
 		turn.overtaken = overtaken
 		o.Turns = append(o.Turns, turn)
 		if turn.State != LeftBehind && turn.State != Invisible && turn.State != Unshown && !overtaken {
-			next.pass(o, p)
+			next.pass(o, p, begun)
 		}
 	}
 	u.rebootsFrom = t.rebootsFrom(u, next)
@@ -90,10 +90,10 @@ func (t *Timeline) rebootsFrom(u *Upgrade, afterOthers gate) sight.Moment {
 }
 
 // pass lets an operator of the current stage through, and keeps the gate shut until it cleared.
-func (g *gate) pass(o *Operator, p *progress) {
+func (g *gate) pass(o *Operator, p *progress, begun int) {
 	g.stage = o.Stage
 	if p.cleared.Latest.IsZero() {
-		g.blocker, g.surelyBlocked = cmp.Or(g.blocker, o.Name), g.surelyBlocked || !p.evidence.IsZero()
+		g.blocker, g.surelyBlocked = cmp.Or(g.blocker, o.Name), g.surelyBlocked || !p.evidence.IsZero() || o.Stage > begun
 		return
 	}
 	if p.cleared.Earliest.After(g.Earliest) {

@@ -116,6 +116,7 @@ func (t *Timeline) PoolsAfterCompleted() []PoolWork {
 		}
 	}
 	var all []PoolWork
+	unseen := sight.Possibly(t.Sight.Unseen(recording.KindPool).Why...)
 	for _, p := range t.Pools {
 		for _, s := range p.History.Stretches(t.Sight.SeenUntil(recording.KindPool, t.To), sight.HoldsUp, nil) {
 			if s.Began.Initial {
@@ -124,7 +125,7 @@ func (t *Timeline) PoolsAfterCompleted() []PoolWork {
 			for _, span := range after {
 				if shared := span.Intersect(s.Span); shared.Duration() > 0 {
 					open := s.Open && shared.To.Equal(s.To)
-					all = append(all, PoolWork{shared, p.Name, open, s.When().And(sight.Surely(span))})
+					all = append(all, PoolWork{shared, p.Name, open, s.When().Minus(unseen).And(sight.Surely(span))})
 				}
 			}
 		}

@@ -138,6 +138,9 @@ func (t *Timeline) findUnknownUpgrade() sight.Set {
 	}
 	causes := slices.Clone(t.Sight.Missing())
 	for _, blind := range t.Sight.Unseen(recording.KindClusterVersion).Sure {
+		if u := t.LastUpgrade(); u != nil && u.Completed.IsZero() && blind.To.Equal(t.To) {
+			blind.From = sight.Later(blind.From, t.underWayUntil(u))
+		}
 		causes = append(causes, sight.Because(result.CauseGap, words).During(blind))
 	}
 	for _, updates := range t.unexplainedUpdates() {
@@ -206,7 +209,7 @@ func (t *Timeline) nodesDraining() sight.Set {
 			undated = append(undated, why.During(step))
 		}
 	}
-	seen := sight.Surely(spans...).Doubting(t.Sight.Blind(recording.KindNode)...)
+	seen := sight.Surely(spans...).Doubting(t.Sight.Unseen(recording.KindNode).Why...)
 	return seen.Or(t.unseenNodes(), sight.Possibly(undated...))
 }
 

@@ -110,12 +110,23 @@ func (s *Save) CouldBeWhole() bool {
 	_, startsInside := s.upgradeAt(seen.from)
 	_, endsInside := s.upgradeAt(seen.to)
 	switch {
-	case s.Format == Snapshot, s.only != "", slices.Contains(s.Damage, GapOpen),
+	case s.Format == Snapshot, s.only != "", s.showsOpenGap(),
 		!has(kindVersion), !has(kindOperator), startsInside, endsInside,
 		!r.hosted && !s.showsNodes() && (s.Format.isLog() || !has(kindPool)):
 		return false
 	}
 	return slices.ContainsFunc(r.hops, func(h *hop) bool { return seen.holds(h.opened) && seen.holds(h.ended) })
+}
+
+// showsOpenGap reports whether a recording has a gap that never closed, before the file ends.
+func (s *Save) showsOpenGap() bool {
+	fileEnds := never
+	for _, b := range s.blind {
+		if b.cause == Cut || b.cause == Torn {
+			fileEnds = min(fileEnds, b.from)
+		}
+	}
+	return slices.ContainsFunc(s.blind, func(b blindness) bool { return b.cause == GapOpen && b.from <= fileEnds })
 }
 
 // Hides returns the limit that lets a violation's case pass, or "".
