@@ -24,20 +24,35 @@ exceptions:
     reasons: ["*"]
     releases: "<=4.22"
     during: upgrade
-    maxDuration: 30m
+    maxDuration: 5m
     bug: https://issues.redhat.com/browse/OCPBUGS-38675
-    note: Goes Degraded during upgrades; the reasons are not narrowed down.
+    note: Goes Degraded briefly during upgrades, for reasons that are not narrowed down.
 
-  - id: authentication-degraded-two-node
+  - id: authentication-degraded-rollout
     rule: degraded
     operator: authentication
-    reasons: [OAuthServerDeployment_UnavailablePod]
-    releases: ">=4.23"
-    topologies: [DualReplica, HighlyAvailableArbiter]
+    reasons:
+      - APIServerDeployment_UnavailablePod
+      - OAuthServerDeployment_UnavailablePod
+      - OAuthServerRouteEndpointAccessibleController_SyncError
+      - OAuthServerServiceEndpointAccessibleController_SyncError
+      - OAuthServerServiceEndpointsEndpointAccessibleController_SyncError
+      - WellKnownReadyController_SyncError
+    releases: "<=4.22"
     during: upgrade
     maxDuration: 30m
-    byDesign: true
-    note: On two-node and arbiter clusters, it goes Degraded when an OAuth server pod is unavailable.
+    bug: https://issues.redhat.com/browse/OCPBUGS-38675
+    note: Goes Degraded while one of its pods has no node to run on, or its endpoints do not answer.
+
+  - id: authentication-degraded-unavailable-pod
+    rule: degraded
+    operator: authentication
+    reasons: [APIServerDeployment_UnavailablePod, OAuthServerDeployment_UnavailablePod]
+    releases: ">=4.23"
+    during: upgrade
+    maxDuration: 30m
+    bug: https://issues.redhat.com/browse/OCPBUGS-111997
+    note: Still goes Degraded while a pod of its API server or its OAuth server is unavailable, under a newer bug.
 
   - id: authentication-node-reboot-two-node
     rule: node-reboot

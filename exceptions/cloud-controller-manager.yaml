@@ -3,7 +3,7 @@ exceptions:
   - id: cloud-controller-manager-unannounced-upgrade
     rule: announces-upgrade
     operator: cloud-controller-manager
-    releases: "<=4.22"
+    releases: "<=5.0"
     bug: https://issues.redhat.com/browse/OCPBUGS-64852
     note: Can update without reporting Progressing.
 
@@ -11,7 +11,7 @@ exceptions:
     rule: degraded
     operator: cloud-controller-manager
     reasons: [SyncingFailed]
-    releases: "<=4.22"
+    releases: "<=5.0"
     during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-42837

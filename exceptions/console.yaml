@@ -16,9 +16,23 @@ exceptions:
     reasons: ["*"]
     releases: "<=4.22"
     during: upgrade
+    maxDuration: 5m
+    bug: https://issues.redhat.com/browse/OCPBUGS-38676
+    note: Goes Degraded briefly during upgrades, for reasons that are not narrowed down.
+
+  - id: console-degraded-rollout
+    rule: degraded
+    operator: console
+    reasons:
+      - RouteHealth_FailedGet
+      - RouteHealth_RouteNotAdmitted
+      - RouteHealth_StatusError
+      - "*CustomRouteSync_FailedDeleteCustomRoutes"
+    releases: "<=4.22"
+    during: upgrade
     maxDuration: 30m
     bug: https://issues.redhat.com/browse/OCPBUGS-38676
-    note: Goes Degraded during upgrades; the reasons are not narrowed down.
+    note: Goes Degraded while the routers, its own pods or the API server for routes are being replaced.
 
   - id: console-node-reboot
     rule: node-reboot

@@ -3,7 +3,7 @@ exceptions:
   - id: csi-snapshot-controller-unavailable-two-node
     rule: available
     operator: csi-snapshot-controller
-    reasons: ["*"]
+    reasons: ["CSISnapshot*Controller_Deploying"]
     message: "Waiting for Deployment"
     topologies: [DualReplica, HighlyAvailableArbiter]
     during: upgrade

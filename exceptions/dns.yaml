@@ -25,3 +25,11 @@ exceptions:
     releases: "<=4.22"
     bug: https://issues.redhat.com/browse/OCPBUGS-62623
     note: Goes Progressing when a node is added.
+
+  - id: dns-scale-up-since-4.23
+    rule: scale-up
+    operator: dns
+    reasons: [DNSReportsProgressingIsTrue]
+    releases: ">=4.23 <=5.0"
+    bug: https://issues.redhat.com/browse/OCPBUGS-86009
+    note: Still goes Progressing when a node is added, under a newer bug.

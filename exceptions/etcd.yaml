@@ -17,9 +17,26 @@ exceptions:
     reasons: ["*"]
     releases: "<=4.22"
     during: upgrade
+    maxDuration: 5m
+    bug: https://issues.redhat.com/browse/OCPBUGS-38659
+    note: Goes Degraded briefly during upgrades, for reasons that are not narrowed down.
+
+  - id: etcd-degraded-rollout
+    rule: degraded
+    operator: etcd
+    reasons:
+      - NodeController_MasterNodesReady
+      - EtcdMembers_UnhealthyMembers
+      - EtcdEndpoints_ErrorUpdatingEtcdEndpoints
+      - ClusterMemberController_SyncError
+      - DefragController_Error
+      - GuardController_SyncError
+      - StaticPods_Error
+    releases: "<=4.22"
+    during: upgrade
     maxDuration: 30m
     bug: https://issues.redhat.com/browse/OCPBUGS-38659
-    note: Goes Degraded during upgrades; the reasons are not narrowed down.
+    note: Goes Degraded while a member is down, as when its node reboots or its pod is replaced.
 
   - id: etcd-node-reboot-two-node-members
     rule: node-reboot

@@ -10,19 +10,18 @@ exceptions:
   - id: kube-scheduler-degraded-nodes-or-static-pods
     rule: degraded
     operator: kube-scheduler
-    reasons: [NodeController_MasterNodesReady, StaticPods_Error]
-    releases: "<=4.22"
-    during: upgrade
-    maxDuration: 10m
-    bug: https://issues.redhat.com/browse/OCPBUGS-38663
-    note: Goes Degraded for a while over the readiness of control-plane nodes or errors of static pods.
-
-  - id: kube-scheduler-degraded-nodes-static-pods-or-guard
-    rule: degraded
-    operator: kube-scheduler
     reasons: [NodeController_MasterNodesReady, StaticPods_Error, GuardController_SyncError]
-    releases: ">=4.23"
     during: upgrade
     maxDuration: 10m
     bug: https://issues.redhat.com/browse/OCPBUGS-38663
     note: Goes Degraded for a while over the readiness of control-plane nodes, or errors of static pods or the guard controller.
+
+  - id: kube-scheduler-degraded-slow-reboot
+    rule: degraded
+    operator: kube-scheduler
+    reasons: [NodeController_MasterNodesReady, StaticPods_Error, GuardController_SyncError]
+    platforms: [BareMetal, None]
+    during: upgrade
+    maxDuration: 30m
+    bug: https://issues.redhat.com/browse/OCPBUGS-38663
+    note: Stays Degraded for as long as a physical control-plane node takes to reboot. openshift/origin allows only 10m.

@@ -18,9 +18,9 @@ exceptions:
     message: "missing HTTP content-type"
     releases: "<=4.22"
     during: upgrade
-    maxDuration: 10m
+    maxDuration: 5m
     bug: https://issues.redhat.com/browse/OCPBUGS-24228
-    note: Goes unavailable for a while on an error about a missing HTTP content type.
+    note: Goes unavailable briefly on an error about a missing HTTP content type.
 
   - id: machine-config-degraded
     rule: degraded
@@ -28,6 +28,16 @@ exceptions:
     reasons: ["*"]
     releases: "<=4.22"
     during: upgrade
+    maxDuration: 5m
+    bug: https://issues.redhat.com/browse/OCPBUGS-66209
+    note: Goes Degraded briefly during upgrades, for reasons that are not narrowed down.
+
+  - id: machine-config-degraded-rollout
+    rule: degraded
+    operator: machine-config
+    reasons: [MachineConfigDaemonFailed, RequiredPoolsFailed]
+    releases: "<=4.22"
+    during: upgrade
     maxDuration: 30m
-    bug: https://issues.redhat.com/browse/MCO-1447
-    note: Goes Degraded during upgrades; the reasons are not narrowed down.
+    bug: https://issues.redhat.com/browse/OCPBUGS-66209
+    note: Goes Degraded when its wait for the daemons or for the control plane's pool times out during a slow reboot.

@@ -20,8 +20,25 @@ exceptions:
     rule: degraded
     operator: monitoring
     reasons: ["*"]
-    releases: "<=4.22"
+    releases: "<=4.21"
+    during: upgrade
+    maxDuration: 5m
+    bug: https://issues.redhat.com/browse/OCPBUGS-39026
+    note: Goes Degraded briefly during upgrades, for reasons that are not narrowed down.
+
+  - id: monitoring-degraded-rollout
+    rule: degraded
+    operator: monitoring
+    reasons:
+      - PlatformTasksFailed
+      - UpdatingAlertmanagerFailed
+      - UpdatingConsolePluginComponentsFailed
+      - UpdatingNodeExporterFailed
+      - UpdatingPrometheusFailed
+      - UpdatingPrometheusK8SFailed
+      - UpdatingPrometheusOperatorFailed
+    releases: "<=4.21"
     during: upgrade
     maxDuration: 30m
     bug: https://issues.redhat.com/browse/OCPBUGS-39026
-    note: Goes Degraded during upgrades; the reasons are not narrowed down.
+    note: Goes Degraded while it waits for pods of the monitoring stack that a drain or a reboot took down.

@@ -6,9 +6,19 @@ exceptions:
     reasons: ["*"]
     releases: "<=4.22"
     during: upgrade
+    maxDuration: 5m
+    bug: https://issues.redhat.com/browse/OCPBUGS-38668
+    note: Goes Degraded briefly during upgrades, for reasons that are not narrowed down.
+
+  - id: network-degraded-rollout
+    rule: degraded
+    operator: network
+    reasons: [RolloutHung, ApplyOperatorConfig, NoOperConfig]
+    releases: "<=4.22"
+    during: upgrade
     maxDuration: 30m
     bug: https://issues.redhat.com/browse/OCPBUGS-38668
-    note: Goes Degraded during upgrades; the reasons are not narrowed down.
+    note: Goes Degraded while a DaemonSet waits for a node that is down, or the API server does not answer.
 
   - id: network-node-reboot
     rule: node-reboot
