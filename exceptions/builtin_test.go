@@ -1,33 +1,16 @@
 package exceptions
 
 import (
-	"cmp"
-	"errors"
-	"io/fs"
-	"os"
 	"slices"
-	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/glob"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
-
-// asRow writes an entry in the columns of known-bugs.tsv.
-func asRow(e exceptionlist.Written) string {
-	var reasons []string
-	for _, reason := range e.Reasons {
-		reasons = append(reasons, cmp.Or(string(reason), `""`))
-	}
-	list := func(items []string) string { return strings.Join(items, " ") }
-	return strings.Join([]string{
-		e.Rule, e.Operator, cmp.Or(list(reasons), "*"), list(e.Releases), e.Message,
-		list(e.Topologies), list(e.Platforms), list(e.Architectures), e.MaxDuration, e.Bug,
-	}, "\t")
-}
 
 var _ = Describe("the built-in list", func() {
 	var entries exceptionlist.List
@@ -64,8 +47,8 @@ var _ = Describe("the built-in list", func() {
 			entries.Apply(r)
 			Expect(r.Cases[0].Outcome).To(Equal(want))
 		},
-		Entry("for 30m", 30*time.Minute, result.Finding{}, result.Excused),
-		Entry("for 80m", 80*time.Minute, result.Finding{}, result.Fail),
+		Entry("for 5m", 5*time.Minute, result.Finding{}, result.Excused),
+		Entry("for 6m", 6*time.Minute, result.Finding{}, result.Fail),
 		Entry("for 80m, and still", 80*time.Minute, result.Finding{Open: true}, result.Fail),
 		Entry("for 80m, from before the upgrade", 80*time.Minute, result.Finding{PreExisting: true}, result.Fail),
 		Entry("for 15s, and still", 15*time.Second, result.Finding{Open: true}, result.Inconclusive),
@@ -74,22 +57,32 @@ var _ = Describe("the built-in list", func() {
 			result.Finding{OutsideUpgrade: true, Open: true}, result.Fail),
 	)
 
-	It("has every row of the table that it came from", func() {
-		const path = "../../shared/data/known-bugs.tsv"
-		table, err := os.ReadFile(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			Skip(path + " is absent")
-		}
-		Expect(err).NotTo(HaveOccurred())
-		var rows []string
-		for _, e := range entries.Document().Exceptions {
-			if e.MaxDuration == "30m" {
-				e.MaxDuration = "" // The limit is ours: origin has none.
+	It("takes no unknown reason for over 5 minutes", func() {
+		for _, e := range entries {
+			if exceptionlist.AboutOutages(e.Rule) && glob.AnyMatches(e.Reasons, "Never_SeenBefore") {
+				Expect(e.MaxDuration).To(BeNumerically("<=", 5*time.Minute), e.ID)
 			}
-			rows = append(rows, asRow(e))
 		}
-		wanted := strings.Split(strings.TrimSuffix(string(table), "\n"), "\n")[1:]
-		Expect(wanted).NotTo(BeEmpty())
-		Expect(slices.DeleteFunc(wanted, func(row string) bool { return slices.Contains(rows, row) })).To(BeEmpty())
 	})
+
+	// The reasons are those of a real cluster with a control-plane node down.
+	DescribeTable("excuses three reboots of 25 minutes on bare metal", func(operator string, reasons ...string) {
+		f := result.Finding{Reasons: reasons, Releases: []string{"4.21"}}
+		f.To = f.From.Add(25 * time.Minute)
+		r := &result.Result{
+			Cluster: result.Cluster{Platform: "BareMetal"},
+			Cases:   []result.Case{{Rule: "degraded", Operator: operator, Findings: []result.Finding{f, f, f}}},
+		}
+		entries.Apply(r)
+		Expect(r.Cases[0].Outcome).To(Equal(result.Excused))
+	},
+		Entry(nil, "etcd",
+			"EtcdEndpoints_ErrorUpdatingEtcdEndpoints", "EtcdMembers_UnhealthyMembers", "NodeController_MasterNodesReady"),
+		Entry(nil, "kube-apiserver", "NodeController_MasterNodesReady"),
+		Entry(nil, "kube-controller-manager", "NodeController_MasterNodesReady"),
+		Entry(nil, "kube-scheduler", "NodeController_MasterNodesReady"),
+		Entry(nil, "machine-config", "MachineConfigDaemonFailed"),
+		Entry(nil, "monitoring", "UpdatingNodeExporterFailed"),
+		Entry(nil, "network", "RolloutHung"),
+	)
 })

@@ -110,6 +110,7 @@ var _ = Describe("the schema for editors", func() {
 		Entry(nil, "note", []string{"Some words."}, []string{"' '"}),
 		Entry(nil, "message", []string{`'\d+ pods'`}, []string{"''"}),
 		Entry(nil, "maxDuration", []string{"90s", "1h30m", "1.5h", "500ms"}, []string{"10", "0s", "-1m", "2d", "10 minutes"}),
+		Entry(nil, "maxTotal", []string{"1h30m"}, []string{"10", "0s"}),
 		Entry(nil, "during", []string{"upgrade"}, []string{"install", "true", "[upgrade]"}),
 		Entry(nil, "persistent", []string{"true", "false"}, []string{"1"}),
 		Entry(nil, "releases", []string{"'4.20'", "'>=4.21 <5.0'", "'>= 4.21, <5.0'", "['4.20', '>=4.22']"},

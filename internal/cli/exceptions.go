@@ -1,22 +1,26 @@
 package cli
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/upgrade-conformance/upgrade-monitor/exceptions"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 func newExceptionsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "exceptions",
-		Short: "Lint, list, suggest and audit exceptions",
+		Short: "Lint, list, suggest, compare and audit exceptions",
 		RunE:  needsSubcommand,
 	}
-	cmd.AddCommand(newLintCommand(), newListCommand(), newSuggestCommand(), newAuditCommand())
+	cmd.AddCommand(newLintCommand(), newListCommand(), newSuggestCommand(), newDiffCommand(), newAuditCommand())
 	return cmd
 }
 
@@ -48,6 +52,11 @@ func loadApart(cmd *cobra.Command, flags checkFlags) (*judge.Judge, exceptionlis
 	opts.Rules = judge.AddedRules(&j.Policy)
 	entries, err := loadEntries(opts)
 	return j, entries, err
+}
+
+func noRunJudged(skipped []trend.Skipped) error {
+	return fmt.Errorf("no run could be judged, of %s; %s: %s",
+		text.Count(len(skipped), "input"), skipped[0].Input, skipped[0].Why)
 }
 
 // ignoreReportFlags lets a command take check's command line as it stands.

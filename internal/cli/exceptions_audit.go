@@ -40,9 +40,7 @@ A proposal is made only where enough runs support it, and does not change the ex
 		}
 		report := audit.Run(entries, runReader(cmd, j), trend.Inputs(runs, nil))
 		if report.Runs == 0 {
-			first := report.Skipped[0]
-			return fmt.Errorf("no run could be judged, of %s; %s: %s",
-				text.Count(len(report.Skipped), "input"), first.Input, first.Why)
+			return noRunJudged(report.Skipped)
 		}
 		if wantsJSON() {
 			return printJSON(cmd.OutOrStdout(), report)
@@ -53,33 +51,36 @@ A proposal is made only where enough runs support it, and does not change the ex
 	return cmd
 }
 
+// auditAsText leads with the proposals, and has a row only for an entry that matched.
 func auditAsText(report audit.Report) string {
 	rows := [][]string{{"ID", "MATCHED", "LAST MATCH", "LONGEST"}}
 	var proposals strings.Builder
-	var matched, unjudged, withheld int
+	var unjudged, withheld int
 	for _, e := range report.Entries {
-		row := []string{e.ID, fmt.Sprintf("%d of %d", e.RunsMatched, e.RunsInScope), "", ""}
-		switch {
-		case e.RunsInScope == 0:
+		if e.RunsInScope == 0 {
 			unjudged++
-			row[1] = "no run in scope"
-		case e.Matches != nil:
-			matched++
-			row[2], row[3] = e.LastMatch.Format(time.DateOnly)+" "+text.Clock(e.LastMatch), text.Duration(e.Longest)
+		} else if e.Matches != nil {
+			rows = append(rows, []string{
+				e.ID, fmt.Sprintf("%d of %d", e.RunsMatched, e.RunsInScope),
+				e.LastMatch.Format(time.DateOnly) + " " + text.Clock(e.LastMatch), text.Duration(e.Longest),
+			})
 		}
-		rows = append(rows, row)
 		withheld += len(e.Withheld)
 		for _, proposal := range e.Proposals {
 			fmt.Fprintf(&proposals, "  %s %s (%s): %s\n", proposal.Action, e.ID, e.Source, proposal.Detail)
 		}
 	}
-	s := asTable(rows)
+	s := "No proposals.\n"
 	if proposals.Len() > 0 {
-		s += "\nProposals\n" + proposals.String()
+		s = "Proposals\n" + proposals.String()
 	}
 	if withheld > 0 {
-		s += "\nWithheld for too few runs: " + text.Count(withheld, "proposal") +
+		s += "Withheld for too few runs: " + text.Count(withheld, "proposal") +
 			". --output json says how many more each would take.\n"
+	}
+	matched := len(rows) - 1
+	if matched > 0 {
+		s += "\n" + asTable(rows)
 	}
 	s += output.SkippedText(report.Skipped)
 	return s + fmt.Sprintf("\n%s against %s: %d matched, %d did not, %d had no run in scope\n",

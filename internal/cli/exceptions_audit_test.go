@@ -54,7 +54,9 @@ var _ = Describe("exceptions audit", func() {
 
 	It("says 1 of 10, and keeps the entry (openshift/origin 30552)", func() {
 		runs := []string{nightly(9, ""), etcdOutage("A", "3s")}
-		Expect(printed(listOf(""), runs...)).To(Equal(`ID  MATCHED  LAST MATCH            LONGEST
+		Expect(printed(listOf(""), runs...)).To(Equal(`No proposals.
+
+ID  MATCHED  LAST MATCH            LONGEST
 e   1 of 10  2026-03-02 10:05:03Z  3s
 
 1 exception against 10 runs: 1 matched, 0 did not, 0 had no run in scope
@@ -73,6 +75,18 @@ e   1 of 10  2026-03-02 10:05:03Z  3s
 		Expect(printed(listOf("reasons: B"), nightly(28, ""), etcdOutage("A", "3s"))).To(MatchRegexp(
 			`remove e \(.*list.yaml:2\): it matched nothing in 29 runs in scope; ` +
 				`with 95% confidence it shows in at most 10% of runs`))
+	})
+
+	It("leads with its proposals, and has no row for an entry that matched nothing", func() {
+		Expect(printed(listOf("id: idle, reasons: B", "id: short, maxDuration: 1s", "id: used"), etcdOutage("A", "3s"))).To(
+			And(HavePrefix("Proposals\n  review short"), ContainSubstring("used  1 of 1"), Not(ContainSubstring("idle"))))
+	})
+
+	It("minds the total, both where it was passed and where a lower maxDuration would lower it", func() {
+		runs := folderOfRuns(19, func(_ int, s *scenario.Scenario) { blips(s, 5, "40s") })
+		Expect(usage(listOf("maxDuration: 1m"), runs)).To(HaveExactElements(matchedIn(19, 19, "review: in 19 of 19")))
+		Expect(usage(listOf("maxDuration: 1h"), runs)).To(
+			HaveExactElements(matchedIn(19, 19, "tighten: lower maxDuration from 1h to 1m, with maxTotal 5m")))
 	})
 
 	It("withholds what too few runs support, and says how many more it would take", func() {
@@ -102,7 +116,7 @@ e   1 of 10  2026-03-02 10:05:03Z  3s
 	It("leaves out a run whose platform is unknown", func() {
 		run := upgradeWith(func(s *scenario.Scenario) { s.Topology("HighlyAvailable", "HighlyAvailable", "") })
 		Expect(printed(listOf("platforms: VSphere"), run)).To(
-			And(ContainSubstring("e   no run in scope"), Not(ContainSubstring("remove"))))
+			And(ContainSubstring("1 had no run in scope"), Not(ContainSubstring("remove"))))
 	})
 
 	It("leaves out a run with no upgrade, if the entry is for upgrades", func() {

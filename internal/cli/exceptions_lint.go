@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/exceptions"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
-	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
 func newLintCommand() *cobra.Command {
@@ -23,7 +21,7 @@ func newLintCommand() *cobra.Command {
 		Short: "Report every fault in files or folders of exceptions",
 		Long: `Report every fault in files or folders of exceptions, or with no PATH in the built-in list.
 Faults exit with 2. Warnings exit with 0: they are of entries that have expired, that another covers,
-that excuse an outage of any reason and length, or that are in another operator's file.`,
+that are wide enough to hide a new bug, that misspell an operator, or that are in another operator's file.`,
 		Example: "  upgrade-monitor exceptions lint exceptions",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			added, err := addedRuleNames(cmd, policy)
@@ -37,12 +35,8 @@ that excuse an outage of any reason and length, or that are in another operator'
 			} else if err != nil {
 				return err
 			}
-			operators, err := knownOperators()
-			if err != nil {
-				return err
-			}
 			var b strings.Builder
-			warnings := entries.Warnings(time.Now(), operators...)
+			warnings := entries.Warnings(time.Now())
 			for _, warning := range warnings {
 				fmt.Fprintln(&b, warning)
 			}
@@ -53,14 +47,4 @@ that excuse an outage of any reason and length, or that are in another operator'
 	}
 	policyFlag(cmd, &policy)
 	return cmd
-}
-
-// knownOperators are those that the default policy or the built-in list names.
-func knownOperators() ([]string, error) {
-	builtin, err := loadEntries(exceptions.Options{})
-	names := slices.Concat(rules.DefaultPolicy().Stages...)
-	for i := range builtin {
-		names = append(names, builtin[i].Operator)
-	}
-	return names, err
 }

@@ -81,32 +81,7 @@ func entriesAsTable(document exceptionlist.Document) string {
 	rows := [][]string{{"ID", "RULE", "OPERATOR", "RELEASES", "BUG", "COVERS"}}
 	for _, e := range document.Exceptions {
 		releases := cmp.Or(strings.Join(e.Releases, " or "), "all")
-		rows = append(rows, []string{e.ID, e.Rule, e.Operator, releases, cmp.Or(e.Bug, "by design"), whatEntryCovers(&e)})
+		rows = append(rows, []string{e.ID, e.Rule, e.Operator, releases, cmp.Or(e.Bug, "by design"), e.Covers()})
 	}
 	return asTable(rows)
-}
-
-func whatEntryCovers(e *exceptionlist.Written) string {
-	var reasons, terms []string
-	for _, reason := range e.Reasons {
-		reasons = append(reasons, cmp.Or(string(reason), `""`))
-	}
-	for _, term := range []struct{ prefix, value string }{
-		{"", strings.Join(reasons, ", ")},
-		{"message ", e.Message},
-		{"on ", strings.Join(e.Topologies, " or ")},
-		{"on ", strings.Join(e.Platforms, " or ")},
-		{"on ", strings.Join(e.Architectures, " or ")},
-		{"during ", string(e.During)},
-		{"up to ", e.MaxDuration},
-		{"until ", e.Expires},
-	} {
-		if term.value != "" {
-			terms = append(terms, term.prefix+term.value)
-		}
-	}
-	if e.Persistent {
-		terms = append(terms, "persistent")
-	}
-	return cmp.Or(strings.Join(terms, "; "), "any finding")
 }

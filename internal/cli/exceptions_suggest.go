@@ -17,14 +17,16 @@ import (
 
 func newSuggestCommand() *cobra.Command {
 	var (
-		flags checkFlags
-		bug   string
+		flags   checkFlags
+		history historyFlag
+		bug     string
 	)
 	cmd := &cobra.Command{
 		Use:   "suggest INPUT... --bug URL",
-		Short: "Print the entries that would excuse a run's blocking failures",
-		Long: `Print the entries that would excuse a run's blocking failures, as narrow as the evidence allows.
-Standard output is YAML alone, and no file is written. Give it the inputs and flags that check had.`,
+		Short: "Print the entries that would excuse the blocking failures of some runs",
+		Long: `Print the entries that would excuse the blocking failures, as narrow as the evidence allows.
+Give it the inputs and flags that check had, or many runs of one bug, as for trend.
+Standard output is YAML alone, and no file is written.`,
 		Example: "  upgrade-monitor exceptions suggest recording.jsonl --bug https://issues.redhat.com/browse/OCPBUGS-25739",
 		Args:    needsInput,
 		RunE: func(cmd *cobra.Command, inputs []string) error {
@@ -35,11 +37,15 @@ Standard output is YAML alone, and no file is written. Give it the inputs and fl
 			if err != nil {
 				return fmt.Errorf("--bug: %w", err)
 			}
+			if err := history.expand(cmd, &inputs); err != nil {
+				return err
+			}
 			return runSuggest(cmd, &flags, inputs, bug)
 		},
 	}
 	flags.register(cmd)
 	flags.registerOperators(cmd)
+	history.register(cmd)
 	ignoreReportFlags(cmd)
 	cmd.Flags().StringVar(&bug, "bug", "", "the `URL` of the bug that the entries cite (required)")
 	return cmd
@@ -55,21 +61,20 @@ func runSuggest(cmd *cobra.Command, flags *checkFlags, inputs []string, bug stri
 	if err != nil {
 		return err
 	}
-	rec, err := loader(cmd).Load(cmd.Context(), inputs)
+	runs, err := oneOrManyRuns(cmd, j, inputs)
 	if err != nil {
 		return err
 	}
-	judgement := j.Evaluate(rec)
-	if judgement.Err != nil {
-		return judgement.Err
+	for _, r := range runs {
+		// A saved result was not judged with today's --operator.
+		j.Narrow(r)
+		entries.Apply(r)
 	}
-	r := judgement.Result
-	entries.Apply(r)
-	drafts := suggest.Entries(r, suggest.Options{Bug: bug, Loaded: entries, Reserved: builtin})
+	drafts, remarks := suggest.Draft(runs, suggest.Options{Bug: bug, Loaded: entries, Reserved: builtin})
 	if err := printDrafts(cmd.OutOrStdout(), drafts); err != nil {
 		return err
 	}
-	for _, remark := range suggest.Remarks(r, drafts) {
+	for _, remark := range remarks {
 		cmd.PrintErrln(text.Printable(remark))
 	}
 	return nil

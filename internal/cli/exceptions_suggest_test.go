@@ -13,6 +13,7 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/cli"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/glob"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/scenario"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
@@ -128,6 +129,30 @@ exceptions:
 `))
 	})
 
+	It("rests on every run that it is given, and says on how many", func() {
+		short, long, quiet := etcdOutage("A", "3s"), etcdOutage("B", "4m"), folderOfRuns(2, func(int, *scenario.Scenario) {})
+		saved := savedList(invoke("check", etcdOutage("A", "9s"), "--output", "json").Stdout)
+		Expect(drafts(short, long, saved, quiet)).To(HaveExactElements(And(
+			HaveField("Reasons", []glob.Glob{"A", "B"}), HaveField("MaxDuration", "6m"),
+			HaveField("Note", "Available=False was seen 3 times in 3 runs, for up to 4m."))))
+		Expect(suggest(short, long, saved, quiet, "absent.jsonl").Stderr).To(
+			And(ContainSubstring("rests on 3 findings in 3 of 5 runs"), ContainSubstring("Skipped 1 input")))
+		Expect(drafts(saved, "--operator", "dns")).To(BeEmpty())
+	})
+
+	It("takes the files of one run as that run", func() {
+		parts, err := filepath.Glob("../../testdata/gate-cases/whole-in-a-file-for-each-kind/*")
+		Expect(err).NotTo(HaveOccurred())
+		Expect(len(parts)).To(BeNumerically(">", 1))
+		Expect(suggest(parts...).Stderr).To(Equal("There is no blocking finding that a new entry could excuse.\n"))
+	})
+
+	It("gives a total where the default would not do", func() {
+		run := upgradeWith(func(s *scenario.Scenario) { blips(s, 8, "30s") })
+		Expect(drafts(run)).To(HaveExactElements(And(HaveField("MaxDuration", "1m"), HaveField("MaxTotal", "6m"))))
+		Expect(checkAgain(suggest(run), run).Err).NotTo(HaveOccurred())
+	})
+
 	It("keeps the hops of different releases apart", func() {
 		Expect(drafts(twoHops())).To(HaveExactElements(
 			And(HaveField("Releases", ConsistOf("4.21")), HaveField("MaxDuration", "1m")),
@@ -139,8 +164,8 @@ exceptions:
 			s.At("2m").Blip("etcd", scenario.Available, "Blip", "3s").At("19m").Flip("etcd", scenario.Available, "Stuck")
 		})
 		Expect(drafts(run)).To(HaveExactElements(
-			And(HaveField("Reasons", ConsistOf(exceptionlist.Glob("Blip"))), HaveField("Persistent", false)),
-			And(HaveField("Reasons", ConsistOf(exceptionlist.Glob("Stuck"))), HaveField("Persistent", true))))
+			And(HaveField("Reasons", ConsistOf(glob.Glob("Blip"))), HaveField("Persistent", false)),
+			And(HaveField("Reasons", ConsistOf(glob.Glob("Stuck"))), HaveField("Persistent", true))))
 		Expect(suggest(run).Stderr).To(ContainSubstring("Make sure that you mean it"))
 	})
 
@@ -159,7 +184,7 @@ exceptions:
 	It("leaves out what is excused, takes a free id, and names the near miss", func() {
 		args := []string{etcdOutage("A::B", "3s"), "--exceptions", listOf("id: etcd-available-4.21, reasons: A")}
 		Expect(drafts(args...)).To(HaveExactElements(
-			And(HaveField("ID", "etcd-available-4.21-2"), HaveField("Reasons", ConsistOf(exceptionlist.Glob("B"))))))
+			And(HaveField("ID", "etcd-available-4.21-2"), HaveField("Reasons", ConsistOf(glob.Glob("B"))))))
 		Expect(suggest(args...).Stderr).To(ContainSubstring("Entry etcd-available-4.21 nearly matched"))
 	})
 

@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -81,6 +82,13 @@ func etcdOutage(reason, lasting string) string {
 	return upgradeWith(func(s *scenario.Scenario) { s.At("5m").Blip("etcd", scenario.Available, reason, lasting) })
 }
 
+// blips makes etcd unavailable that many times, once a minute from 2m.
+func blips(s *scenario.Scenario, count int, lasting string) {
+	for i := range count {
+		s.At(fmt.Sprint(2+i, "m")).Blip("etcd", scenario.Available, "A", lasting)
+	}
+}
+
 // twoHops has an outage of etcd on the way to 4.21, and another on the way to 4.22.
 func twoHops() string {
 	s := scenario.New("etcd")
@@ -101,6 +109,14 @@ var _ = Describe("exceptions", func() {
 		Expect(got.Err).To(MatchError(cli.ExitFailed))
 		Expect(got.Stdout).To(
 			MatchRegexp(`(?s)Failed\n.*10:22:00Z.*is for 4.21, and the release is 4.22.*Excused\n.*10:02:00Z`))
+	})
+
+	It("fail a case that is past the total, and say so", func() {
+		run := upgradeWith(func(s *scenario.Scenario) { blips(s, 5, "50s") })
+		got := invoke("check", run, noBuiltin, "--exceptions", listOf("maxDuration: 1m"))
+		Expect(got.Err).To(MatchError(cli.ExitFailed))
+		Expect(got.Stdout).To(ContainSubstring("but for maxTotal: the finding brings the total in one upgrade to 3m20s"))
+		succeeding("check", run, noBuiltin, "--exceptions", listOf("maxDuration: 1m, maxTotal: 5m"))
 	})
 
 	DescribeTable("for some clusters",

@@ -26,6 +26,7 @@ type gateCase struct {
 
 // gatesHeld are the subjects whose cases must be right.
 var gatesHeld = []string{
+	"exceptions",
 	"verdict",
 	"status",
 	"cause",

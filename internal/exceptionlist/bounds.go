@@ -38,6 +38,14 @@ type fit struct {
 
 func (f fit) within() bool { return len(f.misses) == 0 }
 
+func (f *fit) add(e *Entry, field string, m miss) {
+	if m.detail != "" {
+		f.misses = append(f.misses, result.NearMiss{ID: e.ID, Field: field, Detail: m.detail})
+		f.excluded = f.excluded || !m.unsure
+	}
+}
+
+// fit leaves out maxTotal, which turns on the findings before this one.
 func (e *Entry) fit(f *result.Finding, cluster *result.Cluster) fit {
 	var all fit
 	for _, bound := range []struct {
@@ -53,10 +61,7 @@ func (e *Entry) fit(f *result.Finding, cluster *result.Cluster) fit {
 		{"platforms", missesCluster("platform", e.Platforms, cluster.Platform)},
 		{"architectures", missesCluster("architecture", e.Architectures, cluster.Architectures...)},
 	} {
-		if bound.detail != "" {
-			all.misses = append(all.misses, result.NearMiss{ID: e.ID, Field: bound.field, Detail: bound.detail})
-			all.excluded = all.excluded || !bound.unsure
-		}
+		all.add(e, bound.field, bound.miss)
 	}
 	return all
 }

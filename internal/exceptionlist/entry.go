@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/glob"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
 )
 
@@ -33,7 +34,7 @@ type Entry struct {
 	Rule     string
 	Operator string
 	// Reasons is empty only for a rule whose findings have no reason.
-	Reasons []Glob
+	Reasons []glob.Glob
 	// Bug is a URL. It is empty if, and only if, ByDesign is set.
 	Bug      string
 	ByDesign bool
@@ -41,6 +42,8 @@ type Entry struct {
 
 	Message     *regexp.Regexp
 	MaxDuration time.Duration
+	// MaxTotal is as the file gives it. TotalLimit has its default too.
+	MaxTotal time.Duration
 	// During is DuringUpgrade if it excuses only findings that touch an upgrade window.
 	During Period
 	// Persistent lets it excuse findings that are open or pre-existing.

@@ -8,11 +8,15 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// Uncovered returns the parts of the finding's reasons that no entry excuses.
-// A finding with no reason has the one part "".
-func (l List) Uncovered(c *result.Case, f *result.Finding, cluster *result.Cluster) []string {
-	_, uncovered := cover(symptomsOf(f), inBounds(f, cluster, l.about(c)))
-	return reasonsOf(uncovered)
+// Uncovered returns, for each finding of a case, the parts of its reasons that no entry
+// excuses. A finding with no reason has the one part "".
+func (l List) Uncovered(r *result.Result, c *result.Case) [][]string {
+	judge := newCaseJudge(r, l.bySubject()[subject{c.Rule, c.Operator}])
+	parts := make([][]string, len(c.Findings))
+	for i, f := range c.Findings {
+		parts[i] = reasonsOf(judge.mark(&f))
+	}
+	return parts
 }
 
 // Covered returns the parts of the finding's reasons that the entry is about,

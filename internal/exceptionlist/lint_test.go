@@ -20,17 +20,33 @@ func overlaps(entries ...string) []yamlfile.Fault {
 }
 
 var _ = Describe("Warnings", func() {
-	DescribeTable("name an entry for outages of any reason and length",
-		func(keys string) {
-			Expect(mustParse(keys).Warnings(noon)).To(
-				HaveExactElements(HaveField("Message", ContainSubstring("add maxDuration"))))
+	DescribeTable("name an entry that could hide a new bug",
+		func(keys, want string) {
+			Expect(mustParse(keys).Warnings(noon)).To(HaveExactElements(HaveField("Message", ContainSubstring(want))))
 		},
-		Entry(nil, ""), Entry(nil, "rule: degraded, reasons: [A, '**']"), Entry(nil, "during: upgrade, message: x"),
+		EntryDescription("{%s} %s"),
+		Entry(nil, "", "add maxDuration"),
+		Entry(nil, "rule: degraded, reasons: [A, '**']", "add maxDuration"),
+		Entry(nil, "during: upgrade, message: x", "add maxDuration"),
+		Entry(nil, "reasons: '?*'", "any reason for any length"),
+		Entry(nil, "reasons: ['[A-K]*', '[L-Z]*'], maxDuration: 6m", "any reason for 6m"),
+		Entry(nil, "reasons: '*_*', maxTotal: 1h", "any reason for 1h"),
+		Entry(nil, "maxDuration: 5m, maxTotal: 16m", "any reason for a total of 16m"),
+		Entry(nil, "maxDuration: 1m, persistent: true", "is persistent"),
+		Entry(nil, "reasons: UploadFailed, maxDuration: 3h, persistent: true", "stays broken"),
+		Entry(nil, "rule: scale-up, persistent: true", "is persistent"),
+		Entry(nil, "reasons: '*e*', maxDuration: 1m", `write "*"`),
+		Entry(nil, "rule: time-limit", "any length of time"),
+		Entry(nil, "rule: time-limit, maxDuration: 999h", "any length of time"),
+		Entry(nil, "reasons: A, operator: ingres", `did you mean "ingress"?`),
 	)
 
 	DescribeTable("leave an entry that is bounded, or not for outages",
 		func(keys string) { Expect(mustParse(keys).Warnings(noon)).To(BeEmpty()) },
-		Entry(nil, "maxDuration: 1h"), Entry(nil, "reasons: 'A*'"), Entry(nil, "rule: scale-up"),
+		Entry(nil, "maxDuration: 5m"), Entry(nil, "maxTotal: 5m"), Entry(nil, "reasons: 'A*'"),
+		Entry(nil, "reasons: ['*_Deploying', '*Failed'], maxDuration: 30m, persistent: true"),
+		Entry(nil, "rule: scale-up"), Entry(nil, "rule: time-limit, maxDuration: 2h, persistent: true"),
+		Entry(nil, "reasons: A, operator: aro"),
 	)
 
 	DescribeTable("name an entry that another covers, in either order",
@@ -51,6 +67,7 @@ var _ = Describe("Warnings", func() {
 		Entry(nil, "message: x", "message: x, reasons: A"),
 		Entry(nil, "maxDuration: 2m", "maxDuration: 1m"),
 		Entry(nil, "", "maxDuration: 1m"),
+		Entry(nil, "maxDuration: 1m, maxTotal: 4m", "maxDuration: 1m"),
 		Entry(nil, "persistent: true", ""),
 		Entry(nil, "", "during: upgrade"),
 		Entry(nil, "releases: '>=4.20'", "releases: '>4.20 <5.0'"),
@@ -71,8 +88,9 @@ var _ = Describe("Warnings", func() {
 		Entry(nil, "reasons: 'A[^b]'", "reasons: 'A[bc]'"),
 		Entry(nil, "reasons: [A, B]", "reasons: [B, C]"),
 		Entry(nil, "message: x", "message: y"),
+		Entry(nil, "maxDuration: 2m", "maxDuration: 1m, maxTotal: 1h"),
 		Entry(nil, "during: upgrade", "reasons: A"),
-		Entry(nil, "", "reasons: A, persistent: true"),
+		Entry(nil, "", "reasons: A, maxDuration: 1m, persistent: true"),
 		Entry(nil, "releases: ['4.20', '4.22']", "releases: '>=4.20 <=4.22', reasons: A"),
 		Entry(nil, "platforms: AWS", "topologies: ha"),
 		Entry(nil, "expires: 2030-01-01", "reasons: A"),

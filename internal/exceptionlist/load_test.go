@@ -13,6 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/glob"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -53,7 +54,7 @@ var _ = Describe("an exception file", func() {
 		Expect(list).To(Equal(exceptionlist.List{{
 			Position: yamlfile.Position{File: frozen, Line: 4},
 			ID:       "ingress-unavailable", Rule: "available", Operator: "ingress",
-			Reasons: []exceptionlist.Glob{"IngressUnavailable", "*_Deploying", ""},
+			Reasons: []glob.Glob{"IngressUnavailable", "*_Deploying", ""},
 			Bug:     "https://issues.redhat.com/browse/OCPBUGS-25739", Note: "The router is briefly unreachable.",
 			Message: regexp.MustCompile(`router-\w+ is not ready`), MaxDuration: 10 * time.Minute, Persistent: true,
 			Topologies: []string{"DualReplica", "HighlyAvailable"},

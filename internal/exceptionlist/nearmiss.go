@@ -10,6 +10,8 @@ import (
 
 const (
 	maxNearMisses = 3
+	// maxExplained is far more entries than a real list has for one rule and operator.
+	maxExplained = 20
 	// maxQuoted bounds each value in a near miss's detail, in bytes.
 	maxQuoted = 160
 )
@@ -32,10 +34,16 @@ const (
 )
 
 // nearMisses explains the entries that came closest to the uncovered symptoms.
-func nearMisses(f *result.Finding, cluster *result.Cluster, entries []*Entry, uncovered []symptom) []result.NearMiss {
+func nearMisses(claims []*claim, all, uncovered []symptom) []result.NearMiss {
+	// Explaining a claim takes a pass over the symptoms, so only the likeliest are explained.
+	if len(claims) > maxExplained {
+		claims = slices.Clone(claims)
+		slices.SortStableFunc(claims, func(a, b *claim) int { return a.remoteness() - b.remoteness() })
+		claims = claims[:maxExplained]
+	}
 	var ranked [notNear][]result.NearMiss
-	for _, e := range entries {
-		if miss, rank := e.nearMiss(f, cluster, uncovered); rank != notNear {
+	for _, c := range claims {
+		if miss, rank := c.nearMiss(all, uncovered); rank != notNear {
 			ranked[rank] = append(ranked[rank], miss)
 		}
 	}
@@ -43,12 +51,23 @@ func nearMisses(f *result.Finding, cluster *result.Cluster, entries []*Entry, un
 	return misses[:min(len(misses), maxNearMisses)]
 }
 
-func (e *Entry) nearMiss(f *result.Finding, cluster *result.Cluster, uncovered []symptom) (result.NearMiss, nearness) {
-	broken := e.fit(f, cluster).misses
-	if len(broken) == 0 {
-		return e.symptomMiss(symptomsOf(f), uncovered)
+// remoteness is least for an entry that covers something and misses one bound.
+func (c *claim) remoteness() int {
+	switch {
+	case len(c.covers) == 0 || len(c.misses) > 1:
+		return 2
+	case c.within():
+		return 1
 	}
-	left := e.leaves(uncovered)
+	return 0
+}
+
+func (c *claim) nearMiss(all, uncovered []symptom) (result.NearMiss, nearness) {
+	broken := c.misses
+	if len(broken) == 0 {
+		return c.entry.symptomMiss(all, uncovered)
+	}
+	left := c.entry.leaves(uncovered)
 	switch {
 	case len(broken) > 1 || len(left) == len(uncovered):
 		return result.NearMiss{}, notNear

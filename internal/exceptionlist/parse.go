@@ -8,6 +8,7 @@ import (
 	"regexp/syntax"
 	"strings"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/glob"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
@@ -69,12 +70,13 @@ func (p *parser) entry(v yamlfile.Value) {
 		"id":            func(id yamlfile.Value) { e.ID, e.Position = p.id(id, v), id.Position() },
 		"rule":          yamlfile.Into(&rule, p.parseRule),
 		"operator":      yamlfile.Into(&e.Operator, vocabulary.Operator),
-		"reasons":       someOf(&e.Reasons, parseGlob),
+		"reasons":       someOf(&e.Reasons, glob.Parse),
 		"bug":           yamlfile.Into(&e.Bug, ParseBug),
 		"byDesign":      yamlfile.Into(&e.ByDesign, yamlfile.Bool),
 		"note":          yamlfile.Into(&e.Note, parseNote),
 		"message":       yamlfile.Into(&e.Message, parseMessage),
 		"maxDuration":   yamlfile.Into(&e.MaxDuration, yamlfile.PositiveDuration),
+		"maxTotal":      yamlfile.Into(&e.MaxTotal, yamlfile.PositiveDuration),
 		"during":        yamlfile.Into(&e.During, parsePeriod),
 		"persistent":    yamlfile.Into(&e.Persistent, yamlfile.Bool),
 		"releases":      e.readReleases,

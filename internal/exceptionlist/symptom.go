@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/glob"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -45,7 +46,7 @@ func symptomsOf(f *result.Finding) []symptom {
 func (e *Entry) covers(s symptom) bool { return e.coversReason(s.reason) && e.coversMessage(s) }
 
 func (e *Entry) coversReason(part string) bool {
-	return len(e.Reasons) == 0 || slices.ContainsFunc(e.Reasons, func(g Glob) bool { return g.Matches(part) })
+	return len(e.Reasons) == 0 || glob.AnyMatches(e.Reasons, part)
 }
 
 func (e *Entry) coversMessage(s symptom) bool {

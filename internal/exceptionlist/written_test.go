@@ -11,6 +11,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/glob"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
 )
@@ -19,6 +20,7 @@ var _ = It("reads back every key of a list that it wrote", func() {
 	list, err := exceptionlist.Load(frozen)
 	Expect(err).NotTo(HaveOccurred())
 	list[1].MaxDuration = 10*time.Minute + time.Millisecond
+	list[1].MaxTotal = time.Hour
 	list[0].During = exceptionlist.DuringUpgrade
 	content, err := yaml.Marshal(list.Document())
 	Expect(err).NotTo(HaveOccurred())
@@ -31,7 +33,7 @@ var _ = It("reads back every key of a list that it wrote", func() {
 })
 
 var _ = DescribeTable("a literal glob matches no other reason",
-	func(reason, other string) { Expect(exceptionlist.Literal(reason).Matches(other)).To(BeFalse()) },
+	func(reason, other string) { Expect(glob.Literal(reason).Matches(other)).To(BeFalse()) },
 	Entry(nil, "*", "A"), Entry(nil, "A?", "AB"), Entry(nil, "[AB]", "A"), Entry(nil, `\A`, "A"), Entry(nil, "", "A"),
 )
 
@@ -55,7 +57,7 @@ func FuzzLiteral(f *testing.F) {
 		part, _, _ := strings.Cut(reason, "::")
 		content, err := yaml.Marshal(exceptionlist.Document{Exceptions: []exceptionlist.Written{{
 			ID: "e", Rule: "degraded", Operator: "etcd", ByDesign: true, Note: "Why.",
-			Reasons: []exceptionlist.Glob{exceptionlist.Literal(part)},
+			Reasons: []glob.Glob{glob.Literal(part)},
 		}}})
 		if err != nil || text.Printable(string(content)) != string(content) {
 			t.Fatalf("wrote %q: %v", content, err)

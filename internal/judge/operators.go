@@ -30,20 +30,28 @@ func (j *Judge) Choose(operators []string) error {
 	return nil
 }
 
-// confine leaves the result with coverage and the chosen operators' cases. A name
+// Narrow leaves a result with coverage and the chosen operators' cases.
+func (j *Judge) Narrow(r *result.Result) {
+	if len(j.chosen) > 0 {
+		r.Operators = j.chosen
+		r.Cases = slices.DeleteFunc(r.Cases, func(c result.Case) bool {
+			requiredOfRun := c.Operator == "" && slices.Contains(j.required, c.Rule)
+			return !isCoverage(c) && !requiredOfRun && !r.Judges(c.Operator)
+		})
+	}
+}
+
+func isCoverage(c result.Case) bool { return c.Rule == "coverage" }
+
+// confine narrows a result that is being made. A name
 // that the run never saw is an error. It also leaves coverage inconclusive, under
 // any policy, so that no report passes for want of cases.
 func (j *Judge) confine(r *result.Result, t *timeline.Timeline) error {
 	if len(j.chosen) == 0 {
 		return nil
 	}
-	r.Operators = j.chosen
+	j.Narrow(r)
 	r.Notes = append(r.Notes, "Only "+text.List(j.chosen, namesShown)+" and coverage are judged (--operator).")
-	isCoverage := func(c result.Case) bool { return c.Rule == "coverage" }
-	r.Cases = slices.DeleteFunc(r.Cases, func(c result.Case) bool {
-		requiredOfRun := c.Operator == "" && slices.Contains(j.required, c.Rule)
-		return !isCoverage(c) && !requiredOfRun && !r.Judges(c.Operator)
-	})
 
 	unseen := strangers(j.chosen, t.OperatorNames())
 	if len(unseen) == 0 {

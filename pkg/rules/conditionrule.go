@@ -9,8 +9,10 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/glob"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
 )
 
@@ -20,7 +22,9 @@ type conditionRule struct {
 	condition, status string
 	level             Level
 	// operators is empty for all.
-	operators  []string
+	operators []string
+	// reasons is empty for any.
+	reasons    []glob.Glob
 	longerThan time.Duration
 }
 
@@ -32,11 +36,48 @@ func (c *conditionRule) check(p *Pass) {
 		p.Skip("the rule is for other operators")
 		return
 	}
-	for _, interval := range p.Intervals(c.condition, c.status) {
+	for _, interval := range p.intervalsOf(c.withReasons(p.track(c.condition, []string{c.status}))) {
 		if c.longerThan == 0 || interval.LongerThan(c.longerThan) {
 			p.Report(interval.Finding())
 		}
 	}
+}
+
+// withReasons cuts a track's intervals down to the stretches in which the condition had
+// one of the rule's reasons, so that time under another reason counts for nothing.
+func (c *conditionRule) withReasons(track *timeline.Track) *timeline.Track {
+	if len(c.reasons) == 0 {
+		return track
+	}
+	narrowed := *track
+	narrowed.Intervals = nil
+	for _, whole := range track.Intervals {
+		for first := 0; first < len(whole.Segments); first++ {
+			end := first
+			for end < len(whole.Segments) && c.isAbout(whole.Segments[end].Reason) {
+				end++
+			}
+			if end == first {
+				continue
+			}
+			part := whole
+			part.Segments = whole.Segments[first:end]
+			if first > 0 {
+				part.From, part.Initial = whole.Segments[first].From, false
+			}
+			if end < len(whole.Segments) {
+				part.To, part.Open = whole.Segments[end].From, false
+			}
+			narrowed.Intervals, first = append(narrowed.Intervals, part), end
+		}
+	}
+	return &narrowed
+}
+
+func (c *conditionRule) isAbout(reason string) bool {
+	return slices.ContainsFunc(strings.Split(reason, "::"), func(part string) bool {
+		return glob.AnyMatches(c.reasons, part)
+	})
 }
 
 func (c *conditionRule) rule() Rule {
@@ -50,6 +91,9 @@ func (c *conditionRule) rule() Rule {
 		length = "for over " + text.Duration(c.longerThan)
 	}
 	rule.Description = fmt.Sprintf("%s is %s, %s, during an upgrade window.", c.condition, c.status, length)
+	if len(c.reasons) > 0 {
+		rule.Description += text.Printable(fmt.Sprintf(" Only the reasons %q count.", c.reasons))
+	}
 	if len(c.operators) > 0 {
 		rule.Description += " It is for " + strings.Join(c.operators, ", ") + " alone."
 	}
@@ -93,6 +137,12 @@ func readConditionRule(v yamlfile.Value) (c *conditionRule, whole bool) {
 		"status":     yamlfile.Into(&c.status, parseStatus),
 		"level":      yamlfile.Into(&c.level, parseLevel),
 		"longerThan": yamlfile.Into(&c.longerThan, yamlfile.Duration),
+		"reasons": func(reasons yamlfile.Value) {
+			if len(reasons.List()) == 0 {
+				reasons.Faultf("is empty: name some reasons, or remove it to mean any")
+			}
+			c.reasons = yamlfile.Each(reasons, glob.Parse)
+		},
 		"operators": func(operators yamlfile.Value) {
 			if len(operators.List()) == 0 {
 				operators.Faultf("is empty: name some operators, or remove it to mean all")

@@ -33,7 +33,11 @@ type Interval struct {
 // "Upgradeable", had one of the statuses "True", "False" or "Unknown". They are those
 // that touch what is judged, less the time before a new operator was first Available.
 func (p *Pass) Intervals(condition string, statuses ...string) []Interval {
-	track, starting := p.track(condition, statuses), p.timeline.StartingUp(p.operator)
+	return p.intervalsOf(p.track(condition, statuses))
+}
+
+func (p *Pass) intervalsOf(track *timeline.Track) []Interval {
+	starting := p.timeline.StartingUp(p.operator)
 	window := p.timeline.Judged.Minus(starting)
 	p.doubt(p.timeline.NothingJudged()...)
 	p.doubtWithin(window, track.Unseen.Why)

@@ -167,6 +167,25 @@ var _ = Describe("conditionRules", func() {
 		Expect(judgedBy(rule + ", operators: [dns]}").problems()).To(ConsistOf("upgradeable dns"))
 	})
 
+	It("takes reasons, and counts only the time under them", func() {
+		Expect(judgedBy(rule + ", reasons: ['[AC]*']}").problems()).To(ConsistOf("upgradeable etcd"))
+		s := upgrading().At("2m").SetType("etcd", "Upgradeable", recording.False, "A", "")
+		s.At("5m").SetType("etcd", "Upgradeable", recording.False, "A::B", "")
+		s.At("6m").SetType("etcd", "Upgradeable", recording.False, "B", "")
+		s.At("7m").SetType("etcd", "Upgradeable", recording.False, "A", "")
+		rec := s.At("9m").FinishUpgrade().Recording()
+		findings := func(keys string) []result.Finding {
+			j, err := judge.Load(saved("policy.yaml", rule+", "+keys+"}"), exceptions.Options{}, "")
+			Expect(err).NotTo(HaveOccurred())
+			return verdict{j.Evaluate(rec).Result}.of("upgradeable etcd").Findings
+		}
+		Expect(findings("reasons: B")).To(HaveExactElements(And(
+			HaveField("Open", false), WithTransform(func(f result.Finding) string { return f.Duration().String() },
+				Equal("2m0s")))))
+		Expect(findings("reasons: B, longerThan: 3m")).To(BeEmpty())
+		Expect(findings("reasons: A")).To(HaveExactElements(HaveField("Open", false), HaveField("Open", true)))
+	})
+
 	It("can't pass an interval that may yet grow longer than allowed", func() {
 		v := judgedBy(rule + ", longerThan: 90s}")
 		Expect(v.problems()).To(ConsistOf("upgradeable etcd", "upgradeable dns?", "coverage?"))
@@ -188,6 +207,8 @@ var _ = Describe("conditionRules", func() {
 		Entry(nil, "name: a, condition: Upgradable, status: false, level: blocking", `did you mean "Upgradeable"`),
 		Entry(nil, "name: a, condition: Upgradeable, status: no, level: blocking", "unknown status"),
 		Entry(nil, "name: a, condition: Upgradeable, status: false", "has no level"),
+		Entry(nil, "name: a, condition: Upgradeable, status: false, level: off, reasons: 'A::B'", "has several parts"),
+		Entry(nil, "name: a, condition: Upgradeable, status: false, level: off, reasons: []", "is empty"),
 		Entry(nil, "name: degraded, condition: Upgradeable, status: false, level: blocking", "already a rule"),
 	)
 })

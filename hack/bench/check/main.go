@@ -27,7 +27,7 @@ func main() {
 	flag.StringVar(&b.monitor, "monitor", "bin/upgrade-monitor", "the binary to measure")
 	flag.IntVar(&b.rounds, "rounds", 3, "how often to time each command; the fastest counts")
 	flag.StringVar(&b.dir, "keep", "", "a folder to write the inputs to, and leave them in")
-	only := flag.String("only", "streams,intervals,growth,bounds", "the measurements to make")
+	only := flag.String("only", "streams,intervals,growth,exceptions,bounds", "the measurements to make")
 	flag.Parse()
 	if err := b.run(strings.Split(*only, ",")); err != nil {
 		log.Fatal(err)
@@ -45,7 +45,10 @@ func (b *bench) run(only []string) (err error) {
 	for _, m := range []struct {
 		name    string
 		measure func(table io.Writer) error
-	}{{"streams", b.streams}, {"intervals", b.intervals}, {"growth", b.growth}, {"bounds", b.bounds}} {
+	}{
+		{"streams", b.streams}, {"intervals", b.intervals}, {"growth", b.growth},
+		{"exceptions", b.exceptions}, {"bounds", b.bounds},
+	} {
 		if !slices.Contains(only, m.name) {
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/glob"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -16,7 +17,7 @@ func Run(list exceptionlist.List, reader trend.Reader, inputs []trend.Input) Rep
 	runs, skipped := trend.Read(reader, inputs, func(r *result.Result) []sighting { return sightings(list, r) })
 	tallies := make([]tally, len(list))
 	for i := range list {
-		tallies[i] = tally{entry: &list[i], seen: map[exceptionlist.Glob]bool{}}
+		tallies[i] = tally{entry: &list[i], seen: map[glob.Glob]bool{}}
 	}
 	for _, run := range runs {
 		for _, s := range run.Kept {
@@ -36,13 +37,15 @@ type sighting struct {
 	entry int
 	// whole is set if the run was seen in full.
 	whole bool
-	// outlasted is set if a finding missed the entry only by its maxDuration or by never clearing.
+	// outlasted is set if a finding missed the entry only by its length, by the total or by never clearing.
 	matched, outlasted bool
 	// unfinished is set if a match had not cleared, so that longest is too low.
 	unfinished bool
 	longest    time.Duration
-	lastMatch  time.Time
-	reasons    []exceptionlist.Glob
+	// total is the most that it matched in one upgrade.
+	total     time.Duration
+	lastMatch time.Time
+	reasons   []glob.Glob
 }
 
 func sightings(list exceptionlist.List, r *result.Result) []sighting {
@@ -57,7 +60,7 @@ func sightings(list exceptionlist.List, r *result.Result) []sighting {
 		if k < 0 || r.Cases[k].Outcome == result.Skip {
 			continue
 		}
-		s := sight(entry, &r.Cases[k], &r.Cluster)
+		s := sight(entry, &r.Cases[k], r)
 		s.entry, s.whole = i, whole
 		if s.matched || s.outlasted || (seenToTheEnd(&r.Cases[k]) && entry.AppliesTo(r)) {
 			all = append(all, s)
@@ -85,26 +88,29 @@ func seenInFull(r *result.Result) bool {
 	return !slices.ContainsFunc(alone.Cases, func(c result.Case) bool { return c.Unseen != "" })
 }
 
-func sight(entry *exceptionlist.Entry, c *result.Case, cluster *result.Cluster) sighting {
+func sight(entry *exceptionlist.Entry, c *result.Case, r *result.Result) sighting {
 	var s sighting
+	var matches []*result.Finding
 	for i := range c.Findings {
 		f := &c.Findings[i]
-		parts, tooLong := entry.Covered(f, cluster)
-		for _, glob := range entry.Reasons {
-			if slices.ContainsFunc(parts, glob.Matches) && !slices.Contains(s.reasons, glob) {
-				s.reasons = append(s.reasons, glob)
+		parts, tooLong := entry.Covered(f, &r.Cluster)
+		for _, reason := range entry.Reasons {
+			if slices.ContainsFunc(parts, reason.Matches) && !slices.Contains(s.reasons, reason) {
+				s.reasons = append(s.reasons, reason)
 			}
 		}
 		switch {
-		case tooLong:
+		case tooLong || entry.UsedUpBy(f):
 			s.outlasted = true
 		case len(parts) > 0:
 			s.matched, s.longest, s.unfinished = true, max(s.longest, f.Duration()), s.unfinished || f.Open
+			matches = append(matches, f)
 			if f.To.After(s.lastMatch) {
 				s.lastMatch = f.To
 			}
 		}
 	}
+	s.total = exceptionlist.MostInOneUpgrade(r, matches)
 	return s
 }
 
@@ -116,11 +122,11 @@ type tally struct {
 	// an upgrade that was cut short may not have reached the violation.
 	whole int
 
-	lastMatch  time.Time
-	lastRun    string
-	longest    time.Duration
-	unfinished bool
-	seen       map[exceptionlist.Glob]bool
+	lastMatch      time.Time
+	lastRun        string
+	longest, total time.Duration
+	unfinished     bool
+	seen           map[glob.Glob]bool
 }
 
 func (t *tally) add(run string, s sighting) {
@@ -135,10 +141,11 @@ func (t *tally) add(run string, s sighting) {
 		t.outlasted++
 	}
 	t.longest, t.unfinished = max(t.longest, s.longest), t.unfinished || s.unfinished
+	t.total = max(t.total, s.total)
 	if s.lastMatch.After(t.lastMatch) {
 		t.lastMatch, t.lastRun = s.lastMatch, run
 	}
-	for _, glob := range s.reasons {
-		t.seen[glob] = true
+	for _, reason := range s.reasons {
+		t.seen[reason] = true
 	}
 }

@@ -26,7 +26,7 @@ func (t *tally) proposals() []Proposal {
 	if t.outlasted > 0 {
 		rate := trend.RateOf(t.outlasted, t.inScope)
 		return []Proposal{{Action: Review, Detail: fmt.Sprintf(
-			"in %d of %s in scope a finding was too long, pre-existing or never cleared; "+
+			"in %d of %s in scope a finding was too long, past the total, pre-existing or never cleared; "+
 				"with 95%% confidence that is %s to %s of runs",
 			t.outlasted, text.Count(t.inScope, "run"), trend.Percent(rate.Low), trend.Percent(rate.High))}}
 	}
@@ -41,11 +41,16 @@ func (t *tally) proposals() []Proposal {
 	}
 	allowed, enough := t.entry.MaxDuration, exceptionlist.Headroom(t.longest)
 	if !t.unfinished && allowed/slack > t.longest && allowed > enough {
+		change := fmt.Sprintf("lower maxDuration from %s to %s", text.Duration(allowed), text.Duration(enough))
+		// The default total would shrink with it.
+		if total := exceptionlist.TotalFor(t.entry.Rule, enough, t.total); total > 0 && t.entry.MaxTotal == 0 {
+			change += ", with maxTotal " + text.Duration(total)
+		}
 		proposals = append(proposals, Proposal{
 			Action: Tighten, RunsShort: max(0, timedRuns-t.matched),
-			Detail: fmt.Sprintf("lower maxDuration from %s to %s: the longest was %s %s; "+
+			Detail: fmt.Sprintf("%s: the longest was %s %s; "+
 				"the next match has a %s chance of being longer",
-				text.Duration(allowed), text.Duration(enough), text.Duration(t.longest), evidence,
+				change, text.Duration(t.longest), evidence,
 				trend.Percent(1/float64(t.matched+1))),
 		})
 	}
@@ -63,9 +68,9 @@ func (t *tally) fromSilence(action Action, detail string) Proposal {
 
 func (t *tally) unseenReasons() []string {
 	var unseen []string
-	for _, glob := range t.entry.Reasons {
-		if !t.seen[glob] {
-			unseen = append(unseen, yamlfile.Quote(string(glob)))
+	for _, reason := range t.entry.Reasons {
+		if !t.seen[reason] {
+			unseen = append(unseen, yamlfile.Quote(string(reason)))
 		}
 	}
 	return unseen

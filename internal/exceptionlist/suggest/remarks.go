@@ -17,17 +17,16 @@ const (
 	maxCause  = 500
 )
 
-// Remarks says, in printable lines, what the drafts for a run leave to a person.
-func Remarks(r *result.Result, drafts exceptionlist.Document) []string {
+func remarksOn(runs []*result.Result, drafts exceptionlist.Document) []string {
 	var remarks []string
 	some := func(is func(exceptionlist.Written) bool) bool { return slices.ContainsFunc(drafts.Exceptions, is) }
 	if len(drafts.Exceptions) == 0 {
 		remarks = append(remarks, "There is no blocking finding that a new entry could excuse.")
-	} else if seenOn := clusterFacts(&r.Cluster); seenOn != "" {
+	} else if seenOn := clusterFacts(runs); seenOn != "" {
 		remarks = append(remarks, "Seen on "+seenOn+". If the bug is confined to such clusters, add topologies, "+
 			"platforms or architectures.")
 	}
-	if operators := operatorsOf(drafts); len(operators) > 1 && len(r.Operators) == 0 {
+	if operators := operatorsOf(drafts); len(operators) > 1 && len(runs[0].Operators) == 0 {
 		remarks = append(remarks, fmt.Sprintf("These entries are for %d operators (%s), and all cite the one bug. "+
 			"Pass --operator NAME for the entries of one.", len(operators), text.List(operators, 5)))
 	}
@@ -39,7 +38,7 @@ func Remarks(r *result.Result, drafts exceptionlist.Document) []string {
 		remarks = append(remarks, `"persistent: true" excuses an operator that was broken beforehand `+
 			`or never recovered. Make sure that you mean it.`)
 	}
-	return slices.Concat(remarks, nearMisses(r), beyondExcuse(r))
+	return slices.Concat(remarks, nearMisses(runs), beyondExcuse(runs))
 }
 
 func operatorsOf(drafts exceptionlist.Document) []string {
@@ -51,21 +50,39 @@ func operatorsOf(drafts exceptionlist.Document) []string {
 	return slices.Compact(operators)
 }
 
-func clusterFacts(c *result.Cluster) string {
-	facts := append([]string{c.Topology, c.Platform}, c.Architectures...)
-	known := slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
-	return text.Line(strings.Join(known, ", "), maxCause)
+// clusterFacts lists the kinds of cluster on which a run failed.
+func clusterFacts(runs []*result.Result) string {
+	var kinds []string
+	for _, r := range runs {
+		facts := append([]string{r.Cluster.Topology, r.Cluster.Platform}, r.Cluster.Architectures...)
+		known := strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ", ")
+		failed := slices.ContainsFunc(r.Cases, func(c result.Case) bool { return blocks(&c) })
+		if failed && known != "" && !slices.Contains(kinds, known) {
+			kinds = append(kinds, known)
+		}
+	}
+	return text.Line(strings.Join(kinds, "; "), maxCause)
+}
+
+func casesOf(runs []*result.Result) []*result.Case {
+	var cases []*result.Case
+	for _, r := range runs {
+		for i := range r.Cases {
+			cases = append(cases, &r.Cases[i])
+		}
+	}
+	return cases
 }
 
 // nearMisses names each entry once that it may be better to amend.
-func nearMisses(r *result.Result) []string {
+func nearMisses(runs []*result.Result) []string {
 	var remarks []string
 	named := map[string]bool{}
-	for i := range r.Cases {
-		if !blocks(&r.Cases[i]) {
+	for _, c := range casesOf(runs) {
+		if !blocks(c) {
 			continue
 		}
-		for _, f := range r.Cases[i].Findings {
+		for _, f := range c.Findings {
 			if len(f.NearMisses) > 0 && !f.Excusable && !named[f.NearMisses[0].ID] {
 				miss := f.NearMisses[0]
 				named[miss.ID] = true
@@ -77,13 +94,12 @@ func nearMisses(r *result.Result) []string {
 	return remarks
 }
 
-// beyondExcuse lists the cases that will keep the run from passing. That takes
+// beyondExcuse lists, once each, the cases that will keep a run from passing. That takes
 // in a failed case that was also seen too little.
-func beyondExcuse(r *result.Result) []string {
+func beyondExcuse(runs []*result.Result) []string {
 	var remarks, inconclusive []string
 	cause := ""
-	for i := range r.Cases {
-		c := &r.Cases[i]
+	for _, c := range casesOf(runs) {
 		name := text.Line(fmt.Sprintf("%s [%s]", c.Operator, c.Rule), maxQuoted)
 		switch {
 		case blocks(c) && c.Operator == "":
@@ -91,7 +107,7 @@ func beyondExcuse(r *result.Result) []string {
 				"Cannot excuse "+name+": it is about the whole run, so set its limit or level in a policy file.")
 		case blocks(c) && !nameable(c.Operator):
 			remarks = append(remarks, "Cannot excuse "+name+": an entry cannot have that operator's name.")
-		case !c.Blocking || c.Outcome == result.Skip || c.Unseen == "":
+		case !c.Blocking || c.Outcome == result.Skip || c.Unseen == "" || slices.Contains(inconclusive, name):
 			continue
 		case c.Operator == "" || cause == "":
 			// The whole run's cause tends to explain the others.
@@ -100,9 +116,10 @@ func beyondExcuse(r *result.Result) []string {
 			inconclusive = append(inconclusive, name)
 		}
 	}
+	remarks = slices.Compact(slices.Sorted(slices.Values(remarks)))
 	if len(inconclusive) > 0 {
 		remarks = append(remarks, fmt.Sprintf(
-			"Cannot excuse what was not seen, so the run stays inconclusive: %s. For %s, %s.",
+			"Cannot excuse what was not seen, so its run stays inconclusive: %s. For %s, %s.",
 			text.List(inconclusive, 5), inconclusive[0], text.Line(cause, maxCause)))
 	}
 	return remarks

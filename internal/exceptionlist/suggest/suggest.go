@@ -1,15 +1,17 @@
-// Package suggest drafts the exceptions that would excuse a run's failures.
+// Package suggest drafts the exceptions that would excuse the failures of some runs.
 package suggest
 
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/glob"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -19,43 +21,49 @@ import (
 type Options struct {
 	// Bug is the URL that every draft cites.
 	Bug string
-	// Loaded is the list that the run was judged with.
+	// Loaded is the list that the runs were judged with.
 	Loaded exceptionlist.List
 	// Reserved has further entries whose ids must not be reused.
 	Reserved exceptionlist.List
 }
 
-// Entries drafts entries for the unexcused findings of the blocking cases.
-func Entries(r *result.Result, opts Options) exceptionlist.Document {
+// Draft returns entries for the unexcused findings of the runs' blocking cases, and
+// in printable lines what they leave to a person.
+func Draft(runs []*result.Result, opts Options) (drafts exceptionlist.Document, remarks []string) {
 	taken := ids{}
 	for _, e := range slices.Concat(opts.Loaded, opts.Reserved) {
 		taken[e.ID] = true
 	}
-	var document exceptionlist.Document
-	for i := range r.Cases {
-		c := &r.Cases[i]
-		if !blocks(c) || !nameable(c.Operator) {
-			continue
-		}
-		for _, g := range groups(c, &r.Cluster, opts.Loaded) {
-			entry := g.entry(c)
-			entry.ID, entry.Bug = taken.claim(g.name(c)), opts.Bug
-			document.Exceptions = append(document.Exceptions, entry)
+	for _, g := range groups(runs, opts.Loaded) {
+		entry := g.entry()
+		entry.ID, entry.Bug = taken.claim(g.name()), opts.Bug
+		drafts.Exceptions = append(drafts.Exceptions, entry)
+		if entry.MaxDuration != "" {
+			remarks = append(remarks, fmt.Sprintf("The maxDuration of %s rests on %s in %d of %s.",
+				entry.ID, text.Count(len(g.messages), "finding"), len(g.runs), text.Count(len(runs), "run")))
 		}
 	}
-	return document
+	return drafts, append(remarks, remarksOn(runs, drafts)...)
 }
 
 func blocks(c *result.Case) bool { return c.Blocking && c.Outcome == result.Fail }
 
-// group is the findings of a case that can share an entry without widening it
+// kind is what findings have in common if they can share an entry without widening it
 // to another release, or from blips to outages that never end.
-type group struct {
-	releases   []string
+type kind struct {
+	rule, operator string
+	// releases are joined by hyphens.
+	releases   string
 	persistent bool
+}
 
+// group is the findings of one kind.
+type group struct {
+	kind
+	// runs has the case of each run in which there was one.
+	runs      map[*result.Result]*result.Case
 	condition string
-	reasons   []exceptionlist.Glob
+	reasons   []glob.Glob
 	messages  []string
 	longest   time.Duration
 	// atMost is the longest reading of any of the findings.
@@ -64,41 +72,59 @@ type group struct {
 	outsideUpgrade bool
 }
 
-func groups(c *result.Case, cluster *result.Cluster, loaded exceptionlist.List) []*group {
+func groups(runs []*result.Result, loaded exceptionlist.List) []*group {
 	var all []*group
-	for i := range c.Findings {
-		f := &c.Findings[i]
-		if f.Exception != "" || f.Excusable {
-			continue
-		}
-		persistent := f.Open || f.PreExisting
-		k := slices.IndexFunc(all, func(g *group) bool {
-			return g.persistent == persistent && slices.Equal(g.releases, f.Releases)
-		})
-		if k < 0 {
-			k, all = len(all), append(all, &group{releases: f.Releases, persistent: persistent, condition: f.Condition})
-		}
-		g := all[k]
-		g.messages, g.longest = append(g.messages, f.Message), max(g.longest, f.Duration())
-		g.outsideUpgrade = g.outsideUpgrade || f.OutsideUpgrade || f.PerhapsOutsideUpgrade
-		_, atMost := exceptionlist.Lengths(f)
-		g.atMost = max(g.atMost, atMost)
-		// A part that is excused already belongs to another bug.
-		for _, part := range loaded.Uncovered(c, f, cluster) {
-			g.reasons = append(g.reasons, exceptionlist.Literal(part))
+	byKind := map[kind]*group{}
+	for _, r := range runs {
+		for i := range r.Cases {
+			c := &r.Cases[i]
+			if !blocks(c) || !nameable(c.Operator) {
+				continue
+			}
+			// A part that is excused already belongs to another bug.
+			for k, parts := range loaded.Uncovered(r, c) {
+				f := &c.Findings[k]
+				if f.Exception != "" || f.Excusable {
+					continue
+				}
+				its := kind{c.Rule, c.Operator, strings.Join(f.Releases, "-"), f.Open || f.PreExisting}
+				if byKind[its] == nil {
+					byKind[its] = &group{kind: its, runs: map[*result.Result]*result.Case{}, condition: f.Condition}
+					all = append(all, byKind[its])
+				}
+				byKind[its].runs[r] = c
+				byKind[its].add(f, parts)
+			}
 		}
 	}
 	// An entry that another covers would be dead weight, and lint says so.
-	return slices.DeleteFunc(slices.Clone(all), func(g *group) bool {
-		return slices.ContainsFunc(all, func(other *group) bool { return other.covers(g) })
+	return slices.DeleteFunc(all, func(g *group) bool {
+		wider := byKind[kind{g.rule, g.operator, g.releases, true}]
+		if g.persistent || wider == nil || !wider.covers(g) {
+			return false
+		}
+		maps.Copy(wider.runs, g.runs)
+		wider.messages, wider.longest = append(wider.messages, g.messages...), max(wider.longest, g.longest)
+		return true
 	})
 }
 
+func (g *group) add(f *result.Finding, parts []string) {
+	g.messages, g.longest = append(g.messages, f.Message), max(g.longest, f.Duration())
+	g.outsideUpgrade = g.outsideUpgrade || f.OutsideUpgrade || f.PerhapsOutsideUpgrade
+	_, atMost := exceptionlist.Lengths(f)
+	g.atMost = max(g.atMost, atMost)
+	for _, part := range parts {
+		if reason := glob.Literal(part); !slices.Contains(g.reasons, reason) {
+			g.reasons = append(g.reasons, reason)
+		}
+	}
+}
+
 func (g *group) covers(other *group) bool {
-	return g.persistent && !other.persistent && slices.Equal(g.releases, other.releases) && other.longest > 0 &&
-		(g.outsideUpgrade || !other.outsideUpgrade) &&
+	return other.longest > 0 && (g.outsideUpgrade || !other.outsideUpgrade) &&
 		g.maxDuration() >= other.maxDuration() &&
-		!slices.ContainsFunc(other.reasons, func(reason exceptionlist.Glob) bool {
+		!slices.ContainsFunc(other.reasons, func(reason glob.Glob) bool {
 			return !slices.Contains(g.reasons, reason)
 		})
 }
@@ -111,17 +137,40 @@ func (g *group) maxDuration() time.Duration {
 	return exceptionlist.Headroom(g.atMost)
 }
 
-func (g *group) entry(c *result.Case) exceptionlist.Written {
-	entry := exceptionlist.Written{
-		Rule: c.Rule, Operator: c.Operator, Releases: g.releases, Persistent: g.persistent,
-		MaxDuration: exceptionlist.ExactDuration(g.maxDuration()),
-		Note:        g.note(c),
+// total is the most that the draft could be asked to excuse in one upgrade. That takes in
+// findings which another entry excuses today, since the draft may come before it.
+func (g *group) total() time.Duration {
+	var most time.Duration
+	isDrafted := func(part string) bool { return glob.AnyMatches(g.reasons, part) }
+	for r, c := range g.runs {
+		var findings []*result.Finding
+		for i := range c.Findings {
+			if f := &c.Findings[i]; f.Duration() <= g.maxDuration() && slices.ContainsFunc(f.Reasons, isDrafted) {
+				findings = append(findings, f)
+			}
+		}
+		most = max(most, exceptionlist.MostInOneUpgrade(r, findings))
 	}
-	if exceptionlist.AboutOutages(c.Rule) && !g.outsideUpgrade {
+	return most
+}
+
+func (g *group) entry() exceptionlist.Written {
+	entry := exceptionlist.Written{
+		Rule: g.rule, Operator: g.operator, Persistent: g.persistent,
+		MaxDuration: exceptionlist.ExactDuration(g.maxDuration()),
+		Note:        g.note(),
+	}
+	if g.releases != "" {
+		entry.Releases = strings.Split(g.releases, "-")
+	}
+	if total := exceptionlist.TotalFor(g.rule, g.maxDuration(), g.total()); total > 0 {
+		entry.MaxTotal = exceptionlist.ExactDuration(total)
+	}
+	if exceptionlist.AboutOutages(g.rule) && !g.outsideUpgrade {
 		entry.During = exceptionlist.DuringUpgrade
 	}
-	if g.hasReasons(vocabulary.RuleNamed(c.Rule)) {
-		entry.Reasons = slices.Compact(slices.Sorted(slices.Values(g.reasons)))
+	if g.hasReasons(vocabulary.RuleNamed(g.rule)) {
+		entry.Reasons = slices.Sorted(slices.Values(g.reasons))
 	} else if g.longest == 0 {
 		// With neither reason nor length, only the message tells findings apart.
 		entry.Message, entry.MaxDuration = exactly(g.messages), ""
@@ -135,7 +184,7 @@ func (g *group) hasReasons(rule vocabulary.Rule) bool {
 	if rule.HasReasons || rule.NoReasons {
 		return rule.HasReasons
 	}
-	return g.condition != "" || slices.ContainsFunc(g.reasons, func(r exceptionlist.Glob) bool { return r != "" })
+	return g.condition != "" || slices.ContainsFunc(g.reasons, func(r glob.Glob) bool { return r != "" })
 }
 
 // exactly returns an expression for just these messages, or "" if that would be
@@ -151,19 +200,25 @@ func exactly(messages []string) string {
 	return ""
 }
 
-func (g *group) note(c *result.Case) string {
-	what := cmp.Or(text.Line(g.condition, maxQuoted), "A finding of "+c.Rule)
+func (g *group) note() string {
+	what := cmp.Or(text.Line(g.condition, maxQuoted), "A finding of "+g.rule)
 	switch {
 	case g.longest == 0:
 		return what + " was seen."
 	case len(g.messages) == 1:
 		return fmt.Sprintf("%s was seen once, for %s.", what, text.Duration(g.longest))
+	case len(g.runs) > 1:
+		return fmt.Sprintf("%s was seen %d times in %d runs, for up to %s.",
+			what, len(g.messages), len(g.runs), text.Duration(g.longest))
 	}
 	return fmt.Sprintf("%s was seen %d times, for up to %s.", what, len(g.messages), text.Duration(g.longest))
 }
 
-func (g *group) name(c *result.Case) string {
-	words := append([]string{c.Operator, c.Rule}, g.releases...)
+func (g *group) name() string {
+	words := []string{g.operator, g.rule}
+	if g.releases != "" {
+		words = append(words, g.releases)
+	}
 	if g.persistent {
 		words = append(words, "persistent")
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist/suggest"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/glob"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -19,7 +20,8 @@ func TestSuggest(t *testing.T) {
 func drafts(rule string, findings ...result.Finding) []exceptionlist.Written {
 	r := &result.Result{Cases: []result.Case{{Rule: rule, Operator: "dns", Blocking: true, Findings: findings}}}
 	r.Conclude()
-	return suggest.Entries(r, suggest.Options{}).Exceptions
+	document, _ := suggest.Draft([]*result.Result{r}, suggest.Options{})
+	return document.Exceptions
 }
 
 var _ = Describe("A draft", func() {
@@ -33,7 +35,7 @@ var _ = Describe("A draft", func() {
 
 	It("for a team's rule keeps to a condition's empty reason, and needs none where there is no condition", func() {
 		Expect(drafts("ours", result.Finding{Condition: "Upgradeable=False", Reasons: []string{""}})).To(
-			HaveExactElements(HaveField("Reasons", []exceptionlist.Glob{""})))
+			HaveExactElements(HaveField("Reasons", []glob.Glob{""})))
 		Expect(drafts("ours", result.Finding{Message: "slow"})).To(HaveExactElements(HaveField("Reasons", BeEmpty())))
 	})
 

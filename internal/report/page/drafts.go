@@ -46,9 +46,10 @@ var builtinEntries = sync.OnceValue(func() exceptionlist.List {
 // any list. It is "" if no entry could, or if it is too long for the page.
 func (b *builder) exceptionEntry(c *result.Case) string {
 	// An informing case can be excused too, though only blocking ones get suggestions.
-	alone := result.Result{Cluster: b.Cluster, Cases: []result.Case{*c}}
+	alone := result.Result{Cluster: b.Cluster, Upgrades: b.Upgrades, Cases: []result.Case{*c}}
 	alone.Cases[0].Blocking = true
-	document := suggest.Entries(&alone, suggest.Options{Bug: bugPlaceholder, Reserved: entriesAround(c)})
+	document, said := suggest.Draft([]*result.Result{&alone},
+		suggest.Options{Bug: bugPlaceholder, Reserved: entriesAround(c)})
 	if len(document.Exceptions) == 0 {
 		return ""
 	}
@@ -59,7 +60,7 @@ func (b *builder) exceptionEntry(c *result.Case) string {
 		return ""
 	}
 	var remarks strings.Builder
-	for _, remark := range suggest.Remarks(&alone, document) {
+	for _, remark := range said {
 		remarks.WriteString("# " + text.Line(remark, maxSentence) + "\n")
 	}
 	return "---\n" + remarks.String() + text.Printable(written.String())

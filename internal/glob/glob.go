@@ -1,9 +1,11 @@
-package exceptionlist
+// Package glob matches the parts of a condition's reason, for exceptions and for a policy's rules.
+package glob
 
 import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -17,7 +19,7 @@ type Glob string
 
 // Matches reports whether the glob covers the part.
 func (g Glob) Matches(part string) bool {
-	matched, _ := path.Match(hideSlashes(string(g)), hideSlashes(part)) // parseGlob checked the syntax.
+	matched, _ := path.Match(hideSlashes(string(g)), hideSlashes(part)) // Parse checked the syntax.
 	return matched
 }
 
@@ -29,19 +31,44 @@ var (
 	token = regexp.MustCompile(`(?s)\\.|[*?]|\[(?:\\.|[^\]\\])+\]`)
 )
 
-// includes reports whether g matches all that other does. It may miss a case in
+// Includes reports whether g matches all that other does. It may miss a case in
 // which both have wildcards.
-func (g Glob) includes(other Glob) bool {
+func (g Glob) Includes(other Glob) bool {
+	if g == other || g == "*" {
+		return true
+	}
 	// Only a star is sure to match whatever a wildcard stands for.
-	const wild = "\uffff"
-	sample := token.ReplaceAllStringFunc(string(other), func(t string) string {
+	sample := other.Sample()
+	onlyStars := !strings.ContainsAny(escaped.ReplaceAllString(string(g), ""), "?[")
+	return (onlyStars || !strings.Contains(sample, wild)) && g.Matches(sample)
+}
+
+// wild is no character, and stands for a wildcard in a sample.
+const wild = "\uffff"
+
+// Sample returns the glob as plain text. A glob that includes g matches it.
+func (g Glob) Sample() string {
+	return token.ReplaceAllStringFunc(string(g), func(t string) string {
 		if literal, ok := strings.CutPrefix(t, `\`); ok {
 			return literal
 		}
 		return wild
 	})
-	onlyStars := !strings.ContainsAny(escaped.ReplaceAllString(string(g), ""), "?[")
-	return g == other || ((onlyStars || !strings.Contains(sample, wild)) && g.Matches(sample))
+}
+
+// Texts returns those between the wildcards, which are in every part that the glob matches.
+// If there are none it returns the empty text.
+func (g Glob) Texts() []string {
+	texts := slices.DeleteFunc(strings.Split(g.Sample(), wild), func(text string) bool { return text == "" })
+	if len(texts) == 0 {
+		return []string{""}
+	}
+	return texts
+}
+
+// AnyMatches reports whether one of the globs covers the part.
+func AnyMatches(globs []Glob, part string) bool {
+	return slices.ContainsFunc(globs, func(g Glob) bool { return g.Matches(part) })
 }
 
 // maxLiteral is far above the length of any real reason, in bytes.
@@ -81,7 +108,8 @@ var slips = []struct {
 		`or put \ before a space or comma that is part of the reason`},
 }
 
-func parseGlob(s string) (Glob, error) {
+// Parse checks a glob as a file has it.
+func Parse(s string) (Glob, error) {
 	if _, err := path.Match(hideSlashes(s), ""); err != nil {
 		return "", fmt.Errorf(`%s is not a valid glob: close each [ with ], `+
 			`and write \[ or \\ for the character itself`, yamlfile.Quote(s))
