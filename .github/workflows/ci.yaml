@@ -21,6 +21,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 2 # A pull request is checked out as a merge, whose first parent is the base branch.
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
@@ -28,6 +29,13 @@ jobs:
         run: |
           echo "::add-matcher::.github/exceptions-matcher.json"
           go run ./cmd/upgrade-monitor exceptions lint exceptions
+      - name: Show what the change does to the exceptions
+        if: github.event_name == 'pull_request'
+        shell: bash
+        run: |
+          git archive HEAD^1 exceptions | tar -x -C "$RUNNER_TEMP"
+          go run ./cmd/upgrade-monitor exceptions diff "$RUNNER_TEMP/exceptions" exceptions \
+            testdata/traces testdata/operator-traces --output markdown >> "$GITHUB_STEP_SUMMARY"
 
   test:
     runs-on: ubuntu-latest
