@@ -107,6 +107,8 @@ bench: build
 	$(GO) run ./hack/bench/recorder -monitor bin/upgrade-monitor
 	$(GO) run ./hack/bench/check -monitor bin/upgrade-monitor
 	$(GO) run ./hack/bench/simulator
+	$(GO) run ./hack/bench/estimate
+	$(GO) run ./hack/bench/probes
 	$(GO) run ./hack/bench/trend -monitor bin/upgrade-monitor
 
 # PLATFORMS="linux/amd64 darwin/arm64" builds only those.

@@ -16,6 +16,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/cli/live"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/events"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
@@ -59,6 +60,7 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 		Reports:  report.Paths(dir),
 		Resume:   f.resume,
 		Job:      f.job,
+		Probes:   f.probes,
 	})
 	if err != nil {
 		return err
@@ -74,6 +76,12 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 		return err
 	}
 
+	stream := events.Open(events.Options{
+		Dir: dir, Resumed: s.Resumed(), Deadline: f.deadline, Hook: shellHook(f.onEvent, view.Say),
+		Warn: func(message string) { view.Say("warning: " + message) },
+	})
+	defer context.AfterFunc(ctx, stream.Hurry)()
+
 	var reached session.Stop
 	var failed error
 	if err == nil {
@@ -82,7 +90,7 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 	if err == nil && failed == nil {
 		view.Say("recording to " + filepath.Join(dir, recording.FileName))
 		if child != nil {
-			view.Warn(s.Preflight(ctx))
+			view.Tell(stream.Preflight(s.Preflight(ctx)))
 		}
 		if child != nil && ctx.Err() == nil {
 			stdout := cmd.OutOrStdout()
@@ -91,7 +99,7 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 			}
 			child.start(stdout, cmd.ErrOrStderr())
 		}
-		reached = follow(ctx, s, goal, view)
+		reached = follow(ctx, s, goal, stream, view)
 	}
 
 	end := recording.End{Reason: cmp.Or(reached.Reason, "an error"), CommandFailure: child.Failure()}
@@ -105,20 +113,23 @@ func monitor(cmd *cobra.Command, f *runFlags, args []string) error {
 
 	judgement, err := s.Finish(end, reached.CaughtUp)
 	failed = cmp.Or(err, failed)
-	if judgement == nil {
+	if judgement != nil {
+		view.Tell(stream.Conclude(judgement))
+		failed = cmp.Or(failed, f.reports.publish(cmd, dir, judgement))
+	}
+	if failed != nil || judgement == nil {
+		stream.Finish(judgement, fmt.Sprint("error: ", failed))
 		return failed
 	}
-	view.Show(judgement, "")
-	failed = cmp.Or(failed, f.reports.publish(cmd, dir, judgement))
-	if failed != nil {
-		return failed
-	}
+	stream.Finish(judgement, end.Reason)
 	return ExitFor(judgement.Verdict, end.CommandFailure != "")
 }
 
 // follow shows the run until it may stop. The result is zero if ctx ended or the
 // recording failed first.
-func follow(ctx context.Context, s *session.Session, goal session.Goal, view *live.View) session.Stop {
+func follow(
+	ctx context.Context, s *session.Session, goal session.Goal, stream *events.Stream, view *live.View,
+) session.Stop {
 	defer view.SetPanel(false)
 	var tellFailure, warn sync.Once
 	// The context's cause, or else Finish, says more than this error would.
@@ -133,7 +144,7 @@ func follow(ctx context.Context, s *session.Session, goal session.Goal, view *li
 		}
 		// COMMAND writes to the terminal too, and may be asking for a password.
 		view.SetPanel(goal.Command == nil || goal.Command.Exited())
-		view.Show(j, awaited)
+		view.Show(j, stream.Observe(j), awaited)
 	})
 	return stop
 }

@@ -26,6 +26,9 @@ type runFlags struct {
 	job            recording.Job
 	readyFile      string
 	resume, noPods bool
+	onEvent        string
+	probes         []string
+	deadline       func(began time.Time) time.Time
 
 	waitForCluster, timeout, startTimeout time.Duration
 }
@@ -42,6 +45,7 @@ COMMAND starts once recording has, and gets SIGINT and SIGTERM. Either signal st
 which still judges what was seen and writes every report.`,
 		Example: `  upgrade-monitor run -- oc adm upgrade --to 4.21.1
   upgrade-monitor run --until 4.22 --artifact-dir eus-upgrade
+  upgrade-monitor run --probe shop=https://shop.example.com/ --deadline 06:00 --on-event ./notify.sh
   upgrade-monitor run --scope all --timeout 1h
   upgrade-monitor run --scope all --operator dns --until command --require scale-up -- ./scale.sh`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -77,6 +81,14 @@ which still judges what was seen and writes every report.`,
 	flags.StringVar(&f.readyFile, "ready-file", "", "touch `PATH` once the initial state is on disk")
 	flags.BoolVar(&f.resume, "resume", false, "continue the recording in the artifact folder, if there is one")
 	flags.BoolVar(&f.noPods, "no-pods", false, "do not watch the pods in the operators' namespaces")
+	flags.StringVar(&f.onEvent, "on-event", "", "run this shell `COMMAND` for each event, with its JSON on standard input")
+	flags.StringArrayVar(&f.probes, "probe", nil,
+		"`NAME=URL` to ask once a second whether it is up, or api for the API server (repeatable)")
+	flags.Func("deadline", "give a late event once the estimated finish is past this `TIME`, or this long after the start",
+		func(value string) (err error) {
+			f.deadline, err = parseDeadline(value, time.Local)
+			return err
+		})
 	return cmd
 }
 

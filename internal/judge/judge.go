@@ -13,6 +13,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/obstacle"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/uptime"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
@@ -115,6 +116,7 @@ func (j *Judge) EvaluateAt(rec *recording.Recording, now time.Time) *Judgement {
 		OutsideWindows: j.outsideWindows(t),
 		Turns:          j.turns(t),
 		Nodes:          nodeUpdates(t),
+		Probes:         uptime.Of(t, j.Policy.OperatorOf),
 		Notes:          j.notes(t),
 		Cases:          cases,
 	}

@@ -1,13 +1,10 @@
 package obstacle
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
-
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
@@ -251,7 +248,7 @@ func (t *finder) sidelined(n *timeline.Node) []badState {
 			if pool == nil {
 				return
 			}
-			unavailable, limit := t.idleUnavailable(p, at), maxUnavailable(pool)
+			unavailable, limit := t.idleUnavailable(p, at), pool.AtOnce()
 			noOthersLeft := pool.Machines != nil && *pool.Machines-pool.UpdatedMachines <= unavailable
 			var message string
 			switch {
@@ -318,15 +315,4 @@ func (t *finder) idleUnavailable(p *timeline.Pool, at time.Time) int {
 		}
 	}
 	return count
-}
-
-// maxUnavailable is how many nodes the pool updates at once. machine-config rounds a
-// percentage down, but never below one.
-func maxUnavailable(p *recording.Pool) int {
-	limit := intstr.Parse(cmp.Or(p.MaxUnavailable, "1"))
-	count, err := intstr.GetScaledValueFromIntOrPercent(&limit, sight.Machines(p), false)
-	if err != nil {
-		return 1
-	}
-	return max(count, 1)
 }

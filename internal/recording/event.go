@@ -88,6 +88,8 @@ const (
 	// PoolsUpdatedEvent says that every unpaused pool was seen to be updated, by a
 	// program whose log does not show the pools themselves.
 	PoolsUpdatedEvent Type = "poolsUpdated"
+	// ProbeEvent carries a Probe.
+	ProbeEvent Type = "probe"
 	// EndEvent is an orderly stop. A resumed recording goes on after it.
 	EndEvent Type = "end"
 )
@@ -127,6 +129,7 @@ type Event struct {
 
 	Drain  *Drain  `json:"drain,omitempty"`
 	Budget *Budget `json:"budget,omitempty"`
+	Probe  *Probe  `json:"probe,omitempty"`
 	Gap    *Gap    `json:"gap,omitempty"`
 	Source *Source `json:"source,omitempty"`
 	Facts  *Facts  `json:"facts,omitempty"`

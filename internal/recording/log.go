@@ -30,6 +30,8 @@ type Log struct {
 	buf  bytes.Buffer
 	// outdated are the files to remove before the next write.
 	outdated []string
+	// preface goes before the next events.
+	preface []Event
 	// overCopy is set while the file still holds check's copy of another run.
 	overCopy bool
 	// err is the first failed write. Nothing is written after it.
@@ -99,6 +101,13 @@ func (l *Log) Outdates(paths ...string) {
 	l.outdated = paths
 }
 
+// Preface gives events that go before the next ones, should there be any.
+func (l *Log) Preface(events ...Event) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.preface = events
+}
+
 // Append writes the events in one piece, after the rest of the recording if
 // that has gone from its path. A failure is kept for Err.
 func (l *Log) Append(events ...Event) {
@@ -111,6 +120,7 @@ func (l *Log) Append(events ...Event) {
 		l.fail(err)
 		return
 	}
+	events, l.preface = append(l.preface, events...), nil
 	if err := l.write(events); err != nil {
 		l.failToWrite(err)
 		return

@@ -1,10 +1,12 @@
 package recording
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
 	configv1 "github.com/openshift/api/config/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
 // Meta identifies an object.
@@ -197,6 +199,17 @@ type Pool struct {
 	Required bool `json:"required,omitzero"`
 	// MaxUnavailable is a number or a percentage. Empty means 1.
 	MaxUnavailable string `json:"maxUnavailable,omitempty"`
+}
+
+// AtOnce is how many nodes the pool updates at once. machine-config rounds a
+// percentage down, but never below one.
+func (p *Pool) AtOnce() int {
+	limit := intstr.Parse(cmp.Or(p.MaxUnavailable, "1"))
+	count, err := intstr.GetScaledValueFromIntOrPercent(&limit, *cmp.Or(p.Machines, new(0)), false)
+	if err != nil {
+		return 1
+	}
+	return max(count, 1)
 }
 
 // Pod is a pod in an operator's namespace that is in trouble, or has just left

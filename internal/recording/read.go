@@ -193,7 +193,7 @@ func fromLaterRelease(line []byte) bool {
 	if slices.Contains([]Type{Initial, Changed, Deleted}, e.Type) {
 		return json.Unmarshal(line, &e, json.RejectUnknownMembers(true)) != nil
 	}
-	return !slices.Contains([]Type{GapEvent, SourceEvent, FactsEvent, EndEvent}, e.Type)
+	return !slices.Contains([]Type{GapEvent, SourceEvent, FactsEvent, ProbeEvent, EndEvent}, e.Type)
 }
 
 var knownClosures = []Closure{Open, Resumed, Unchanged, Walked, PartlyInferred, Relisted, Lost}
@@ -219,6 +219,8 @@ func (e *Event) validate() error {
 		complete = e.Drain != nil
 	case BudgetEvent:
 		complete = e.Budget != nil
+	case ProbeEvent:
+		complete = e.Probe != nil && e.Probe.Name != ""
 	case EndEvent:
 		complete = e.End != nil
 	case Heartbeat, NoteEvent, PoolsUpdatedEvent:

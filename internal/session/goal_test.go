@@ -82,6 +82,25 @@ var _ = Describe("A run whose upgrade window closes at 12m", func() {
 		Expect(awaitedAt("21m")).To(BeEmpty())
 	})
 
+	Context("on a single node", func() {
+		BeforeEach(func() {
+			s.Topology("SingleReplica", "SingleReplica", "AWS").At("11m").Flip("dns", scenario.Available, "Unheard")
+			Expect(awaitedAt("12m")).To(HavePrefix("dns [available] to clear in time to be exempt"))
+		})
+
+		It("records on until an open outage clears, which is then exempt", func() {
+			s.At("14m").Recover("dns", scenario.Available)
+			Expect(awaitedAt("14m")).To(BeEmpty())
+			Expect(j.Evaluate(s.Recording()).Verdict).To(Equal(result.Pass))
+		})
+
+		It("records on until it has had its time, and has failed", func() {
+			Expect(awaitedAt("16m59s")).NotTo(BeEmpty())
+			Expect(awaitedAt("17m1s")).To(BeEmpty())
+			Expect(j.Evaluate(s.Recording()).Verdict).To(Equal(result.Fail))
+		})
+	})
+
 	It("waits an hour at most, whatever an exception allows", func() {
 		s.At("11m").Flip("etcd", scenario.Degraded, "Known")
 		Expect(awaitedAt("12m")).To(HavePrefix("etcd [degraded]"))

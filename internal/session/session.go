@@ -7,12 +7,16 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"sync"
 	"time"
+
+	"k8s.io/client-go/rest"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/ci"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/cluster"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/probe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/version"
 )
 
@@ -26,6 +30,8 @@ type Options struct {
 	// removed once this run records anything.
 	Reports []string
 	Resume  bool
+	// Probes are asked besides the policy's own. Each is "NAME=URL" or "api".
+	Probes []string
 	// Job overrides what the environment says of the CI job.
 	Job recording.Job
 }
@@ -34,11 +40,17 @@ type Options struct {
 type Session struct {
 	log      *recording.Log
 	recorder *cluster.Recorder
+	prober   *probe.Prober
 	judge    *judge.Judge
+	resumed  bool
 }
 
 // Open claims the recording in the artifact folder. It does not touch the cluster.
 func Open(opts Options) (*Session, error) {
+	targets, err := probeTargets(opts)
+	if err != nil {
+		return nil, err
+	}
 	path := filepath.Join(opts.Dir, recording.FileName)
 	log, err := recording.OpenLog(path, opts.Judge.Scope, version.String(), opts.Resume)
 	if err != nil {
@@ -47,8 +59,35 @@ func Open(opts Options) (*Session, error) {
 	log.SetJob(ci.Current(opts.Job))
 	log.Outdates(opts.Reports...)
 	opts.Recorder.Timing.StalledDrain = opts.Judge.Policy.Upgrade.StalledDrain
-	return &Session{log, cluster.New(log, opts.Recorder), opts.Judge}, nil
+	opts.Recorder.Config = oneAtATime(opts.Recorder.Config)
+	s := &Session{log: log, recorder: cluster.New(log, opts.Recorder), judge: opts.Judge}
+	s.prober = probe.New(log, probe.Options{Targets: targets, Cluster: opts.Recorder.Config, Now: s.recorder.Now})
+	s.resumed = len(log.Recording().Events) > 0
+	return s, nil
 }
+
+func probeTargets(opts Options) ([]probe.Target, error) {
+	probes, err := opts.Judge.Policy.ProbesWith(opts.Probes)
+	targets := make([]probe.Target, len(probes))
+	for i, p := range probes {
+		targets[i] = probe.Target{Name: p.Name, URL: p.URL, CAFile: p.CAFile, Timeout: p.Timeout}
+		err = errors.Join(err, targets[i].Check())
+	}
+	return targets, err
+}
+
+// oneAtATime lets the recorder and the probes share a loader.
+func oneAtATime(load func() (*rest.Config, error)) func() (*rest.Config, error) {
+	var mu sync.Mutex
+	return func() (*rest.Config, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		return load()
+	}
+}
+
+// Resumed reports whether the session continues an earlier one's recording.
+func (s *Session) Resumed() bool { return s.resumed }
 
 // Start returns once the cluster's state is on disk. For as long as timeout
 // lasts it tries again after a failure, which it tells to waiting.
@@ -56,8 +95,9 @@ func (s *Session) Start(ctx context.Context, timeout time.Duration, waiting func
 	if err := awaitCluster(ctx, timeout, waiting, s.recorder.Start); err != nil {
 		return err
 	}
-	err := s.log.Err()
+	err := errors.Join(s.prober.Start(), s.log.Err())
 	if err != nil {
+		s.prober.Stop()
 		s.recorder.Stop(recording.End{}, false) // Nothing more gets written.
 	}
 	return err
@@ -88,6 +128,7 @@ func awaitCluster(
 // also a judgement of as much as there is, if that is anything and the folder is
 // still this run's.
 func (s *Session) Finish(end recording.End, caughtUp bool) (*judge.Judgement, error) {
+	s.prober.Stop()
 	s.recorder.Stop(end, caughtUp)
 	rec, err := s.log.Recording(), errors.Join(s.log.Err(), s.log.Close())
 	if len(rec.Events) == 0 || errors.Is(err, recording.ErrReplaced) {

@@ -26,6 +26,7 @@ type Objects struct {
 	// Drains has the looks at each node's drains.
 	Drains  map[string]History[recording.Drain]
 	Budgets []recording.Budget
+	Probes  map[string]History[recording.Probe]
 	// PoolsUpdated are the times at which a log says that every pool had been updated.
 	PoolsUpdated []time.Time
 	// Facts are in the order in which they were stated.
@@ -40,6 +41,7 @@ func (m *Map) fold(events []recording.Event, now time.Time) {
 	m.Nodes = map[string]History[recording.Node]{}
 	m.Pools = map[string]History[recording.Pool]{}
 	m.Drains = map[string]History[recording.Drain]{}
+	m.Probes = map[string]History[recording.Probe]{}
 	times := causalTimes(events)
 	if len(times) > 0 {
 		m.Span = Span{slices.MinFunc(times, time.Time.Compare), slices.MaxFunc(times, time.Time.Compare)}
@@ -89,6 +91,8 @@ func (m *Map) add(e *recording.Event, at time.Time) {
 		m.Pods = append(m.Pods, recording.Event{Time: at, Type: e.Type, Pod: e.Pod})
 	case e.Drain != nil:
 		m.Drains[e.Drain.Node] = extend(m.Drains[e.Drain.Node], e, at, e.Drain)
+	case e.Probe != nil:
+		m.Probes[e.Probe.Name] = append(m.Probes[e.Probe.Name], Revision[recording.Probe]{At: at, State: e.Probe})
 	case e.Budget != nil:
 		m.Budgets = append(m.Budgets, *e.Budget)
 	case e.Infrastructure != nil && e.Type != recording.Deleted:

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/estimate"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/terminal"
@@ -44,6 +45,9 @@ func (s *Status) Text(w io.Writer) error {
 	p.line("Seen at "+date(s.Time), 2)
 	if s.Upgrade != nil {
 		p.line(s.upgradeLine(), 2)
+	}
+	if s.Estimate != nil {
+		p.line("Should finish "+estimate.Words(s.Estimate, s.Time), 2)
 	}
 	holding, aside, accepted := s.chains()
 	p.section(result.Fail, "In the way", chainLines(holding))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/estimate"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
@@ -39,6 +40,8 @@ type Status struct {
 	// Upgrade is the one under way, or else the last. It is nil if there has been none.
 	Upgrade *result.Upgrade `json:"upgrade,omitempty"`
 	Progress
+	// Estimate is nil unless an upgrade is under way, and nothing blocks it.
+	Estimate *result.Estimate `json:"estimate,omitempty"`
 	// Obstacles are in the way of the upgrade that is under way, or else of the next.
 	// Each root is followed by what it led to.
 	Obstacles []result.Obstacle `json:"obstacles"`
@@ -61,6 +64,7 @@ func (g *Gate) Status(j *judge.Judgement) *Status {
 		Time:          t.To,
 		Phase:         PhaseOf(t),
 		Progress:      ProgressOf(j),
+		Estimate:      estimate.Of(j),
 		Obstacles:     j.InTheWayOf(g.To),
 		Target:        g.To,
 		Unchecked:     unchecked(t),

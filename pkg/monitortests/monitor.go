@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/events"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/session"
@@ -21,6 +22,7 @@ import (
 type Monitor struct {
 	opts    Options
 	session *session.Session
+	events  *events.Stream
 	// scratch holds the recording if there is no artifact folder.
 	scratch string
 
@@ -60,6 +62,7 @@ func Start(ctx context.Context, config *rest.Config, opts Options) (*Monitor, er
 		Judge:    j,
 		Dir:      dir,
 		Reports:  report.Paths(dir),
+		Probes:   opts.Probes,
 	})
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(m.scratch))
@@ -68,6 +71,9 @@ func Start(ctx context.Context, config *rest.Config, opts Options) (*Monitor, er
 		return nil, errors.Join(err, m.session.Abandon(), os.RemoveAll(m.scratch))
 	}
 	m.running, m.halt = context.WithCancelCause(context.WithoutCancel(ctx))
+	if m.events = m.opts.stream(); opts.OnEvent != nil {
+		m.observe()
+	}
 	return m, nil
 }
 
@@ -89,12 +95,15 @@ func loader(config *rest.Config) func() (*rest.Config, error) {
 func (m *Monitor) Stop() (*result.Result, error) {
 	m.once.Do(func() {
 		m.halt(errStopped)
+		m.events.Hurry()
 		m.inUse.Lock()
 		defer m.inUse.Unlock()
 		judgement, err := m.session.Finish(recording.End{Reason: errStopped.Error()}, false)
 		if judgement != nil {
+			m.events.Conclude(judgement)
 			m.result, err = judgement.Result, errors.Join(err, m.opts.writeReports(judgement))
 		}
+		m.events.Finish(judgement, errStopped.Error())
 		m.err = errors.Join(err, os.RemoveAll(m.scratch))
 	})
 	return m.result, m.err

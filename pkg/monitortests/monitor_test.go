@@ -67,6 +67,25 @@ var _ = Describe("A monitor", Label("server"), Ordered, ContinueOnFailure, func(
 		Expect(os.ReadDir(temp)).To(BeEmpty())
 	})
 
+	It("calls back with each event while nobody waits, and probes", specTimeout, func(ctx context.Context) {
+		told := make(chan result.EventType, 99)
+		opts.OnEvent = func(_ context.Context, e result.Event) {
+			if e.Probe == "" { // A busy machine's API server can be slow.
+				told <- e.Type
+			}
+		}
+		opts.Probes, opts.Deadline = []string{"api"}, time.Now().Add(3*time.Minute)
+		m := start(ctx)
+		act.StartUpgrade(next)
+		Eventually(ctx, told).Should(Receive(Equal(result.EventUpgradeStarted)))
+		Eventually(ctx, told).Should(Receive(Equal(result.EventLate)))
+		act.FinishUpgrade()
+		Expect(m.Wait(ctx)).To(Succeed())
+		Expect(m.Stop()).To(And(conformance.Conform(), HaveField("Probes", ConsistOf(HaveField("NeverUp", "")))))
+		Expect(told).To(HaveLen(2))
+		Expect([]result.EventType{<-told, <-told}).To(HaveExactElements(result.EventControlPlaneDone, result.EventFinished))
+	})
+
 	It("catches a blip, and writes artifacts whose replay agrees", specTimeout, func(ctx context.Context) {
 		opts.ArtifactDir = filepath.Join(temp, "artifacts")
 		m := start(ctx)

@@ -10,7 +10,9 @@
 package monitortests
 
 import (
+	"context"
 	"errors"
+	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/exceptions"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
@@ -18,6 +20,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/junit"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/rules"
 )
 
@@ -40,6 +43,14 @@ type Options struct {
 	ArtifactDir string
 	// JUnit adapts the JUnit report in ArtifactDir.
 	JUnit junit.Options
+
+	// Probes are asked once a second, besides the policy's own. Each is "NAME=URL", or "api" for the API server.
+	Probes []string
+	// OnEvent, if set, gets each event from [Start] on, in order, and the last within [Monitor.Stop]. It runs on
+	// a goroutine of the monitor's. Its context ends after 10 s, and a call that outlasts that is left behind.
+	OnEvent func(context.Context, result.Event)
+	// Deadline, if set, gives OnEvent a late event once the estimated finish is past it.
+	Deadline time.Time
 }
 
 func (o *Options) judge() (*judge.Judge, error) {

@@ -34,7 +34,9 @@ type Result struct {
 	Turns []Turn `json:"turns,omitempty"`
 	// Nodes are in the order in which their updates began.
 	Nodes []NodeUpdate `json:"nodes,omitempty"`
-	Gaps  []Gap        `json:"gaps,omitempty"`
+	// Probes are sorted by name.
+	Probes []Probe `json:"probes,omitempty"`
+	Gaps   []Gap   `json:"gaps,omitempty"`
 	// OutsideWindows are the outages that were seen in time which is not judged.
 	OutsideWindows []Outage `json:"outsideWindows,omitempty"`
 	// Notes say what was assumed or left out.

@@ -3,11 +3,13 @@ package rules
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/uptime"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -32,6 +34,12 @@ func checkAvailable(p *Pass) {
 	// A recreated operator's outage is a finding already.
 	if birth, overdue := p.stillborn(); overdue && !p.reportedSince(birth.From) {
 		p.Report(p.neverAvailable(birth))
+	}
+	for i := range p.result.Findings {
+		f := &p.result.Findings[i]
+		for _, said := range uptime.Witness(p.probes(), p.operator.Name, sight.Span{From: f.From, To: f.To}) {
+			f.Context = strings.TrimPrefix(f.Context+"; "+said, "; ")
+		}
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/uptime"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -22,6 +23,7 @@ type run struct {
 	policy   *Policy
 	// conditionTypes returns the well-known ones, and any other that an operator reported.
 	conditionTypes func() []string
+	probes         func() []result.Probe
 }
 
 // Check returns a case for each rule and operator, whose outcomes result.Conclude
@@ -36,6 +38,7 @@ func (p *Policy) Check(ref timeline.Ref) ([]result.Case, error) {
 		seen, _ := t.ConditionTypes()
 		return slices.Concat(wellKnownConditions, seen)
 	})}
+	shared.probes = sync.OnceValue(func() []result.Probe { return uptime.Of(t, p.OperatorOf) })
 	var cases []result.Case
 	var first error
 	for _, rule := range p.Applied() {

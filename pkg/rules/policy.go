@@ -71,6 +71,8 @@ type Policy struct {
 	Stages [][]string `yaml:"stages"`
 	// Topologies are those on which available and degraded are enforced.
 	Topologies []string `yaml:"topologies"`
+	// Probes are asked by a run, besides those of its flags.
+	Probes []Probe `yaml:"probes,omitempty"`
 	// Rules overrides the rules' own levels.
 	Rules map[string]Level `yaml:"rules"`
 

@@ -91,6 +91,7 @@ func (p *Policy) fileKeys() yamlfile.Fields {
 			"node": yamlfile.Into(&p.NodeUpdate.Node, yamlfile.PositiveDuration),
 			"pool": yamlfile.Into(&p.NodeUpdate.Pool, yamlfile.PositiveDuration),
 		}),
+		"probes":         p.readProbes,
 		"stages":         p.readStages,
 		"topologies":     p.readTopologies,
 		"conditionRules": p.readConditionRules,

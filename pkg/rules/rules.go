@@ -67,6 +67,7 @@ func Builtin() []Rule {
 		rolloutTime,
 		upgradeTime,
 		nodeUpdate,
+		disruption,
 	}
 }
 

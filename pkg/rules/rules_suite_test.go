@@ -144,6 +144,7 @@ var _ = Describe("every rule", func() {
 			"crashloop-reported": "should report a crash-looping operand as Degraded",
 			"rollout-time":       "should finish rolling out within the time limit after reporting its version",
 			"upgrade-time":       "the upgrade should complete within the time limit",
+			"disruption":         "what is probed should stay up throughout an upgrade",
 			"node-update":        "nodes and pools should be updated within the time limit",
 		} {
 			Expect(sentences).To(HaveKeyWithValue(name, sentence))

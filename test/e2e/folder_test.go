@@ -28,7 +28,7 @@ var _ = Describe("The reports of a run that is resumed", func() {
 		again.awaitRecorded("Afterwards")
 		again.stop(syscall.SIGKILL)
 
-		Expect(os.ReadDir(m.artifacts)).To(ConsistOf(HaveField("Name()", recordingFile)))
+		Expect(os.ReadDir(m.artifacts)).To(ConsistOf(HaveField("Name()", recordingFile), HaveField("Name()", eventsFile)))
 		Expect(m.replay().exitCode()).To(Equal(exitFailed))
 	})
 

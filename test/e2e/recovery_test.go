@@ -81,7 +81,8 @@ var _ = Describe("With the watched API server restarting", func() {
 			Expect(reasons).To(Equal(want[operator]))
 		}
 		Expect(m.result().Gaps).To(gapClosed("ClusterOperator", "walked"))
-		Expect(m.printed()).To(And(ContainSubstring("disconnected"), ContainSubstring("every missed revision was read back")))
+		Expect(m.printed()).To(And(ContainSubstring("disconnected"), ContainSubstring("nothing was lost")))
+		Expect(m.eventsAbout("the API server")).To(HaveExactElements(result.EventUnreachable, result.EventCleared))
 		replay := m.replay()
 		Expect(replay.exitCode()).To(Equal(exitFailed))
 		Expect(readFile(replay.artifact(resultFile))).To(Equal(readFile(m.artifact(resultFile))))

@@ -135,6 +135,9 @@ var _ = Describe("What is in the way", func() {
 		drainWorker()
 		m.awaitOutput("obstacle budget shop/ledger refuses the eviction of pod shop/ledger-0 from node worker-0")
 		Expect(m.stop(syscall.SIGTERM)).To(Equal(exitInconclusive))
+		var told []result.Event
+		Expect(m.events()).To(ContainElement(HaveField("Type", result.EventObstacle), &told))
+		Expect(told).To(ConsistOf(HaveField("Chain", ContainElements("budget shop/ledger", "node worker-0"))))
 		holding := slices.DeleteFunc(m.result().Obstacles, func(o result.Obstacle) bool { return o.Reason == result.Awaited })
 		Expect(subjects(holding)).To(HaveExactElements("budget shop/ledger", "pod shop/ledger-0", "node worker-0"))
 		Expect(act.Evict("shop", "ledger-0")).To(BeFalse())

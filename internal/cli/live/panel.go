@@ -46,11 +46,15 @@ func (s *state) panel(awaited string, columns, height int) []row {
 	} else if s.upgrade != "" {
 		add("Upgrade", row{s.upgrade, result.Skip})
 	}
+	if s.finish != "" {
+		add("Finish", row{text: s.finish})
+	}
 	add("Waiting for", row{text: text.Line(awaited, 500)})
 	add("Operators", s.turnRows()...)
 	add("Pools", s.poolRows()...)
 	add("In the way", obstacleRows(s.holding, result.Inconclusive)...)
 	add("Also wrong", obstacleRows(s.aside, "")...)
+	add("Probes", s.probes...)
 	if len(s.failing) > 0 {
 		add("Violations", row{s.violations() + ": " + text.List(s.failing, 6), result.Fail})
 	} else {

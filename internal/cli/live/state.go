@@ -3,14 +3,18 @@ package live
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/estimate"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/events"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/status"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/uptime"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -19,7 +23,10 @@ type state struct {
 	status.Progress
 	now time.Time
 	// upgrade is "" if there has been none.
-	upgrade             string
+	upgrade string
+	// finish is "" if there is no estimate.
+	finish              string
+	probes              []row
 	holding, aside      []result.Obstacle
 	failing             []string
 	excused, informing  int
@@ -29,18 +36,26 @@ type state struct {
 func stateOf(j *judge.Judgement) state {
 	t := j.Timeline
 	s := state{Progress: status.ProgressOf(j), now: t.To}
-	s.holding, s.aside = status.SplitAside(inTheWay(j))
+	s.holding, s.aside = status.SplitAside(events.InTheWay(j))
 	if n := len(j.Upgrades); n > 0 {
 		u := &j.Upgrades[n-1]
 		length := text.Duration(cmp.Or(u.Finished, t.To).Sub(u.Started).Round(time.Second))
-		s.upgrade = hop(j, n-1) + ", " + length + " so far"
+		s.upgrade = events.Hop(j, n-1) + ", " + length + " so far"
 		if !u.Finished.IsZero() {
-			s.upgrade = hop(j, n-1) + ", finished after " + length
+			s.upgrade = events.Hop(j, n-1) + ", finished after " + length
 		}
 	}
+	if e := estimate.Of(j); e != nil {
+		s.finish = estimate.Words(e, t.To)
+	}
+	for i := range j.Probes {
+		s.probes = append(s.probes, probeRow(&j.Probes[i]))
+	}
+	// What is amiss comes first, in case the list is shortened.
+	slices.SortStableFunc(s.probes, func(a, b row) int { return cmp.Compare(b.tone, a.tone) })
 	for i := range j.Cases {
 		c := &j.Cases[i]
-		if len(c.Findings) == 0 || provisional(c) {
+		if len(c.Findings) == 0 || events.Provisional(c) {
 			continue
 		}
 		switch {
@@ -62,20 +77,12 @@ func stateOf(j *judge.Judgement) state {
 	return s
 }
 
-// hop names one of the upgrades, after a label that has said "upgrade" already.
-func hop(j *judge.Judgement, index int) string {
-	return strings.TrimPrefix(describe.Hop(j.Result, index), "Upgrade ")
-}
-
-// inTheWay returns the open obstacles, but for work that is merely not done yet.
-func inTheWay(j *judge.Judgement) []result.Obstacle {
-	var open []result.Obstacle
-	for _, o := range j.Obstacles {
-		if o.Open && o.Reason != result.Awaited {
-			open = append(open, o)
-		}
+func probeRow(p *result.Probe) row {
+	r := row{text: text.Line(p.Name, 100) + ": " + uptime.Total(p)}
+	if n := len(p.Outages); n > 0 && p.Outages[n-1].Open {
+		r.text, r.tone = r.text+", and last went down at "+text.Clock(p.Outages[n-1].From), result.Inconclusive
 	}
-	return open
+	return r
 }
 
 func (s *state) violations() string {
@@ -105,6 +112,9 @@ func (s *state) line() string {
 		if !pool.Pending && pool.Updated < pool.Machines {
 			parts = append(parts, "pool "+text.Line(pool.Name, 100)+" "+pool.Progress(s.now))
 		}
+	}
+	if s.finish != "" {
+		parts = append(parts, "should finish "+s.finish)
 	}
 	if len(s.holding) > 0 {
 		parts = append(parts, "in the way: "+subjectsOf(s.holding))

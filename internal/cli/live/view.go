@@ -8,9 +8,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/events"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/terminal"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 // heartbeat is how often a run with no panel says how far it has got.
@@ -22,14 +24,13 @@ type View struct {
 	mu    sync.Mutex
 	out   io.Writer
 	paint terminal.Painter
-	news  news
 	// now is the local clock, and size that of the terminal.
 	now  func() time.Time
 	size func() (columns, rows int, ok bool)
 
-	// wantPanel is set while a panel may be drawn, and drawn is its height on the screen.
+	// wantPanel is set while a panel may be drawn, and panel is the one on the screen.
 	wantPanel bool
-	drawn     int
+	panel     []row
 
 	awaited string
 	// beat is when the state was last told in a line.
@@ -57,10 +58,10 @@ func (v *View) SetPanel(wanted bool) {
 }
 
 // Say writes one line.
-func (v *View) Say(message string) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.write([]item{{text: text.Line(message, 2000)}}, nil)
+func (v *View) Say(message string) { v.Tell(plain(message)) }
+
+func plain(message string) []events.Line {
+	return []events.Line{{Event: result.Event{Message: text.Line(message, 2000)}}}
 }
 
 // Await says what the run is waiting for before there is anything to judge.
@@ -70,11 +71,18 @@ func (v *View) Await(awaited string) {
 	v.write(v.waiting(awaited, ""), nil)
 }
 
-// Show reports a judgement of the run so far, and what the run is waiting for.
-func (v *View) Show(j *judge.Judgement, awaited string) {
+// Tell writes pieces of news.
+func (v *View) Tell(lines []events.Line) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	lines, state := v.news.since(j), stateOf(j)
+	v.write(lines, v.panel)
+}
+
+// Show reports a judgement of the run so far, its news, and what the run is waiting for.
+func (v *View) Show(j *judge.Judgement, lines []events.Line, awaited string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	state := stateOf(j)
 	columns, rows, ok := v.size()
 	if !ok || !v.wantPanel {
 		v.write(append(lines, v.waiting(awaited, state.line())...), nil)
@@ -85,15 +93,8 @@ func (v *View) Show(j *judge.Judgement, awaited string) {
 	v.write(lines, state.panel(awaited, columns-1, rows-1-rows/6))
 }
 
-// Warn says what is in the way, before COMMAND starts.
-func (v *View) Warn(j *judge.Judgement) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.write(v.news.obstacles.warnings(j), nil)
-}
-
 // waiting says what is awaited when that changes, and with the state now and then.
-func (v *View) waiting(awaited, state string) []item {
+func (v *View) waiting(awaited, state string) []events.Line {
 	changed, now := awaited != v.awaited, v.now()
 	v.awaited = awaited
 	if v.beat.IsZero() {
@@ -105,19 +106,19 @@ func (v *View) waiting(awaited, state string) []item {
 	switch {
 	case now.Sub(v.beat) >= heartbeat:
 		v.beat = now
-		return []item{{text: text.Line(strings.TrimSuffix("still waiting for "+awaited+"; "+state, "; "), 2000)}}
+		return plain(strings.TrimSuffix("still waiting for "+awaited+"; "+state, "; "))
 	case changed:
-		return []item{{text: text.Line("waiting for "+awaited, 2000)}}
+		return plain("waiting for " + awaited)
 	}
 	return nil
 }
 
 // write erases the panel, adds the lines and draws the new panel, in one piece
 // so that nothing flickers.
-func (v *View) write(lines []item, panel []row) {
+func (v *View) write(lines []events.Line, panel []row) {
 	var b strings.Builder
-	if v.drawn > 0 {
-		fmt.Fprintf(&b, "\r\x1b[%dA\x1b[J", v.drawn)
+	if len(v.panel) > 0 {
+		fmt.Fprintf(&b, "\r\x1b[%dA\x1b[J", len(v.panel))
 	}
 	for _, line := range lines {
 		fmt.Fprintln(&b, v.format(line))
@@ -128,22 +129,22 @@ func (v *View) write(lines []item, panel []row) {
 		}
 		fmt.Fprintln(&b, row.text)
 	}
-	v.drawn = len(panel)
+	v.panel = panel
 	if b.Len() > 0 {
 		_, _ = io.WriteString(v.out, b.String()) // A closed terminal must not end a recording.
 	}
 }
 
 // format stamps a line with the time. On a terminal it breaks it between words.
-func (v *View) format(it item) string {
+func (v *View) format(it events.Line) string {
 	clock := text.Clock(v.now())
-	line := strings.TrimSpace(it.label + " " + it.text)
+	line := strings.TrimSpace(it.Label + " " + it.Message)
 	parts := []string{clock + " " + line}
 	if columns, _, ok := v.size(); ok {
 		parts = terminal.Wrap(parts[0], columns-1, len(clock)+3)
 	}
-	if it.label != "" {
-		parts[0] = strings.Replace(parts[0], it.label, v.paint.Outcome(it.tone, it.label), 1)
+	if it.Label != "" {
+		parts[0] = strings.Replace(parts[0], it.Label, v.paint.Outcome(it.Tone, it.Label), 1)
 	}
 	return strings.Join(parts, "\n")
 }

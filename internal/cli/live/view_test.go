@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/events"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/scenario"
@@ -24,12 +25,13 @@ func TestLive(t *testing.T) {
 var _ = Describe("The view", func() {
 	var out bytes.Buffer
 	var view *View
+	var stream *events.Stream
 	var s *scenario.Scenario
 	var now time.Time
 
 	BeforeEach(func() {
 		out.Reset()
-		view = New(&out)
+		view, stream = New(&out), events.Open(events.Options{})
 		view.now = func() time.Time { return now }
 		s = scenario.New("config-operator", "etcd", "dns")
 		s.At("1m").StartUpgrade("4.20.9").Done("config-operator").WaitOn("etcd")
@@ -40,7 +42,8 @@ var _ = Describe("The view", func() {
 		out.Reset()
 		now = scenario.Time(at)
 		j := judge.Judge{Policy: rules.DefaultPolicy()}
-		view.Show(j.Evaluate(s.At(at).Recording()), "the upgrade")
+		judged := j.Evaluate(s.At(at).Recording())
+		view.Show(judged, stream.Observe(judged), "the upgrade")
 		return out.String()
 	}
 
@@ -50,11 +53,11 @@ var _ = Describe("The view", func() {
 			"10:01:00Z waiting for the upgrade\n"))
 		s.Blip("dns", scenario.Degraded, "Slow\x1b[2J", "20s")
 		Expect(show("1m10s")).To(Equal(
-			`10:01:10Z violation dns [degraded] Degraded=True (Slow\x1b[2J) at 10:01:00Z for 10s, still open` + "\n"))
+			`10:01:10Z violation dns [degraded] Degraded=True (Slow\x1b[2J) at 10:01:00Z, still open` + "\n"))
 		Expect(show("1m15s")).To(BeEmpty())
 		Expect(show("1m30s")).To(HavePrefix("10:01:30Z ended dns [degraded]"))
-		Expect(show("16m")).To(Equal("10:16:00Z still waiting for the upgrade; 1 of 3 operators done; " +
-			"etcd has used 15m of 30m; 1 failing, 0 excused, 0 informing; connected\n"))
+		Expect(show("16m")).To(MatchRegexp("^10:16:00Z still waiting for the upgrade; 1 of 3 operators done; " +
+			"etcd has used 15m of 30m; should finish about 10:[^;]*; 1 failing, 0 excused, 0 informing; connected\n$"))
 	})
 
 	It("does not cry violation at a new operator until it is overdue", func() {
@@ -104,7 +107,7 @@ var _ = Describe("The view", func() {
 	It("says once that an operator has cleared, however much was wrong with it", func() {
 		s = scenario.New("etcd").Flip("etcd", scenario.Degraded, "A").Flip("etcd", scenario.Available, "B").At("1m")
 		j := judge.Judge{Policy: rules.DefaultPolicy()}
-		view.Warn(j.Evaluate(s.Recording()))
+		view.Tell(stream.Preflight(j.Evaluate(s.Recording())))
 		s.Recover("etcd", scenario.Degraded).Recover("etcd", scenario.Available)
 		Expect(strings.Count(show("1m1s"), "cleared operator etcd")).To(Equal(1))
 	})
@@ -120,7 +123,7 @@ var _ = Describe("The view", func() {
 	It("warns once of what is in the way of an upgrade, and does not call it cleared when that begins", func() {
 		s = scenario.New("etcd").SetType("etcd", "Upgradeable", recording.False, "Backup", "none was taken").At("1m")
 		j := judge.Judge{Policy: rules.DefaultPolicy()}
-		view.Warn(j.Evaluate(s.Recording()))
+		view.Tell(stream.Preflight(j.Evaluate(s.Recording())))
 		Expect(out.String()).To(ContainSubstring("warning operator etcd has Upgradeable=False"))
 		Expect(show("1m1s")).NotTo(ContainSubstring("etcd"))
 		s.StartUpgrade("4.20.9")
@@ -141,7 +144,7 @@ var _ = Describe("The view", func() {
 			s.Add(recording.Event{Type: recording.GapEvent, Gap: &recording.Gap{
 				Kind: recording.KindNode, From: scenario.Time("15m"), Cause: "connection refused", Closure: recording.Open,
 			}})
-			Expect(show("16m")).To(And(HavePrefix("\r\x1b[6A\x1b[J"), HaveSuffix(`
+			Expect(show("16m")).To(And(HavePrefix("\r\x1b[7A\x1b[J"), HaveSuffix(`
 Upgrade     4.20.8 to 4.20.9, 15m so far; 1 of 3 operators done
 Waiting for the upgrade
 Operators   etcd [##########..........] 15m of 30m
@@ -152,7 +155,7 @@ Connection  retrying; Nodes not seen since 10:15:00Z: connection refused
 
 		It("says at most, and fills the bar only with what was seen, after a late start", func() {
 			j := judge.Judge{Policy: rules.DefaultPolicy()}
-			view.Show(j.Evaluate(s.At("46m").RecordingFrom("43m")), "the upgrade")
+			view.Show(j.Evaluate(s.At("46m").RecordingFrom("43m")), nil, "the upgrade")
 			Expect(out.String()).To(ContainSubstring("etcd [##..................] at least 3m, at most 45m (limit 30m)\n"))
 		})
 
@@ -183,7 +186,7 @@ In the way  budget shop/ledger refuses the eviction of pod
 			Expect(strings.Count(show("2m"), "of 30m")).To(Equal(30))
 			rows = 24
 			Expect(show("2m")).To(
-				And(ContainSubstring("Upgrade "), ContainSubstring("and 17 more"), ContainSubstring("Connection ")))
+				And(ContainSubstring("Upgrade "), ContainSubstring("and 18 more"), ContainSubstring("Connection ")))
 			for height := range 40 {
 				columns, rows = 2+3*height, height
 				_, panel, _ := strings.Cut(show("2m"), "\n")
@@ -194,14 +197,14 @@ In the way  budget shop/ledger refuses the eviction of pod
 
 		It("fits a small one", func() {
 			columns, rows = 20, 4
-			lines := strings.Split(strings.TrimSuffix(strings.TrimPrefix(show("2m"), "\r\x1b[6A\x1b[J"), "\n"), "\n")
+			lines := strings.Split(strings.TrimSuffix(strings.TrimPrefix(show("2m"), "\r\x1b[7A\x1b[J"), "\n"), "\n")
 			Expect(lines).To(And(HaveLen(3), HaveEach(MatchRegexp(`^.{0,19}$`))))
 		})
 
 		It("takes the panel away when asked", func() {
 			out.Reset()
 			view.SetPanel(false)
-			Expect(out.String()).To(Equal("\r\x1b[6A\x1b[J"))
+			Expect(out.String()).To(Equal("\r\x1b[7A\x1b[J"))
 		})
 	})
 })

@@ -15,12 +15,12 @@ import (
 // clusterLanes are what went on around the operators. An empty one is left out.
 func (b *builder) clusterLanes(wholeRun []*result.Case, axis timeline.Span) []lane {
 	upgrade := clusterLane("Upgrade", append(b.upgradeMarks(axis), b.caseMarks(wholeRun, axis)...))
-	lanes := slices.Concat([]lane{upgrade}, b.obstacleLanes(axis), []lane{
+	lanes := slices.Concat([]lane{upgrade}, b.obstacleLanes(axis), b.probeLanes(axis), []lane{
 		clusterLane("Scale-ups", b.joinMarks(axis)),
 		clusterLane("Recording gaps", b.gapMarks(axis)),
 		clusterLane("Reboot phase", b.phaseMarks(axis)),
 	})
-	return slices.DeleteFunc(lanes, func(l lane) bool { return len(l.Marks) == 0 })
+	return slices.DeleteFunc(lanes, func(l lane) bool { return len(l.Marks) == 0 && l.Aside == "" })
 }
 
 func clusterLane(name string, marks []mark) lane {

@@ -145,3 +145,12 @@ func (s *Scenario) Snapshot() *recording.Recording {
 	rec.Header.Fidelity = recording.Snapshot
 	return rec
 }
+
+// Probe records a probe's new state.
+func (s *Scenario) Probe(name string, state recording.ProbeState) *Scenario {
+	p := &recording.Probe{Name: name, State: state}
+	if state == recording.ProbeDown {
+		p.Why = "it answered 503"
+	}
+	return s.Add(recording.Event{Type: recording.ProbeEvent, Probe: p})
+}

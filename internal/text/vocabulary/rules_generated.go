@@ -17,4 +17,5 @@ var Rules = []Rule{
 	{Name: "rollout-time", HasReasons: true, NoReasons: false, WholeRun: false},
 	{Name: "upgrade-time", HasReasons: false, NoReasons: true, WholeRun: true},
 	{Name: "node-update", HasReasons: false, NoReasons: true, WholeRun: true},
+	{Name: "disruption", HasReasons: false, NoReasons: true, WholeRun: true},
 }
