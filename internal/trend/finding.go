@@ -39,8 +39,11 @@ func (f Finding) String() string {
 		head += ", still open"
 	}
 	head = strings.TrimLeft(head, ", ")
-	if head == "" || f.Message == "" {
+	switch {
+	case head == "" || f.Message == "":
 		return head + f.Message
+	case f.What == "" && f.Reason == "":
+		return f.Message + " (" + head + ")"
 	}
 	return head + ": " + f.Message
 }

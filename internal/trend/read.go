@@ -231,7 +231,7 @@ func infoOf(in Input, r *result.Result) Info {
 			ID: name(r.Run.ID), Name: job.Name, URL: job.URL,
 			ClusterID: name(r.Run.ClusterID), Tool: name(r.Run.Tool), Policy: name(r.Run.Policy),
 		},
-		Page:         text.Printable(in.page()),
+		Page:         shown(in.page()),
 		Baseline:     in.Baseline,
 		Verdict:      r.Verdict,
 		From:         r.From.UTC(),

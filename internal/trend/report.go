@@ -143,7 +143,8 @@ func group(runs []*Run, by func(*Run) string) []Group {
 		// Shares are compared by multiplying across.
 		return cmp.Or(b.Verdicts.Fail*a.Runs-a.Verdicts.Fail*b.Runs, b.Verdicts.Fail-a.Verdicts.Fail,
 			b.Verdicts.Inconclusive*a.Runs-a.Verdicts.Inconclusive*b.Runs,
-			b.Upgrades.NeverFinished-a.Upgrades.NeverFinished)
+			b.Upgrades.NeverFinished-a.Upgrades.NeverFinished, len(b.Operators)-len(a.Operators),
+			cmp.Compare(a.Latest.Name, b.Latest.Name))
 	})
 	return groups
 }

@@ -133,6 +133,7 @@ var _ = Describe("A comparison", func() {
 		ours, sippy := nightly.Simulate(0, 100)
 		Expect(ours).To(And(
 			HaveField("FalseAlarms", BeNumerically("<=", 0.05)),
+			HaveField("AlarmsWithLosses", BeNumerically("<=", 0.05)),
 			HaveField("Found", BeNumerically(">=", 0.9)),
 		))
 		Expect(sippy.FalseAlarms).To(BeNumerically(">", 0.15),

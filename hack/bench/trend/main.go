@@ -60,6 +60,8 @@ func simulate(table io.Writer, first uint64, seeds int) {
 	fmt.Fprintf(table, "Of %d comparisons, from seed %d\ttrend\tSippy's rule\tTarget\t\n", seeds, first)
 	fmt.Fprintf(table, "Unchanged, with an alarm\t%.1f%%\t%.1f%%\tat most %g%%\t%s\n",
 		100*ours.FalseAlarms, 100*sippy.FalseAlarms, 100*maxFalseAlarms, verdict(ours.FalseAlarms <= maxFalseAlarms))
+	fmt.Fprintf(table, "The same, with a tenth of all runs lost\t%.1f%%\t\tat most %g%%\t%s\n",
+		100*ours.AlarmsWithLosses, 100*maxFalseAlarms, verdict(ours.AlarmsWithLosses <= maxFalseAlarms))
 	fmt.Fprintf(table, "Risen from 5%% to 50%%, and found\t%.1f%%\t%.1f%%\tat least %g%%\t%s\n\n",
 		100*ours.Found, 100*sippy.Found, 100*minFound, verdict(ours.Found >= minFound))
 }

@@ -16,12 +16,15 @@ const (
 	flakyCases   = 20
 	flakyRate    = 0.05
 	risenRate    = 0.5
+	lossRate     = 0.1
 )
 
 // Score is how a rule did, as shares of the comparisons.
 type Score struct {
 	// FalseAlarms are comparisons in which nothing changed, and the rule did not pass.
 	FalseAlarms float64
+	// AlarmsWithLosses are the same where a tenth of both sides' runs cannot be read.
+	AlarmsWithLosses float64
 	// Found are those in which one case rose, and the rule named it.
 	Found float64
 }
@@ -42,7 +45,10 @@ func Simulate(first uint64, seeds int) (ours, sippy Score) {
 		random := rand.New(rand.NewPCG(first+uint64(seed), 0))
 		baseline := Job{Baseline: true, Degraded: flaky}.Runs(random, baselineRuns)
 
-		same := Compare(baseline, Job{Degraded: flaky}.Runs(random, runs))
+		night := Job{Degraded: flaky}.Runs(random, runs)
+		count(&ours.AlarmsWithLosses, losing(random, slices.Concat(baseline, night)).Verdict != result.Pass)
+
+		same := Compare(baseline, night)
 		count(&ours.FalseAlarms, same.Verdict != result.Pass || len(same.Regressions) > 0)
 		count(&sippy.FalseAlarms, len(bySippy(same)) > 0)
 
@@ -58,6 +64,20 @@ func Simulate(first uint64, seeds int) (ours, sippy Score) {
 // Compare is the trend of these runs, of which some are a baseline.
 func Compare(runs ...[]trend.Run) *trend.Report {
 	return trend.New(slices.Concat(runs...), nil, trend.Options{Compare: true})
+}
+
+// losing is the trend of the runs if some of them cannot be read.
+func losing(random *rand.Rand, all []trend.Run) *trend.Report {
+	var read []trend.Run
+	var skipped []trend.Skipped
+	for _, run := range all {
+		if random.Float64() < lossRate {
+			skipped = append(skipped, trend.Skipped{Kind: trend.Broken, Baseline: run.Baseline, Unjudged: 1})
+		} else {
+			read = append(read, run)
+		}
+	}
+	return trend.New(read, skipped, trend.Options{Compare: true})
 }
 
 // bySippy returns the cases that failed 3 times or more, whose pass rate fell by

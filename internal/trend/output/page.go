@@ -34,10 +34,10 @@ type view struct {
 	// Its Headline holds no outside text: Prow copies the title into its own page.
 	outline.Outline
 	Limits string
-	// Outline's sections come before the charts, and these after them.
-	After []outline.Section
-	Chart chart
-	Cuts  []string
+	// Outline's sections come before the charts, and these between and after them.
+	Between, After []outline.Section
+	Chart          chart
+	Cuts           []string
 }
 
 // writePage writes one HTML file that needs no network. Its links to the runs' own pages are relative to dir.
@@ -60,11 +60,11 @@ func newView(r *trend.Report, dir string) view {
 
 	v := view{Outline: heading(r), Limits: limits(r), Chart: newChart(r, drawn, dir)}
 	v.Add(onPage.decisions(r)...)
-	var after outline.Outline
-	after.Add(casesTable(r).First(onPage.entries), onPage.failures(r))
+	var between, after outline.Outline
+	between.Add(onPage.failures(r), casesTable(r).First(onPage.entries))
 	after.Add(onPage.background(r)...)
-	v.After = after.Sections
-	for _, s := range slices.Concat(v.Sections, v.After) {
+	v.Between, v.After = between.Sections, after.Sections
+	for _, s := range slices.Concat(v.Sections, v.Between, v.After) {
 		for _, e := range s.Entries {
 			for i := range e.Runs {
 				e.Runs[i].Page = pageLink(dir, e.Runs[i].Page)
