@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -262,7 +263,7 @@ func surestOfEach(regressions []Regression) []Regression {
 }
 
 func share(hits, runs int) string {
-	return fmt.Sprintf("%d of %d runs (%s)", hits, runs, Percent(float64(hits)/float64(max(runs, 1))))
+	return fmt.Sprintf("%d of %s (%s)", hits, text.Count(runs, "run"), Percent(float64(hits)/float64(max(runs, 1))))
 }
 
 func chance(p float64) string {
