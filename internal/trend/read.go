@@ -189,16 +189,12 @@ func readOne[T any](r Reader, in Input, keep func(*result.Result) T) reading[T] 
 	return one
 }
 
-// isLogWithNoUpgrade is given no recording for a saved result. That is of a log if
-// its operators were seen to change, and yet no ClusterVersion gave the release.
+// isLogWithNoUpgrade is given no recording for a saved result, which does not say what it was made from.
 func isLogWithNoUpgrade(rec *recording.Recording, r *result.Result) bool {
 	noUpgrade := func(c result.Case) bool {
 		return c.Operator != "" && len(c.Causes) > 0 && c.Causes[0].Code == result.CauseNoUpgrade
 	}
-	if rec == nil {
-		return len(r.Cluster.Releases) == 0 && slices.ContainsFunc(r.Cases, noUpgrade)
-	}
-	return rec.Header.Fidelity == recording.Changes && slices.ContainsFunc(r.Cases, noUpgrade)
+	return rec != nil && rec.Header.Fidelity == recording.Changes && slices.ContainsFunc(r.Cases, noUpgrade)
 }
 
 func skip(in Input, err error) *Skipped {

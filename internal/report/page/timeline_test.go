@@ -227,7 +227,7 @@ var _ = Describe("the timeline of a three-hour upgrade", func() {
 	It("fits a phone", func() {
 		t.do(chromedp.EmulateViewport(380, 700))
 		Expect(eval[int](t, "doc.documentElement.scrollWidth")).To(BeNumerically("<=", 380))
-		Expect(t.box(".ticks").Width).To(BeNumerically(">", 170))
+		Expect(t.box(".ticks").Width).To(BeNumerically(">", 180))
 		Expect(t.texts(".operator .usage")).To(HaveExactElements(
 			MatchRegexp(`^11m\s+/ 30m$`), HavePrefix("18m"), HavePrefix("18m"), HavePrefix("≥ 40m"), HaveSuffix("/ 1h30m")))
 	})
