@@ -74,6 +74,16 @@ var _ = Describe("A chain", func() {
 		}))
 	})
 
+	It("puts a budget whose pods were not seen down to the node that went as it ran short", func() {
+		s := cluster().At("1h").NodeReady("worker-1", false)
+		for name, since := range map[string]string{"web": "61m", "old": "1m"} {
+			budget := guarded(name, 2).Budgets[0]
+			budget.Since = scenario.Time(since)
+			s.At("2h").Add(recording.Event{Type: recording.BudgetEvent, Budget: &budget})
+		}
+		Expect(lastMoment(s)).To(Equal([]string{"budget/shop/old < ", "node/worker-1 < ", "budget/shop/web < node/worker-1"}))
+	})
+
 	It("blames no pod for not leaving a node that is down", func() {
 		stuck := recording.DrainPod{Namespace: "shop", Name: "db", Deadline: scenario.Time("11m")}
 		s := look(rollingOut().Drain("worker-0").NodeReady("worker-0", false).At("11m"), stuck)

@@ -181,6 +181,10 @@ func (t *finder) nodeLeadsTo(n *timeline.Node, cause, effect *badState) bool {
 		return away && effect.node == n.Name && !slices.Contains(effect.explains, cause.id())
 	case effect.kind == result.ObstaclePod: // It may have had no other node to go to.
 		return after && effect.hint != "" && n.ControlPlane == slices.Contains(mostlyOnControlPlane, effect.hint)
+	case effect.kind == result.ObstacleBudget:
+		// With its pods unseen, it counts if it ran short as the node went, or guards the control plane's.
+		guard := n.ControlPlane && strings.HasPrefix(effect.name, "openshift-") && strings.Contains(effect.name, "guard")
+		return away && effect.nextOnly && (guard || effect.reason == shortReason && effect.From.Sub(since).Abs() <= slowDrain)
 	case effect.kind != result.ObstacleOperator || effect.rank == rankOperatorNotUpgradeable:
 		return false
 	case slices.Contains(wordsOf(effect.message), n.Name):

@@ -300,7 +300,7 @@ func obstaclesOf(r *result.Result) []obstacle {
 	var obstacles []obstacle
 	for _, o := range r.Obstacles {
 		next := obstacle{result.ObstacleKind(name(string(o.Kind))), name(o.Name), name(o.Reason)}
-		if !o.Aside && len(obstacles) < obstaclesKept && !slices.Contains(obstacles, next) {
+		if !o.Aside && o.CausedBy == "" && len(obstacles) < obstaclesKept && !slices.Contains(obstacles, next) {
 			obstacles = append(obstacles, next)
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/rehearsal/cluster"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/status"
@@ -87,10 +89,12 @@ var _ = Describe("What is in the way", func() {
 			HaveField("FromVersion", installed), HaveField("ToVersion", next), HaveField("Completed", Not(BeZero()))))
 	})
 
-	It("status names a budget that is short of pods, but only once the drain has lasted", func() {
+	It("status follows a budget to the pod that it lacks, once the drain has lasted", func(ctx context.Context) {
 		guardLedger(1)
 		act.EditPod("shop", "ledger-1", func(s *corev1.PodStatus) { s.Conditions = nil })
-		act.SyncBudget("shop", "ledger", 1)
+		Expect(cluster.API.Policy.PodDisruptionBudgets("shop").Patch(ctx, "ledger", types.MergePatchType,
+			[]byte(`{"status": {"currentHealthy": 1, "disruptionsAllowed": 0}}`), metav1.PatchOptions{}, "status")).
+			Error().NotTo(HaveOccurred())
 		drainWorker()
 		act.DateCordon("worker-0", time.Now())
 		Expect(look().Pools).To(ContainElement(HaveField("Updating", ConsistOf(HaveField("Name", "worker-0")))))

@@ -14,7 +14,8 @@ var advice = map[result.CauseCode]string{
 		"to see what is in the way, and watch the next upgrade with upgrade-monitor run.",
 	result.CauseLateStart: "Next time start first: give run the command that upgrades, after --, " +
 		"or wait for its --ready-file.",
-	result.CauseEarlyEnd: "If the upgrade was only slow, keep recording until every pool is updated.",
+	result.CauseEarlyEnd: "The input ends before the upgrade does. " +
+		"If it was only slow, keep recording until every pool is updated.",
 	result.CauseGap: "Part of the history is lost: see when and why under Gaps, " +
 		"and watch from somewhere that stays connected to the cluster.",
 	result.CauseNotWatched: "Record the ClusterVersion, every ClusterOperator, the pools and the nodes, " +
@@ -25,7 +26,7 @@ var advice = map[result.CauseCode]string{
 	result.CauseCloseCall:   "The cluster does not publish the moment that decides, so no recording would. Run it again.",
 	result.CauseTopology:    "Pass --topology, or add the Infrastructure to the input.",
 	result.CauseStillOpen:   "Keep recording until the outage has cleared.",
-	result.CauseExcusable:   "Keep recording until the known finding has cleared, or give the facts that its exception needs.",
+	result.CauseExcusable:   "Keep recording until the known finding clears, or give the facts that its exception needs.",
 }
 
 // Advice says how to get a verdict, by the codes of the causes that left the run

@@ -1,6 +1,8 @@
 package page
 
 import (
+	"strings"
+
 	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -26,5 +28,10 @@ func (b *builder) coverageAdvice() string {
 	if b.Timeline.To.IsZero() {
 		return "The input has no state of a cluster. Check that it is the right file, and that it is whole."
 	}
-	return describe.Advice(b.Result)
+	const toJob = "To see all of an upgrade, add upgrade-monitor run to the job."
+	advice := describe.Advice(b.Result)
+	if !b.Timeline.Sight.Shows(sight.WholeStatus) && !strings.Contains(advice, toJob) {
+		return strings.TrimSpace(advice + " " + toJob)
+	}
+	return advice
 }

@@ -18,7 +18,7 @@ var _ = Describe("what the page says", func() {
 		t := open(render(trace("blocked-drain")))
 		Expect(t.text(".held-up")).To(HavePrefix("Never finished: held up by "))
 		Expect(t.texts("h2")[0]).To(HavePrefix("In the way"))
-		Expect(t.texts(".list.in-the-way .rule")).To(ContainElement("node"))
+		Expect(t.texts(".list.in-the-way .rule")).To(HaveExactElements("budget"))
 		t.click(".list.in-the-way .show")
 		Expect(t.texts(".mark.obstacle.selected")).To(HaveLen(1))
 		Expect(t.text("#details .note")).To(ContainSubstring("still open"))
