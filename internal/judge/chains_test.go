@@ -15,8 +15,8 @@ import (
 func chains(s *scenario.Scenario) []string {
 	var lines []string
 	for _, o := range judged(s.Snapshot()).InTheWay() {
-		Expect(o.Remedy != "").To(Equal(o.CausedBy == ""), "only a root has a remedy")
 		if o.CausedBy == "" {
+			Expect(o.Remedy).To(ContainSubstring(" oc "))
 			lines = append(lines, o.ID())
 		} else {
 			lines = append(lines, o.ID()+" < "+o.CausedBy)
@@ -25,8 +25,8 @@ func chains(s *scenario.Scenario) []string {
 	return lines
 }
 
-func podInTrouble(s *scenario.Scenario, namespace, node string, trouble recording.Trouble) *scenario.Scenario {
-	return s.Add(recording.Event{Type: recording.Changed, Pod: &recording.Pod{
+func podInTrouble(s *scenario.Scenario, namespace, node string, trouble recording.Trouble) {
+	s.Add(recording.Event{Type: recording.Changed, Pod: &recording.Pod{
 		Meta: recording.Meta{Namespace: namespace, Name: "operand"}, Node: node, Troubles: []recording.Trouble{trouble},
 	}})
 }

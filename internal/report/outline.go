@@ -68,7 +68,8 @@ func obstacles(r *result.Result, messageLimit int) []outline.Entry {
 			left++
 			continue
 		}
-		entries = append(entries, outline.Entry{Subject: describe.ObstacleName(o), Text: word(o), Details: chain.Details(word)})
+		entry := outline.Entry{Subject: describe.ObstacleName(o), Text: word(o), Details: chain.Details(word)}
+		entries = append(entries, entry)
 	}
 	if left > 0 {
 		entries = append(entries, outline.Entry{Text: "and " + text.Count(left, "more obstacle") + " in result.json"})

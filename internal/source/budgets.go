@@ -82,7 +82,8 @@ func (b budget) allows(ready bool) bool {
 	})
 	policy := b.Spec.UnhealthyPodEvictionPolicy
 	met := b.Status.DesiredHealthy > 0 && b.Status.CurrentHealthy >= b.Status.DesiredHealthy
-	return migrates || b.Status.DisruptionsAllowed > 0 || !ready && (met || policy != nil && *policy == policyv1.AlwaysAllow)
+	letsUnreadyGo := met || policy != nil && *policy == policyv1.AlwaysAllow
+	return migrates || b.Status.DisruptionsAllowed > 0 || !ready && letsUnreadyGo
 }
 
 func isReady(pod *corev1.Pod) bool {

@@ -98,7 +98,9 @@ func troubledNamespaces(events []recording.Event, now time.Time) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(namespaces, invalid))))
 }
 
-func lookAtOperands(ctx context.Context, client *apiclient.Client, namespaces []string, at time.Time) []recording.Event {
+func lookAtOperands(
+	ctx context.Context, client *apiclient.Client, namespaces []string, at time.Time,
+) []recording.Event {
 	var events []recording.Event
 	var tracker podtrouble.Tracker
 	for _, namespace := range namespaces {
