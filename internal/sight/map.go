@@ -90,6 +90,9 @@ const (
 	WholeStatus
 	// NodeList is every node of the cluster, so that they can be counted and a new one known.
 	NodeList
+	// WorkerPool is the pool that every self-managed cluster has for its workers, even if it
+	// is empty. Without it, the other pools do not say what the workers did.
+	WorkerPool
 )
 
 // Shows reports whether the input holds a fact.
@@ -99,6 +102,8 @@ func (m *Map) Shows(f Fact) bool {
 		return m.fidelity != recording.Snapshot
 	case WholeStatus:
 		return m.fidelity != recording.Changes
+	case WorkerPool:
+		return m.Pools["worker"] != nil
 	default:
 		return len(m.Nodes) > 0 && !m.sources[recording.KindNode].Partial
 	}

@@ -274,7 +274,7 @@ func (m *Map) nodesBusy(time.Time) bool {
 // NodesUncounted returns the time after the nodes' file ends, if no pool is there to say that none was added.
 func (m *Map) NodesUncounted() Set {
 	ends := m.sources[recording.KindNode].FileEnds
-	if len(m.Pools) > 0 || ends.IsZero() || m.To.Sub(ends) <= nodeHeartbeat {
+	if m.Shows(WorkerPool) || ends.IsZero() || m.To.Sub(ends) <= nodeHeartbeat {
 		return Set{}
 	}
 	return Possibly(Because(result.CauseGap, "the nodes' file ends at "+text.Clock(ends)).During(Span{ends, m.To}))

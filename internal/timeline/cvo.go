@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"time"
@@ -12,7 +13,7 @@ import (
 
 // mention is what the cluster-version operator said of one operator in a hop.
 type mention struct {
-	first time.Time
+	first, last time.Time
 	// undated is set if it may have said so well before first.
 	undated bool
 	// overdue is how long it said it had waited, at overdueAt.
@@ -33,6 +34,7 @@ func (t *Timeline) mentions(u *Upgrade) map[string]mention {
 			if !known {
 				m.first, m.undated = at, r.NotBefore.Before(at)
 			}
+			m.last = at
 			// A wait longer than the hop began under the target before it.
 			if m.overdue < waited && (!u.follows || waited <= at.Sub(u.Opened)) {
 				m.overdue, m.overdueAt = waited, at
@@ -61,6 +63,22 @@ func (t *Timeline) mentions(u *Upgrade) map[string]mention {
 		}
 	}
 	return mentions
+}
+
+// wasPassed reports whether the CVO left an operator for a later stage before the operator
+// was seen to report the target. It waits for that report, so the input has lost it.
+func (t *Timeline) wasPassed(o *Operator, p *progress, mentions map[string]mention) bool {
+	said, named := mentions[o.Name]
+	if !named || !p.tookBack.IsZero() {
+		return false
+	}
+	reported := cmp.Or(p.versioned, p.done.Earliest, sight.Never)
+	for name, next := range mentions {
+		if next.first.After(said.last) && reported.Sub(next.first) > maxStatusLag && t.stageOf(name) > o.Stage {
+			return true
+		}
+	}
+	return false
 }
 
 // wasAwaited reports whether the CVO is known to have been waiting for an operator at some time in s.

@@ -96,7 +96,7 @@ func (t *Timeline) unseenJoins() []Span {
 	windows := slices.Clone(t.Sight.Unseen(recording.KindNode).Sure)
 	breaks, grown := t.Sight.Interrupted(recording.KindNode).Possible, t.Sight.PoolGrowth()
 	if len(t.Nodes) == 0 {
-		if len(t.Pools) == 0 {
+		if !t.Sight.Shows(sight.WorkerPool) {
 			return []Span{t.Span}
 		}
 		breaks, grown = sight.Spans{t.Span}, append(grown, t.Sight.Unseen(recording.KindPool).Possible...)

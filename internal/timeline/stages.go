@@ -43,6 +43,10 @@ func (t *Timeline) addTurns(u *Upgrade) {
 		if m, named := mentions[o.Name]; named && (p.evidence.IsZero() || m.first.Before(p.evidence)) {
 			p.evidence, p.sign, p.hearsay = m.first, "the cluster-version operator named it", true
 		}
+		if t.wasPassed(o, p, mentions) {
+			last := mentions[o.Name].last
+			p.perhapsDone = sight.Earlier(cmp.Or(p.perhapsDone, last), last)
+		}
 		p.undatedSign = mentions[o.Name].undated
 		progresses[o] = p
 		if !p.evidence.IsZero() {

@@ -78,7 +78,7 @@ func (t *Timeline) upgrades(nodes census) []*Upgrade {
 		switch {
 		case u.Completed.IsZero():
 			u.Work = sight.Spans{{From: u.Opened, To: u.End}}
-		case len(t.Pools) == 0 && (!h.over || t.beginsAmidNodes(u)):
+		case !t.Sight.Shows(sight.WorkerPool) && (!h.over || t.beginsAmidNodes(u)):
 			t.followNodes(u)
 		default:
 			t.followPools(u)

@@ -68,9 +68,9 @@ func (t *Timeline) ClearingDeadlines() sight.Set {
 // Outlasts says whether an interval was still under way when the ClearingTime after its window was over.
 func (t *Timeline) Outlasts(interval *Interval) sight.Answer {
 	answer := sight.No
-	if windows := t.InUpgrade.Sure.Overlapping(interval.Span); len(windows) > 0 {
+	if windows := t.InUpgrade.Possible.Overlapping(interval.Span); len(windows) > 0 {
 		late := sight.Surely(Span{From: windows[0].From, To: sight.Never}).Minus(t.InUpgrade.Extended(ClearingTime))
-		answer = interval.When().Meets(late)
+		answer = interval.When().Meets(late).And(interval.When().Meets(t.InUpgrade))
 	}
 	if interval.Open {
 		return answer.Or(sight.Maybe)

@@ -157,7 +157,7 @@ func (t *Timeline) workerDoubts(u *Upgrade) []sight.Cause {
 	if at, told := t.poolsUpdatedAt(u); told {
 		unsure = append(unsure, Span{From: u.Work[0].To.Add(1), To: at})
 	}
-	if len(t.Pools) == 0 && len(u.Work) > 0 { // Between two nodes a pool may be held up, or paused.
+	if !t.Sight.Shows(sight.WorkerPool) && len(u.Work) > 0 { // Between nodes, a pool may be held up or paused.
 		unsure = append(unsure, sight.Spans{{From: u.Completed, To: u.Work[len(u.Work)-1].To}}.Minus(u.Work)...)
 	}
 	afterCompleted := sight.Spans{{From: u.Completed.Add(1), To: u.End}}
@@ -189,7 +189,7 @@ func (t *Timeline) nodesAtWork(u *Upgrade) sight.Spans {
 // machineDoubts returns the stretches in which whatever shows the machines' updates
 // was not seen, or shows a change with no date.
 func (t *Timeline) machineDoubts() []Span {
-	if len(t.Pools) > 0 {
+	if t.Sight.Shows(sight.WorkerPool) {
 		return t.poolDoubts()
 	}
 	unsure := slices.Clone(t.Sight.Unseen(recording.KindNode).Sure)
@@ -219,7 +219,7 @@ func (t *Timeline) mayHaveWorked(u *Upgrade, unseen Span) bool {
 	if u.Windows.Overlaps(unseen) {
 		return true
 	}
-	if len(t.Pools) == 0 {
+	if !t.Sight.Shows(sight.WorkerPool) {
 		return !t.allNodesUpdated(u, unseen.From)
 	}
 	return slices.ContainsFunc(t.Pools, func(p *Pool) bool { return sight.HasWork(p.History.At(unseen.From)) })

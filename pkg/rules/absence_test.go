@@ -1,6 +1,8 @@
 package rules_test
 
 import (
+	"slices"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -43,6 +45,27 @@ var _ = Describe("absence", func() {
 		Expect(v.of("available dns")).To(inconclusiveFor(result.CauseNotReported))
 	})
 
+	It("of the workers' pool is not made up for by another pool", func() {
+		rec := upgrading().At("8m").PoolUpdated("worker", false).At("9m").FinishUpgrade().
+			At("20m").Blip("dns", available, "A", "5s").At("30m").PoolUpdated("worker", true).At("40m").Recording()
+		Expect(judgedRecording(rec).problems()).To(ConsistOf("available dns"))
+
+		rec.Events = slices.DeleteFunc(rec.Events, func(e recording.Event) bool {
+			return e.Pool != nil && e.Pool.Name == "worker"
+		})
+		Expect(judgedRecording(rec).of("available dns")).To(inconclusiveFor(result.CauseNotWatched))
+	})
+
+	It("of a report that the cluster-version operator acted on is no slow turn", func() {
+		lost := func() *scenario.Scenario {
+			return upgrading().At("2m").Done("config-operator").WaitOn("etcd", "kube-apiserver").
+				At("4m").Done("kube-apiserver").At("5m").WaitOn("console").At("6m").Done("console").At("50m")
+		}
+		Expect(judged(lost()).of("time-limit etcd").Outcome).To(Equal(result.Inconclusive))
+		Expect(judged(lost().Done("etcd").FinishUpgrade()).of("time-limit etcd").Outcome).To(Equal(result.Inconclusive))
+		Expect(judged(lost().WaitOn("etcd")).of("time-limit etcd").Outcome).To(Equal(result.Fail))
+	})
+
 	It("of a topology lets one node excuse nothing", func() {
 		s := cluster().Topology("", "", "").At("1m").StartUpgrade(target).Blip("dns", available, "A", "1m")
 		v := judged(s.At("9m").FinishUpgrade(), func(j *judge.Judge) { j.Overrides.Nodes = 1 })
@@ -59,6 +82,20 @@ var _ = Describe("an outage on a single node", func() {
 	It("is exempt if it clears within 5m of the window, and fails if it does not", func() {
 		Expect(judged(down().At("16m").Recover("dns", available).At("20m")).of("available dns")).To(skipped("SingleReplica"))
 		Expect(judged(down().At("16m1s").Recover("dns", available)).problems()).To(ConsistOf("available dns"))
+	})
+
+	It("fails if it is that of a new operator which never becomes Available", func() {
+		s := down().At("10m").Recover("dns", available).CreateOperator("add-on").Flip("add-on", available, "A").At("30m")
+		Expect(judged(s).problems()).To(ContainElement("available add-on"))
+	})
+
+	It("is undecided if it lasts, and may have begun in the window", func() {
+		pausedUnseen := recording.Event{Type: recording.Changed, NotBefore: scenario.Time("8m"), Pool: &recording.Pool{
+			Meta: recording.Meta{Name: "worker"}, Paused: true, Updated: recording.Condition{Status: recording.False},
+		}}
+		s := down().At("10m").Recover("dns", available).At("20m").Flip("etcd", available, "A").
+			At("25m").Add(pausedUnseen).At("60m").Recover("etcd", available)
+		Expect(judged(s).of("available etcd")).To(inconclusiveFor(result.CauseGap))
 	})
 
 	It("is undecided until then", func() {

@@ -57,11 +57,17 @@ func (p *Pass) exemptIfCleared(outages []Interval, track *timeline.Track, topolo
 	p.result.Causes, p.result.Suspect = nil, false
 	p.reportAll(p.lasting(outages))
 	p.doubt(p.timeline.CutOff()...)
-	p.doubtWithin(p.timeline.ClearingDeadlines().Minus(p.timeline.StartingUp(p.operator)), track.Unseen.Why)
-	if len(p.result.Findings) == 0 && len(p.result.Causes) == 0 {
-		p.reportAll(outages)
-		p.Skip("not enforced on " + topology + ", unless an outage does not clear")
+	starting := p.timeline.StartingUp(p.operator)
+	p.doubtWithin(p.timeline.ClearingDeadlines().Minus(starting), track.Unseen.Why)
+	window := p.timeline.Judged.Minus(starting)
+	for i := range track.Intervals {
+		interval := &track.Intervals[i]
+		if interval.When().Meets(window) == sight.Maybe && p.timeline.Outlasts(interval) != sight.No {
+			p.doubt(unplacedIn(window, interval.Span, track, interval))
+		}
 	}
+	p.exempt = outages
+	p.skipIfQuiet("not enforced on " + topology + ", unless an outage does not clear")
 }
 
 // lasting returns the outages that were still open some minutes after their window.

@@ -20,6 +20,8 @@ type Pass struct {
 	result result.Case
 	// inapplicable says why the rule had nothing to judge, if nothing is in doubt either.
 	inapplicable string
+	// exempt are the outages that the case lists if it is skipped for that reason.
+	exempt []Interval
 	// err is a slip in the rule itself.
 	err error
 }
@@ -100,6 +102,7 @@ func (p *Pass) needsKind(kind recording.Kind) {
 func (p *Pass) finish() result.Case {
 	quiet := len(p.result.Findings) == 0 && len(p.result.Causes) == 0
 	if quiet && p.inapplicable != "" && p.result.Outcome != result.Skip {
+		p.reportAll(p.exempt)
 		p.Skip(p.inapplicable)
 	}
 	if p.result.Outcome == result.Skip {
