@@ -228,7 +228,10 @@ func (m *Map) Seen(kind recording.Kind, s Span) time.Duration {
 // are dated by timestamps with whole seconds. A gap that is still open has dated nothing.
 func (m *Map) Moment(at time.Time) Moment {
 	for kind, unseen := range m.unseen {
-		if since, _ := m.Lost(kind); unseen.Possible.Overlaps(At(at)) && (since.IsZero() || at.Before(since)) {
+		if !unseen.Possible.Overlaps(At(at)) {
+			continue
+		}
+		if since, _ := m.Lost(kind); since.IsZero() || at.Before(since) {
 			return Moment{at.Add(-time.Second), at.Add(time.Second)}
 		}
 	}

@@ -184,13 +184,14 @@ func (k *Track) markLost(end time.Time) {
 func (t *Timeline) unreported(o *Operator, k *Track) sight.Set {
 	var causes []sight.Cause
 	for i, r := range o.History {
-		words := "its ClusterOperator was deleted at " + text.Clock(r.At)
+		words := "its ClusterOperator was deleted at "
 		if r.State != nil {
 			if k.Of(r.State).Status != "" || !t.Sight.Shows(sight.WholeStatus) || !o.Payload && !k.Reported {
 				continue
 			}
-			words = "it had no " + k.Type + " condition at " + text.Clock(r.At)
+			words = "it had no " + k.Type + " condition at "
 		}
+		words += text.Clock(r.At)
 		silent := Span{From: r.NotBefore, To: t.To}
 		if i+1 < len(o.History) {
 			silent = sight.Until(r.NotBefore, o.History[i+1].At)

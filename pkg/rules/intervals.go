@@ -48,6 +48,7 @@ func (p *Pass) intervalsOf(track *timeline.Track) []Interval {
 			intervals = append(intervals, p.interval(track, interval.After(starting.Possible)))
 		}
 	}
+	p.doubtInferred(track, intervals)
 	p.doubt(p.timeline.CutOff()...)
 	return intervals
 }
@@ -71,6 +72,7 @@ func (p *Pass) Onsets(within Set, condition string, statuses ...string) []Interv
 		onset.onset = true
 		onsets = append(onsets, onset)
 	}
+	p.doubtInferred(track, onsets)
 	p.doubt(p.timeline.CutOff()...)
 	return onsets
 }
@@ -105,12 +107,19 @@ func (p *Pass) track(condition string, statuses []string) *timeline.Track {
 	return p.timeline.Track(p.operator, c)
 }
 
-// interval notes that one which reaches into lost history may have had reasons that
-// nobody saw. It can fail its case, but an exception can't clear it.
-func (p *Pass) interval(track *timeline.Track, interval timeline.Interval) Interval {
-	if interval.Inferred {
-		p.doubtWithin(sight.Surely(interval.Span), track.Unseen.Why)
+// doubtInferred notes that an interval which reaches into lost history may have had
+// reasons that nobody saw. It can fail its case, but an exception can't clear it.
+func (p *Pass) doubtInferred(track *timeline.Track, intervals []Interval) {
+	var inferred []sight.Span
+	for i := range intervals {
+		if interval := &intervals[i].interval; interval.Inferred {
+			inferred = append(inferred, interval.Span)
+		}
 	}
+	p.doubtWithin(sight.Surely(inferred...), track.Unseen.Why)
+}
+
+func (p *Pass) interval(track *timeline.Track, interval timeline.Interval) Interval {
 	f := intervalFinding(track.Type, &interval)
 	return Interval{
 		Span: Span(interval.Span), Reasons: f.Reasons, Message: f.Message, Open: interval.Open,
