@@ -57,7 +57,7 @@ func (t *finder) unwell(o *timeline.Operator, spec sight.Condition, what string)
 			continue // A flapping operator has many thousands of these.
 		}
 		starting := func(b timeline.Birth) bool {
-			return b.Newness != timeline.Recreated && b.Contains(s.From) && b.Contains(s.To)
+			return b.New != sight.No && b.Contains(s.From) && b.Contains(s.To)
 		}
 		if (len(o.Turns) > 0 || s.Duration() < lasting) && slices.ContainsFunc(o.Births, starting) {
 			continue

@@ -124,12 +124,6 @@ func (m *Map) unkept(h History[recording.Operator], c Condition) []Cause {
 	if c.restsAt() != "" && (m.Shows(WholeStatus) || !c.Has(c.restsAt())) {
 		return nil
 	}
-	var causes []Cause
-	cause := Because(result.CauseNotShown, "the input does not hold its "+c.Type+" condition")
-	for _, span := range h.SpansWhere(m.To, func(o *recording.Operator) bool {
-		return !o.AllConditions && c.Of(o).Status == ""
-	}) {
-		causes = append(causes, cause.During(span))
-	}
-	return causes
+	lacking := h.SpansWhere(m.To, func(o *recording.Operator) bool { return !o.AllConditions && c.Of(o).Status == "" })
+	return Because(result.CauseNotShown, "the input does not hold its "+c.Type+" condition").Over(lacking...).Why
 }

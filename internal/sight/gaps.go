@@ -22,10 +22,21 @@ type gap struct {
 // blind reports whether anything may have happened to any object of the kind.
 func (g *gap) blind() bool { return g.closure == recording.Open || g.closure == recording.Lost }
 
-// asCause begins just after the gap does, since an event at that very moment was still seen.
-func (g *gap) asCause() Cause {
-	words := fmt.Sprintf("%ss were not seen from %s to %s (%s)", g.kind, text.Clock(g.From), text.Clock(g.To), g.cause)
-	return Because(result.CauseGap, words).During(Span{Earlier(g.From.Add(1), g.To), g.To})
+func (g *gap) losesHistory() bool {
+	return g.blind() || g.closure == recording.PartlyInferred || g.closure == recording.Relisted
+}
+
+// gapsOf returns the chosen gaps of a kind. Each cause begins just after its gap does,
+// since an event at that very moment was still seen.
+func (m *Map) gapsOf(kind recording.Kind, chosen func(*gap) bool) []Cause {
+	var causes []Cause
+	for i := range m.gaps {
+		if g := &m.gaps[i]; g.kind == kind && chosen(g) {
+			words := fmt.Sprintf("%ss were not seen from %s to %s (%s)", kind, text.Clock(g.From), text.Clock(g.To), g.cause)
+			causes = append(causes, Because(result.CauseGap, words).During(Span{Earlier(g.From.Add(1), g.To), g.To}))
+		}
+	}
+	return causes
 }
 
 // closures runs from the most reassuring way to close a gap to the least.

@@ -81,14 +81,8 @@ func (h History[T]) Steps(step func(before, after *T) bool) []Span {
 // SpansWhere returns the stretches in which the last state to be seen satisfied holds.
 func (h History[T]) SpansWhere(end time.Time, holds func(*T) bool) Spans {
 	var spans Spans
-	open := false
-	for _, r := range h {
-		switch now := r.State != nil && holds(r.State); {
-		case now && !open:
-			spans, open = append(spans, Span{r.At, end}), true
-		case !now && open:
-			spans[len(spans)-1].To, open = r.At, false
-		}
+	for _, s := range h.Stretches(end, holds, nil) {
+		spans = append(spans, Span{s.From, Earlier(s.over, end)})
 	}
 	return Union(spans...)
 }

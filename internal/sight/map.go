@@ -22,14 +22,6 @@ import (
 // listed within it, and has no timestamp to say more, was seen from the start.
 const ListDelay = 15 * time.Second
 
-// Options are what a Map needs besides the recording.
-type Options struct {
-	// Stage returns an operator's place in the order of an update.
-	Stage func(operator string) int
-	// Now, if set, extends a recording that is still being written.
-	Now time.Time
-}
-
 // Map is what one recording shows.
 type Map struct {
 	// Span is the observed stretch.
@@ -49,18 +41,19 @@ type Map struct {
 	unseen  map[recording.Kind]Set
 }
 
-// Of reads a recording.
-func Of(rec *recording.Recording, opts Options) *Map {
+// Of reads a recording. stage gives an operator's place in the order of an update, and
+// now, if set, extends a recording that is still being written.
+func Of(rec *recording.Recording, stage func(operator string) int, now time.Time) *Map {
 	m := &Map{
 		UnwatchedNamespaces: map[string]string{},
 
-		stage:    opts.Stage,
+		stage:    stage,
 		fidelity: rec.Header.Fidelity,
 		sources:  map[recording.Kind]recording.Source{},
 		listed:   map[recording.Kind]time.Time{},
 		unseen:   map[recording.Kind]Set{},
 	}
-	m.fold(rec.Events, opts.Now)
+	m.fold(rec.Events, now)
 	if m.sources[recording.KindOperator].Partial {
 		m.missing = append(m.missing, Because(result.CauseNotShown, "the input quotes only some of a log's events"))
 	}
@@ -129,22 +122,12 @@ func (m *Map) Unseen(kind recording.Kind) Set { return m.unseen[kind] }
 
 func (m *Map) findUnseen(kind recording.Kind) Set {
 	var causes []Cause
-	var blind []Span
 	if listed := m.listed[kind]; listed.Sub(m.From) > ListDelay {
 		words := fmt.Sprintf("%ss were not seen until %s", kind, text.Clock(listed))
 		causes = append(causes, Because(result.CauseLateStart, words).During(Span{m.From, listed}))
 	}
-	for _, g := range m.gaps {
-		if g.kind != kind || !g.blind() && g.closure != recording.PartlyInferred && g.closure != recording.Relisted {
-			continue
-		}
-		cause := g.asCause()
-		causes = append(causes, cause)
-		if g.blind() {
-			blind = append(blind, cause.Span)
-		}
-	}
-	return Possibly(causes...).Or(Surely(blind...))
+	causes = append(causes, m.gapsOf(kind, (*gap).losesHistory)...)
+	return Set{Possibly(m.Blind(kind)...).Possible, Possibly(causes...).Possible, causes}
 }
 
 // UnseenChanges says when, and why, any object of a kind may have changed without that showing.
@@ -160,27 +143,14 @@ func (m *Map) UnseenChanges(kind recording.Kind) []Cause {
 }
 
 // Blind returns the causes of the sure part of Unseen.
-func (m *Map) Blind(kind recording.Kind) []Cause {
-	var causes []Cause
-	for _, g := range m.gaps {
-		if g.kind == kind && g.blind() {
-			causes = append(causes, g.asCause())
-		}
-	}
-	return causes
-}
+func (m *Map) Blind(kind recording.Kind) []Cause { return m.gapsOf(kind, (*gap).blind) }
 
 // Interrupted returns the time in which an object of the kind may have come and gone
 // unnoticed. That includes a break after which all were found as they had been.
 func (m *Map) Interrupted(kind recording.Kind) Set {
 	late := Because(result.CauseLateStart, fmt.Sprintf("%ss were not yet watched", kind))
-	causes := []Cause{late.During(Span{m.From.Add(1), m.listed[kind]})}
-	for _, g := range m.gaps {
-		if g.kind == kind && g.closure != recording.Resumed {
-			causes = append(causes, g.asCause())
-		}
-	}
-	return Possibly(causes...)
+	breaks := m.gapsOf(kind, func(g *gap) bool { return g.closure != recording.Resumed })
+	return Possibly(append(breaks, late.During(Span{m.From.Add(1), m.listed[kind]}))...)
 }
 
 // Earlier returns the cause that stands for all the time before the input.

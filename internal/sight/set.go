@@ -65,6 +65,15 @@ func (c Cause) During(s Span) Cause {
 	return c
 }
 
+// Over returns the set of the spans, in each of which the cause leaves something open.
+func (c Cause) Over(spans ...Span) Set {
+	set := Set{Possible: Union(spans...)}
+	for _, span := range set.Possible {
+		set.Why = append(set.Why, c.During(span))
+	}
+	return set
+}
+
 // Set is the time in which something held, where its edges are not all known. The
 // zero Set is empty.
 type Set struct {
@@ -92,9 +101,7 @@ func Possibly(causes ...Cause) Set {
 // Between returns the time from one moment to another. Why says what blurs them.
 func Between(start, end Moment, why Cause) Set {
 	set := Set{Sure: Union(Span{start.Latest, end.Earliest}), Possible: Union(Span{start.Earliest, end.Latest})}
-	for _, edge := range set.Possible.Minus(set.Sure) {
-		set.Why = append(set.Why, why.During(edge))
-	}
+	set.Why = why.Over(set.Possible.Minus(set.Sure)...).Why
 	return set
 }
 

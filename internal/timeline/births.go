@@ -9,23 +9,12 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// Newness says whether an operator that was created had been there before.
-type Newness int
-
-const (
-	// New operators had never been Available.
-	New Newness = iota
-	// Recreated operators had been there, and were deleted.
-	Recreated
-	// PerhapsNew operators were created, or may have been, before anybody watched.
-	PerhapsNew
-)
-
 // Birth runs from an operator's creation until it is first Available, is deleted,
 // or was last seen.
 type Birth struct {
 	Span
-	Newness Newness
+	// New is No if it had been there and was deleted, and Maybe if nobody was watching then.
+	New sight.Answer
 	// Undated is set if nothing but its behaviour says that it was created.
 	Undated bool
 	// Available says whether it got there, and Deleted whether it went first.
@@ -46,13 +35,13 @@ func (t *Timeline) births(h sight.History[recording.Operator]) []Birth {
 			continue
 		}
 		if created || i == 0 && t.createdUnseen(h) {
-			birth := Birth{Newness: New}
+			birth := Birth{New: sight.Yes}
 			birth.From = r.Date(r.State.Created)
 			birth.To = sight.Later(birth.From, sight.UnchangedUntil(t.Sight, recording.KindOperator, h, t.To))
 			if established {
-				birth.Newness = Recreated
+				birth.New = sight.No
 			} else if r.Initial || t.listedLate() {
-				birth.Newness, birth.Undated = PerhapsNew, r.Initial && r.State.Created.IsZero()
+				birth.New, birth.Undated = sight.Maybe, r.Initial && r.State.Created.IsZero()
 			}
 			births, starting = append(births, birth), true
 		}
@@ -116,13 +105,13 @@ func (t *Timeline) StartingUp(o *Operator) sight.Set {
 				span.To = o.Births[i].To.Add(-1)
 			}
 		}
-		switch birth.Newness {
-		case New:
+		switch birth.New {
+		case sight.Yes:
 			starting = starting.Or(sight.Surely(span))
-		case PerhapsNew:
+		case sight.Maybe:
 			const words = "it may have been new, and not yet Available for the first time"
 			starting = starting.Or(sight.Possibly(sight.Because(result.CauseLateStart, words).During(span)))
-		case Recreated:
+		case sight.No:
 		}
 	}
 	return starting
@@ -151,7 +140,7 @@ func (t *Timeline) Absences(o *Operator) []Span {
 	for i := range o.History {
 		r, before := &o.History[i], o.History.Before(i)
 		gone := before != nil && (r.State == nil || r.State.UID != before.UID)
-		if !gone || o.diedStarting(r.At) {
+		if !gone || slices.ContainsFunc(o.Births, func(b Birth) bool { return b.Deleted && b.To.Equal(r.At) }) {
 			continue
 		}
 		absence := Span{From: r.At, To: t.To}
@@ -163,13 +152,4 @@ func (t *Timeline) Absences(o *Operator) []Span {
 		absences = append(absences, absence)
 	}
 	return absences
-}
-
-func (o *Operator) diedStarting(at time.Time) bool {
-	for _, birth := range o.Births {
-		if birth.Deleted && birth.To.Equal(at) {
-			return true
-		}
-	}
-	return false
 }

@@ -41,8 +41,8 @@ func (t *Timeline) Missed() []sight.Cause {
 	if len(t.Operators) == 1 && len(t.Upgrades) > 0 {
 		add(result.CauseNotWatched, "only "+t.Operators[0].Name+" was seen, of all the release's operators")
 	}
-	if len(t.Sight.Versions) == 0 && slices.ContainsFunc(t.Operators, (*Operator).changedRelease) {
-		add(result.CauseNotWatched, "operators changed release, and the ClusterVersion was not watched")
+	if len(t.Sight.Versions) == 0 && t.showsSeveralReleases() {
+		add(result.CauseNotWatched, "the operators show several releases, and the ClusterVersion was not watched")
 	}
 	if t.Duration() == 0 {
 		add(result.CauseEarlyEnd, "no time passes in the input")

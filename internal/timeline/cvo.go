@@ -42,12 +42,12 @@ func (t *Timeline) mentions(u *Upgrade) map[string]mention {
 			mentions[name] = m
 		}
 	}
-	for i := u.hop.firstRevision; i < len(t.Sight.Versions); i++ {
+	for i := u.firstRevision; i < len(t.Sight.Versions); i++ {
 		r, before := &t.Sight.Versions[i], t.Sight.Versions.Before(i)
 		if r.State == nil {
 			continue
 		}
-		if len(r.State.History) == 0 || !u.hop.is(r.State.History[0], len(r.State.History)) || r.State.History[0].Completed {
+		if len(r.State.History) == 0 || !u.is(r.State.History[0], len(r.State.History)) || r.State.History[0].Completed {
 			break
 		}
 		if before == nil {

@@ -13,25 +13,10 @@ import (
 // be published. A larger difference is taken for a difference of clocks.
 const maxStatusLag = time.Minute
 
-// hop is a history entry, followed through the ClusterVersion's revisions.
-type hop struct {
-	entry recording.HistoryEntry
-	// depth counts from the oldest entry.
-	depth int
-	// replaced lists the older entries, back to the newest Completed one. It is
-	// empty for the installation.
-	replaced []recording.HistoryEntry
-	// late hops began before the input, and over ones had completed by then.
-	late, over bool
-	opening    sight.Moment
-	completed  time.Time
-	// firstRevision is the index of the revision that brought the entry.
-	firstRevision int
-}
-
-// hops returns the entry that was newest at first, and every one added since.
-func (t *Timeline) hops() []*hop {
-	var hops []*hop
+// hops follows the history entry that was newest at first, and every one added since,
+// through the ClusterVersion's revisions. One that replaces nothing is the installation.
+func (t *Timeline) hops() []*Upgrade {
+	var hops []*Upgrade
 	for i := range t.Sight.Versions {
 		r := &t.Sight.Versions[i]
 		if r.State == nil || len(r.State.History) == 0 {
@@ -40,21 +25,25 @@ func (t *Timeline) hops() []*hop {
 		entries := r.State.History
 		fresh := t.entriesSinceStart(entries, r.At)
 		if i > 0 {
-			fresh = unknownEntries(hops, entries, r)
+			fresh = unknownEntries(hops, r)
 		}
 		for k := fresh - 1; k >= 0; k-- {
-			h := &hop{depth: len(entries) - k, replaced: sight.HopOf(entries[k:]).Replaced, firstRevision: i}
+			u := &Upgrade{Hop: sight.HopOf(entries[k:]), End: t.To, depth: len(entries) - k, firstRevision: i}
 			undated := entries[k].Started.IsZero() && r.Inferred && !r.NotBefore.After(t.From)
-			h.late = i == 0 && k == fresh-1 || undated
-			h.over = h.late && entries[k].Completed && (!r.At.After(t.From) || !entries[k].Ended.After(t.From))
-			h.opening = t.opening(i, entries[k].Started)
+			u.Late = i == 0 && k == fresh-1 || undated
+			u.over = u.Late && entries[k].Completed && (!r.At.After(t.From) || !entries[k].Ended.After(t.From))
+			u.opening = t.opening(i, entries[k].Started)
 			if len(hops) > 0 {
-				previous := hops[len(hops)-1].opening.Earliest
-				h.opening.Earliest = sight.Later(h.opening.Earliest, previous)
-				h.opening.Latest = sight.Later(h.opening.Latest, previous)
+				previous := hops[len(hops)-1].Opened
+				u.opening.Earliest = sight.Later(u.opening.Earliest, previous)
+				u.opening.Latest = sight.Later(u.opening.Latest, previous)
 			}
-			h.update(entries[k], r)
-			hops = append(hops, h)
+			u.Opened = u.opening.Earliest
+			if n := len(u.Replaced); n > 0 {
+				u.FromVersion = u.Replaced[n-1].Version
+			}
+			u.update(entries[k], r)
+			hops = append(hops, u)
 		}
 	}
 	return hops
@@ -71,11 +60,12 @@ func (t *Timeline) entriesSinceStart(entries []recording.HistoryEntry, listed ti
 }
 
 // unknownEntries counts the entries above the newest known one, and updates that one.
-func unknownEntries(hops []*hop, entries []recording.HistoryEntry, r *sight.Revision[recording.ClusterVersion]) int {
+func unknownEntries(hops []*Upgrade, r *sight.Revision[recording.ClusterVersion]) int {
+	entries := r.State.History
 	for k, entry := range entries {
-		for _, h := range slices.Backward(hops) {
-			if h.is(entry, len(entries)-k) {
-				h.update(entry, r)
+		for _, u := range slices.Backward(hops) {
+			if u.is(entry, len(entries)-k) {
+				u.update(entry, r)
 				return k
 			}
 		}
@@ -92,17 +82,18 @@ func unknownEntries(hops []*hop, entries []recording.HistoryEntry, r *sight.Revi
 
 // is recognises the hop's entry. Its version may be filled in late, and the
 // oldest entries are pruned from a long history.
-func (h *hop) is(entry recording.HistoryEntry, depth int) bool {
+func (u *Upgrade) is(entry recording.HistoryEntry, depth int) bool {
 	agree := func(a, b string) bool { return a == b || a == "" || b == "" }
-	sameStart := !entry.Started.IsZero() && h.entry.Started.Equal(entry.Started)
-	return agree(h.entry.Version, entry.Version) && agree(h.entry.Image, entry.Image) &&
-		(sameStart || h.depth == depth && (entry.Version == h.entry.Version || entry.Started.IsZero()))
+	sameStart := !entry.Started.IsZero() && u.entry.Started.Equal(entry.Started)
+	return agree(u.entry.Version, entry.Version) && agree(u.entry.Image, entry.Image) &&
+		(sameStart || u.depth == depth && (entry.Version == u.entry.Version || entry.Started.IsZero()))
 }
 
-func (h *hop) update(entry recording.HistoryEntry, r *sight.Revision[recording.ClusterVersion]) {
-	h.entry = entry
-	if entry.Completed && h.completed.IsZero() {
-		h.completed = sight.Later(h.opening.Latest, r.Date(entry.Ended))
+func (u *Upgrade) update(entry recording.HistoryEntry, r *sight.Revision[recording.ClusterVersion]) {
+	u.entry, u.Target, u.ToVersion = entry, entry.Version, entry.Version
+	u.Undated = u.Late && entry.Started.IsZero()
+	if entry.Completed && u.Completed.IsZero() {
+		u.Completed = sight.Later(u.opening.Latest, r.Date(entry.Ended))
 	}
 }
 

@@ -83,11 +83,7 @@ func (t *Timeline) joining() sight.Set {
 	if len(t.Nodes) == 0 {
 		why.Code = result.CauseNotWatched
 	}
-	var doubts []sight.Cause
-	for _, span := range sight.Union(possible...).Minus(sight.Union(sure...)) {
-		doubts = append(doubts, why.During(span))
-	}
-	return sight.Surely(sure...).Or(sight.Possibly(doubts...))
+	return sight.Surely(sure...).Or(why.Over(sight.Union(possible...).Minus(sight.Union(sure...))...))
 }
 
 // unseenJoins returns where a node may have joined while nodes were not watched. The
@@ -136,14 +132,4 @@ func (t *Timeline) earlierJoins() []Span {
 		}
 	}
 	return windows
-}
-
-// UnsettledJoin returns a join that had not settled at the end, or nil.
-func (t *Timeline) UnsettledJoin() *Join {
-	for i := range t.Joins {
-		if t.Joins[i].To.After(t.To) {
-			return &t.Joins[i]
-		}
-	}
-	return nil
 }

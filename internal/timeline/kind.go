@@ -35,7 +35,7 @@ func (t *Timeline) goesMultiArch(u *Upgrade) bool {
 	isMulti := func(v *recording.ClusterVersion) bool {
 		return v.MultiArch || cvomessage.Architecture(v.ReleaseAccepted.Message) == "Multi"
 	}
-	first, end := u.hop.firstRevision, t.Sight.Versions.Index(u.End)+1
+	first, end := u.firstRevision, t.Sight.Versions.Index(u.End)+1
 	during := t.Sight.Versions[first:max(first+1, end)]
 	if during.Ever(isMulti) {
 		return true

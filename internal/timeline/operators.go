@@ -3,8 +3,6 @@ package timeline
 import (
 	"maps"
 	"slices"
-	"sync"
-	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
@@ -30,27 +28,6 @@ type Operator struct {
 	Namespaces []string
 
 	History sight.History[recording.Operator]
-}
-
-// longHistory is the number of revisions that is worth a goroutine.
-const longHistory = 1000
-
-// operators builds long histories side by side: most events are operators', and
-// none's history depends on another's.
-func (t *Timeline) operators() []*Operator {
-	histories, releases := t.Sight.Operators, t.Sight.Releases()
-	operators := make([]*Operator, len(histories))
-	var building sync.WaitGroup
-	for i, name := range slices.Sorted(maps.Keys(histories)) {
-		build := func() { operators[i] = t.newOperator(name, histories[name], releases) }
-		if len(histories[name]) < longHistory {
-			build()
-		} else {
-			building.Go(build)
-		}
-	}
-	building.Wait()
-	return operators
 }
 
 func (t *Timeline) newOperator(name string, h sight.History[recording.Operator], releases map[string]bool) *Operator {
@@ -103,39 +80,6 @@ func (o *Operator) TurnIn(u *Upgrade) *Turn {
 		return o.Turns[i]
 	}
 	return nil
-}
-
-// VersionChange is an entry of status.versions taking a value.
-type VersionChange struct {
-	recording.Version
-	At time.Time
-}
-
-// VersionChanges returns the operator's first versions and every change, in order.
-func (o *Operator) VersionChanges() []VersionChange {
-	var changes []VersionChange
-	for i, r := range o.History {
-		if r.State == nil {
-			continue
-		}
-		before := o.History.Before(i)
-		for _, v := range r.State.Versions {
-			if before == nil || before.Version(v.Name) != v.Version {
-				changes = append(changes, VersionChange{v, r.At})
-			}
-		}
-	}
-	return changes
-}
-
-// changedRelease reports whether a payload operator went from one release to another.
-func (o *Operator) changedRelease() bool {
-	first := o.History[0].State
-	if !o.Payload || first == nil {
-		return false
-	}
-	from := first.Version(sight.OwnVersion)
-	return from != "" && o.OwnVersion() != "" && from != o.OwnVersion()
 }
 
 // ConditionTypes returns those that any operator had besides the three that all have,

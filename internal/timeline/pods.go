@@ -11,28 +11,19 @@ import (
 // PodTrouble is one stretch of one kind of trouble in one pod.
 type PodTrouble struct {
 	Span
-	Namespace, Pod, Node, Container string
-	Kind                            recording.TroubleKind
-	Reason                          string
-	// Restarts is the last count that was recorded.
-	Restarts int
-	// LastTermination is why the container last ended, or "".
-	LastTermination string
-	NonCritical     bool
+	// Trouble is as it was last recorded.
+	recording.Trouble
+	Namespace, Pod, Node string
+	NonCritical          bool
 	// Open troubles last until the end of the timeline.
 	Open bool
 
 	uid string
 }
 
-type podKey struct{ namespace, name string }
-
-// podFolder turns pod events into troubles.
-type podFolder map[podKey][]PodTrouble
-
-func (f podFolder) add(e *recording.Event) {
-	pod, key, at := e.Pod, podKey{e.Pod.Namespace, e.Pod.Name}, e.Time
-	troubles := f[key]
+// extendTroubles adds a pod's event to the troubles that it has had.
+func extendTroubles(troubles []PodTrouble, e *recording.Event) []PodTrouble {
+	pod, at := e.Pod, e.Time
 	for i := range troubles {
 		if troubles[i].Open {
 			troubles[i].Open, troubles[i].To = false, at
@@ -53,30 +44,27 @@ func (f podFolder) add(e *recording.Event) {
 			troubles = append(troubles[:i+1], slices.DeleteFunc(troubles[i+1:], same)...)
 		}
 		troubles[i] = PodTrouble{
-			Span:            Span{From: span.From, To: sight.Later(span.From, span.To)},
-			Namespace:       pod.Namespace,
-			Pod:             pod.Name,
-			Node:            pod.Node,
-			Container:       now.Container,
-			Kind:            now.Kind,
-			Reason:          now.Reason,
-			Restarts:        now.Restarts,
-			LastTermination: now.LastTermination,
-			NonCritical:     pod.NonCritical,
-			Open:            now.Until.IsZero() && e.Type != recording.Deleted,
-			uid:             pod.UID,
+			Span:        Span{From: span.From, To: sight.Later(span.From, span.To)},
+			Namespace:   pod.Namespace,
+			Pod:         pod.Name,
+			Node:        pod.Node,
+			Trouble:     now,
+			NonCritical: pod.NonCritical,
+			Open:        now.Until.IsZero() && e.Type != recording.Deleted,
+			uid:         pod.UID,
 		}
 	}
-	f[key] = troubles
+	return troubles
 }
 
 func podTroubles(m *sight.Map) []PodTrouble {
-	f := podFolder{}
+	byPod := map[string][]PodTrouble{}
 	for i := range m.Pods {
-		f.add(&m.Pods[i])
+		key := m.Pods[i].Pod.Namespace + "/" + m.Pods[i].Pod.Name
+		byPod[key] = extendTroubles(byPod[key], &m.Pods[i])
 	}
 	var all []PodTrouble
-	for _, troubles := range f {
+	for _, troubles := range byPod {
 		for _, trouble := range troubles {
 			if trouble.Open {
 				trouble.To = m.To

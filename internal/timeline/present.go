@@ -116,12 +116,8 @@ func (n *Node) LastStep() (NodeStep, time.Time) {
 // Completed, or nil. It has no windows, and only its versions and times are set.
 func (t *Timeline) PastUpgrade() *Upgrade {
 	hops := t.hops()
-	if len(hops) == 0 {
-		return nil
+	if n := len(hops); n > 0 && len(hops[n-1].Replaced) > 0 && !hops[n-1].Completed.IsZero() {
+		return hops[n-1]
 	}
-	h := hops[len(hops)-1]
-	if len(h.replaced) == 0 || h.completed.IsZero() {
-		return nil
-	}
-	return newUpgrade(h, t.To)
+	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -202,7 +201,7 @@ func (t *Timeline) isDone(o *Operator, u *Upgrade, state *recording.Operator) bo
 }
 
 func (o *Operator) isNewIn(u *Upgrade) bool {
-	return len(o.Births) > 0 && o.Births[0].Newness != Recreated && !o.Births[0].From.Before(u.Opened)
+	return len(o.Births) > 0 && o.Births[0].New != sight.No && !o.Births[0].From.Before(u.Opened)
 }
 
 // boundByCompletion uses that Completed means that the operators finished, where
@@ -258,8 +257,5 @@ func (t *Timeline) isLeftover(o *Operator, u *Upgrade, p *progress) bool {
 var versionWord = regexp.MustCompile(`\d+\.\d+\.\d+(?:[-+.]?[0-9A-Za-z])*`)
 
 func namesVersion(message, version string) bool {
-	if version == "" || !strings.Contains(message, version) {
-		return false
-	}
 	return slices.Contains(versionWord.FindAllString(message, -1), version)
 }

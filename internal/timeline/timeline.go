@@ -91,7 +91,7 @@ func Of(ref Ref) *Timeline { return ref.timeline }
 
 // Build folds the recording.
 func Build(rec *recording.Recording, opts Options) *Timeline {
-	m := sight.Of(rec, sight.Options{Stage: opts.stageOf, Now: opts.Now})
+	m := sight.Of(rec, opts.stageOf, opts.Now)
 	t := &Timeline{Span: m.Span, Options: opts, Sight: m, Version: m.Versions.Last(), Pods: podTroubles(m)}
 	t.Installed = t.installed()
 	for _, name := range slices.Sorted(maps.Keys(m.Pools)) {
@@ -105,7 +105,10 @@ func Build(rec *recording.Recording, opts Options) *Timeline {
 	t.Joins = t.joins()
 	t.Joining = t.joining()
 	t.Upgrades = t.upgrades(census)
-	t.Operators = t.operators()
+	releases := m.Releases()
+	for _, name := range t.OperatorNames() {
+		t.Operators = append(t.Operators, t.newOperator(name, m.Operators[name], releases))
+	}
 	for _, u := range t.Upgrades {
 		t.addTurns(u)
 	}

@@ -124,7 +124,7 @@ func (t *Timeline) track(o *Operator, c sight.Condition) Track {
 	}
 	k.Unseen = t.Sight.UnseenCondition(o.History, c)
 	k.markLost(t.To)
-	if len(o.Births) > 0 && o.Births[0].Newness == PerhapsNew && len(k.Unseen.Why) > 0 {
+	if len(o.Births) > 0 && o.Births[0].New == sight.Maybe && len(k.Unseen.Why) > 0 {
 		k.Unseen.Why[0].Suspect = false // A new operator's conditions all begin with it.
 	}
 	if c.IsOutage() {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 )
 
@@ -38,47 +39,35 @@ type Upgrade struct {
 	// PeakNodes is 0 if it is unknown.
 	PeakNodes int
 
-	hop                  *hop
+	// entry is its entry in the history, at a depth that counts from the oldest, and
+	// firstRevision is the index of the revision that brought it.
+	entry                recording.HistoryEntry
+	depth, firstRevision int
 	opening, rebootsFrom sight.Moment
-	// resumed is set if the window is open only because a pool was unpaused.
-	resumed bool
+	// over is set if it had completed before the input, and resumed if its window is
+	// open only because a pool was unpaused.
+	over, resumed bool
 	// follows is set if it retargeted a hop that was seen.
 	follows bool
 	// followed is set if another hop came after it.
 	followed bool
 }
 
-func newUpgrade(h *hop, end time.Time) *Upgrade {
-	return &Upgrade{
-		Hop:         sight.Hop{Target: h.entry.Version, Replaced: h.replaced},
-		FromVersion: h.replaced[len(h.replaced)-1].Version,
-		ToVersion:   h.entry.Version,
-		Late:        h.late,
-		Opened:      h.opening.Earliest,
-		Undated:     h.late && h.entry.Started.IsZero(),
-		Completed:   h.completed,
-		End:         end,
-		hop:         h,
-		opening:     h.opening,
-	}
-}
-
 func (t *Timeline) upgrades(nodes census) []*Upgrade {
 	var upgrades []*Upgrade
 	hops := t.hops()
-	for i, h := range hops {
-		if len(h.replaced) == 0 {
+	for i, u := range hops {
+		if len(u.Replaced) == 0 {
 			continue
 		}
-		u, hasNext := newUpgrade(h, t.To), i+1 < len(hops)
-		u.follows = i > 0 && hops[i-1].completed.IsZero()
-		if hasNext {
-			u.End, u.followed = hops[i+1].opening.Earliest, true
+		u.follows, u.followed = i > 0 && hops[i-1].Completed.IsZero(), i+1 < len(hops)
+		if u.followed {
+			u.End = hops[i+1].Opened
 		}
 		switch {
 		case u.Completed.IsZero():
 			u.Work = sight.Spans{{From: u.Opened, To: u.End}}
-		case !t.Sight.Shows(sight.WorkerPool) && (!h.over || t.beginsAmidNodes(u)):
+		case !t.Sight.Shows(sight.WorkerPool) && (!u.over || t.beginsAmidNodes(u)):
 			t.followNodes(u)
 		default:
 			t.followPools(u)
@@ -91,7 +80,7 @@ func (t *Timeline) upgrades(nodes census) []*Upgrade {
 		if !u.Finished.IsZero() {
 			u.Closes = u.Finished.Add(t.UpgradeSettle)
 		}
-		u.Superseded = hasNext && u.Finished.IsZero()
+		u.Superseded = u.followed && u.Finished.IsZero()
 		u.PeakNodes = cmp.Or(t.Overrides.Nodes, nodes.peak(Span{From: u.Opened, To: u.Work[0].To}), t.Cluster.Nodes)
 		upgrades = append(upgrades, u)
 	}
@@ -110,7 +99,7 @@ func (t *Timeline) followPools(u *Upgrade) {
 		u.Work = append(u.Work, stretch)
 	}
 	pools := t.Pools
-	if u.hop.over {
+	if u.over {
 		// It completed before the recording: only its own leftovers keep it open.
 		pools = slices.DeleteFunc(slices.Clone(pools), func(p *Pool) bool { return !t.pendingSince(p, u.Completed) })
 		u.Finished = u.Completed

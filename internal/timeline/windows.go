@@ -143,11 +143,9 @@ func (t *Timeline) findUnknownUpgrade() sight.Set {
 		}
 		causes = append(causes, sight.Because(result.CauseGap, words).During(blind))
 	}
-	for _, updates := range t.unexplainedUpdates() {
-		causes = append(causes, sight.Because(result.CauseNotShown,
-			"nodes were being updated, and the log does not show whether for an upgrade").During(updates))
-	}
-	return sight.Possibly(causes...)
+	why := sight.Because(result.CauseNotShown,
+		"nodes were being updated, and the log does not show whether for an upgrade")
+	return sight.Possibly(causes...).Or(why.Over(t.unexplainedUpdates()...))
 }
 
 // unexplainedUpdates returns when a log has nodes being updated outside its upgrades. It
@@ -172,6 +170,11 @@ func (t *Timeline) unexplainedUpdates() sight.Spans {
 
 // showsUpgrade reports whether the operators or the machines behave as in an upgrade.
 func (t *Timeline) showsUpgrade() bool {
+	return t.showsSeveralReleases() || slices.ContainsFunc(t.Nodes, func(n *Node) bool { return len(n.Updates) > 0 }) ||
+		slices.ContainsFunc(t.Pools, func(p *Pool) bool { return p.History.Ever(sight.HasWork) })
+}
+
+func (t *Timeline) showsSeveralReleases() bool {
 	versions := map[string]bool{}
 	for _, o := range t.Operators {
 		for _, r := range o.History {
@@ -180,8 +183,7 @@ func (t *Timeline) showsUpgrade() bool {
 			}
 		}
 	}
-	return len(versions) > 1 || slices.ContainsFunc(t.Nodes, func(n *Node) bool { return len(n.Updates) > 0 }) ||
-		slices.ContainsFunc(t.Pools, func(p *Pool) bool { return p.History.Ever(sight.HasWork) })
+	return len(versions) > 1
 }
 
 // unseenNodes returns the time in which a node may have been drained or rebooted unnoticed.
@@ -194,8 +196,7 @@ func (t *Timeline) unseenNodes() sight.Set {
 
 // nodesDraining returns the time in which a node was being emptied, or was away.
 func (t *Timeline) nodesDraining() sight.Set {
-	var spans []Span
-	var undated []sight.Cause
+	var spans, undated []Span
 	why := sight.Because(result.CauseNotShown, "it is not known just when a node's drain began")
 	for _, n := range t.Nodes {
 		spans = append(spans, n.Drains...)
@@ -205,12 +206,10 @@ func (t *Timeline) nodesDraining() sight.Set {
 			}
 		}
 		begins := func(before, after *recording.Node) bool { return !isDraining(before) && isDraining(after) }
-		for _, step := range n.History.Steps(begins) {
-			undated = append(undated, why.During(step))
-		}
+		undated = append(undated, n.History.Steps(begins)...)
 	}
 	seen := sight.Surely(spans...).Doubting(t.Sight.Unseen(recording.KindNode).Why...)
-	return seen.Or(t.unseenNodes(), sight.Possibly(undated...))
+	return seen.Or(t.unseenNodes(), why.Over(undated...))
 }
 
 // nodesRebooting returns the time from each drain or reboot until that node was back at work.

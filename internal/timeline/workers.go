@@ -144,7 +144,7 @@ func (t *Timeline) nodesRested(from time.Time) bool {
 func (t *Timeline) unfollowedWork(u *Upgrade) sight.Set {
 	words := "workers were not followed, and may still have been updating after Completed at " + text.Clock(u.Completed)
 	hours := Span{From: u.Completed, To: u.Completed.Add(unfollowedFor)}
-	return sight.Possibly(sight.Because(result.CauseNotWatched, words).During(hours))
+	return sight.Because(result.CauseNotWatched, words).Over(hours)
 }
 
 // workerDoubts returns the stretches after Completed in which it is not known
@@ -161,12 +161,8 @@ func (t *Timeline) workerDoubts(u *Upgrade) []sight.Cause {
 		unsure = append(unsure, sight.Spans{{From: u.Completed, To: u.Work[len(u.Work)-1].To}}.Minus(u.Work)...)
 	}
 	afterCompleted := sight.Spans{{From: u.Completed.Add(1), To: u.End}}
-	var doubts []sight.Cause
 	doubt := sight.Because(result.CauseGap, "it is not known whether machines were still being updated")
-	for _, span := range sight.Union(unsure...).And(afterCompleted).Minus(t.nodesAtWork(u)) {
-		doubts = append(doubts, doubt.During(span))
-	}
-	return doubts
+	return doubt.Over(sight.Union(unsure...).And(afterCompleted).Minus(t.nodesAtWork(u))...).Why
 }
 
 // nodesAtWork returns the time in which the nodes show the upgrade going on after the pools went out of sight.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
@@ -60,7 +61,7 @@ func (p *Policy) fileKeys() yamlfile.Fields {
 	return yamlfile.Fields{
 		"timeLimit": section(yamlfile.Fields{
 			"default":   yamlfile.Into(&p.TimeLimit.Default, yamlfile.PositiveDuration),
-			"operators": p.readLimits,
+			"operators": limitsInto(p.TimeLimit.Operators, vocabulary.Operator),
 			"maxNodes":  yamlfile.Into(&p.TimeLimit.MaxNodes, yamlfile.AtLeast(1)),
 		}),
 		"scaleUp": section(yamlfile.Fields{
@@ -85,7 +86,7 @@ func (p *Policy) fileKeys() yamlfile.Fields {
 		}),
 		"upgradeTime": section(yamlfile.Fields{
 			"default":  yamlfile.Into(&p.UpgradeTime.Default, yamlfile.PositiveDuration),
-			"clusters": p.readClusterLimits,
+			"clusters": limitsInto(p.UpgradeTime.Clusters, parseClusterTrait),
 		}),
 		"nodeUpdate": section(yamlfile.Fields{
 			"node": yamlfile.Into(&p.NodeUpdate.Node, yamlfile.PositiveDuration),
@@ -98,17 +99,13 @@ func (p *Policy) fileKeys() yamlfile.Fields {
 	}
 }
 
-func (p *Policy) readLimits(v yamlfile.Value) {
-	for _, pair := range v.Pairs() {
-		operator, _ := yamlfile.As(pair.Key, vocabulary.Operator)
-		p.TimeLimit.Operators[operator], _ = yamlfile.As(pair.Value, yamlfile.PositiveDuration)
-	}
-}
-
-func (p *Policy) readClusterLimits(v yamlfile.Value) {
-	for _, pair := range v.Pairs() {
-		name, _ := yamlfile.As(pair.Key, parseClusterTrait)
-		p.UpgradeTime.Clusters[name], _ = yamlfile.As(pair.Value, yamlfile.PositiveDuration)
+// limitsInto reads a map from names to durations.
+func limitsInto(limits map[string]time.Duration, parseName func(string) (string, error)) func(yamlfile.Value) {
+	return func(v yamlfile.Value) {
+		for _, pair := range v.Pairs() {
+			name, _ := yamlfile.As(pair.Key, parseName)
+			limits[name], _ = yamlfile.As(pair.Value, yamlfile.PositiveDuration)
+		}
 	}
 }
 

@@ -55,8 +55,16 @@ func (p *Pass) Versions() []Version {
 	p.needsKind(recording.KindOperator)
 	p.needsWholeStatus("a log of changes shows only the versions that changed")
 	var versions []Version
-	for _, change := range p.operator.VersionChanges() {
-		versions = append(versions, Version{Name: change.Name, Version: change.Version.Version, Since: change.At})
+	for i, r := range p.operator.History {
+		if r.State == nil {
+			continue
+		}
+		before := p.operator.History.Before(i)
+		for _, v := range r.State.Versions {
+			if before == nil || before.Version(v.Name) != v.Version {
+				versions = append(versions, Version{Name: v.Name, Version: v.Version, Since: r.At})
+			}
+		}
 	}
 	return versions
 }

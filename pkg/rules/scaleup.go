@@ -45,8 +45,8 @@ func checkScaleUp(p *Pass) {
 		f.Context = fmt.Sprintf("%s after node %s was added", text.Duration(flip.From.Sub(join.From)), join.Node)
 		p.Report(f)
 	}
-	if joining := t.UnsettledJoin(); joining != nil {
-		p.skipIfQuiet("the input ends while node " + joining.Node + " is still joining")
+	if i := slices.IndexFunc(t.Joins, func(j timeline.Join) bool { return j.To.After(t.To) }); i >= 0 {
+		p.skipIfQuiet("the input ends while node " + t.Joins[i].Node + " is still joining")
 	} else if len(t.Joins) == 0 {
 		p.skipIfQuiet(whyNoJoin(t))
 	}

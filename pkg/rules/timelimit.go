@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -63,10 +62,7 @@ func checkTimeLimit(p *Pass) {
 	if atMost == 0 && longest.Unbounded != nil {
 		return
 	}
-	p.result.Elapsed = &result.Elapsed{
-		MinSeconds: int64(longest.Shortest.Seconds()),
-		MaxSeconds: int64(math.Ceil(atMost.Seconds())),
-	}
+	p.result.Elapsed = bracketed(longest.Shortest, atMost)
 	if len(p.result.Findings) == 0 {
 		p.result.Detail = clockStart(longest)
 	}

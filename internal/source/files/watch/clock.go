@@ -142,9 +142,7 @@ func (f *File) offsetBeside(reference *File, scale []*entry, own source.Offset) 
 
 func (f *File) shift(by time.Duration) {
 	f.first, f.last = f.first.Add(by), f.last.Add(by)
-	for _, entries := range [][]entry{f.entries, f.pods} {
-		for i := range entries {
-			entries[i].at = entries[i].at.Add(by)
-		}
+	for i := range f.entries {
+		f.entries[i].at = f.entries[i].at.Add(by)
 	}
 }

@@ -79,19 +79,14 @@ func interleave(parts [][]recording.Event) []recording.Event {
 	return events
 }
 
-// arrange copies out the pods' entries, and puts a file with times in their order.
+// arrange puts a file with times in their order, and finds the ends of one that has none.
 func (f *File) arrange() {
-	for i := range f.entries {
-		e := &f.entries[i]
-		if f.untimed {
-			f.saw(e.earliest())
-		}
-		if e.pod != nil {
-			f.pods = append(f.pods, *e)
-		}
-	}
 	if !f.untimed {
 		sortByTime(f.entries)
+		return
+	}
+	for i := range f.entries {
+		f.saw(f.entries[i].earliest())
 	}
 }
 

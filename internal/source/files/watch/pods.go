@@ -22,12 +22,15 @@ func podEvents(files []*File, end time.Time) []recording.Event {
 	workloads := apiobject.Workloads{}
 	for _, f := range files {
 		maps.Copy(workloads, f.workloads)
-		if len(f.pods) == 0 {
-			continue
+		w := &watch{file: f, final: true}
+		for i := range f.entries {
+			if e := &f.entries[i]; e.pod != nil {
+				entries, w.lastSeen = append(entries, *e), later(w.lastSeen, e.earliest())
+			}
 		}
-		sortByTime(f.pods)
-		entries = append(entries, f.pods...)
-		watches = append(watches, &watch{file: f, lastSeen: f.pods[len(f.pods)-1].earliest(), final: true})
+		if !w.lastSeen.IsZero() {
+			watches = append(watches, w)
+		}
 	}
 	if len(entries) == 0 {
 		return nil

@@ -42,9 +42,7 @@ type File struct {
 	Name string
 
 	// entries leaves out the events that only show that time passed.
-	entries []entry
-	// pods has the entries of pods, which are followed apart from the rest.
-	pods        []entry
+	entries     []entry
 	first, last time.Time
 	// untimed is set if the events have no time of arrival.
 	untimed bool
