@@ -90,6 +90,7 @@ func findingOf(c *result.Case) Finding {
 }
 
 // rootObstacle is what an unfinished upgrade was held up by, or nil if the last one finished.
+// A result lists each root before what it led to.
 func rootObstacle(r *result.Result) *Finding {
 	if len(r.Upgrades) == 0 || !r.Upgrades[len(r.Upgrades)-1].Finished.IsZero() {
 		return nil

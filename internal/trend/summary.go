@@ -296,6 +296,7 @@ func (s Summarizer) elapsed(r *result.Result) []Turn {
 	return turns
 }
 
+// obstaclesOf leaves out symptoms, so that one cause is counted once.
 func obstaclesOf(r *result.Result) []obstacle {
 	var obstacles []obstacle
 	for _, o := range r.Obstacles {

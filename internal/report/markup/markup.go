@@ -16,7 +16,8 @@ var entities = strings.NewReplacer("&lt;", "&lt;<!---->", "&amp;", "&amp;<!---->
 // don't work in attributes, so outside text goes in one only percent-encoded.
 func guard(page string) string { return entities.Replace(page) }
 
-// Href is the attribute for an address from describe.Link or describe.EscapeLink. It spells "&" in a way that guard leaves alone.
+// Href is the attribute for an address from describe.Link or describe.EscapeLink.
+// It spells "&" in a way that guard leaves alone.
 func Href(link string) template.HTMLAttr {
 	return template.HTMLAttr(`href="` + strings.ReplaceAll(link, "&", "&#38;") + `"`)
 }

@@ -63,7 +63,8 @@ var _ = Describe("finding one's way on the page", Label("browser"), func() {
 	})
 
 	It("follows a link that was percent-decoded, or encoded again", func() {
-		s := scenario.New("a/b&c d").At("1m").StartUpgrade("4.21.1").Set("a/b&c d", scenario.Degraded, recording.True, "X", "")
+		s := scenario.New("a/b&c d").At("1m").StartUpgrade("4.21.1")
+		s.Set("a/b&c d", scenario.Degraded, recording.True, "X", "")
 		t := open(render(judged(s.At("9m").Recording())))
 		page, fragment, _ := strings.Cut(t.copied(".list.fail .row > .actions .copy-link"), "#")
 		decoded, err := url.QueryUnescape(fragment)

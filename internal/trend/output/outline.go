@@ -49,7 +49,7 @@ func (m room) decisions(r *trend.Report) []outline.Section {
 	}
 	unfinished := outline.Section{Title: "Never finished", Outcome: result.Inconclusive}
 	if len(r.Unfinished) > 0 && !hasRegressed(r, finishing, trend.Unfinished) {
-		e := outline.Entry{Text: text.Count(len(r.Unfinished), "run") + ", each with what was first in its way"}
+		e := outline.Entry{Text: text.Count(len(r.Unfinished), "run") + ", each with its root obstacle"}
 		e.Runs, e.MoreRuns = firstRuns(r.Unfinished, m.runs)
 		unfinished.Entries = []outline.Entry{e}
 	}
