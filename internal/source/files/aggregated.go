@@ -118,15 +118,16 @@ type logNotes struct {
 
 func (n *logNotes) Write(p []byte) (int, error) {
 	const longestLine = 2000
-	all := append(n.unfinished, p...) //nolint:gocritic // Its end is copied back below.
-	lines, rest := all[:bytes.LastIndexByte(all, '\n')+1], all[bytes.LastIndexByte(all, '\n')+1:]
-	n.upgrading = n.upgrading || bytes.Contains(all, []byte("Starting upgrade to version="))
+	n.unfinished = append(n.unfinished, p...)
+	end := bytes.LastIndexByte(n.unfinished, '\n') + 1
+	lines, rest := n.unfinished[:end], n.unfinished[end:]
+	n.upgrading = n.upgrading || bytes.Contains(lines, []byte("Starting upgrade to version="))
 	if bytes.Contains(lines, []byte("humanurl:")) || bytes.Contains(lines, []byte("humanURL:")) {
 		for _, match := range humanURL.FindAllSubmatch(lines, -1) {
 			n.runs = withRun(n.runs, string(match[1]))
 		}
 	}
-	n.unfinished = append(all[:0], rest[max(len(rest)-longestLine, 0):]...)
+	n.unfinished = append(n.unfinished[:0], rest[max(len(rest)-longestLine, 0):]...)
 	return len(p), nil
 }
 
