@@ -75,12 +75,16 @@ func (a *Actor) AwaitBudget(namespace, app string, pods int32) {
 
 // Evict asks for a pod's eviction, as a drain does. It returns false if a budget forbids that.
 func (a *Actor) Evict(namespace, name string) (evicted bool) {
+	return a.evict(namespace, name, &deleteNow)
+}
+
+func (a *Actor) evict(namespace, name string, options *metav1.DeleteOptions) (evicted bool) {
 	a.step("evicting Pod "+name, func(ctx context.Context) error {
 		err := a.server.Policy.Evictions(namespace).Evict(ctx, &policyv1.Eviction{
-			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, DeleteOptions: &deleteNow,
+			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, DeleteOptions: options,
 		})
-		evicted = err == nil
-		if apierrors.IsTooManyRequests(err) {
+		evicted = err == nil || apierrors.IsNotFound(err)
+		if evicted || apierrors.IsTooManyRequests(err) {
 			return nil
 		}
 		return err

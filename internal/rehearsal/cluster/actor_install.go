@@ -72,6 +72,7 @@ func (a *Actor) Install(in Installation) {
 		a.CreateOperator(name)
 		a.reportHealthy(name, in.Version, installed)
 	}
+	hasPools := a.server.cluster.flavor == OpenShift || a.server.cluster.flavor == Rehearsal
 	for _, pool := range []struct {
 		role  string
 		nodes int
@@ -80,7 +81,7 @@ func (a *Actor) Install(in Installation) {
 		for i := range pool.nodes {
 			a.createNode(newNode(fmt.Sprintf("%s-%d", pool.role, i), pool.role, config, true, installed))
 		}
-		if a.server.cluster.flavor == OpenShift && in.Topology != configv1.ExternalTopologyMode {
+		if hasPools && in.Topology != configv1.ExternalTopologyMode {
 			a.createPool(pool.role, installed)
 		}
 	}
@@ -97,6 +98,7 @@ func (a *Actor) installInfrastructure(in *Installation) {
 		infra.Status = configv1.InfrastructureStatus{
 			ControlPlaneTopology:   in.Topology,
 			InfrastructureTopology: in.InfrastructureTopology,
+			Platform:               in.Platform, //nolint:staticcheck // Operators still read it.
 			PlatformStatus:         &configv1.PlatformStatus{Type: in.Platform},
 		}
 		_, err = client.UpdateStatus(ctx, infra, metav1.UpdateOptions{})

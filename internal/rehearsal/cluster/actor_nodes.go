@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -23,17 +24,32 @@ const (
 
 const rolePrefix = "node-role.kubernetes.io/"
 
+// controlPlaneRole is a master's second role, which names no pool.
+const controlPlaneRole = "control-plane"
+
 func newNode(name, role, config string, ready bool, since metav1.Time) *corev1.Node {
 	node := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{
-			Name:   name,
-			Labels: map[string]string{rolePrefix + role: "", corev1.LabelArchStable: "amd64"},
+			Name: name,
+			Labels: map[string]string{
+				rolePrefix + role: "", corev1.LabelHostname: name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64",
+			},
 			Annotations: map[string]string{
 				configState: "Done", currentConfig: config, desiredConfig: config,
 				desiredDrain: "uncordon-" + config, lastAppliedDrain: "uncordon-" + config,
 			},
 		},
-		Status: corev1.NodeStatus{NodeInfo: corev1.NodeSystemInfo{Architecture: "amd64", BootID: rand.Text()}},
+		Status: corev1.NodeStatus{
+			NodeInfo: corev1.NodeSystemInfo{Architecture: "amd64", BootID: rand.Text()},
+			Capacity: corev1.ResourceList{
+				corev1.ResourceCPU: resource.MustParse("32"), corev1.ResourceMemory: resource.MustParse("128Gi"),
+				corev1.ResourceEphemeralStorage: resource.MustParse("1Ti"), corev1.ResourcePods: resource.MustParse("250"),
+			},
+		},
+	}
+	if role == "master" {
+		node.Labels[rolePrefix+controlPlaneRole] = ""
+		node.Spec.Taints = []corev1.Taint{{Key: rolePrefix + role, Effect: corev1.TaintEffectNoSchedule}}
 	}
 	setReady(&node.Status, ready, since)
 	return node
@@ -41,7 +57,7 @@ func newNode(name, role, config string, ready bool, since metav1.Time) *corev1.N
 
 func roleOf(node *corev1.Node) string {
 	for label := range node.Labels {
-		if role, ok := strings.CutPrefix(label, rolePrefix); ok {
+		if role, ok := strings.CutPrefix(label, rolePrefix); ok && role != controlPlaneRole {
 			return role
 		}
 	}

@@ -52,3 +52,40 @@ func (a *Actor) DeletePod(namespace, name string, graceSeconds int64) {
 		return a.server.Core.Pods(namespace).Delete(ctx, name, metav1.DeleteOptions{GracePeriodSeconds: &graceSeconds})
 	})
 }
+
+func (a *Actor) podsOn(node string) (pods []corev1.Pod) {
+	a.step("listing the Pods of "+node, func(ctx context.Context) error {
+		list, err := a.server.Core.Pods("").List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName=" + node})
+		if err == nil {
+			pods = list.Items
+		}
+		return err
+	})
+	return pods
+}
+
+// EvictFrom is one round of a drain. It asks for the eviction of each of the node's pods
+// that no DaemonSet owns, and names those that it found, so none means that it is done.
+func (a *Actor) EvictFrom(node string) (found []string) {
+	for _, pod := range a.podsOn(node) {
+		if owner := metav1.GetControllerOf(&pod); owner != nil && owner.Kind == "DaemonSet" {
+			continue
+		}
+		name := pod.Namespace + "/" + pod.Name
+		if pod.DeletionTimestamp == nil && !a.evict(pod.Namespace, pod.Name, nil) {
+			name += " (its disruption budget refuses)"
+		}
+		found = append(found, name)
+	}
+	return found
+}
+
+// StartingPods names the node's pods that have yet to be Ready, or to complete.
+func (a *Actor) StartingPods(node string) (names []string) {
+	for _, pod := range a.podsOn(node) {
+		if pod.DeletionTimestamp == nil && !hasEnded(&pod) && !isPodReady(&pod) {
+			names = append(names, pod.Namespace+"/"+pod.Name)
+		}
+	}
+	return names
+}

@@ -16,6 +16,9 @@ import (
 	"k8s.io/client-go/rest"
 )
 
+// ServiceNetwork is the range of services' addresses, which is OpenShift's default.
+const ServiceNetwork = "172.30.0.0/16"
+
 // ServerOptions configure one API server.
 type ServerOptions struct {
 	// EtcdAddress is the host:port at which the server reaches etcd, such as a
@@ -63,7 +66,8 @@ func (c *Cluster) AddAPIServer(ctx context.Context, opts ServerOptions) (*APISer
 			"--advertise-address=" + host,
 			"--secure-port=" + port,
 			"--endpoint-reconciler-type=none",
-			"--service-cluster-ip-range=10.0.0.0/24",
+			"--service-cluster-ip-range=" + ServiceNetwork,
+			"--allow-privileged",
 			"--cert-dir=" + c.dir,
 			"--tls-cert-file=" + c.credentials.certFile,
 			"--tls-private-key-file=" + c.credentials.keyFile,
@@ -72,8 +76,7 @@ func (c *Cluster) AddAPIServer(ctx context.Context, opts ServerOptions) (*APISer
 			"--service-account-issuer=https://kubernetes.default.svc",
 			"--service-account-key-file=" + c.credentials.keyFile,
 			"--service-account-signing-key-file=" + c.credentials.keyFile,
-			// No controller makes the service accounts that pods would need.
-			"--disable-admission-plugins=ServiceAccount",
+			"--disable-admission-plugins=" + c.flavor.disabledAdmission(),
 			// Without these two, an open watch holds up a shutdown for a minute.
 			"--shutdown-send-retry-after=true",
 			"--shutdown-watch-termination-grace-period=1s",
@@ -86,6 +89,15 @@ func (c *Cluster) AddAPIServer(ctx context.Context, opts ServerOptions) (*APISer
 		return nil, err
 	}
 	return s, nil
+}
+
+// disabledAdmission lets in a pod that has no service account, and an operator's pod
+// that would meet its namespace's security level only by what OpenShift's admission adds.
+func (f Flavor) disabledAdmission() string {
+	if f == Rehearsal {
+		return "ServiceAccount,PodSecurity"
+	}
+	return "ServiceAccount"
 }
 
 func (s *APIServer) connect() error {

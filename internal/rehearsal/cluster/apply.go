@@ -1,19 +1,20 @@
 package cluster
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"path"
+	"slices"
+	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/yaml"
 )
 
 type objectRef struct {
@@ -21,25 +22,26 @@ type objectRef struct {
 	namespace, name string
 }
 
-// Apply creates or updates the objects of a YAML or JSON manifest. Namespaced
-// ones must name their namespace. On return, any RBAC among them is in force.
+// Apply is ApplyObjects for a YAML or JSON manifest.
 func (s *APIServer) Apply(ctx context.Context, manifest []byte) error {
-	decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(manifest), 4096)
+	objects, err := ParseManifest("manifest", manifest)
+	if err != nil {
+		return err
+	}
+	return s.ApplyObjects(ctx, objects)
+}
+
+// ApplyObjects creates or updates objects in their order. A custom resource gets its status
+// too, since its controller may not be here. On return, any RBAC among them is in force.
+func (s *APIServer) ApplyObjects(ctx context.Context, objects []Object) error {
 	hasRBAC := false
-	for {
-		var object unstructured.Unstructured
-		err := decoder.Decode(&object.Object)
-		if errors.Is(err, io.EOF) {
-			break
+	for _, object := range objects {
+		err := s.applyUntilReset(ctx, &object.Unstructured)
+		if err == nil && object.GetKind() == "CustomResourceDefinition" {
+			err = s.awaitCRD(ctx, object.GetName())
 		}
 		if err != nil {
-			return fmt.Errorf("reading a manifest: %w", err)
-		}
-		if len(object.Object) == 0 {
-			continue
-		}
-		if err := s.applyUntilReset(ctx, &object); err != nil {
-			return err
+			return fmt.Errorf("%s: %w", object.Position, err)
 		}
 		hasRBAC = hasRBAC || object.GroupVersionKind().Group == rbacv1.GroupName
 	}
@@ -47,6 +49,38 @@ func (s *APIServer) Apply(ctx context.Context, manifest []byte) error {
 		return s.syncRBAC(ctx)
 	}
 	return nil
+}
+
+// awaitCRD waits until each of a CRD's served versions can be discovered.
+func (s *APIServer) awaitCRD(ctx context.Context, name string) error {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	object, err := s.Dynamic.Resource(crdResource).Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	var crd struct {
+		Spec struct {
+			Group    string
+			Names    struct{ Kind string }
+			Versions []struct {
+				Name   string
+				Served bool
+			}
+		}
+	}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &crd); err != nil {
+		return err
+	}
+	return poll(ctx, func(ctx context.Context) error {
+		for _, version := range crd.Spec.Versions {
+			kind := schema.GroupVersionKind{Group: crd.Spec.Group, Version: version.Name, Kind: crd.Spec.Names.Kind}
+			if _, _, err := s.discover(ctx, kind); version.Served && err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 func (s *APIServer) applyUntilReset(ctx context.Context, object runtime.Object) error {
@@ -61,18 +95,61 @@ func (s *APIServer) applyUntilReset(ctx context.Context, object runtime.Object) 
 }
 
 // apply needs the object's apiVersion and kind to be set.
-func (s *APIServer) apply(ctx context.Context, object runtime.Object) (objectRef, error) {
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+func (s *APIServer) apply(ctx context.Context, object runtime.Object) (ref objectRef, err error) {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object.DeepCopyObject())
 	if err != nil {
 		return objectRef{}, err
 	}
 	u := &unstructured.Unstructured{Object: fields}
-	resource, _ := meta.UnsafeGuessKindToResource(u.GroupVersionKind())
-	ref := objectRef{resource: resource, namespace: u.GetNamespace(), name: u.GetName()}
-	options := metav1.ApplyOptions{FieldManager: "testcluster", Force: true}
-	_, err = s.Dynamic.Resource(resource).Namespace(ref.namespace).Apply(ctx, ref.name, u, options)
+	kind := u.GroupVersionKind()
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("applying %s %s: %w", kind.Kind, u.GetName(), err)
+		}
+	}()
+	resource, hasStatus, err := s.discover(ctx, kind)
 	if err != nil {
-		return objectRef{}, fmt.Errorf("applying %s %s: %w", u.GetKind(), ref.name, err)
+		return objectRef{}, err
 	}
-	return ref, nil
+	ref = objectRef{resource: kind.GroupVersion().WithResource(resource.Name), name: u.GetName()}
+	if resource.Namespaced {
+		ref.namespace = cmp.Or(u.GetNamespace(), metav1.NamespaceDefault)
+	}
+	u.SetNamespace(ref.namespace)
+	// An object that was saved from another cluster has these.
+	u.SetUID("")
+	u.SetResourceVersion("")
+	u.SetManagedFields(nil)
+
+	client := s.Dynamic.Resource(ref.resource).Namespace(ref.namespace)
+	options := metav1.ApplyOptions{FieldManager: "upgrade-rehearsal", Force: true}
+	_, err = client.Apply(ctx, ref.name, u, options)
+	custom := strings.Contains(kind.Group, ".") && !strings.HasSuffix(kind.Group, ".k8s.io")
+	if status, _ := fields["status"].(map[string]any); err == nil && custom && hasStatus && len(status) > 0 {
+		_, err = client.ApplyStatus(ctx, ref.name, u, options)
+	}
+	return ref, err
+}
+
+var errNotServed = errors.New("the cluster has no such kind: add its CRD to the manifests, or leave the object out")
+
+func (s *APIServer) discover(
+	ctx context.Context, kind schema.GroupVersionKind,
+) (resource metav1.APIResource, hasStatus bool, err error) {
+	root := "/apis"
+	if kind.Group == "" {
+		root = "/api"
+	}
+	var list metav1.APIResourceList
+	err = s.Core.RESTClient().Get().AbsPath(path.Join(root, kind.Group, kind.Version)).Do(ctx).Into(&list)
+	if err != nil && !apierrors.IsNotFound(err) {
+		return resource, false, err
+	}
+	for _, r := range list.APIResources {
+		if r.Kind == kind.Kind && !strings.Contains(r.Name, "/") {
+			isStatus := func(sub metav1.APIResource) bool { return sub.Name == r.Name+"/status" }
+			return r, slices.ContainsFunc(list.APIResources, isStatus), nil
+		}
+	}
+	return resource, false, fmt.Errorf("in %s, %w", kind.GroupVersion(), errNotServed)
 }

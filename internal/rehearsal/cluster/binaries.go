@@ -22,21 +22,33 @@ const setupEnvtest = "sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.24.1
 var serversPrefix = condaPrefix{"servers", []string{"kubernetes-server=" + kubernetesVersion, "etcd"}}
 
 const installAdvice = `do one of these:
-  - install micromamba or conda, and both are fetched from conda-forge (kubernetes-server, etcd)
-  - put kube-apiserver and etcd on PATH, or set KUBEBUILDER_ASSETS to a folder that holds them`
+  - install micromamba or conda, and they are fetched from conda-forge (kubernetes-server, etcd)
+  - put them on PATH, or set KUBEBUILDER_ASSETS to a folder that holds them`
+
+const controllerManager, scheduler = "kube-controller-manager", "kube-scheduler"
 
 type binaries struct{ apiServer, etcd string }
+
+// companion finds another of Kubernetes' programs: beside kube-apiserver, or else on PATH.
+func (b binaries) companion(name string) (string, error) {
+	for _, candidate := range []string{filepath.Join(filepath.Dir(b.apiServer), name), name} {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("%s is neither beside %s nor on PATH", name, b.apiServer)
+}
 
 type logFunc = func(format string, args ...any)
 
 // Prepare finds etcd and kube-apiserver, installing them if it must, and returns
 // their paths. Start does so too: this gets a download out of a test's timeout.
 func Prepare(ctx context.Context, logf func(format string, args ...any)) (apiServer, etcd string, err error) {
-	found, err := findBinaries(ctx, logf)
+	found, err := findBinaries(ctx, logf, OpenShift)
 	return found.apiServer, found.etcd, err
 }
 
-func findBinaries(ctx context.Context, logf logFunc) (binaries, error) {
+func findBinaries(ctx context.Context, logf logFunc, flavor Flavor) (binaries, error) {
 	sources := []struct {
 		name string
 		find func(context.Context, logFunc) (binaries, error)
@@ -46,15 +58,26 @@ func findBinaries(ctx context.Context, logf logFunc) (binaries, error) {
 		{"conda-forge", fromConda},
 		{"setup-envtest", fromEnvtest},
 	}
+	wanted, companions := "kube-apiserver and etcd", []string(nil)
+	if flavor == Rehearsal {
+		wanted = "etcd, kube-apiserver, " + controllerManager + " and " + scheduler
+		companions = []string{controllerManager, scheduler}
+		sources = sources[:len(sources)-1] // setup-envtest has neither.
+	}
 	var tried []error
 	for _, source := range sources {
 		found, err := source.find(ctx, logf)
+		for _, name := range companions {
+			if err == nil {
+				_, err = found.companion(name)
+			}
+		}
 		if err == nil {
 			return found, nil
 		}
 		tried = append(tried, fmt.Errorf("  %s: %w", source.name, err))
 	}
-	return binaries{}, fmt.Errorf("finding kube-apiserver and etcd:\n%w\n%s", errors.Join(tried...), installAdvice)
+	return binaries{}, fmt.Errorf("finding %s:\n%w\n%s", wanted, errors.Join(tried...), installAdvice)
 }
 
 func fromAssets(context.Context, logFunc) (binaries, error) {

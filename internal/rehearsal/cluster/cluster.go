@@ -3,6 +3,8 @@
 //
 // It does less than controller-runtime's envtest, and a few things that envtest
 // cannot: several servers on one etcd, each killed, frozen and restarted at will.
+// The specs, the demo and upgrade-rehearsal share it. It reads no kubeconfig, and its
+// clients reach only the servers that it started.
 package cluster
 
 import (
@@ -23,6 +25,10 @@ const (
 	Hosted
 	// Kubernetes serves none of them.
 	Kubernetes
+	// Rehearsal is a cluster for a real operator. It serves all of OpenShift's config and
+	// operator kinds, and can StartWorkloads. Only this flavor works away from the repository:
+	// the others read the real CRDs from the openshift/api module, so that specs are held to them.
+	Rehearsal
 )
 
 // Options configure a cluster. The zero value is a self-managed OpenShift.
@@ -49,7 +55,7 @@ type Cluster struct {
 
 	mu      sync.Mutex
 	servers []*APIServer
-	// controllers are the kube-controller-managers.
+	// controllers are the kube-controller-managers and the scheduler.
 	controllers []*process
 	applied     []objectRef
 }
@@ -60,13 +66,13 @@ func Start(ctx context.Context, opts Options) (*Cluster, error) {
 	if opts.Logf == nil {
 		opts.Logf = func(string, ...any) {}
 	}
-	found, err := findBinaries(ctx, opts.Logf)
+	found, err := findBinaries(ctx, opts.Logf, opts.Flavor)
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "testcluster-")
+	dir, err := os.MkdirTemp("", "upgrade-rehearsal-")
 	if err != nil {
-		return nil, fmt.Errorf("making the test cluster's folder: %w", err)
+		return nil, fmt.Errorf("making the cluster's folder: %w", err)
 	}
 	c := &Cluster{flavor: opts.Flavor, dir: dir, binaries: found}
 	if err := c.start(ctx, opts); err != nil {
@@ -108,7 +114,7 @@ func (c *Cluster) Stop() error {
 		c.Etcd.Kill()
 	}
 	if err := os.RemoveAll(c.dir); err != nil {
-		return fmt.Errorf("removing the test cluster's folder: %w", err)
+		return fmt.Errorf("removing the cluster's folder: %w", err)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -24,12 +25,15 @@ var crdResource = schema.GroupVersionResource{
 
 type crd struct {
 	resource schema.GroupVersionResource
-	// manifest is a path in the openshift/api module.
-	manifest string
+	// manifest is a path in the openshift/api module. A CRD with none has a definition.
+	manifest, definition string
 }
 
 func (f Flavor) crds() []crd {
 	const config, machines = "config/v1/zz_generated.crd-manifests/", "machineconfiguration/v1/zz_generated.crd-manifests/"
+	if f == Rehearsal {
+		return looseCRDs()
+	}
 	var crds []crd
 	if f != Kubernetes {
 		crds = append(crds, crd{
@@ -59,33 +63,48 @@ func (s *APIServer) installCRDs(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
+	if s.cluster.flavor != Rehearsal {
+		if err := readDefinitions(ctx, crds); err != nil {
+			return err
+		}
+	}
+	var group errgroup.Group
+	group.SetLimit(8) // The server takes them one by one, and polling slows it down.
+	for _, crd := range crds {
+		group.Go(func() error {
+			if err := s.createCRD(ctx, crd.definition); err != nil {
+				return fmt.Errorf("creating %s: %w", crd.resource.Resource, err)
+			}
+			if err := poll(ctx, func(ctx context.Context) error { return s.settleCRD(ctx, crd.resource) }); err != nil {
+				return fmt.Errorf("waiting for %s: %w\nthe server's log ends:\n%s", crd.resource.Resource, err, s.LogTail())
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func readDefinitions(ctx context.Context, crds []crd) error {
 	module, err := output(ctx, "go", "list", "-m", "-f", "{{.Dir}}", "github.com/openshift/api")
 	if err != nil {
 		return fmt.Errorf("locating the openshift/api module (run this from the repository): %w", err)
 	}
-	for _, crd := range crds {
-		if err := s.createCRD(ctx, filepath.Join(module, crd.manifest)); err != nil {
-			return fmt.Errorf("creating %s: %w", crd.resource.Resource, err)
+	for i := range crds {
+		definition, err := os.ReadFile(filepath.Join(module, crds[i].manifest))
+		if err != nil {
+			return err
 		}
-	}
-	for _, crd := range crds {
-		if err := poll(ctx, func(ctx context.Context) error { return s.settleCRD(ctx, crd.resource) }); err != nil {
-			return fmt.Errorf("waiting for %s: %w\nthe server's log ends:\n%s", crd.resource.Resource, err, s.LogTail())
-		}
+		crds[i].definition = string(definition)
 	}
 	return nil
 }
 
-func (s *APIServer) createCRD(ctx context.Context, path string) error {
-	manifest, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
+func (s *APIServer) createCRD(ctx context.Context, definition string) error {
 	var object unstructured.Unstructured
-	if err := yaml.Unmarshal(manifest, &object); err != nil {
+	if err := yaml.Unmarshal([]byte(definition), &object); err != nil {
 		return err
 	}
-	_, err = s.Dynamic.Resource(crdResource).Create(ctx, &object, metav1.CreateOptions{})
+	_, err := s.Dynamic.Resource(crdResource).Create(ctx, &object, metav1.CreateOptions{})
 	return err
 }
 

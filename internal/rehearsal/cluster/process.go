@@ -133,6 +133,18 @@ func (p *process) Freeze() { p.signal(syscall.SIGSTOP) }
 // Thaw undoes Freeze.
 func (p *process) Thaw() { p.signal(syscall.SIGCONT) }
 
+// watch calls fail if the running server ends before the context does.
+func (p *process) watch(ctx context.Context, fail func(error)) {
+	p.mu.Lock()
+	run := p.current
+	p.mu.Unlock()
+	select {
+	case <-ctx.Done():
+	case <-run.done:
+		fail(fmt.Errorf("%s exited; its log ends:\n%s", p.name, p.LogTail()))
+	}
+}
+
 // LogTail returns the end of the server's log.
 func (p *process) LogTail() string {
 	log, err := os.ReadFile(p.logFile)
