@@ -4,13 +4,19 @@ project_name: upgrade-monitor
 dist: bin/release
 
 builds:
-  - id: build
+  - &monitor
+    id: monitor
+    binary: upgrade-monitor
     main: ./cmd/upgrade-monitor
     targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64]
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
     mod_timestamp: "946684800" # The same time as the documents'.
     ldflags: ["-s -w -X github.com/upgrade-conformance/upgrade-monitor/internal/version.release={{ .Version }}"]
+  - <<: *monitor
+    id: rehearsal
+    binary: upgrade-rehearsal
+    main: ./cmd/upgrade-rehearsal
 
 archives:
   - name_template: "{{ .ProjectName }}_{{ .Version }}_{{ .Os }}_{{ .Arch }}"

@@ -33,7 +33,7 @@ RACE ?= $(if $(filter 1,$(shell $(GO) env CGO_ENABLED)),-race)
 .PHONY: build demo quick test test-e2e test-packages servers linter lint lint-exceptions vet example apidiff generate bench dist dist-check clean
 
 build:
-	$(GO) build -o bin/upgrade-monitor ./cmd/upgrade-monitor
+	$(GO) build -o bin/ ./cmd/upgrade-monitor ./cmd/upgrade-rehearsal
 
 # Acts out a short upgrade on a real API server while the binary watches.
 demo: build
@@ -100,7 +100,7 @@ vet:
 # Rewrites what is derived from the built-in rules.
 generate:
 	$(GO) test -count=1 ./pkg/rules -ginkgo.focus 'derived from the built-in rules' -update
-	$(GO) build -o bin/upgrade-monitor ./cmd/upgrade-monitor
+	$(GO) build -o bin/ ./cmd/upgrade-monitor ./cmd/upgrade-rehearsal
 	bin/upgrade-monitor rules --output markdown > docs/rules.md
 
 bench: build

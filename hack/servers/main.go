@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"path/filepath"
 
 	testcluster "github.com/upgrade-conformance/upgrade-monitor/internal/rehearsal/cluster"
 )
@@ -14,6 +15,7 @@ import (
 func main() {
 	log.SetFlags(0)
 	releasing := flag.Bool("goreleaser", false, "print only the path of GoReleaser")
+	assets := flag.Bool("assets", false, "print only the folder of kube-apiserver")
 	flag.Parse()
 	ctx := context.Background()
 	if *releasing {
@@ -28,6 +30,10 @@ func main() {
 	apiServer, etcd, err := testcluster.Prepare(ctx, log.Printf)
 	if err != nil {
 		log.Fatal(err)
+	}
+	if *assets {
+		fmt.Println(filepath.Dir(apiServer))
+		return
 	}
 	fmt.Printf("Using %s and %s\n", apiServer, etcd)
 	tools := []testcluster.Tool{testcluster.OC, testcluster.Actionlint, testcluster.ShellCheck}

@@ -27,5 +27,6 @@ var _ = DescribeTable("imports run one way",
 	Entry(nil, "exceptions", "pkg/rules", "internal/timeline"),
 	Entry(nil, "internal/judge", "internal/source/cluster", "internal/report", "junit"),
 	Entry(nil, "internal/session", "internal/report", "junit"),
+	Entry(nil, "cmd/upgrade-monitor", "internal/rehearsal", "internal/rehearsal/cluster"),
 	Entry(nil, "junit", "internal/judge", "internal/timeline"),
 )
