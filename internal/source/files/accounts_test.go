@@ -40,6 +40,7 @@ var _ = Describe("A stream and a log", func() {
 			ContainElement(And(incomplete, HaveField("Note", ContainSubstring("watch.jsonl")))))
 	},
 		Entry("of an operator that the stream lacks", "5m dns"+down, "6m dns"+up),
+		Entry("whose status is Unknown", "5m dns"+strings.Replace(down, "status/False", "status/Unknown", 1), "6m dns"+up),
 		Entry("after the stream ends", "50m etcd"+down, "51m etcd"+up),
 	)
 

@@ -2,7 +2,7 @@ package files
 
 import (
 	"cmp"
-	"slices"
+	"sort"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -45,8 +45,8 @@ func (a *account) survey() {
 			}
 		}
 		if o := e.Operator; o != nil {
-			follow(o.Name+" unavailable", o.Available.Status == recording.False, o.Available.Since)
-			follow(o.Name+" Degraded", o.Degraded.Status == recording.True, o.Degraded.Since)
+			follow(o.Name+" unavailable", cmp.Or(o.Available.Status, recording.True) != recording.True, o.Available.Since)
+			follow(o.Name+" Degraded", cmp.Or(o.Degraded.Status, recording.False) != recording.False, o.Degraded.Since)
 		}
 		if v := e.ClusterVersion; v != nil && len(v.History) > 1 {
 			follow("an upgrade", !v.History[0].Completed, v.History[0].Started)
@@ -61,13 +61,18 @@ func (a *account) survey() {
 // A run chose when to record, and a snapshot may be taken at any time, so with either of
 // those only an episode within this account's time counts.
 func (a *account) lacks(other *account) *episode {
+	own := map[string][]episode{}
+	for _, e := range a.episodes {
+		own[e.what] = append(own[e.what], e)
+	}
 	for _, e := range other.episodes {
-		same := func(own episode) bool {
-			return own.what == e.what && own.from.Sub(e.seen) <= leeway && (own.to.IsZero() || e.from.Sub(own.to) <= leeway)
-		}
+		// Those of one kind follow one another, so the first that had not ended is the one to ask.
+		alike := own[e.what]
+		i := sort.Search(len(alike), func(i int) bool { return alike[i].to.IsZero() || e.from.Sub(alike[i].to) <= leeway })
+		shown := i < len(alike) && alike[i].from.Sub(e.seen) <= leeway
 		outside := e.seen.Before(a.first) || e.from.After(a.last)
 		unrelated := outside && (a.richness == recorded || other.richness == snapshotted)
-		if !unrelated && !slices.ContainsFunc(a.episodes, same) {
+		if !unrelated && !shown {
 			return &e
 		}
 	}
