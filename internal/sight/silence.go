@@ -277,5 +277,5 @@ func (m *Map) NodesUncounted() Set {
 	if m.Shows(WorkerPool) || ends.IsZero() || m.To.Sub(ends) <= nodeHeartbeat {
 		return Set{}
 	}
-	return Possibly(Because(result.CauseGap, "the nodes' file ends at "+text.Clock(ends)).During(Span{ends, m.To}))
+	return Because(result.CauseGap, "the nodes' file ends at "+text.Clock(ends)).Over(Span{ends, m.To})
 }

@@ -110,7 +110,7 @@ func (t *Timeline) StartingUp(o *Operator) sight.Set {
 			starting = starting.Or(sight.Surely(span))
 		case sight.Maybe:
 			const words = "it may have been new, and not yet Available for the first time"
-			starting = starting.Or(sight.Possibly(sight.Because(result.CauseLateStart, words).During(span)))
+			starting = starting.Or(sight.Because(result.CauseLateStart, words).Over(span))
 		case sight.No:
 		}
 	}

@@ -134,7 +134,7 @@ func stopsProgressing(before, after *recording.Operator) bool {
 func (t *Timeline) findUnknownUpgrade() sight.Set {
 	const words = "it is not known whether an upgrade was under way"
 	if len(t.Sight.Versions) == 0 && t.showsUpgrade() {
-		return sight.Possibly(sight.Because(result.CauseNotWatched, words).During(t.Span))
+		return sight.Because(result.CauseNotWatched, words).Over(t.Span)
 	}
 	causes := slices.Clone(t.Sight.Missing())
 	for _, blind := range t.Sight.Unseen(recording.KindClusterVersion).Sure {

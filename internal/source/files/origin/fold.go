@@ -34,13 +34,8 @@ func (j *Job) Events() []recording.Event {
 		events = append(events, j.note("The input has only spans, "+
 			"which show no versions and no operator that stayed healthy; e2e-events files have both."))
 	}
-	end := j.last
-	for i := range events {
-		if events[i].Time.After(end) {
-			end = events[i].Time
-		}
-	}
 	slices.SortStableFunc(events, func(a, b recording.Event) int { return a.Time.Compare(b.Time) })
+	end := slices.MaxFunc([]time.Time{j.last, events[len(events)-1].Time}, time.Time.Compare)
 	return append(events, recording.Event{Time: end, Type: recording.Heartbeat})
 }
 

@@ -68,8 +68,6 @@ type lineReader struct {
 	sinceListed int
 	listing     listing
 	setting     setting
-	// stopped is the time of the monitor's last interval, which has a year.
-	stopped time.Time
 }
 
 // ReadLines reads a build log, a list of event lines, or a document that quotes
@@ -105,7 +103,7 @@ func ReadLines(name string, saved time.Time, content io.Reader, weight *recordin
 		}
 	}
 	endsInListing := r.lists && !r.listing.repeated && r.sinceListed <= remarksPerEvent
-	unfinished := endsInListing && r.stopped.IsZero() && (r.listing.grouped || !r.listing.mixed)
+	unfinished := endsInListing && r.calendar.stopped.IsZero() && (r.listing.grouped || !r.listing.mixed)
 	if unfinished && r.listing.grouped {
 		r.listing.dropUnfinished(r.Log)
 	}
@@ -113,8 +111,7 @@ func ReadLines(name string, saved time.Time, content io.Reader, weight *recordin
 		r.missing = append(r.missing,
 			name+" is cut off while it lists its events by operator, so whole operators may be missing.")
 	}
-	r.calendar.stopped = r.stopped
-	if r.lists && r.stopped.IsZero() && len(r.changes) > 0 {
+	if r.lists && r.calendar.stopped.IsZero() && len(r.changes) > 0 {
 		// The log may stop while it lists the changes, having printed later events of other kinds.
 		r.last = r.changes[len(r.changes)-1].at
 	}
@@ -213,8 +210,9 @@ func (r *lineReader) takeOther(line []byte) {
 	switch {
 	case bytes.Contains(line, []byte("last interval time")):
 		if match := lastInterval.FindSubmatch(line); match != nil {
-			if at, err := time.Parse("2006-01-02 15:04:05 -0700", string(match[1])); err == nil && at.After(r.stopped) {
-				r.stopped = at.UTC()
+			at, err := time.Parse("2006-01-02 15:04:05 -0700", string(match[1]))
+			if err == nil && at.After(r.calendar.stopped) {
+				r.calendar.stopped = at.UTC()
 			}
 		}
 	case bytes.Contains(line, []byte("All pools completed upgrade")):

@@ -2,6 +2,7 @@ package origin
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 )
@@ -12,8 +13,8 @@ import (
 type moments struct {
 	accounts map[momentKey]*account
 	// run numbers the stretches of changes that share a timestamp.
-	run, count int
-	at         time.Time
+	run int
+	at  time.Time
 }
 
 type momentKey struct {
@@ -38,8 +39,7 @@ func (m *moments) add(c change) {
 	key := momentKey{c.at.UnixMilli(), c.subject, c.topic}
 	a := m.accounts[key]
 	if a == nil {
-		m.count++
-		a = &account{order: m.count}
+		a = &account{order: len(m.accounts)}
 		m.accounts[key] = a
 	}
 	if a.run != m.run {
@@ -66,11 +66,7 @@ func (c change) repeats(earlier change) bool {
 }
 
 func (m *moments) changes() []change {
-	accounts := make([]*account, 0, len(m.accounts))
-	for _, a := range m.accounts {
-		accounts = append(accounts, a)
-	}
-	slices.SortFunc(accounts, func(a, b *account) int {
+	accounts := slices.SortedFunc(maps.Values(m.accounts), func(a, b *account) int {
 		return cmp.Or(a.longest[0].at.Compare(b.longest[0].at), a.order-b.order)
 	})
 	changes := make([]change, 0, len(accounts))
