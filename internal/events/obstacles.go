@@ -33,7 +33,8 @@ func (t *teller) preflight(j *judge.Judgement) {
 	var lasting []describe.Chain
 	budgets := 0
 	for _, chain := range describe.Chains(s.Obstacles) {
-		if chain.Root.Kind != result.ObstacleBudget {
+		standstill := chain.Root.Kind == result.ObstacleRelease && chain.Root.Reason == "NoProgress" // Likewise.
+		if chain.Root.Kind != result.ObstacleBudget && !standstill {
 			lasting = append(lasting, chain)
 		} else if budgets++; budgets <= maxWarnings {
 			warn("warning", status.Sentence(chain.Root), result.Inconclusive)

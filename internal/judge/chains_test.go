@@ -148,6 +148,12 @@ var _ = Describe("One look", func() {
 	})
 })
 
+var _ = It("A node that goes down as a log begins may be in an update that the log lacks", func() {
+	rec := cluster().At("1m").NodeReady("master-0", false).At("2m").Recording()
+	rec.Header.Fidelity = recording.Changes
+	Expect(judged(rec).Obstacles).To(BeEmpty())
+})
+
 var _ = It("An obstacle that took a quarter of an upgrade is listed, however short", func() {
 	s := upgrading().At("2m").Blip("etcd", scenario.Degraded, "Long", "130s").
 		Blip("console", scenario.Degraded, "Short", "110s").At("9m").FinishUpgrade().At("20m")

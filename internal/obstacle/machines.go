@@ -197,8 +197,10 @@ func (t *finder) notReady(n *timeline.Node) []badState {
 		if n.ControlPlane && t.Sight.Shows(sight.WholeStatus) { // In a log, any node may seem new.
 			joining = false
 		}
+		// A log lacks the start of an update that began before it.
+		mayReboot := rebooting || !t.Sight.Shows(sight.WholeStatus) && s.From.Sub(t.From) < slowUpdate
 		switch {
-		case joining && away < t.JoinMax, rebooting && away < slowReboot:
+		case joining && away < t.JoinMax, mayReboot && away < slowReboot:
 			continue
 		case rebooting:
 			states = append(states, nodeState(n, s, rankNodeStuck, "RebootStuck", "is not back from its reboot"))
