@@ -8,6 +8,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -49,12 +50,16 @@ func demo(ctx context.Context, binary, artifacts string) (err error) {
 	act := cluster.API.Actor(abort)
 	act.Install(testcluster.Installation{Version: fromVersion})
 
-	monitor, err := startMonitor(ctx, cluster, binary, artifacts)
+	app := &shop{}
+	server := httptest.NewServer(app)
+	defer server.Close()
+
+	monitor, err := startMonitor(ctx, cluster, binary, artifacts, server.URL)
 	if err != nil {
 		return err
 	}
 	defer monitor.close()
-	for _, scene := range upgrade(act) {
+	for _, scene := range upgrade(act, app) {
 		if err := scene.play(ctx, &monitor.progress); err != nil {
 			return err
 		}

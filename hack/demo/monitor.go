@@ -32,20 +32,20 @@ type monitor struct {
 }
 
 // startMonitor returns once the monitor is recording.
-func startMonitor(ctx context.Context, cluster *testcluster.Cluster, binary, artifacts string) (*monitor, error) {
+func startMonitor(ctx context.Context, cluster *testcluster.Cluster, binary, artifacts, shop string) (*monitor, error) {
 	scratch, err := os.MkdirTemp("", "upgrade-monitor-demo-")
 	if err != nil {
 		return nil, err
 	}
 	m := &monitor{scratch: scratch}
-	if err := m.start(ctx, cluster, binary, artifacts); err != nil {
+	if err := m.start(ctx, cluster, binary, artifacts, shop); err != nil {
 		m.close()
 		return nil, fmt.Errorf("starting the monitor: %w", err)
 	}
 	return m, nil
 }
 
-func (m *monitor) start(ctx context.Context, cluster *testcluster.Cluster, binary, artifacts string) error {
+func (m *monitor) start(ctx context.Context, cluster *testcluster.Cluster, binary, artifacts, shop string) error {
 	kubeconfig, readyFile := filepath.Join(m.scratch, "kubeconfig"), filepath.Join(m.scratch, "ready")
 	policyFile, exceptionsFile := filepath.Join(artifacts, policyName), filepath.Join(artifacts, exceptionsName)
 	if err := os.MkdirAll(artifacts, 0o755); err != nil {
@@ -60,11 +60,13 @@ func (m *monitor) start(ctx context.Context, cluster *testcluster.Cluster, binar
 		return err
 	}
 
-	say("Running %s, with a policy that gives console 3s to update", binary)
+	say("Running %s, with a policy that gives console 3s to update, "+
+		"a probe, a deadline, and a hook that prints one event", binary)
 	// The built-in exceptions change over time, and the demo's outcome must not.
 	m.cmd = exec.CommandContext(ctx, binary, "run",
 		"--kubeconfig", kubeconfig, "--artifact-dir", artifacts, "--ready-file", readyFile,
-		"--policy", policyFile, "--no-builtin-exceptions", "--exceptions", exceptionsFile)
+		"--policy", policyFile, "--no-builtin-exceptions", "--exceptions", exceptionsFile,
+		"--probe", "shop="+shop, "--deadline", "3m", "--on-event", `grep '"type":"disruption"' || true`)
 	m.cmd.Stdout, m.cmd.Stderr = os.Stdout, &m.progress
 	m.exited, err = testcluster.StartChild(m.cmd)
 	if err != nil {

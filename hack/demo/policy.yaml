@@ -3,3 +3,4 @@ timeLimit:
   operators: {console: 3s}
 scaleUp: {settle: 1s}
 upgrade: {settle: 2s, rolloutQuiet: 2s, stalledDrain: 1s}
+probes: [{name: shop, operator: ingress}]

@@ -14,6 +14,7 @@ const fromVersion, toVersion = "4.21.0", "4.22.0"
 var actedOut = []outcome{
 	{"available", "ingress", result.Fail},
 	{"degraded", "etcd", result.Excused},
+	{"disruption", "", result.Fail},
 	{"scale-up", "dns", result.Fail},
 	{"time-limit", "console", result.Fail},
 }
@@ -39,13 +40,13 @@ func (s scene) play(ctx context.Context, progress *transcript) error {
 	return sleep(ctx, s.then)
 }
 
-func upgrade(act *testcluster.Actor) []scene {
+func upgrade(act *testcluster.Actor, app *shop) []scene {
 	const beat = 2 * time.Second
 	return []scene{
 		{"The cluster starts upgrading from " + fromVersion + " to " + toVersion, func() {
 			act.StartUpgrade(toVersion)
 			act.RollOut("config-operator")
-		}, "", beat},
+		}, "late the upgrade should finish", beat},
 		{"etcd is Degraded while it updates, for a reason that has an exception", func() {
 			act.BeginRollout("etcd")
 			act.Flip("etcd", testcluster.Degraded, "EtcdMembers_UnhealthyMembers", "2 of 3 members are available")
@@ -79,8 +80,14 @@ func upgrade(act *testcluster.Actor) []scene {
 			act.FinishRollout("machine-config")
 			act.CompleteUpgrade()
 		}, "", beat / 2},
+		{"worker-0 is drained, and the shop goes down with it", func() {
+			act.Drain("worker-0")
+			app.down.Store(true)
+		}, "disruption probe shop", beat},
 		{"worker-0 reboots, but worker-1's drain is stuck on a budget that wants both of its pods up", func() {
-			act.Reboot("worker-0")
+			app.down.Store(false)
+			act.PowerOff("worker-0")
+			act.PowerOn("worker-0")
 			act.SyncPool("worker")
 			act.RunApp("shop", "ledger", "worker-1", "worker-2")
 			act.SetBudget("shop", "ledger", 2)

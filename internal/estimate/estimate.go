@@ -12,6 +12,7 @@
 package estimate
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -54,7 +55,8 @@ func Words(e *result.Estimate, now time.Time) string {
 		layout = "Jan 2 " + layout
 	}
 	clock := func(t time.Time) string { return t.UTC().Format(layout) }
-	return "about " + clock(e.Finish) + ", in " + text.Duration(left) + " (" + clock(e.Earliest) + " to " + clock(e.Latest) + ")"
+	return fmt.Sprintf("about %s, in %s (%s to %s)",
+		clock(e.Finish), text.Duration(left), clock(e.Earliest), clock(e.Latest))
 }
 
 // work is a stage, or one node's update.
@@ -66,7 +68,7 @@ type work struct {
 
 // left is the time within which the work ends with the given chance.
 func (w work) left(quantile float64) time.Duration {
-	// With no samples, four in five lengths lie within a factor of 3 of the typical one. With 9, of 1.5.
+	// With no samples, four in five lengths lie within a factor of 3 of the typical one. With 9, of about 1.5.
 	shape := 2 + math.Sqrt(float64(min(w.samples, 25)))
 	typical := float64(max(w.typical, time.Millisecond))
 	odds := (1+math.Pow(float64(w.elapsed)/typical, shape))/(1-quantile) - 1

@@ -46,6 +46,7 @@ type Summary struct {
 	obstacles []obstacle
 	// slowestNode is the longest node update in seconds, or 0 if none was seen whole.
 	slowestNode float64
+	disruptions map[string]float64
 }
 
 // Key names a case.
@@ -116,7 +117,7 @@ type Summarizer struct {
 func (s Summarizer) Summarize(r *result.Result) Summary {
 	summary := Summary{
 		Outcome: s.outcome(r), Cells: make([]Cell, 0, len(r.Cases)), Turns: s.turns(r), Findings: map[Key]Finding{},
-		Cause: s.causeOf(r), Obstacle: rootObstacle(r), obstacles: obstaclesOf(r),
+		Cause: s.causeOf(r), Obstacle: rootObstacle(r), obstacles: obstaclesOf(r), disruptions: disruptions(r),
 	}
 	// With no release known, the ClusterVersion was not seen, and so the run can't tell whether one began.
 	summary.wantsUpgrade = r.Scope == string(recording.ScopeUpgrade) && len(r.Cluster.Releases) > 0

@@ -24,7 +24,8 @@ type Tally struct {
 	Verdicts Verdicts  `json:"verdicts"`
 	Upgrades Upgrades  `json:"upgrades"`
 	// SlowestNodes has each run's longest node update.
-	SlowestNodes Durations `json:"slowestNodes"`
+	SlowestNodes Durations    `json:"slowestNodes"`
+	Probes       []ProbeTally `json:"probes,omitempty"`
 	// Operators are those that failed a blocking case, most often first.
 	Operators []OperatorTally `json:"operators"`
 	// Cases has first those that failed most, blocking before informing.
@@ -89,7 +90,8 @@ type ObstacleTally struct {
 func tally(runs []*Run) Tally {
 	t := Tally{
 		Runs: len(runs), Upgrades: tallyUpgrades(runs), SlowestNodes: tallyNodes(runs), Operators: tallyOperators(runs),
-		Cases: tallyCases(runs), Turns: tallyTurns(runs), Obstacles: tallyObstacles(runs),
+		Probes: tallyProbes(runs),
+		Cases:  tallyCases(runs), Turns: tallyTurns(runs), Obstacles: tallyObstacles(runs),
 	}
 	for _, run := range runs {
 		t.From = cmp.Or(t.From, run.From)

@@ -56,6 +56,8 @@ func Witness(probes []result.Probe, operator string, during sight.Span) []string
 			said = append(said, fmt.Sprintf("its %s failed too, for %s", Subject(p), text.Duration(down.Total())))
 		case slices.ContainsFunc(p.Unseen, func(s result.Stretch) bool { return sight.Span(s).Overlaps(during) }):
 			said = append(said, "its "+Subject(p)+" was not seen then")
+		case during.Duration() < sight.RaceWindow:
+			said = append(said, "its "+Subject(p)+" did not fail, but can miss so short an outage")
 		default:
 			said = append(said, "its "+Subject(p)+" did not fail")
 		}

@@ -79,3 +79,22 @@ func pressingDurations(r *trend.Report) outline.Section {
 	}
 	return s
 }
+
+func probes(r *trend.Report) outline.Section {
+	s := outline.Section{
+		Title: "Time that probes were down", Header: []string{"Probe", "Runs", "Disrupted", "Median", "Baseline", "95th", "Most"},
+	}
+	for _, p := range r.Probes {
+		baseline := ""
+		if r.Baseline != nil {
+			if i := slices.IndexFunc(r.Baseline.Probes, func(b trend.ProbeTally) bool { return b.Name == p.Name }); i >= 0 {
+				baseline = trend.Seconds(r.Baseline.Probes[i].P50Seconds)
+			}
+		}
+		s.Rows = append(s.Rows, []string{
+			p.Name, strconv.Itoa(p.Timed), strconv.Itoa(p.Disrupted), trend.Seconds(p.P50Seconds), baseline,
+			trend.Seconds(p.P95Seconds), trend.Seconds(p.MaxSeconds),
+		})
+	}
+	return s
+}

@@ -71,9 +71,9 @@ func (m room) background(r *trend.Report) []outline.Section {
 		notes.Entries = append(notes.Entries, outline.Entry{Text: note})
 	}
 	if skipsDecide(r) {
-		return []outline.Section{obstacles, notes}
+		return []outline.Section{probes(r), obstacles, notes}
 	}
-	return []outline.Section{obstacles, notes, m.inconclusive(r), m.skips(r.Skipped)}
+	return []outline.Section{probes(r), obstacles, notes, m.inconclusive(r), m.skips(r.Skipped)}
 }
 
 func skipsDecide(r *trend.Report) bool { return r.Verdict == result.Inconclusive }
