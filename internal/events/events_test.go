@@ -49,12 +49,14 @@ var _ = Describe("A stream", func() {
 	BeforeEach(func() {
 		opts = Options{Dir: GinkgoT().TempDir(), Warn: func(message string) { Fail(message) }}
 		stream = Open(opts)
-		s = scenario.New("etcd", "dns", "console", "machine-config").At("1s").Probe("shop", recording.ProbeUp).At("1m").StartUpgrade("4.20.9").WaitOn("etcd")
+		s = scenario.New("etcd", "dns", "console", "machine-config").At("1s").Probe("shop", recording.ProbeUp)
+		s.At("1m").StartUpgrade("4.20.9").WaitOn("etcd")
 		Expect(news("1m")).To(ConsistOf("upgrade-started: 4.20.8 to 4.20.9 began at 10:01:00Z"))
 	})
 
 	It("gives a flip its length only once it has ended, even one that counts for its onset", func() {
-		s.Done("etcd").WaitOn("console").At("10m").AddNode("worker-3").At("10m10s").Blip("etcd", scenario.Progressing, "New", "4s")
+		s.Done("etcd").WaitOn("console").At("10m").AddNode("worker-3")
+		s.At("10m10s").Blip("etcd", scenario.Progressing, "New", "4s")
 		Expect(news("10m10.183s")).To(ConsistOf("violation: etcd [scale-up] Progressing=True (New) at 10:10:10Z, still open"))
 		Expect(news("10m12s")).To(BeEmpty())
 		Expect(news("10m15s")).To(ConsistOf("cleared: etcd [scale-up] Progressing=True (New) at 10:10:10Z for 4s"))
@@ -140,6 +142,9 @@ var _ = Describe("A stream", func() {
 })
 
 func TestCourier(t *testing.T) {
+	taking := func(d time.Duration) func(context.Context) error {
+		return func(context.Context) error { time.Sleep(d); return nil }
+	}
 	for name, c := range map[string]struct {
 		call     func(ctx context.Context) error
 		hurried  bool
@@ -147,10 +152,10 @@ func TestCourier(t *testing.T) {
 		within   time.Duration
 		warnings int
 	}{
-		"slow":    {func(context.Context) error { time.Sleep(4 * time.Second); return nil }, false, "abcz", 16 * time.Second, 0},
+		"slow":    {taking(4 * time.Second), false, "abcz", 16 * time.Second, 0},
 		"failing": {func(context.Context) error { return errors.New("no") }, true, "abcz", 0, 4},
 		"hanging": {func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }, true, "az", 9 * time.Second, 3},
-		"deaf":    {func(context.Context) error { time.Sleep(time.Minute); return nil }, true, "az", 9500 * time.Millisecond, 3},
+		"deaf":    {taking(time.Minute), true, "az", 9500 * time.Millisecond, 3},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			called, warnings, began, g := make(chan string, 9), 0, time.Now(), NewWithT(t)

@@ -154,14 +154,16 @@ func findingLine(c *result.Case, f *result.Finding) Line {
 
 func (t *teller) ofProbe(p *result.Probe) {
 	if p.NeverUp != "" {
-		t.once(uptime.Subject(p)+" is mistaken", t.now, Line{result.Event{Message: uptime.NeverUp(p)}, "warning", result.Inconclusive})
+		warning := Line{result.Event{Message: uptime.NeverUp(p)}, "warning", result.Inconclusive}
+		t.once("the URL of "+uptime.Subject(p), t.now, warning)
 	}
 	e := result.Event{Type: result.EventDisruption, Probe: p.Name, Operator: p.Operator}
 	matters := make([]matter, len(p.Outages))
 	for i := range p.Outages {
 		o := &p.Outages[i]
 		// One that went out of sight is over once the probe has shown anything else.
-		open := o.Open && i == len(p.Outages)-1 && (len(p.Unseen) == 0 || !endsBetween(p.Unseen[len(p.Unseen)-1], o.To, t.now))
+		seenAgain := func(unseen result.Stretch) bool { return unseen.To.After(o.To) && unseen.To.Before(t.now) }
+		open := o.Open && i == len(p.Outages)-1 && !slices.ContainsFunc(p.Unseen, seenAgain)
 		matters[i] = matter{sight.Span(o.Stretch), open, gradeOf(&e), func() Line {
 			line := Line{e, "disruption", result.Inconclusive}
 			line.Message = uptime.Headline(p, o) + " at " + text.Clock(o.From)
@@ -177,10 +179,6 @@ func (t *teller) ofProbe(p *result.Probe) {
 		}}
 	}
 	t.review(uptime.Subject(p), matters...)
-}
-
-func endsBetween(s result.Stretch, from, to time.Time) bool {
-	return s.To.After(from) && s.To.Before(to)
 }
 
 // ofConnection makes one matter of all the watches that break together. Pods decide nothing, so they don't count.

@@ -224,7 +224,8 @@ func (t *teller) clear(r *record, at time.Time, message string) {
 	if e.Type == result.EventViolation {
 		line.Tone = result.Skip
 	}
-	line.Time, line.Type, line.Clears, line.Message, line.To, line.Open = t.now, result.EventCleared, e.Type, message, at, false
+	line.Type, line.Clears, line.Message = result.EventCleared, e.Type, message
+	line.Time, line.To, line.Open = t.now, at, false
 	t.lines = append(t.lines, line)
 }
 

@@ -100,9 +100,9 @@ var _ = Describe("Probes", func() {
 			Expect(readFile(m.artifact(file.Name()))+m.printed()).NotTo(ContainSubstring("hunter2"), file.Name())
 		}
 		Expect(readFile(m.artifact("upgrade-conformance-summary.html"))).To(ContainSubstring("Probe hangs"))
-		many := newMonitor().start("trend", m.artifact(resultFile))
+		many := newMonitor().start("trend", m.artifacts)
 		many.exitCode()
-		Expect(many.printed()).To(And(MatchRegexp(`\n +hangs +1 +1 +\d`), Not(MatchRegexp(`\n +typo `))))
+		Expect(many.printed()).To(And(MatchRegexp(`\n +hangs +1 +1 +\d`), Not(MatchRegexp(`\n +typo |Skipped`))))
 		replay := m.replay()
 		Expect(replay.exitCode()).To(Equal(exitConforms))
 		Expect(readFile(replay.artifact(resultFile))).To(Equal(readFile(m.artifact(resultFile))))

@@ -19,7 +19,8 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("The estimate, on the healthy runs of %d seeds from %d, in shares of the upgrade's length:\n", *count, *first)
+	fmt.Printf("The estimate, on the healthy runs of %d seeds from %d, in shares of the upgrade's length:\n",
+		*count, *first)
 	for _, a := range all {
 		if a.Runs == 0 {
 			log.Fatal("no run had an estimate; try more -seeds")

@@ -68,14 +68,16 @@ func measure(start func(*httptest.Server)) error {
 		}
 	}
 	fmt.Printf("%d probes of %s, for %s at %d times the rate:\n", probes, server.URL, *lifelike, *speed)
-	prober := exec.CommandContext(context.Background(), os.Args[0], append(os.Args[1:], "-url", server.URL, "-dir", folder)...)
+	args := append(os.Args[1:], "-url", server.URL, "-dir", folder)
+	prober := exec.CommandContext(context.Background(), os.Args[0], args...)
 	prober.Stdout, prober.Stderr = os.Stdout, os.Stderr
 	if err := prober.Run(); err != nil {
 		return err
 	}
 	each := (prober.ProcessState.UserTime() + prober.ProcessState.SystemTime()) / time.Duration(max(requests.Load(), 1))
 	core := probes * each.Seconds()
-	fmt.Printf("  %d requests at %s of CPU each, which at one a second is %.2f%% of a core\n", requests.Load(), each, 100*core)
+	fmt.Printf("  %d requests at %s of CPU each, which at one a second is %.2f%% of a core\n",
+		requests.Load(), each, 100*core)
 	if core >= maxCore {
 		return fmt.Errorf("that is over the target of %.0f%%", 100*maxCore)
 	}

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"github.com/upgrade-conformance/upgrade-monitor/internal/report/describe"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/uptime"
@@ -24,7 +25,7 @@ func (b *builder) probeLanes(axis timeline.Span) []lane {
 		}
 		marks := append(b.marks(kindGap, unseen, axis), b.marks(kindUnavailable, outages, axis)...)
 		l := clusterLane("Probe "+text.Line(p.Name, maxName), marks)
-		l.Aside = uptime.Total(&p)
+		l.ID, l.Aside = "probe:"+describe.AddressPart(p.Name), uptime.Total(&p)
 		lanes = append(lanes, l)
 	}
 	return lanes

@@ -106,11 +106,16 @@ func (s *splitter) survey(path string) (*folder, error) {
 			f.folders = append(f.folders, name)
 			continue
 		}
-		if role := s.roleOf(name); role != stray || dataName.MatchString(name) {
+		if role := s.roleOf(name); role != stray || mayBeData(entry.Name()) {
 			f.files[role] = append(f.files[role], name)
 		}
 	}
 	return f, err
+}
+
+// mayBeData is for a file that was not recognised. The events of a live run are no run themselves.
+func mayBeData(name string) bool {
+	return dataName.MatchString(name) && !strings.HasPrefix(name, "events.jsonl")
 }
 
 var errSeenEnough = errors.New("the start of the file was enough")

@@ -66,9 +66,10 @@ func TestOutagesAreMeasuredToWithinASecond(t *testing.T) {
 			}
 		},
 	}
+	lengths := []time.Duration{2 * time.Second, 2490 * time.Millisecond, 2990 * time.Millisecond, 31 * time.Second}
 	for name, fail := range failures {
 		for begin := 5050 * time.Millisecond; begin < 6*time.Second; begin += 150 * time.Millisecond {
-			for _, length := range []time.Duration{2 * time.Second, 2490 * time.Millisecond, 2990 * time.Millisecond, 31 * time.Second} {
+			for _, length := range lengths {
 				synctest.Test(t, func(t *testing.T) {
 					start := time.Now()
 					events := follow(t, time.Now, func(r *http.Request) error {

@@ -82,7 +82,8 @@ func pressingDurations(r *trend.Report) outline.Section {
 
 func probes(r *trend.Report) outline.Section {
 	s := outline.Section{
-		Title: "Time that probes were down", Header: []string{"Probe", "Runs", "Disrupted", "Median", "Baseline", "95th", "Most"},
+		Title:  "Time that probes were down",
+		Header: []string{"Probe", "Runs", "Disrupted", "Median", "Baseline", "95th", "Most"},
 	}
 	for _, p := range r.Probes {
 		baseline := ""

@@ -154,7 +154,7 @@ function drawLane(lane, width) {
 
 // drawBands carries the cluster's lanes down behind the operators', and shades what is outside every upgrade.
 function drawBands(allTicks, width) {
-  const marks = lanes.filter(lane => lane.kind === 'cluster').flatMap(lane => lane.marks);
+  const marks = lanes.filter(lane => lane.id.startsWith('cluster:')).flatMap(lane => lane.marks);
   const windows = marks.filter(mark => mark.kind === 'window');
   const outside = windows.length ? [...windows, {from: chart.length}].map((next, i) => ({from: windows[i - 1]?.to ?? 0, to: next.from})) : [];
   const bands = groups(marks.filter(mark => ['reboot-phase', 'join', 'gap'].includes(mark.kind)), viewLength() / width);
