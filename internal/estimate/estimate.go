@@ -89,6 +89,9 @@ func (p *plan) left(quantile float64) time.Duration {
 	}
 	longest := stages
 	for _, pool := range p.pools {
+		if pool.optional && quantile <= 0.5 {
+			continue
+		}
 		left := pool.left(quantile)
 		if pool.pending {
 			left += stages

@@ -80,6 +80,16 @@ var _ = Describe("The estimate", func() {
 		Expect(after(2 * time.Hour)).To(about("2h1m", time.Minute))
 	})
 
+	It("counts a hosted cluster's nodes only in its latest, until they begin", func() {
+		s := scenario.New("dns").Topology("External", "HighlyAvailable", "AWS")
+		for _, pool := range []string{"master", "worker"} {
+			s.Add(recording.Event{Type: recording.Deleted, Pool: &recording.Pool{Meta: recording.Meta{Name: pool}}})
+		}
+		e := of(s.At("1m").StartUpgrade("4.20.9").Recording())
+		Expect(e.Finish).To(BeTemporally("<", scenario.Time("10m")))
+		Expect(e.Latest).To(BeTemporally(">", scenario.Time("30m")))
+	})
+
 	It("is none with no upgrade under way, or while something blocks it", func() {
 		Expect(of(scenario.New("etcd").At("1m").Recording())).To(BeNil())
 		s := scenario.New("etcd").At("1m").StartUpgrade("4.20.9").WaitOn("etcd")

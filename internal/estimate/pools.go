@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -12,9 +13,9 @@ import (
 
 // pool is a set of nodes that are updated so many at a time.
 type pool struct {
-	// pending is set if it has yet to be given its work.
-	pending bool
-	atOnce  int
+	// pending is set if it has yet to be given its work, and optional if that may never come.
+	pending, optional bool
+	atOnce            int
 	// waiting counts the nodes that have not begun, and updating has how long each of the others has taken.
 	waiting  int
 	updating []time.Duration
@@ -59,12 +60,13 @@ func poolsOf(t *timeline.Timeline, u *timeline.Upgrade) []pool {
 		}
 	}
 	var pools []pool
-	if len(t.Pools) == 0 && !u.Completed.IsZero() {
-		// A hosted cluster's pools are elsewhere. Its nodes are part of the upgrade only once they begin.
-		for _, nodes := range members {
-			if p := newPool(t, u, nodes, len(nodes), 0); len(p.updating)+len(p.finished) > 0 {
-				pools = append(pools, p)
-			}
+	if len(t.Pools) == 0 {
+		// A hosted cluster's pools are elsewhere. Its nodes may follow the control plane at once, or days later.
+		for _, name := range slices.Sorted(maps.Keys(members)) {
+			p := newPool(t, u, members[name], len(members[name]), 0)
+			p.pending = len(p.updating)+len(p.finished) == 0
+			p.optional = p.pending
+			pools = append(pools, p)
 		}
 	}
 	for _, known := range t.Pools {

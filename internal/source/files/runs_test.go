@@ -52,6 +52,7 @@ var _ = Describe("The runs in a folder", func() {
 			}
 			Expect(runsIn(dir)).To(Equal(runs))
 		},
+		Entry("a live run's folder", "recording.jsonl events.jsonl result.json", "."),
 		Entry("an artifact folder", "recording.jsonl result.json junit.xml", "."),
 		Entry("artifact folders at any depth", "a/recording.jsonl b/c/recording.jsonl b/d/result.json LICENSE", "a b/c b/d"),
 		Entry("loose recordings", "recording.jsonl recording(1).jsonl", "recording(1).jsonl recording.jsonl"),
