@@ -6,7 +6,6 @@ import (
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -15,14 +14,6 @@ import (
 
 // headSize is how much of a file is looked at to tell its format.
 const headSize = 64 << 10
-
-// returnsToNewlines is for a file whose lines end in a carriage return alone.
-var returnsToNewlines = runes.Map(func(r rune) rune {
-	if r == '\r' {
-		return '\n'
-	}
-	return r
-})
 
 // content is a file as UTF-8 text with no colour codes. It can be read once,
 // either as lines or as a document.
@@ -43,10 +34,6 @@ func (c *content) reset(raw io.Reader) {
 	c.lines.Reset(tidy.Uncoloured(transform.NewReader(raw, unicode.BOMOverride(transform.Nop))))
 	// An error comes again when the format reads that far, and the format knows the line.
 	start, _ := c.lines.Peek(headSize)
-	if bytes.IndexByte(start, '\n') < 0 && bytes.IndexByte(start, '\r') >= 0 {
-		c.lines = bufio.NewReaderSize(transform.NewReader(c.lines, returnsToNewlines), headSize)
-		start, _ = c.lines.Peek(headSize)
-	}
 	c.start = append(c.start[:0], start...)
 	c.layout = tidy.Survey(c.start)
 	head := bytes.NewBuffer(c.head[:0])

@@ -56,7 +56,6 @@ var _ = Describe("A file as people save it", func() {
 			return must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(eachLine("", "\r")(s)))
 		}),
 		Entry("with a BOM, gzipped twice", func(s string) string { return gzipped(gzipped("\uFEFF" + s)) }),
-		Entry("with carriage returns alone", func(s string) string { return strings.ReplaceAll(s, "\n", "\r") }),
 		Entry("in colour", eachLine("\x1b[1;32m", "\x1b[0m\x1b[K")),
 		Entry("with GitHub's timestamps", eachLine("2026-03-02T11:00:00.1234567Z ", "")),
 		Entry("with Jenkins' timestamps", eachLine("11:00:00  ", "")),
