@@ -43,6 +43,8 @@ type entry struct {
 	id               string
 	stamp, notBefore time.Time
 
+	// followsLoss is set if writes to the object since notBefore are missing.
+	followsLoss bool
 	// repeatsState is set if state is that of the object's entry before it.
 	repeatsState bool
 	// burst is set on every ADDED.
@@ -107,7 +109,7 @@ func (e *entry) change() source.Change {
 
 // earliest is the last moment that the entry proves its watch to have reached.
 func (e *entry) earliest() time.Time {
-	if e.notBefore.IsZero() {
+	if e.notBefore.IsZero() || e.followsLoss {
 		return e.at
 	}
 	return e.notBefore

@@ -107,6 +107,9 @@ func (f *folder) take(e *entry) {
 		events := f.ledger.Observe(c, at)
 		for i := range events {
 			events[i].NotBefore = e.notBefore
+			if e.followsLoss {
+				events[i].Origin = recording.Inferred
+			}
 		}
 		f.emit(events)
 	case e.verb == modified && !sameState(f.ledger.Known(name), e.state) && !repeated:

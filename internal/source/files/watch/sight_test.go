@@ -215,3 +215,9 @@ var _ = Describe("The saver's clock", func() {
 			ContainElement("2m0s changed worker"))
 	})
 })
+
+var _ = It("A transition that is far older than its event follows lines that are missing", func() {
+	seen := list("0s", dns, etcd) + modified("1m", dns.turned("False", "1m")) + modified("2m", etcd.turned("False", "2m"))
+	Expect(story(seen + modified("9m", etcd.turned("False", "2m").turned("True", "4m")))).To(
+		ContainElement("9m0s changed etcd inferred since 2m0s"))
+})

@@ -31,6 +31,7 @@ func (f *File) watches(runStart time.Time) []*watch {
 	if !f.untimed {
 		groupBursts(f.entries)
 		f.markFirstLists(runStart)
+		f.markLostWrites()
 	}
 
 	var watches []*watch
