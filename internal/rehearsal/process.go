@@ -47,9 +47,12 @@ func (p *operatorProcess) start(release string) error {
 	exited, gone := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(exited)
-		<-waited
+		how := "exit status 0"
+		if err := <-waited; err != nil {
+			how = err.Error()
+		}
 		if !asked.Load() {
-			p.onExit(setback{why: fmt.Sprintf("the operator exited at %s (%s)", release, cmd.ProcessState), exited: true})
+			p.onExit(setback{why: fmt.Sprintf("the operator exited at %s (%s)", release, how), exited: true})
 		}
 	}()
 	go func() {

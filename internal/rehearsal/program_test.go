@@ -50,7 +50,7 @@ func startProgram(env []string, script string, flags ...string) *program {
 	waited, err := cluster.StartChild(p.cmd)
 	Expect(err).NotTo(HaveOccurred())
 	go func() {
-		<-waited
+		GinkgoWriter.Println("a rehearsal ended:", <-waited)
 		close(p.exited)
 	}()
 	DeferCleanup(func() {

@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
@@ -55,7 +56,8 @@ func (s *APIServer) ApplyObjects(ctx context.Context, objects []Object) error {
 func (s *APIServer) awaitCRD(ctx context.Context, name string) error {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	object, err := s.Dynamic.Resource(crdResource).Get(ctx, name, metav1.GetOptions{})
+	at := path.Join("/apis", crdResource.Group, crdResource.Version, crdResource.Resource, name)
+	stored, err := s.Core.RESTClient().Get().AbsPath(at).SetHeader("Accept", runtime.ContentTypeJSON).DoRaw(ctx)
 	if err != nil {
 		return err
 	}
@@ -69,7 +71,7 @@ func (s *APIServer) awaitCRD(ctx context.Context, name string) error {
 			}
 		}
 	}
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &crd); err != nil {
+	if err := json.Unmarshal(stored, &crd); err != nil {
 		return err
 	}
 	return poll(ctx, func(ctx context.Context) error {
