@@ -33,8 +33,8 @@ const (
 var (
 	url      = flag.String("url", "", "be the prober, and ask this")
 	dir      = flag.String("dir", "", "the prober's folder")
-	speed    = flag.Int("speed", 25, "how many times faster than life")
-	lifelike = flag.Duration("for", time.Hour, "how long the probes would have run")
+	speed    = flag.Int("speed", 1, "how many times faster than life the prober asks")
+	lifelike = flag.Duration("for", time.Hour, "how long its probes would have run")
 )
 
 func main() {
@@ -44,14 +44,16 @@ func main() {
 	if *url != "" {
 		err = ask()
 	} else {
-		err = errors.Join(measure((*httptest.Server).Start), measure((*httptest.Server).StartTLS))
+		// Handshakes at the rate of the plain requests would take a whole core.
+		err = measure((*httptest.Server).StartTLS, 90*time.Second, 2)
+		err = errors.Join(err, measure((*httptest.Server).Start, time.Hour, 25))
 	}
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func measure(start func(*httptest.Server)) error {
+func measure(start func(*httptest.Server), length time.Duration, times int) error {
 	var requests atomic.Int64
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
 	start(server)
@@ -67,8 +69,8 @@ func measure(start func(*httptest.Server)) error {
 			return err
 		}
 	}
-	fmt.Printf("%d probes of %s, for %s at %d times the rate:\n", probes, server.URL, *lifelike, *speed)
-	args := append(os.Args[1:], "-url", server.URL, "-dir", folder)
+	fmt.Printf("%d probes of %s, for %s at %d times the rate:\n", probes, server.URL, length, times)
+	args := []string{"-url", server.URL, "-dir", folder, "-for", length.String(), "-speed", fmt.Sprint(times)}
 	prober := exec.CommandContext(context.Background(), os.Args[0], args...)
 	prober.Stdout, prober.Stderr = os.Stdout, os.Stderr
 	if err := prober.Run(); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/pem"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -149,6 +150,20 @@ var _ = Describe("A target", func() {
 		Expect([]error{e.ask(ctx), e.ask(ctx), e.ask(ctx)}).To(HaveEach(Succeed()))
 		Expect([]int32{connections.Load(), passwords.Load()}).To(Equal([]int32{3, 0}))
 		Expect(e.origin()).To(Equal("http://" + address))
+	})
+
+	It("that never finishes a handshake is left with no connection", func(ctx context.Context) {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+		Expect(err).NotTo(HaveOccurred())
+		defer listener.Close()
+		e, err := (&Target{URL: "https://" + listener.Addr().String()}).endpoint(nil)
+		Expect(err).NotTo(HaveOccurred())
+		Expect(e.describe(e.ask(ctx))).To(Equal("no answer within 1s"))
+		connection, err := listener.Accept()
+		Expect(err).NotTo(HaveOccurred())
+		defer connection.Close()
+		Expect(connection.SetDeadline(time.Now().Add(time.Minute))).To(Succeed())
+		Expect(io.ReadAll(connection)).Error().NotTo(HaveOccurred())
 	})
 
 	It("is trusted only by its CA file", func(ctx context.Context) {

@@ -54,9 +54,11 @@ type endpoint struct {
 	timeout   time.Duration
 }
 
-func newTransport(trust *tls.Config) *http.Transport {
+// newTransport bounds the dial and the handshake itself: they go on after their request has been given up.
+func (e *endpoint) newTransport(trust *tls.Config) *http.Transport {
 	return &http.Transport{
 		Proxy: http.ProxyFromEnvironment, TLSClientConfig: trust, DisableKeepAlives: true,
+		DialContext: (&net.Dialer{Timeout: e.timeout}).DialContext, TLSHandshakeTimeout: e.timeout,
 		Protocols: onlyHTTP1(), MaxResponseHeaderBytes: 1 << 20,
 	}
 }
@@ -89,7 +91,7 @@ func (e *endpoint) aimAt(address, caFile string) (err error) {
 	}
 	e.url.User = nil
 	trust := &tls.Config{}
-	e.transport = newTransport(trust)
+	e.transport = e.newTransport(trust)
 	if caFile == "" {
 		return nil
 	}
@@ -119,8 +121,10 @@ func (e *endpoint) aimAtAPI(cluster func() (*rest.Config, error)) error {
 	if err != nil {
 		return err
 	}
-	transport := newTransport(trust)
-	transport.DialContext = config.Dial
+	transport := e.newTransport(trust)
+	if config.Dial != nil {
+		transport.DialContext = config.Dial
+	}
 	if config.Proxy != nil {
 		transport.Proxy = config.Proxy
 	}
