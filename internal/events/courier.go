@@ -93,7 +93,7 @@ func (c *courier) call(parent context.Context, e result.Event, timeout time.Dura
 		}
 	case <-ctx.Done():
 		select {
-		case <-returned:
+		case <-returned: //nolint:errcheck // It can only say that it was stopped.
 		case <-time.After(abandonAfter):
 		}
 	}

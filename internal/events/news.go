@@ -1,6 +1,7 @@
 package events
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -52,13 +53,11 @@ func Hop(j *judge.Judgement, index int) string {
 }
 
 func (t *teller) ofUpgrades(j *judge.Judgement) {
+	tries := map[string]int{}
 	for i, u := range j.Upgrades {
-		// The same hop can be tried twice.
 		name := "upgrade " + Hop(j, i)
-		for k := range i {
-			if Hop(j, k) == Hop(j, i) {
-				name += ", again"
-			}
+		if tries[name]++; tries[name] > 1 {
+			name = fmt.Sprintf("%s, try %d", name, tries[name])
 		}
 		line := func(of result.EventType, message string) Line {
 			e := result.Event{Type: of, Message: message, FromVersion: u.FromVersion, ToVersion: u.ToVersion}

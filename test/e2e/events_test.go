@@ -175,7 +175,7 @@ func startAlertmanager(ctx context.Context, dir string) string {
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(func() {
 		Expect(cmd.Process.Kill()).To(Or(Succeed(), MatchError(os.ErrProcessDone)))
-		<-exited
+		Eventually(exited).Should(Receive())
 	})
 	return "http://" + free.Addr().String()
 }
