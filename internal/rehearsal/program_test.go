@@ -189,6 +189,7 @@ var _ = Describe("A rehearsal", Label("server"), Ordered, ContinueOnFailure, fun
 		absent.expectExit(3)
 		Expect(absent.printed()).To(And(
 			ContainSubstring("its ClusterOperator has no status"), ContainSubstring("| no config"),
+			ContainSubstring("and rehearse again"),
 			Not(ContainSubstring("\x1b")), Not(ContainSubstring("hunter2"))))
 		Expect(absent.read("out/" + logFile)).To(And(ContainSubstring("no config"), Not(ContainSubstring("hunter2"))))
 		Expect(absent.outcomes()).To(HaveKeyWithValue("verdict", result.Inconclusive))

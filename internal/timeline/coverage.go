@@ -99,7 +99,8 @@ func (t *Timeline) CutOff() []sight.Cause {
 	var causes []sight.Cause
 	add := func(code result.CauseCode, words string) { causes = append(causes, sight.Because(code, words)) }
 	if end := t.Sight.End; end != nil && end.CutShort {
-		add(result.CauseEarlyEnd, "the run was cut short: "+text.Line(end.Reason, 500))
+		add(result.CauseCutShort, "the rehearsal was cut short: "+text.Line(end.Reason, 500))
+		return causes
 	}
 	for _, u := range t.Upgrades {
 		if u.Undated {

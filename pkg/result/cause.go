@@ -16,6 +16,8 @@ const (
 	CauseLateStart CauseCode = "late-start"
 	// CauseEarlyEnd means that the input ends before it was over.
 	CauseEarlyEnd CauseCode = "early-end"
+	// CauseCutShort means that a rehearsal did not reach its end.
+	CauseCutShort CauseCode = "cut-short"
 	// CauseGap means that a watch broke or fell silent, and history was lost.
 	CauseGap CauseCode = "gap"
 	// CauseNotWatched means that the input lacks a kind of object, or some of its objects.

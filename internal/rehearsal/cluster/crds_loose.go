@@ -52,6 +52,7 @@ func looseCRDs() []crd {
 	monitoring := schema.GroupVersion{Group: "monitoring.coreos.com", Version: "v1"}
 	crds := []crd{
 		looseCRD(mcfgv1.GroupVersion.WithKind("MachineConfigPool")),
+		looseCRD(operatorv1.GroupVersion.WithKind("Config")), // Install leaves it out.
 		looseCRD(monitoring.WithKind("ServiceMonitor")),
 		looseCRD(monitoring.WithKind("PrometheusRule")),
 	}

@@ -27,6 +27,8 @@ var advice = map[result.CauseCode]string{
 	result.CauseTopology:    "Pass --topology, or add the Infrastructure to the input.",
 	result.CauseStillOpen:   "Keep recording until the outage has cleared.",
 	result.CauseExcusable:   "Keep recording until the known finding clears, or give the facts that its exception needs.",
+	result.CauseCutShort:    "Mend what stopped it, with the help of operator.log, and rehearse again.",
+	result.CauseRequired:    "Give the required rule something to judge: for scale-up, add a node while the run watches.",
 }
 
 // Advice says how to get a verdict, by the codes of the causes that left the run
