@@ -3,6 +3,7 @@ package rules_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -35,6 +36,13 @@ var _ = Describe("upgrade-time", func() {
 		Expect(judged(upgrading().At("80m")).of("upgrade-time").Outcome).To(Equal(result.Inconclusive))
 		Expect(judged(upgrading().At("90m")).finding("upgrade-time").Open).To(BeTrue())
 		Expect(judged(cluster().At("1h")).of("upgrade-time")).To(skipped("no upgrade"))
+	})
+
+	It("names no architecture that the input does not give", func() {
+		rec := upgrading().At("9h").Recording()
+		rec.Events = slices.DeleteFunc(rec.Events, func(e recording.Event) bool { return e.Node != nil })
+		Expect(judgedRecording(rec).finding("upgrade-time").Message).To(
+			HaveSuffix("over the limit of 2h10m, the highest that the cluster could have"))
 	})
 
 	It("takes limits from a policy file", func() {

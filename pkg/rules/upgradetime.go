@@ -76,10 +76,10 @@ func (p *Pass) upgradeLimits() (lowest, highest time.Duration, whose string) {
 		case name == singleReplica && p.timeline.MayBeSingleNode():
 			reading.Topology = name
 		}
-		limit, itsWhose := p.policy.upgradeLimit(reading)
+		limit := p.policy.UpgradeLimit(reading)
 		lowest = min(lowest, limit)
 		if limit > highest {
-			highest, whose = limit, itsWhose
+			highest, whose = limit, ", the highest that the cluster could have"
 		}
 	}
 	return lowest, highest, whose
