@@ -15,6 +15,8 @@ func (t *Timeline) NothingJudged() []sight.Cause {
 	switch {
 	case len(t.Judged.Sure) > 0:
 		return nil
+	case t.From.IsZero():
+		words = "the input holds no event"
 	case t.Installed.IsZero() && len(t.Version.History) > 1:
 		words = "the installation never completed, so the update on top of it is not judged"
 	case t.Installed.IsZero():

@@ -23,6 +23,12 @@ var _ = Describe("coverage", func() {
 		Expect(judged(s, scopeAll).Verdict).To(Equal(result.Pass))
 	})
 
+	It("says so of a recording that is only its header", func() {
+		rec := cluster().Recording()
+		rec.Events = nil
+		Expect(judgedRecording(rec).of("coverage")).To(unseen("the input holds no event"))
+	})
+
 	It("takes neither the installation nor a past upgrade for one", func() {
 		installing := cluster().EditVersion(func(v *recording.ClusterVersion) { v.History[0].Completed = false }).At("9m")
 		Expect(judged(installing, scopeAll).of("coverage")).To(unseen("not finished installing"))
