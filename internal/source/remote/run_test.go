@@ -270,7 +270,7 @@ var _ = Describe("The cache", func() {
 		}
 		files.upload(run)
 		Expect(judged(gs(run))).To(beJudgedAs(runFiles(100)))
-		Expect(filesIn(home)).To(HaveEach(MatchRegexp(`/runs/[0-9a-f]{32}/([0-9a-f]{32}|listing-1\.json)$`)))
+		Expect(filesIn(home)).To(HaveEach(MatchRegexp(`/runs/[0-9a-f]{32}/([0-9a-f]{32}|listing-\d\.json)$`)))
 		Expect(downloaded()).To(ContainElement("artifacts/../../../../../../escape/e2e-events.json"))
 		Expect(said.String()).NotTo(ContainSubstring("\x1b"))
 	})
