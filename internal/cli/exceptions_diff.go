@@ -3,15 +3,12 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/exceptionlist/diff"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/source/remote"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
 )
 
@@ -64,14 +61,13 @@ func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	runs := args[2:]
+	if err := trend.CheckExist(runs); err != nil {
+		return err
+	}
 	if err := f.history.expand(cmd, &runs); err != nil {
 		return err
 	}
-	inputs := trend.Inputs(runs, nil)
-	if err := checkPresent(inputs); err != nil {
-		return err
-	}
-	report := diff.Run(before, after, runReader(cmd, j), inputs)
+	report := diff.Run(before, after, runReader(cmd, j), trend.Inputs(runs, nil))
 	if report.Runs == 0 && len(report.Skipped) > 0 {
 		return noRunJudged(report.Skipped)
 	}
@@ -82,15 +78,4 @@ func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
 		return report.Markdown(cmd.OutOrStdout())
 	}
 	return report.Text(cmd.OutOrStdout())
-}
-
-// checkPresent keeps a mistyped path from showing as a change that does nothing.
-func checkPresent(inputs []trend.Input) error {
-	for _, in := range inputs {
-		path := in.Paths[0]
-		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && path != "-" && !remote.IsURL(path) {
-			return fmt.Errorf("%s: no such file or folder", path)
-		}
-	}
-	return nil
 }

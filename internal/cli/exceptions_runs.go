@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"errors"
 	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/trend/output"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -14,9 +16,18 @@ import (
 
 // oneOrManyRuns reads the arguments as check does if they are the files of one run, and else as trend does.
 func oneOrManyRuns(cmd *cobra.Command, j *judge.Judge, args []string) ([]*result.Result, error) {
+	if err := trend.CheckExist(args); err != nil {
+		return nil, err
+	}
 	reader, inputs := runReader(cmd, j), trend.Inputs(args, nil)
-	if len(inputs) == 1 || slices.ContainsFunc(args, isStream) {
+	if slices.ContainsFunc(args, isStream) {
 		return oneRun(reader, args)
+	}
+	if len(inputs) == 1 {
+		one, err := oneRun(reader, inputs[0].Paths)
+		if _, aggregated := errors.AsType[*files.AggregatedError](err); !aggregated {
+			return one, err
+		}
 	}
 	judged, skipped := trend.Read(reader, inputs, func(r *result.Result) *result.Result { return r })
 	var runs []*result.Result

@@ -16,7 +16,9 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/glob"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/scenario"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/simulator"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
 )
 
 // randomTrouble is one or two hops, perhaps unfinished, in which anything may happen.
@@ -135,9 +137,32 @@ exceptions:
 		Expect(drafts(short, long, saved, quiet)).To(HaveExactElements(And(
 			HaveField("Reasons", []glob.Glob{"A", "B"}), HaveField("MaxDuration", "6m"),
 			HaveField("Note", "Available=False was seen 3 times in 3 runs, for up to 4m."))))
-		Expect(suggest(short, long, saved, quiet, "absent.jsonl").Stderr).To(
+		Expect(suggest(short, long, saved, quiet, savedList("no events here")).Stderr).To(
 			And(ContainSubstring("rests on 3 findings in 3 of 5 runs"), ContainSubstring("Skipped 1 input")))
 		Expect(drafts(saved, "--operator", "dns")).To(BeEmpty())
+	})
+
+	It("refuses a missing path among many, and takes a quoted pattern that matches one run", func() {
+		run := etcdOutage("A", "3s")
+		got := invoke("exceptions", "suggest", run, etcdOutage("B", "3s"), "absent.jsonl", "--bug", "https://b.example/1")
+		Expect(got.Err).To(MatchError(ContainSubstring("absent.jsonl: there is no such file")))
+		Expect(drafts(filepath.Join(filepath.Dir(run), "*.jsonl"))).To(HaveLen(1))
+	})
+
+	It("counts a recording and a log of one run once", func() {
+		failing := 0
+		for seed := uint64(1); failing < 5; seed++ {
+			run, dir := simulator.New(seed), GinkgoT().TempDir()
+			if !run.Fails() {
+				continue
+			}
+			failing++
+			recorded, logged := filepath.Join(dir, "recorded"), filepath.Join(dir, "logged")
+			Expect(run.Save(simulator.Recording).WriteTo(recorded)).To(Succeed())
+			Expect(run.Save(simulator.Intervals).WriteTo(logged)).To(Succeed())
+			Expect(suggest(recorded, logged, noBuiltin).Stderr).NotTo(ContainSubstring("of 2 runs"), "seed %d", seed)
+			Expect(summedUp(recorded, logged).Skipped).To(HaveExactElements(skippedAs("logged", trend.Duplicate)))
+		}
 	})
 
 	It("takes the files of one run as that run", func() {

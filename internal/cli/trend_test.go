@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	junitreader "github.com/GoogleCloudPlatform/testgrid/metadata/junit"
 	. "github.com/onsi/ginkgo/v2"
@@ -14,6 +15,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/cli"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/scenario"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/trend"
 )
@@ -320,8 +322,21 @@ var _ = Describe("trend", func() {
 			const degraded = " W clusteroperator/dns condition/Degraded reason/A status/"
 			log := savedList("Mar 02 10:01:06.710" + degraded + "True changed: a\n" +
 				"Mar 02 10:02:06.710" + degraded + "False changed: b\n")
-			report, _ := trendOf(log, "--release", "4.21", "--baseline", degradedIn(0, 1))
-			Expect(report).To(And(HaveField("Verdicts.Inconclusive", 1), HaveField("Unjudged.Runs", 0)))
+			saved := savedList(invoke("check", log, "--release", "4.21", "--output", "json").Stdout)
+			for _, input := range []string{log, saved} {
+				report, _ := trendOf(input, "--release", "4.21", "--baseline", degradedIn(0, 1))
+				Expect(report).To(And(HaveField("Verdicts.Inconclusive", 1), HaveField("Unjudged.Runs", 0)))
+			}
+		})
+
+		It("counts each monitor that saw nothing, though their results are alike", func() {
+			blank := invoke("check", savedRecording(&recording.Recording{Events: []recording.Event{
+				{Time: time.Date(2026, 3, 2, 10, 0, 0, 0, time.UTC), Type: recording.Heartbeat},
+			}}), "--output", "json").Stdout
+			lost := folderWith(map[string]string{"a.json": blank, "b.json": blank, "c.json": blank, "d.json": blank})
+			report, err := trendOf(degradedIn(0, 6), lost, "--baseline", degradedIn(0, 30))
+			Expect(report).To(And(HaveField("Unjudged.Runs", 4), HaveField("Skipped", BeEmpty())))
+			Expect(err).To(Equal(cli.ExitInconclusive))
 		})
 	})
 

@@ -12,6 +12,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/exceptions"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/obstacle"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/uptime"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -108,6 +109,7 @@ func (j *Judge) EvaluateAt(rec *recording.Recording, now time.Time) *Judgement {
 		From:           t.From,
 		To:             t.To,
 		Stopped:        t.Sight.End != nil,
+		FromLog:        !t.Sight.Shows(sight.WholeStatus),
 		Scope:          string(t.Scope),
 		Cluster:        t.Summary(),
 		Upgrades:       upgrades(t),

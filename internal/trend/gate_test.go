@@ -68,6 +68,23 @@ var _ = Describe("The gate", func() {
 			HaveField("Verdict", result.Inconclusive), HaveField("Unjudged.Detail", HavePrefix("1 of 21 runs"))))
 	})
 
+	It("does not let a standing failure hide that other cases were not seen", func() {
+		failed := func(causes ...result.Cause) *result.Result {
+			r := ofDNS(outage)
+			r.Cases = append(r.Cases, result.Case{Rule: "available", Operator: "etcd", Blocking: true, Causes: causes})
+			r.Conclude()
+			return r
+		}
+		seen, unseen := failed(), failed(result.Cause{Code: result.CauseGap, Message: "a watch broke"})
+		Expect(nightly.Compare(alike(seen, 40, true), alike(unseen, 20, false))).To(And(
+			HaveField("Verdict", result.Inconclusive),
+			HaveField("Unjudged.Detail", HavePrefix("etcd [available] could not be judged in 20 of 20 runs"))))
+		Expect(nightly.Compare(alike(seen, 40, true), alike(seen, 18, false), alike(unseen, 2, false)).Verdict).To(
+			Equal(result.Pass), "too few to matter")
+		Expect(nightly.Compare(alike(seen, 20, true), alike(unseen, 20, true), alike(seen, 10, false),
+			alike(unseen, 10, false)).Verdict).To(Equal(result.Pass), "the baseline loses as many")
+	})
+
 	It("still fails on what was seen, however much was lost", func() {
 		runs := slices.Concat(failing(before, 0, 100), failing(now, 6, 6))
 		Expect(trend.New(runs, unreadable(20, false), trend.Options{Compare: true}).Verdict).To(Equal(result.Fail))

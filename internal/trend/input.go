@@ -3,9 +3,9 @@
 // judged to find a regression, and those that were not could not hide one.
 //
 // Arguments become inputs (input.go), which are judged and at once reduced to a
-// summary (read.go, summary.go, finding.go). The summaries are counted (tally.go) and
-// compared (compare.go, slower.go, exact.go, enough.go, unjudged.go, news.go) to make
-// a report (report.go).
+// summary (read.go, duplicates.go, summary.go, finding.go). The summaries are counted
+// (tally.go) and compared (compare.go, slower.go, exact.go, enough.go, unjudged.go,
+// news.go) to make a report (report.go).
 package trend
 
 import (

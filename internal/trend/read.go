@@ -1,7 +1,6 @@
 package trend
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -100,8 +99,13 @@ type reading[T any] struct {
 	saved, anonymous bool
 	// narrowed is set if it has the cases of only some operators.
 	narrowed bool
+	// blank is set if it saw no operator. All such runs may have one id.
+	blank bool
 	// stretch is what an anonymous result shares with its own recording.
 	stretch [sha256.Size]byte
+	// fromLog is set for a log, and marks are what that shares with a recording of its run.
+	fromLog bool
+	marks   []mark
 }
 
 // Read judges each input and keeps only what keep returns of its result. keep is
@@ -185,16 +189,17 @@ func readOne[T any](r Reader, in Input, keep func(*result.Result) T) reading[T] 
 		one.anonymous, res.Run.ID = true, contentID(res)
 	}
 	one.Info, one.stretch = infoOf(in, res), stretchOf(res)
-	one.Kept, one.noUpgrade = keep(res), isLogWithNoUpgrade(rec, res)
+	one.blank = !slices.ContainsFunc(res.Cases, func(c result.Case) bool { return c.Operator != "" })
+	one.fromLog, one.marks = res.FromLog, marksOf(res)
+	one.Kept, one.noUpgrade = keep(res), isLogWithNoUpgrade(res)
 	return one
 }
 
-// isLogWithNoUpgrade is given no recording for a saved result, which does not say what it was made from.
-func isLogWithNoUpgrade(rec *recording.Recording, r *result.Result) bool {
+func isLogWithNoUpgrade(r *result.Result) bool {
 	noUpgrade := func(c result.Case) bool {
 		return c.Operator != "" && len(c.Causes) > 0 && c.Causes[0].Code == result.CauseNoUpgrade
 	}
-	return rec != nil && rec.Header.Fidelity == recording.Changes && slices.ContainsFunc(r.Cases, noUpgrade)
+	return r.FromLog && slices.ContainsFunc(r.Cases, noUpgrade)
 }
 
 func skip(in Input, err error) *Skipped {
@@ -247,65 +252,4 @@ func contentID(r *result.Result) string {
 	// It was read from JSON, and a hash takes any write.
 	_ = json.MarshalWrite(hash, r, jsontext.AllowInvalidUTF8(true))
 	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
-}
-
-// stretchOf sums up what every release says alike of a run: its times, and when each outage began.
-func stretchOf(r *result.Result) [sha256.Size]byte {
-	facts := []string{fmt.Sprintln(r.From.UnixNano(), r.To.UnixNano(), r.Cluster.Platform, r.Cluster.Topology)}
-	if len(r.Upgrades) > 0 {
-		facts = append(facts, r.Upgrades[0].ToVersion)
-	}
-	for i := range r.Cases {
-		c := &r.Cases[i]
-		if c.Rule != "available" && c.Rule != "degraded" {
-			continue
-		}
-		for k := range c.Findings {
-			facts = append(facts, fmt.Sprintln(c.Rule, c.Operator, c.Findings[k].From.Unix()))
-		}
-	}
-	slices.Sort(facts)
-	return sha256.Sum256([]byte(strings.Join(facts, "")))
-}
-
-// skipDuplicates keeps one reading of each run: outside the baseline if it can, and
-// then the raw input, which today's flags have judged, and then a result of all operators.
-func skipDuplicates[T any](readings []reading[T]) {
-	var ranked []*reading[T]
-	for i := range readings {
-		if readings[i].skipped == nil {
-			ranked = append(ranked, &readings[i])
-		}
-	}
-	slices.SortStableFunc(ranked, func(a, b *reading[T]) int {
-		return cmp.Or(falseFirst(a.Baseline, b.Baseline), falseFirst(a.saved, b.saved),
-			falseFirst(a.narrowed, b.narrowed))
-	})
-	// Where only one of two has an id, their times and outages tell.
-	type unmatched struct {
-		stretch   [sha256.Size]byte
-		anonymous bool
-	}
-	byID, byStretch := map[string]*reading[T]{}, map[unmatched]*reading[T]{}
-	for _, one := range ranked {
-		first := cmp.Or(byID[one.ID], byStretch[unmatched{one.stretch, !one.anonymous}])
-		if first != nil {
-			one.skipped = &Skipped{
-				Input: one.Input, Kind: Duplicate, Why: "a duplicate of " + first.Input, Baseline: one.Baseline,
-			}
-			one.dropped = one.Baseline != first.Baseline
-			continue
-		}
-		byID[one.ID], byStretch[unmatched{one.stretch, one.anonymous}] = one, one
-	}
-}
-
-func falseFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
-	}
-	return 1
 }

@@ -163,6 +163,7 @@ func (r *Report) compare(strata []*stratum) {
 	}
 	r.TooFew = cmp.Or(tooFew(strata, tests), unanswered(strata, cases, tests))
 	r.Unjudged.weigh(strata, r.Skipped, tests)
+	r.Unjudged.weighCases(strata, tests)
 	if r.TooFew != nil || r.Unjudged.Detail != "" {
 		r.Verdict = result.Inconclusive
 	}

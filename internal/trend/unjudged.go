@@ -64,6 +64,50 @@ func (u *Unjudged) weigh(strata []*stratum, skipped []Skipped, others family) {
 	}
 }
 
+// weighCases does the same for the cases that failed runs could not judge. Such a run has its
+// verdict, so a failure that every night has would otherwise hide how little else was seen.
+func (u *Unjudged) weighCases(strata []*stratum, others family) {
+	lost := lostCases(strata)
+	for _, h := range caseHistories(strata, true) {
+		if lost[h.Key] == nil || u.Detail != "" {
+			continue
+		}
+		var t table
+		for i := range strata {
+			t = t.plus(lost[h.Key][i]).plus(table{runs: h.tables[i].runs, baselineRuns: h.tables[i].baselineRuns})
+		}
+		losesMore := t.hits*t.baselineRuns > t.baselineHits*t.runs
+		if losesMore && wouldStandOut(newTest(withLost(h.tables, lost[h.Key], table{})), others) {
+			u.Detail = fmt.Sprintf("%s could not be judged in %s, which failed another case, against %s in the baseline; "+
+				"had it failed there, that would be a regression",
+				h.Key, share(t.hits, t.runs), share(t.baselineHits, t.baselineRuns))
+		}
+	}
+}
+
+// lostCases has a table for each stratum, of the failed runs in which a blocking case was inconclusive.
+func lostCases(strata []*stratum) map[Key][]table {
+	lost := map[Key][]table{}
+	for i, s := range strata {
+		for _, run := range slices.Concat(s.runs, s.baseline) {
+			if run.Kept.Outcome != result.Fail {
+				continue
+			}
+			for _, cell := range run.Kept.Cells {
+				c := cell.Case()
+				if c.Operator == "" || !c.Blocking || c.Outcome != result.Inconclusive || c.judged() || c.unreached {
+					continue
+				}
+				if lost[c.Key] == nil {
+					lost[c.Key] = make([]table, len(strata))
+				}
+				lost[c.Key][i].add(run.Baseline, true)
+			}
+		}
+	}
+	return lost
+}
+
 // withLost adds lost runs to their strata's tables. Those of no known kind of cluster, or of
 // one that only one side has, go to the stratum with the most runs to compare.
 func withLost(tables, lost []table, unplaced table) []table {

@@ -22,6 +22,8 @@ type Result struct {
 	// Stopped is set if the input is the recording of a run that was stopped in good order,
 	// so that an unfinished upgrade may well have gone on.
 	Stopped bool `json:"stopped,omitzero"`
+	// FromLog is set if the input is openshift-tests' log or intervals, which show only changes.
+	FromLog bool `json:"fromLog,omitzero"`
 	// Scope is "upgrade" or "all".
 	Scope    string    `json:"scope"`
 	Cluster  Cluster   `json:"cluster"`

@@ -66,6 +66,12 @@ var _ = Describe("An aggregated job", func() {
 		Entry("their URLs in its log", withURLs), Entry("copies of their prowjob.json", withCopies),
 	)
 
+	It("gives suggest the runs behind its URL", func() {
+		withURLs().upload(aggregated)
+		Expect(command("exceptions", "suggest", spyglass(aggregated), "--bug", "https://b.example/1")).To(
+			ContainSubstring("exceptions:"))
+	})
+
 	It("is known by its log alone", func() {
 		Expect(command("trend", filepath.Join(withURLs().folder(), log))).Error().To(givesTheCommand())
 		withURLs().upload(aggregated)
