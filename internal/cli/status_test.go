@@ -101,7 +101,8 @@ status:
 		for _, u := range statusOf(file).Unchecked {
 			kinds = append(kinds, string(u.Kind))
 		}
-		Expect(kinds).To(ConsistOf("ClusterOperator", "MachineConfigPool", "Node", "PodDisruptionBudget", "Alert"))
+		Expect(kinds).To(ConsistOf(
+			"ClusterVersion", "ClusterOperator", "MachineConfigPool", "Node", "PodDisruptionBudget", "Alert"))
 	})
 
 	DescribeTable("as a gate", func(name string, flags []string, exit int, says string) {

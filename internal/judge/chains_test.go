@@ -110,6 +110,11 @@ var _ = Describe("One look", func() {
 		Expect(inTheWay(upgrading().At("72h"))).To(Equal([]string{"release 4.21.1 NoProgress"}))
 	})
 
+	It("does not let a worker that is down, which may be accepted, hide a standstill", func() {
+		s := upgrading().At("5m").Done("etcd").WaitOn("console").NodeReady("worker-1", false).At("72h")
+		Expect(inTheWay(s)).To(Equal([]string{"node worker-1 NotReady", "release 4.21.1 NoProgress"}))
+	})
+
 	It("dates a pool's progress by the last of its nodes to come back", func() {
 		s := rollingOut().EditPool("worker", func(p *recording.Pool) {
 			p.UpdatedMachines, p.Updating = 1, recording.Condition{Status: recording.True, Since: scenario.Time("10m")}
@@ -145,6 +150,13 @@ var _ = Describe("One look", func() {
 		s := cluster().At("1m").Add(recording.Event{Type: recording.BudgetEvent, Budget: &budget})
 		Expect(lastMoment(s.At("2m"))).To(BeEmpty())
 		Expect(lastMoment(s.At("4m"))).To(Equal([]string{"budget/shop/web < "}))
+	})
+
+	It("does not wait for a budget whose pod keeps crashing", func() {
+		budget := guarded("web", 2).Budgets[0]
+		budget.Since, budget.Down = scenario.Time("1m"), recording.Peer{Name: "web-1", Reason: "CrashLoopBackOff"}
+		s := cluster().At("1m").Add(recording.Event{Type: recording.BudgetEvent, Budget: &budget})
+		Expect(lastMoment(s.At("2m"))).To(Equal([]string{"pod/shop/web-1 < ", "budget/shop/web < pod/shop/web-1"}))
 	})
 })
 

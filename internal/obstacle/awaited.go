@@ -81,10 +81,14 @@ func (t *finder) lastMoved(u *timeline.Upgrade, wanted func(*timeline.Operator) 
 }
 
 // standstill names an upgrade in which no operator has finished for longer than any may
-// take, if nothing else accounts for that.
+// take, if nothing else accounts for that. A worker in trouble does not, by itself.
 func (t *finder) standstill(u *timeline.Upgrade, known []badState) []badState {
 	dated := t.Version != nil && !u.Undated && t.Sight.Shows(sight.WholeStatus)
-	if !dated || !u.Completed.IsZero() || slices.ContainsFunc(known, func(s badState) bool { return !s.aside }) {
+	accounts := func(s badState) bool {
+		n := t.node(&s)
+		return !s.aside && (n == nil || n.ControlPlane)
+	}
+	if !dated || !u.Completed.IsZero() || slices.ContainsFunc(known, accounts) {
 		return nil
 	}
 	since := t.lastMoved(u, func(*timeline.Operator) bool { return true })

@@ -1,6 +1,7 @@
 package obstacle
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -188,7 +189,8 @@ func (t *finder) notReady(n *timeline.Node) []badState {
 		away := t.Sight.Seen(recording.KindNode, s.Span)
 		joining := slices.ContainsFunc(n.Outages, func(o timeline.NodeOutage) bool { return o.Joining && o.Contains(s.From) })
 		if s.Began.Initial {
-			joining = !first.Created.IsZero() && s.From.Sub(first.Created) < sight.PoolLag
+			// Its own timestamps decide, since s is clipped to the input's.
+			joining = !first.Created.IsZero() && cmp.Or(first.Ready.Since, s.From).Sub(first.Created) < sight.PoolLag
 		}
 		rebooting := sight.IsUpdating(first) && first.Cordoned && !first.Draining
 		if first.DesiredConfig == "" || !t.Sight.Shows(sight.WholeStatus) { // A log shows no cordon.

@@ -3,6 +3,7 @@ package obstacle
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	configv1 "github.com/openshift/api/config/v1"
@@ -27,8 +28,12 @@ func (t *finder) aheadOfNext() []badState {
 		case last.Paused && isRequired(last) && !sight.HasWork(last):
 			states = append(states, t.now(t.To, rankPoolStopped, result.ObstaclePool, p.Name, pausedReason,
 				"is paused, so machine-config cannot finish an upgrade"))
-		case sight.HoldsUp(last) && t.rollsOut(p):
-			states = append(states, t.now(last.Updated.Since, rankPoolSlow, result.ObstaclePool, p.Name, "Updating",
+		case t.rollsOut(p):
+			var since time.Time
+			if sight.HasWork(last) {
+				since = last.Updated.Since
+			}
+			states = append(states, t.now(since, rankPoolSlow, result.ObstaclePool, p.Name, "Updating",
 				"is in the middle of a rollout"+counts(last)))
 		}
 	}
@@ -42,15 +47,20 @@ func (t *finder) aheadOfNext() []badState {
 	return states
 }
 
-// rollsOut reports whether a pool has more work than its new workers account for.
+// rollsOut reports whether a pool has more work than its new workers account for. Its
+// status lags, so a node that is being updated is enough.
 func (t *finder) rollsOut(p *timeline.Pool) bool {
 	left := sight.Machines(p.Last()) - p.Last().UpdatedMachines
 	for _, n := range t.Nodes {
-		if state := n.Last(); state != nil && !state.ControlPlane && t.To.Sub(state.Created) < t.JoinMax {
+		switch state := n.Last(); {
+		case state == nil || state.Pool() != "" && state.Pool() != p.Name:
+		case !state.ControlPlane && t.To.Sub(state.Created).Abs() < t.JoinMax:
 			left--
+		case state.Pool() == p.Name && sight.IsUpdating(state):
+			return true
 		}
 	}
-	return left > 0 || isRequired(p.Last())
+	return sight.HoldsUp(p.Last()) && (left > 0 || isRequired(p.Last()))
 }
 
 // notUpgradeable returns those who forbid the next upgrade, if that may be a minor one. The
@@ -127,10 +137,14 @@ func (t *finder) tightBudgets() []badState {
 	draining := slices.ContainsFunc(t.Nodes, func(n *timeline.Node) bool { return n.Last() != nil && n.Last().Draining })
 	var states []badState
 	for _, b := range t.Sight.Budgets {
+		if b.MayOverlap != "" {
+			continue
+		}
 		since, what := time.Time{}, "can never allow an eviction"
 		if !b.NeverAllows() && b.Overlaps == "" {
-			// A healthy budget is at its limit after each eviction.
-			if b.Since.IsZero() && draining || t.To.Sub(b.Since) < budgetRecovery {
+			// A healthy budget is at its limit after each eviction, but so is one anew after each crash.
+			recent := b.Since.IsZero() && draining || t.To.Sub(b.Since).Abs() < budgetRecovery
+			if recent && !strings.HasSuffix(b.Down.Reason, "BackOff") {
 				continue
 			}
 			since, what = b.Since, "allows no eviction"

@@ -42,6 +42,9 @@ type Budget struct {
 	Manager string `json:"manager,omitempty"`
 	// Overlaps names another budget that selects one of its pods.
 	Overlaps string `json:"overlaps,omitempty"`
+	// MayOverlap is set instead if it refuses nothing, unless another's selector matches
+	// one of its pods, which were not seen.
+	MayOverlap string `json:"mayOverlap,omitempty"`
 	// Down is the first of its pods that is not Ready, if they were seen.
 	Down Peer `json:"down,omitzero"`
 }

@@ -83,7 +83,7 @@ const (
 	NoteEvent Type = "note"
 	// DrainEvent carries a Drain.
 	DrainEvent Type = "drain"
-	// BudgetEvent carries a Budget that would refuse an eviction, as a snapshot found it.
+	// BudgetEvent carries a Budget that would or may refuse an eviction, as a snapshot found it.
 	BudgetEvent Type = "budget"
 	// PoolsUpdatedEvent says that every unpaused pool was seen to be updated, by a
 	// program whose log does not show the pools themselves.

@@ -2,7 +2,6 @@ package source
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
@@ -74,16 +74,20 @@ func (b budget) refusal() metav1.Condition {
 	return *c
 }
 
-// allows reports whether it lets a pod go. KubeVirt's is as good as that: the refusal
-// starts the migration of the machine, and ends with it.
-func (b budget) allows(ready bool) bool {
-	migrates := slices.ContainsFunc(b.OwnerReferences, func(o metav1.OwnerReference) bool {
+// migrates reports whether it is KubeVirt's, whose refusal starts the migration of the
+// machine, and ends with it.
+func (b budget) migrates() bool {
+	return slices.ContainsFunc(b.OwnerReferences, func(o metav1.OwnerReference) bool {
 		return o.Kind == "VirtualMachineInstance" && strings.HasPrefix(o.APIVersion, "kubevirt.io/")
 	})
+}
+
+// allows reports whether it lets a pod go.
+func (b budget) allows(ready bool) bool {
 	policy := b.Spec.UnhealthyPodEvictionPolicy
 	met := b.Status.DesiredHealthy > 0 && b.Status.CurrentHealthy >= b.Status.DesiredHealthy
 	letsUnreadyGo := met || policy != nil && *policy == policyv1.AlwaysAllow
-	return migrates || b.Status.DisruptionsAllowed > 0 || !ready && letsUnreadyGo
+	return b.migrates() || b.Status.DisruptionsAllowed > 0 || !ready && letsUnreadyGo
 }
 
 func isReady(pod *corev1.Pod) bool {
@@ -170,31 +174,38 @@ func (g *guard) shares(other *guard) (surely, perhaps bool) {
 	if g.whole || other.whole || g.counted() == 0 || other.counted() == 0 || !selectable || !selectableToo {
 		return false, false
 	}
-	// All its pods have the labels that its selector fixes.
-	fixed := labels.Set{}
-	for _, r := range ours {
-		if value, exact := g.selector.RequiresExactMatch(r.Key()); exact {
-			fixed[r.Key()] = value
-		}
-	}
 	surely = true
 	for _, r := range theirs {
-		if fixed.Has(r.Key()) && !r.Matches(fixed) {
+		values := valuesOf(ours, r.Key())
+		missed := func(value string) bool { return !r.Matches(labels.Set{r.Key(): value}) }
+		if len(values) > 0 && len(slices.DeleteFunc(slices.Clone(values), missed)) == 0 {
 			return false, false
 		}
-		surely = surely && (fixed.Has(r.Key()) || slices.ContainsFunc(ours, r.Equal))
+		surely = surely && (len(values) > 0 && !slices.ContainsFunc(values, missed) || slices.ContainsFunc(ours, r.Equal))
 	}
-	return surely, true
+	// A controller makes a budget for pods of its own, so two such are for different ones.
+	apart := g.migrates() || other.migrates() ||
+		metav1.GetControllerOfNoCopy(g) != nil && metav1.GetControllerOfNoCopy(other) != nil
+	return surely, surely || !apart
 }
 
-// TightBudgets returns an event for each budget that would refuse a drain just now, in
-// order, and a note of those whose overlap only their pods could show.
+// valuesOf returns those to which a selector confines a label, or none if it may have any.
+func valuesOf(selector labels.Requirements, key string) []string {
+	for _, r := range selector {
+		if r.Key() == key && (r.Operator() == selection.Equals || r.Operator() == selection.In) {
+			return r.ValuesUnsorted()
+		}
+	}
+	return nil
+}
+
+// TightBudgets returns an event, in order, for each budget that would refuse a drain just
+// now, or whose overlap with another only their pods could show.
 func TightBudgets(budgets []*policyv1.PodDisruptionBudget, podsOf PodsOf, at time.Time) []recording.Event {
 	budgets = slices.SortedFunc(slices.Values(budgets), func(a, b *policyv1.PodDisruptionBudget) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 	var events []recording.Event
-	var unsure []string
 	for len(budgets) > 0 {
 		namespace := budgets[0].Namespace
 		pods := podsOf(namespace)
@@ -205,39 +216,35 @@ func TightBudgets(budgets []*policyv1.PodDisruptionBudget, podsOf PodsOf, at tim
 		for i := range guards {
 			g := &guards[i]
 			tight := g.reduce(func(string) []*corev1.Pod { return pods })
-			var mayOverlap bool
-			tight.Overlaps, mayOverlap = overlap(guards, i)
-			if tight.Overlaps != "" || g.refuses() {
-				tight.Since = g.refusal().LastTransitionTime.UTC()
-				events = append(events, recording.Event{Time: at, Type: recording.BudgetEvent, Budget: &tight})
-			} else if mayOverlap {
-				unsure = append(unsure, tight.Key())
+			surely, perhaps := overlap(guards, i)
+			switch {
+			case surely != "" || g.refuses():
+				tight.Overlaps, tight.Since = surely, g.refusal().LastTransitionTime.UTC()
+			case perhaps != "":
+				tight.MayOverlap = perhaps
+			default:
+				continue
 			}
+			events = append(events, recording.Event{Time: at, Type: recording.BudgetEvent, Budget: &tight})
 		}
-	}
-	if len(unsure) > 0 {
-		events = append(events, recording.Event{Time: at, Type: recording.NoteEvent, Note: fmt.Sprintf(
-			"The selectors of budgets %s could match the same pod, which then cannot be evicted. Their pods were not read.",
-			text.List(unsure, 6))})
 	}
 	return events
 }
 
-// overlap names a budget that surely shares a pod with that at i, or says whether one may.
-func overlap(guards []guard, i int) (name string, perhaps bool) {
+// overlap names a budget that surely shares a pod with that at i, or else one that may.
+func overlap(guards []guard, i int) (surely, perhaps string) {
 	for k := range guards {
 		if k == i {
 			continue
 		}
-		surely, may := guards[i].shares(&guards[k])
-		if !may {
-			continue
+		sure, may := guards[i].shares(&guards[k])
+		sureToo, mayToo := guards[k].shares(&guards[i])
+		if sure || sureToo {
+			return guards[k].Name, ""
 		}
-		surelyToo, mayToo := guards[k].shares(&guards[i])
-		if surely || surelyToo {
-			return guards[k].Name, true
+		if may && mayToo && perhaps == "" {
+			perhaps = guards[k].Name
 		}
-		perhaps = perhaps || mayToo
 	}
 	return "", perhaps
 }

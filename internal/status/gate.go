@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -52,12 +53,18 @@ func matches(glob, id string) bool {
 	return matched
 }
 
+func (g *Gate) accepts(id string) bool {
+	return slices.ContainsFunc(g.Accept, func(glob string) bool { return matches(glob, id) })
+}
+
 // accept marks the obstacles that a glob names, and returns a note for each glob that names none.
 // A symptom is not accepted with its cause, since it may have another. A pod that is named only
 // to explain something is accepted with that.
-func (g *Gate) accept(obstacles []result.Obstacle) (notes []string) {
+func (g *Gate) accept(obstacles []result.Obstacle, budgets []recording.Budget) (notes []string) {
 	for _, glob := range g.Accept {
-		used := false
+		used := slices.ContainsFunc(budgets, func(b recording.Budget) bool {
+			return b.MayOverlap != "" && matches(glob, budgetID(b.Key()))
+		})
 		for i := range obstacles {
 			if o := &obstacles[i]; matches(glob, o.ID()) {
 				o.Accepted, used = true, true

@@ -67,10 +67,10 @@ func (g *Gate) Status(j *judge.Judgement) *Status {
 		Estimate:      estimate.Of(j),
 		Obstacles:     j.InTheWayOf(g.To),
 		Target:        g.To,
-		Unchecked:     unchecked(t),
+		Unchecked:     g.unchecked(t),
 		Notes:         t.Sight.Notes,
 	}
-	s.Notes = slices.Concat(s.Notes, g.accept(s.Obstacles), passingBudgets(t, s.Obstacles))
+	s.Notes = slices.Concat(s.Notes, g.accept(s.Obstacles, t.Sight.Budgets), passingBudgets(t, s.Obstacles))
 	if hops := upgrades(j); len(hops) > 0 {
 		last := len(hops) - 1
 		s.Upgrade, s.hop = &hops[last], describe.Hop(&result.Result{Upgrades: hops}, last)

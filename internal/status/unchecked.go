@@ -3,6 +3,7 @@ package status
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	configv1 "github.com/openshift/api/config/v1"
 
@@ -32,7 +33,7 @@ var resources = map[recording.Kind]string{
 	recording.KindBudget:         "poddisruptionbudgets --all-namespaces",
 }
 
-func unchecked(t *timeline.Timeline) []Unchecked {
+func (g *Gate) unchecked(t *timeline.Timeline) []Unchecked {
 	var all []Unchecked
 	// check is told whether any of the kind were seen, and what shows that some were not.
 	check := func(kind recording.Kind, present bool, lacking string) {
@@ -56,7 +57,7 @@ func unchecked(t *timeline.Timeline) []Unchecked {
 		remedy := "Save them with `oc get " + resources[kind] + " -o yaml`, or run status with permission to list them."
 		all = append(all, Unchecked{kind, why, true, remedy})
 	}
-	check(recording.KindClusterVersion, t.Version != nil, "")
+	check(recording.KindClusterVersion, t.Version != nil, lackingConditions(t))
 	check(recording.KindOperator, len(t.Operators) > 0, lackingOperators(t))
 	if !t.Cluster.Hosted() {
 		check(recording.KindPool, len(t.Pools) > 0, lackingPools(t))
@@ -71,6 +72,7 @@ func unchecked(t *timeline.Timeline) []Unchecked {
 	pods, whyNot := t.Sight.Watched(recording.KindPod)
 	if PhaseOf(t) != Upgrading {
 		check(recording.KindBudget, budgets, "")
+		all = append(all, g.undecidedBudgets(t)...)
 	} else if draining {
 		check(recording.KindBudget, budgets || pods && t.Sight.Shows(sight.Changes), "")
 	}
@@ -78,6 +80,36 @@ func unchecked(t *timeline.Timeline) []Unchecked {
 		all = append(all, Unchecked{Kind: recording.KindPod, Why: whyNot})
 	}
 	return append(all, Unchecked{Kind: "Alert", Why: "never read; `oc adm upgrade recommend` lists critical ones"})
+}
+
+// undecidedBudgets has those that would stop a drain if they share a pod, unless that risk is accepted.
+func (g *Gate) undecidedBudgets(t *timeline.Timeline) []Unchecked {
+	var undecided []string
+	for _, b := range t.Sight.Budgets {
+		if b.MayOverlap != "" && !g.accepts(budgetID(b.Key())) && !g.accepts(budgetID(b.Namespace+"/"+b.MayOverlap)) {
+			undecided = append(undecided, b.Key())
+		}
+	}
+	if len(undecided) == 0 || isSingleNode(t) {
+		return nil
+	}
+	why := "budgets " + text.List(undecided, nodesNamed) + " may share a pod, which could then never be evicted"
+	return []Unchecked{{recording.KindPod, why, true, "Run status on saved files that include " +
+		"`oc get pods --all-namespaces -o yaml`, or take the risk with --accept budget/NAMESPACE/NAME."}}
+}
+
+func budgetID(key string) string { return string(result.ObstacleBudget) + "/" + key }
+
+// isSingleNode reports whether the cluster is one that is never drained.
+func isSingleNode(t *timeline.Timeline) bool {
+	return t.Cluster.Topology == string(configv1.SingleReplicaTopologyMode)
+}
+
+func lackingConditions(t *timeline.Timeline) string {
+	if t.Version != nil && t.Version.Progressing.Status == "" && t.Version.Failing.Status == "" {
+		return "it has no conditions"
+	}
+	return ""
 }
 
 func lackingOperators(t *timeline.Timeline) string {
@@ -96,15 +128,28 @@ func lackingPools(t *timeline.Timeline) string {
 			return "the input lacks " + n.Pool + ", which is that of node " + n.Name
 		}
 	}
+	for _, p := range t.Pools {
+		if last := p.Last(); last != nil && last.Machines == nil && last.Updated.Status == "" {
+			return p.Name + " has no status"
+		}
+	}
+	onControlPlane := func(n *timeline.Node) bool { return n.ControlPlane }
+	if t.Sight.Pools["master"] == nil && !slices.ContainsFunc(t.Nodes, onControlPlane) {
+		return "the input lacks master, and its nodes"
+	}
 	return ""
 }
 
 func lackingNodes(t *timeline.Timeline) string {
 	seen, counted := 0, 0
 	for _, n := range t.Nodes {
-		if n.Last() != nil {
-			seen++
+		if n.Last() == nil {
+			continue
 		}
+		if n.Last().Created.Sub(t.To) > time.Hour {
+			return "node " + n.Name + " is newer than the rest of the input"
+		}
+		seen++
 	}
 	for _, p := range t.Pools {
 		counted += sight.Machines(p.Last())
@@ -119,15 +164,15 @@ func lackingNodes(t *timeline.Timeline) string {
 func passingBudgets(t *timeline.Timeline, obstacles []result.Obstacle) []string {
 	named := map[string]bool{}
 	for i := range obstacles {
-		named[obstacles[i].Name] = obstacles[i].Kind == result.ObstacleBudget
+		named[obstacles[i].ID()] = true
 	}
 	var passing []string
 	for _, b := range t.Sight.Budgets {
-		if !named[b.Key()] {
+		if !named[budgetID(b.Key())] && b.MayOverlap == "" {
 			passing = append(passing, b.Key())
 		}
 	}
-	if len(passing) == 0 || t.UnderWay() != nil || t.Cluster.Topology == string(configv1.SingleReplicaTopologyMode) {
+	if len(passing) == 0 || t.UnderWay() != nil || isSingleNode(t) {
 		return nil
 	}
 	return []string{"These budgets have only just reached their limit, as after any eviction: " +

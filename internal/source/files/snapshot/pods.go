@@ -24,12 +24,12 @@ var gatheredBudgets = regexp.MustCompile(`(?:^|/)(?:namespaces/[^/]+/policy|conf
 
 // lackingBudgets says why the budgets cannot be those of every namespace, or is "".
 func (s *Snapshot) lackingBudgets() string {
-	if !s.allBudgets {
+	if len(s.listed) == 0 {
 		return "a must-gather or an Insights archive has only some namespaces' budgets, and lacks users'"
 	}
 	// The platform has budgets of its own.
-	if only := slices.Collect(maps.Keys(s.budgets)); len(only) == 1 && !strings.HasPrefix(only[0], "openshift-") {
-		return "the input has only those of the namespace " + only[0]
+	if only := slices.Collect(maps.Keys(s.listed)); len(only) == 1 && !strings.HasPrefix(only[0], "openshift-") {
+		return "the input has a list of them only for the namespace " + only[0]
 	}
 	return ""
 }
@@ -40,7 +40,9 @@ func (s *Snapshot) addPods(f *File) {
 	maps.Copy(s.drainErrors, f.drainErrors)
 	for _, budget := range f.budgets {
 		s.budgets.Put(budget)
-		s.allBudgets = s.allBudgets || !gatheredBudgets.MatchString(filepath.ToSlash(f.Name))
+		if !gatheredBudgets.MatchString(filepath.ToSlash(f.Name)) {
+			s.listed[budget.Namespace] = true
+		}
 	}
 	for _, p := range f.pods {
 		if before, known := s.pods[p.Key()]; !known || !p.newest.Before(before.newest) {

@@ -23,8 +23,8 @@ type Snapshot struct {
 	pods       map[string]pod
 	budgets    apiobject.Budgets
 	workloads  apiobject.Workloads
-	// allBudgets is set if some file can have held every namespace's.
-	allBudgets  bool
+	// listed has the namespaces of the budgets in files that can have held every namespace's.
+	listed      map[string]bool
 	drainErrors map[string]string
 	newest      time.Time
 	// outdated counts the files of Insights archives that were left out.
@@ -58,7 +58,7 @@ func current(files []*File) []*File {
 func Merge(files []*File) (*Snapshot, error) {
 	s := Snapshot{pods: map[string]pod{}, budgets: apiobject.Budgets{}, workloads: apiobject.Workloads{}}
 	kept := current(files)
-	s.outdated, s.drainErrors = len(files)-len(kept), map[string]string{}
+	s.outdated, s.drainErrors, s.listed = len(files)-len(kept), map[string]string{}, map[string]bool{}
 	newest, foundIn := map[string]object{}, map[string]string{}
 	for _, f := range kept {
 		if f.newest.After(s.newest) {
