@@ -20,7 +20,8 @@ func statusOf(inputs ...string) (s status.Status) {
 	GinkgoHelper()
 	got := invoke(append([]string{"status", "--output", "json"}, inputs...)...)
 	Expect(json.Unmarshal([]byte(got.Stdout), &s)).To(Succeed(), got.Stderr)
-	Expect(got.exitCode() == 1).To(Equal(len(s.Obstacles) > 0))
+	obstructed := got.exitCode() == 1
+	Expect(obstructed).To(Equal(len(s.Obstacles) > 0))
 	return s
 }
 
