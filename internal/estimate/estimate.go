@@ -23,9 +23,9 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// tail is the chance that one piece of work ends beyond either edge of its range. That
-// all of them do is far less likely.
-const tail = 0.07
+// tail is the chance that one piece of work ends beyond either edge of its range. So the
+// whole range holds nine times in ten even if all the pieces are quick or slow together.
+const tail = 0.05
 
 // Of returns the estimate at the end of what was judged. It is nil if no upgrade is under
 // way, if something blocks it, or if too little of the cluster is in sight.

@@ -60,6 +60,16 @@ var _ = Describe("The estimate", func() {
 		Expect(of(rolling("").At("20m").Snapshot())).To(about("58m", 3*time.Minute))
 	})
 
+	It("goes by the nodes of the hop before, until this one has its own", func() {
+		after := func(each string) time.Time {
+			s := rolling("").Reboot("worker-2", each).At("30m").Drain("worker-3").Reboot("worker-3", each)
+			s.At("45m").EditPool("worker", func(p *recording.Pool) { p.UpdatedMachines = 12 }).PoolUpdated("worker", true)
+			return of(s.At("2h").StartUpgrade("4.21.1").Recording()).Finish
+		}
+		// The median node took 4m or 7m, and there are twelve.
+		Expect(after("10m").Sub(after("4m"))).To(BeNumerically("~", 36*time.Minute, time.Minute))
+	})
+
 	It("does not take an overdue node to be about to finish", func() {
 		s := rolling("100%").Reboot("worker-2", "1h").At("30m")
 		Expect(of(s.Recording()).Latest).To(BeTemporally(">", scenario.Time("40m")))
@@ -78,6 +88,7 @@ var _ = Describe("The estimate", func() {
 		}
 		Expect(after(20 * time.Minute)).To(about("21m", time.Minute))
 		Expect(after(2 * time.Hour)).To(about("2h1m", time.Minute))
+		Expect(after(72*time.Hour).Finish).To(BeTemporally("<", scenario.Time("1h")), "that one was held up")
 	})
 
 	It("counts a hosted cluster's nodes only in its latest, until they begin", func() {

@@ -19,8 +19,8 @@ type pool struct {
 	// waiting counts the nodes that have not begun, and updating has how long each of the others has taken.
 	waiting  int
 	updating []time.Duration
-	// finished has how long its nodes took.
-	finished []time.Duration
+	// finished has how long its nodes took, and earlier how long they did in the input's earlier rollouts.
+	finished, earlier []time.Duration
 	// halfway has how long those that are updating took to go down, which they do about half way through.
 	halfway []time.Duration
 	node    work
@@ -101,6 +101,11 @@ func newPool(t *timeline.Timeline, u *timeline.Upgrade, nodes []*timeline.Node, 
 		if len(n.Updates) == 0 {
 			continue
 		}
+		for _, update := range n.Updates {
+			if !update.Open && !update.To.After(u.Opened) && seenWhole(t, n, update.Span) {
+				p.earlier = append(p.earlier, update.Duration())
+			}
+		}
 		last := n.Updates[len(n.Updates)-1]
 		startSeen := last.From.After(n.History[0].At)
 		switch {
@@ -117,13 +122,18 @@ func newPool(t *timeline.Timeline, u *timeline.Upgrade, nodes []*timeline.Node, 
 			p.updating = append(p.updating, t.To.Sub(began))
 		case last.To.After(u.Opened):
 			seenUpdated++
-			if startSeen && t.Sight.Seen(recording.KindNode, last.Span) == last.Duration().Round(time.Microsecond) {
+			if seenWhole(t, n, last.Span) {
 				p.finished = append(p.finished, last.Duration())
 			}
 		}
 	}
 	p.waiting = max(machines-max(updated, seenUpdated)-len(p.updating), 0)
 	return p
+}
+
+func seenWhole(t *timeline.Timeline, n *timeline.Node, update sight.Span) bool {
+	return update.From.After(n.History[0].At) &&
+		t.Sight.Seen(recording.KindNode, update) == update.Duration().Round(time.Microsecond)
 }
 
 // inferredNodes is for nodes that were updated before the input begins. It shares the time since
@@ -138,7 +148,8 @@ func inferredNodes(t *timeline.Timeline, u *timeline.Upgrade, state *recording.P
 	return slices.Repeat([]time.Duration{each}, min(max(rounds, 1), maxMachines))
 }
 
-// timeNodes gives each pool the time of its own nodes, or else a mean of the other pools' and the guess.
+// timeNodes gives each pool the time of its own nodes, in this upgrade or an earlier one, or else a mean of
+// the other pools' and the guess.
 func timeNodes(pools []pool, guess work) {
 	var all []time.Duration
 	for _, p := range pools {
@@ -154,6 +165,8 @@ func timeNodes(pools []pool, guess work) {
 			p.node = work{typical: median(p.finished), samples: len(p.finished)}
 		case len(p.halfway) > 0:
 			p.node = work{typical: 2 * median(p.halfway)}
+		case len(p.earlier) > 0:
+			p.node = work{typical: median(p.earlier), samples: 1} // Much may have changed since.
 		default:
 			p.node = guess
 		}

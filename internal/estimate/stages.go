@@ -31,6 +31,9 @@ const (
 	priorWeight = 15 * time.Minute
 	// upgradesRecalled is how many earlier upgrades are gone by.
 	upgradesRecalled = 5
+	// heldUp is how many times the usual length an earlier upgrade may have taken. One
+	// that took longer was waiting for a person, and says nothing of the cluster's pace.
+	heldUp = 6
 )
 
 // stage is the operators that are updated side by side.
@@ -116,7 +119,7 @@ func earlierPace(t *timeline.Timeline, stages []*stage) (pace float64, samples i
 			usual += usualNode
 		}
 	}
-	lengths := earlierUpgrades(t.Version)
+	lengths := slices.DeleteFunc(earlierUpgrades(t.Version), func(d time.Duration) bool { return d > heldUp*usual })
 	if len(lengths) == 0 || usual == 0 {
 		return 1, 0
 	}
