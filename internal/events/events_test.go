@@ -132,6 +132,26 @@ var _ = Describe("A stream", func() {
 		Expect(news("10m2s")).To(BeEmpty())
 	})
 
+	It("neither clears nor repeats a blocked drain's budget when COMMAND starts after a resume", func() {
+		s.At("5m").EditPool("worker", func(p *recording.Pool) { p.Machines, p.UpdatedMachines = new(4), 2 })
+		s.PoolUpdated("worker", false).FinishUpgrade()
+		budget := recording.Budget{Namespace: "shop", Name: "ledger", Expected: 2, Healthy: 2, Desired: 2}
+		pod := recording.DrainPod{Namespace: "shop", Name: "ledger-0", Budgets: []recording.Budget{budget}}
+		drain := &recording.Drain{Node: "worker-2", Pods: []recording.DrainPod{pod}}
+		s.At("10m").Drain("worker-2").At("11m").Add(recording.Event{Type: recording.DrainEvent, Drain: drain})
+		Expect(news("13m")).To(ContainElement(HavePrefix("obstacle: budget shop/ledger")))
+		resume()
+		Expect(stream.Preflight(judged("14m"))).NotTo(ContainElement(HaveField("Type", Not(BeEmpty()))))
+		Expect(news("14m1s")).To(BeEmpty())
+	})
+
+	It("tells of a finding that stands only at the end once that has come", func() {
+		s.At("5m").FinishUpgrade().At("6m").Version("dns", "operator", "4.20.8")
+		contract := ContainElement(HavePrefix("violation: dns [status-contract]"))
+		Expect(news("7m")).NotTo(contract)
+		Expect(words(stream.Conclude(judged("8m")))).To(contract)
+	})
+
 	It("is late once, as soon as the estimate is", func() {
 		opts.Deadline = func(time.Time) time.Time { return scenario.Time("20m") }
 		resume()

@@ -103,7 +103,7 @@ func Provisional(c *result.Case) bool { return c.Rule == "status-contract" }
 
 func (t *teller) ofCase(c *result.Case) {
 	// A probe's outages have events of their own.
-	if Provisional(c) || c.Rule == "disruption" && !c.Blocking {
+	if Provisional(c) && !t.final || c.Rule == "disruption" && !c.Blocking {
 		return
 	}
 	name := describe.Case(c)

@@ -43,7 +43,9 @@ func (t *teller) preflight(j *judge.Judgement) {
 	if more := budgets - maxWarnings; more > 0 {
 		warn("warning", fmt.Sprintf("and %d more; see `upgrade-monitor status`", more), result.Inconclusive)
 	}
-	t.reviewObstacles(j, lasting)
+	// It clears none: those that a resumed run has told of may be among what was left out.
+	t.phase = status.PhaseOf(j.Timeline)
+	t.tellObstacles(j, lasting)
 	for i := range t.lines {
 		if t.lines[i].Type == result.EventObstacle {
 			t.lines[i].Label = "warning"
@@ -56,10 +58,14 @@ func (t *teller) preflight(j *judge.Judgement) {
 	}
 }
 
-func (t *teller) ofObstacles(j *judge.Judgement) { t.reviewObstacles(j, describe.Chains(InTheWay(j))) }
+func (t *teller) ofObstacles(j *judge.Judgement) {
+	chains := describe.Chains(InTheWay(j))
+	t.clearObstacles(j, chains)
+	t.tellObstacles(j, chains)
+}
 
-// reviewObstacles has one matter for each root, however much is wrong with it and follows from it.
-func (t *teller) reviewObstacles(j *judge.Judgement, chains []describe.Chain) {
+// clearObstacles ends the open events of the objects that are in none of the chains.
+func (t *teller) clearObstacles(j *judge.Judgement, chains []describe.Chain) {
 	phase, open := status.PhaseOf(j.Timeline), t.openSubjects(result.EventObstacle)
 	begins := phase == status.Upgrading && t.phase != "" && t.phase != phase
 	t.phase = phase
@@ -84,6 +90,10 @@ func (t *teller) reviewObstacles(j *judge.Judgement, chains []describe.Chain) {
 			last.Label, last.Message = "upgrade", name+" is no longer in the way, since the upgrade has begun"
 		}
 	}
+}
+
+// tellObstacles has one matter for each root, however much is wrong with it and follows from it.
+func (t *teller) tellObstacles(j *judge.Judgement, chains []describe.Chain) {
 	reviewed := map[string]bool{}
 	for _, chain := range chains {
 		if name := describe.ObstacleName(chain.Root); !reviewed[name] && !hasOpenFinding(j, chain.Root) {
