@@ -95,7 +95,7 @@ func (s *Session) Start(ctx context.Context, timeout time.Duration, waiting func
 	if err := awaitCluster(ctx, timeout, waiting, s.recorder.Start); err != nil {
 		return err
 	}
-	err := errors.Join(s.prober.Start(), s.log.Err())
+	err := errors.Join(s.prober.Start(ctx), s.log.Err())
 	if err != nil {
 		s.prober.Stop()
 		s.recorder.Stop(recording.End{}, false) // Nothing more gets written.

@@ -101,7 +101,7 @@ func ask() error {
 		opts.Targets = append(opts.Targets, probe.Target{Name: fmt.Sprint("probe-", i), URL: *url, CAFile: caFile})
 	}
 	prober := probe.New(recorded, opts)
-	if err := prober.Start(); err != nil {
+	if err := prober.Start(context.Background()); err != nil {
 		return err
 	}
 	defer prober.Stop()

@@ -75,8 +75,8 @@ func abandoned(events []recording.Event) []recording.Event {
 	return ends
 }
 
-// Start returns once every target's first state is recorded.
-func (p *Prober) Start() error {
+// Start returns once every target's first state is recorded, or ctx has ended. It asks on until Stop.
+func (p *Prober) Start(ctx context.Context) error {
 	var probes []*probe
 	for _, target := range p.Targets {
 		first, err := target.endpoint(p.Cluster)
@@ -85,14 +85,18 @@ func (p *Prober) Start() error {
 		}
 		probes = append(probes, &probe{Prober: p, target: target, endpoint: first})
 	}
-	ctx, stop := context.WithCancel(context.Background())
+	running, stop := context.WithCancel(context.WithoutCancel(ctx))
 	p.stop = stop
-	var begun sync.WaitGroup
+	begun := make(chan struct{}, len(probes))
 	for _, one := range probes {
-		begun.Add(1)
-		p.running.Go(func() { one.run(ctx, sync.OnceFunc(begun.Done)) })
+		p.running.Go(func() { one.run(running, sync.OnceFunc(func() { begun <- struct{}{} })) })
 	}
-	begun.Wait()
+	for range probes {
+		select {
+		case <-begun:
+		case <-ctx.Done():
+		}
+	}
 	return nil
 }
 

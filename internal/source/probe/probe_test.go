@@ -166,6 +166,23 @@ var _ = Describe("A target", func() {
 		Expect(io.ReadAll(connection)).Error().NotTo(HaveOccurred())
 	})
 
+	It("that is slow to answer does not hold up a run that is told to stop", func(ctx context.Context) {
+		starting, signal := context.WithCancel(ctx)
+		defer signal()
+		server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			signal()
+			<-r.Context().Done()
+		}))
+		defer server.Close()
+		log, err := recording.OpenLog(filepath.Join(GinkgoT().TempDir(), recording.FileName), "", "test", false)
+		Expect(err).NotTo(HaveOccurred())
+		defer log.Close()
+		prober := New(log, Options{Targets: []Target{{Name: "shop", URL: server.URL, Timeout: time.Minute}}, Now: time.Now})
+		defer prober.Stop()
+		Expect(prober.Start(starting)).To(Succeed())
+		Expect(log.Recording().Events).To(BeEmpty())
+	})
+
 	It("is trusted only by its CA file", func(ctx context.Context) {
 		server := httptest.NewTLSServer(http.NotFoundHandler())
 		defer server.Close()
