@@ -2,6 +2,7 @@ package monitortests
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/events"
@@ -11,11 +12,20 @@ import (
 )
 
 // stream returns the monitor's events. With no OnEvent they go nowhere.
-func (o *Options) stream() *events.Stream {
+func (m *Monitor) stream() *events.Stream {
+	o := &m.opts
 	if o.OnEvent == nil {
 		return events.Open(events.Options{})
 	}
 	opts := events.Options{Dir: o.ArtifactDir, Hook: func(ctx context.Context, e result.Event) error {
+		defer func() {
+			if cause := recover(); cause != nil {
+				select {
+				case m.panicked <- fmt.Errorf("OnEvent panicked on the %s event: %v", e.Type, cause):
+				default:
+				}
+			}
+		}()
 		o.OnEvent(ctx, e)
 		return nil
 	}}

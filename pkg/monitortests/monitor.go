@@ -23,6 +23,8 @@ type Monitor struct {
 	opts    Options
 	session *session.Session
 	events  *events.Stream
+	// panicked keeps OnEvent's first panic for Stop, since it must not end the recording.
+	panicked chan error
 	// scratch holds the recording if there is no artifact folder.
 	scratch string
 
@@ -46,7 +48,7 @@ func Start(ctx context.Context, config *rest.Config, opts Options) (*Monitor, er
 	if err != nil {
 		return nil, err
 	}
-	m := &Monitor{opts: opts}
+	m := &Monitor{opts: opts, panicked: make(chan error, 1)}
 	dir := opts.ArtifactDir
 	if dir == "" {
 		m.scratch, err = os.MkdirTemp("", "upgrade-monitor-")
@@ -71,7 +73,7 @@ func Start(ctx context.Context, config *rest.Config, opts Options) (*Monitor, er
 		return nil, errors.Join(err, m.session.Abandon(), os.RemoveAll(m.scratch))
 	}
 	m.running, m.halt = context.WithCancelCause(context.WithoutCancel(ctx))
-	if m.events = m.opts.stream(); opts.OnEvent != nil {
+	if m.events = m.stream(); opts.OnEvent != nil {
 		m.observe()
 	}
 	return m, nil
@@ -90,8 +92,8 @@ func loader(config *rest.Config) func() (*rest.Config, error) {
 // reports. Stopping before the upgrade has finished makes the verdict
 // inconclusive at best. Later calls return what the first did.
 //
-// If a file could not be written, it returns the error, and also the result of
-// as much as was recorded.
+// If a file could not be written, or OnEvent panicked, it returns the error, and
+// also the result of as much as was recorded.
 func (m *Monitor) Stop() (*result.Result, error) {
 	m.once.Do(func() {
 		m.halt(errStopped)
@@ -104,6 +106,9 @@ func (m *Monitor) Stop() (*result.Result, error) {
 			m.result, err = judgement.Result, errors.Join(err, m.opts.writeReports(judgement))
 		}
 		m.events.Finish(judgement, errStopped.Error())
+		if len(m.panicked) > 0 {
+			err = errors.Join(err, <-m.panicked)
+		}
 		m.err = errors.Join(err, os.RemoveAll(m.scratch))
 	})
 	return m.result, m.err

@@ -86,6 +86,18 @@ var _ = Describe("A monitor", Label("server"), Ordered, ContinueOnFailure, func(
 		Expect([]result.EventType{<-told, <-told}).To(HaveExactElements(result.EventControlPlaneDone, result.EventFinished))
 	})
 
+	It("records on when the callback panics, and says so at the end", specTimeout, func(ctx context.Context) {
+		opts.OnEvent = func(context.Context, result.Event) { panic("no pager") }
+		m, err := monitortests.Start(ctx, cluster.RESTConfig(cluster.API.URL, testcluster.Admin), opts)
+		Expect(err).NotTo(HaveOccurred())
+		act.Upgrade(next)
+		waited := m.Wait(ctx)
+		r, err := m.Stop()
+		Expect(waited).To(Succeed())
+		Expect(err).To(MatchError("OnEvent panicked on the upgrade-started event: no pager"))
+		Expect(r).To(conformance.Conform())
+	})
+
 	It("catches a blip, and writes artifacts whose replay agrees", specTimeout, func(ctx context.Context) {
 		opts.ArtifactDir = filepath.Join(temp, "artifacts")
 		m := start(ctx)
