@@ -77,7 +77,7 @@ var _ = Describe("Events", func() {
 		hook := []string{"--on-event", "env >>" + hooked + ".env; cat >>" + hooked + "; exit 7"}
 		m.watch(hook...)
 		act.StartUpgrade(next)
-		act.Flip("dns", testcluster.Available, "Down", "")
+		act.Flip("dns", testcluster.Available, "Unplugged", "")
 		m.awaitOutput("the hook failed for the violation event: exit status 7")
 		m.stop(syscall.SIGKILL)
 
@@ -91,7 +91,7 @@ var _ = Describe("Events", func() {
 		Expect(m.events()[1]).To(And(HaveField("Rule", "available"), HaveField("Operator", "dns")))
 		Expect(m.events()[4].Verdict).To(Equal(result.Fail))
 		Expect(readFile(hooked)).To(Equal(readFile(m.artifact(eventsFile))))
-		Expect(readFile(hooked + ".env")).NotTo(Or(ContainSubstring(next), ContainSubstring("Down")))
+		Expect(readFile(hooked + ".env")).NotTo(Or(ContainSubstring(next), ContainSubstring("Unplugged")))
 		Expect(newMonitor().check(m.artifacts).exitCode()).To(Equal(exitFailed), "the folder is still one run")
 	})
 

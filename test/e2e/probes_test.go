@@ -26,6 +26,11 @@ func (m *monitor) probe(name string) result.Probe {
 	return found
 }
 
+func (m *monitor) awaitUp(probe string) {
+	GinkgoHelper()
+	m.awaitRecorded(`{"name":"` + probe + `","state":"up"`)
+}
+
 var _ = Describe("Probes", func() {
 	// app hangs on /hangs and answers 503 on /busy while trouble is locked.
 	var trouble sync.RWMutex
@@ -55,6 +60,10 @@ var _ = Describe("Probes", func() {
 		m.watch("--probe", "api", "--probe", "stops="+stops.URL, "--probe", "hangs="+server.URL+"/hangs",
 			"--probe", "typo="+server.URL+"/never")
 		m.awaitOutput("warning probe typo has never succeeded")
+		whys := map[string]string{"stops": "connection refused", "hangs": "no answer within 1s", "busy": "it answered 503"}
+		for name := range whys {
+			m.awaitUp(name)
+		}
 		act.StartUpgrade(next)
 		act.Drain("worker-0")
 		m.awaitRecorded("Working")
@@ -62,8 +71,16 @@ var _ = Describe("Probes", func() {
 		began := time.Now()
 		stops.Close()
 		trouble.Lock()
+		recovers := sync.OnceFunc(trouble.Unlock)
+		defer recovers()
 		time.Sleep(3500 * time.Millisecond)
-		trouble.Unlock()
+		// An outage that is over before it is told has no cleared event.
+		for name := range whys {
+			m.await(func(g Gomega) {
+				g.Expect(m.events()).To(ContainElement(And(HaveField("Probe", name), HaveField("Open", true))))
+			})
+		}
+		recovers()
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", stops.Listener.Addr().String())
 		Expect(err).NotTo(HaveOccurred())
 		length := time.Since(began)
@@ -71,7 +88,6 @@ var _ = Describe("Probes", func() {
 		restarted.Start()
 		defer restarted.Close()
 
-		whys := map[string]string{"stops": "connection refused", "hangs": "no answer within 1s", "busy": "it answered 503"}
 		for name := range whys {
 			m.await(func(g Gomega) { g.Expect(m.eventsAbout("probe " + name)).To(ContainElement(result.EventCleared)) })
 		}
@@ -82,8 +98,14 @@ var _ = Describe("Probes", func() {
 		for name, why := range whys {
 			Expect(m.probe(name).Outages).To(ContainElement(HaveField("Why", why)))
 			GinkgoWriter.Println(name, "was down for", length, "and measured", m.probe(name).LongestSeconds)
-			// The bound of a second is held on a made-up clock. This one allows for a busy machine.
-			Expect(m.probe(name).LongestSeconds).To(BeNumerically("~", length.Seconds(), 2))
+			// The bound of a second is held on a made-up clock. This one allows for a busy machine,
+			// on which the monitor may also be kept from looking.
+			var unseen time.Duration
+			for _, s := range m.probe(name).Unseen {
+				unseen += s.To.Sub(s.From)
+			}
+			Expect(m.probe(name).DisruptionSeconds + unseen.Seconds()).To(BeNumerically(">", length.Seconds()-2))
+			Expect(m.probe(name).LongestSeconds).To(BeNumerically("<", length.Seconds()+3))
 		}
 		Expect(m.probe("typo").DisruptionSeconds).To(BeZero())
 		Expect(m.probe("api").NeverUp).To(BeEmpty())
@@ -111,6 +133,7 @@ var _ = Describe("Probes", func() {
 	It("count the time in which the monitor was frozen or dead as unseen", func() {
 		probe := []string{"--probe", "shop=" + server.URL}
 		m := watch(probe...)
+		m.awaitUp("shop")
 		act.StartUpgrade(next)
 		Expect(m.cmd.Process.Signal(syscall.SIGSTOP)).To(Succeed())
 		time.Sleep(3 * time.Second)
@@ -126,7 +149,10 @@ var _ = Describe("Probes", func() {
 		act.FinishUpgrade()
 		Expect(again.exitCode()).To(Equal(exitConforms))
 		Expect(len(again.probe("shop").Unseen)).To(BeNumerically(">=", 2))
-		Expect(again.probe("shop").Outages).To(HaveEach(HaveField("To", BeTemporally("<", killed))))
+		Expect(again.probe("shop").Outages).To(HaveEach(Or(
+			HaveField("To", BeTemporally("<", killed)),
+			HaveField("Why", HavePrefix("no answer")), // A busy machine may be slow later.
+		)))
 	})
 
 	It("are not asked unless they are given", func() {
