@@ -11,6 +11,23 @@
 // (cvo.go, pools.go) yields the API server's writes (store.go), from which every
 // format is saved (save.go). The informing rules' truth is read off those writes
 // (informing.go), and limits.go says what a save must and may be judged as.
+//
+// What it makes:
+//
+//   - Clusters of 6 to 18 operators and 2 to 8 nodes, hosted, single-node or neither,
+//     with new, recreated, leftover and add-on operators and a paused pool.
+//   - Minor and patch upgrades, two hops, a retarget, a rollback and a move to multi-arch.
+//   - Faults: outages, removed conditions, overruns, versions that are taken back, stalls,
+//     flips for a new worker, and what six informing rules forbid. Decoys are their innocent
+//     look-alikes. Nothing is planted within 5 s of a window's edge, or about a minute of a limit.
+//   - Chains of obstacles, from a refused release to a budget's peer.
+//   - Streams with times and without, a recording, a build log, e2e-events and a snapshot.
+//   - Damage, one or two at once: a restarted watch, a cut or torn file, a late start, a kind
+//     left out, one operator alone, a stale event, a wrong clock and the recorder's gaps.
+//
+// A save that lost nothing must give the truth in every blocking case, and name each obstacle
+// within 15 s of its times and after its cause. One in a format that shows less may be
+// inconclusive, but must fail an outage before Completed. A damaged one may also be refused.
 package simulator
 
 import (
