@@ -121,6 +121,7 @@ status:
 			"risk ExampleRisk"),
 		Entry("leaves out another version's risk", "target-not-recommended", []string{"--to=4.20.9"}, 0, "^FIT.* to 4.20.9"),
 		Entry("refuses to go back", "fit", []string{"--to=4.20.7"}, 1, "Rollback"),
+		Entry("refuses to skip a major release", "fit", []string{"--to=6.0.0"}, 1, "SkipsMinor"),
 		Entry("refuses to skip a minor release", "fit", []string{"--to=4.22.0"}, 1, "SkipsMinor"),
 		Entry("does not trust a must-gather's budgets", "node-replaced", nil, 3, "lacks users'"),
 		Entry("refuses what is no version", "fit", []string{"--to=latest"}, 2, "not a version"),

@@ -117,7 +117,8 @@ func (t *finder) targetStates() []badState {
 	case fromErr != nil || toErr != nil:
 	case to.LessThan(from):
 		refuse("Rollback", "is older than "+at)
-	case to.Major() == from.Major() && to.Minor() > from.Minor()+1:
+	case to.Major() > from.Major()+1, to.Major() > from.Major() && to.Minor() > 1,
+		to.Major() == from.Major() && to.Minor() > from.Minor()+1:
 		refuse("SkipsMinor", "is more than one minor release after "+at)
 	}
 	for _, risk := range t.Version.Risks {
