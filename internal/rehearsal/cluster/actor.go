@@ -6,6 +6,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 )
 
@@ -39,10 +40,13 @@ type (
 	updateFunc[T any] = func(context.Context, *T, metav1.UpdateOptions) (*T, error)
 )
 
+// conflictBackoff outlasts the bursts in which real controllers write to a node that has changed.
+var conflictBackoff = wait.Backoff{Steps: 20, Duration: 10 * time.Millisecond, Factor: 1.3, Jitter: 0.1}
+
 // edit changes an object in one write.
 func edit[T any](a *Actor, kind, name string, get getFunc[T], update updateFunc[T], change func(*T)) {
 	a.step("updating "+kind+" "+name, func(ctx context.Context) error {
-		return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		return retry.RetryOnConflict(conflictBackoff, func() error {
 			object, err := get(ctx, name, metav1.GetOptions{})
 			if err != nil {
 				return err

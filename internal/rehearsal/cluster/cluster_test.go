@@ -93,6 +93,17 @@ var _ = Describe("A cluster", Label("server"), Ordered, ContinueOnFailure, func(
 		Expect(operator(ctx, "aro").Status.Versions).To(ConsistOf(HaveField("Version", "v1")))
 	})
 
+	It("edits a node that a controller keeps writing to", func(ctx context.Context) {
+		rivals := 8
+		act.EditNode("worker-0", func(node *corev1.Node) {
+			if rivals--; rivals >= 0 {
+				act.SetReady("worker-0", rivals%2 == 0)
+			}
+			node.Spec.Unschedulable = true
+		})
+		Expect(api.Core.Nodes().Get(ctx, "worker-0", metav1.GetOptions{})).To(HaveField("Spec.Unschedulable", true))
+	})
+
 	It("moves lastTransitionTime only with the status", func(ctx context.Context) {
 		before := available(ctx, "dns").LastTransitionTime
 		act.SetCondition("dns", testcluster.Available, testcluster.True, "Other", "still fine")
