@@ -41,11 +41,15 @@ func claimFolder(path string) (folder, error) {
 
 func (f folder) file(name string) string { return filepath.Join(f.path, name) }
 
-// discard removes what a rehearsal with no reports wrote. It is tidying, so a failure is no error.
-func (f folder) discard() {
+// discard removes what a rehearsal with no reports wrote, but from a named folder not the log
+// of a COMMAND that ran. It is tidying, so a failure is no error.
+func (f folder) discard(ran bool) {
 	if !f.named {
 		_ = os.RemoveAll(f.path)
 		return
 	}
-	_, _ = os.Remove(f.file(policyFile)), os.Remove(f.file(logFile))
+	_ = os.Remove(f.file(policyFile))
+	if !ran {
+		_ = os.Remove(f.file(logFile))
+	}
 }

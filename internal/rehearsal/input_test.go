@@ -141,3 +141,15 @@ var _ = Describe("The policy", func() {
 		Expect(required).To(ConsistOf("node-reboot"))
 	})
 })
+
+var _ = It("The script ends only once the recording has caught up with it", func(ctx SpecContext) {
+	s, w, looks := script{options: &options{stepTimeout: patience}}, watcher{}, 0
+	w.open.Store("pool worker to be updated")
+	Expect(s.play(ctx, func() string {
+		if looks++; looks == 3 {
+			w.open.Store("")
+		}
+		return w.unsettled()
+	})).To(Succeed())
+	Expect(looks).To(Equal(3))
+})

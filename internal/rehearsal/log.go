@@ -23,6 +23,8 @@ type operatorLog struct {
 	// err is the first failed write.
 	err  error
 	last []string
+	// used is set once COMMAND has been started.
+	used bool
 }
 
 func createLog(path string) (*operatorLog, error) {
@@ -36,7 +38,7 @@ func createLog(path string) (*operatorLog, error) {
 // copy reads one run's output to its end, even if that cannot be written, so that COMMAND never blocks.
 func (l *operatorLog) copy(release string, output io.Reader) {
 	l.write("--- RELEASE_VERSION=" + release)
-	l.last = nil
+	l.last, l.used = nil, true
 	for lines := bufio.NewReaderSize(output, maxLine); ; {
 		raw, _, err := lines.ReadLine()
 		if err != nil {

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -19,9 +17,9 @@ const stopGrace = 5 * time.Second
 // operatorProcess is COMMAND, with whatever it starts. Its arguments may hold credentials,
 // so they are never shown.
 type operatorProcess struct {
-	command    []string
-	kubeconfig string
-	log        *operatorLog
+	command      []string
+	surroundings surroundings
+	log          *operatorLog
 	// onExit is told if it ends without being asked to.
 	onExit func(error)
 
@@ -36,7 +34,7 @@ func (p *operatorProcess) start(release string) error {
 	}
 	defer input.Close()
 	cmd := exec.Command(p.command[0], p.command[1:]...) //nolint:noctx // Its whole group is stopped by signal.
-	cmd.Env, cmd.Stdout, cmd.Stderr = environment(os.Environ(), p.kubeconfig, release), input, input
+	cmd.Env, cmd.Stdout, cmd.Stderr = p.surroundings.environment(release), input, input
 	waited, err := cluster.StartChild(cmd)
 	if err != nil {
 		_ = output.Close() // Nothing was written.
@@ -81,15 +79,4 @@ func (p *operatorProcess) stop() {
 		p.stopRunning()
 		p.stopRunning = nil
 	}
-}
-
-// environment leads COMMAND to the rehearsal's cluster, and leaves out the variables by which
-// a client finds another: in a CI job's pod, that would be the cluster that runs the job.
-func environment(inherited []string, kubeconfig, release string) []string {
-	env := slices.DeleteFunc(slices.Clone(inherited), func(entry string) bool {
-		return strings.HasPrefix(entry, "KUBERNETES_") || strings.HasPrefix(entry, "KUBECONFIG=")
-	})
-	return append(env, "KUBECONFIG="+kubeconfig, "RELEASE_VERSION="+release,
-		// Operators that are built on library-go read these instead.
-		"OPERATOR_IMAGE_VERSION="+release, "OPERAND_IMAGE_VERSION="+release)
 }

@@ -15,6 +15,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gbytes"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/clientcmd"
 
@@ -43,10 +45,14 @@ func startProgram(env []string, script string, flags ...string) *program {
 	}
 	self, err := os.Executable()
 	Expect(err).NotTo(HaveOccurred())
-	args := slices.Concat([]string{"--operator=example", "--quiet=1s"}, flags, []string{"--", "sh", "-c", script})
+	usual := []string{"--operator=example", "--quiet=1s", "--step-timeout=" + patience.String()}
+	args := slices.Concat(usual, flags, []string{"--", "sh", "-c", script})
 	p.cmd = exec.Command(self, args...) //nolint:noctx // The cleanup below ends it.
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = p.dir, p.output, p.output
 	p.cmd.Env = append([]string{asProgram + "=1", "PATH=/usr/bin:/bin", "HOME=" + p.dir, "TMPDIR=" + p.temp}, env...)
+	Expect(os.Mkdir(filepath.Join(p.dir, ".kube"), 0o700)).To(Succeed())
+	write(p.dir, ".kube/config", "the user's own")
+	write(p.dir, ".profile", "the user's own")
 	waited, err := cluster.StartChild(p.cmd)
 	Expect(err).NotTo(HaveOccurred())
 	go func() {
@@ -121,7 +127,7 @@ func (p *program) expectSameOnReplay(required ...string) {
 
 // The rehearsals mostly wait, so they all run side by side.
 var _ = Describe("A rehearsal", Label("server"), Ordered, ContinueOnFailure, func() {
-	var buggy, fixed, exiting, absent, interrupted *program
+	var buggy, fixed, exiting, absent, interrupted, abandoned *program
 
 	BeforeAll(func(ctx context.Context) {
 		apiServer, _, err := cluster.Prepare(ctx, GinkgoT().Logf)
@@ -140,17 +146,31 @@ var _ = Describe("A rehearsal", Label("server"), Ordered, ContinueOnFailure, fun
 		env := []string{
 			"KUBEBUILDER_ASSETS=" + assets, "OPERATOR=" + operator,
 			"KUBECONFIG=" + write(dir, "users-own", "not even YAML: ["), "KUBERNETES_SERVICE_HOST=127.0.0.1",
+			"GUEST_KUBECONFIG=users-own", "ETCD_CONFIG_FILE=" + filepath.Join(dir, "absent"),
 		}
 		example, extras := "--manifests="+here+"/../../examples/operator", "--manifests="+here+"/testdata"
 		const out = "--artifact-dir=out"
-		buggy = startProgram(env, `exec "$OPERATOR" --bug`, out, example)
-		fixed = startProgram(env, `env > environment; exec "$OPERATOR"`, out, example, extras)
+		// The quiet is also how long busy controllers have to give the new node its pod.
+		buggy = startProgram(env, `exec "$OPERATOR" --bug`, out, example, "--quiet=6s")
+		fixed = startProgram(env, `env > environment; cat ~/.kube/config ~/.profile > at-home; exec "$OPERATOR"`,
+			out, example, extras)
 		exiting = startProgram(env, `"$OPERATOR" & until [ -e die ]; do sleep 0.2; done; echo "last words"`,
 			out, example, "--only=scale-up", "--repeat=100")
 		absent = startProgram(env, `printf 'no config \033[2J\npassword=hunter2hunter2\n'; exec sleep 999`,
 			out, "--step-timeout=2s")
-		interrupted = startProgram(env, `sleep 999 & echo $! > child; trap '' TERM; echo "$KUBECONFIG" > path; "$OPERATOR"`,
+		interrupted = startProgram(env,
+			`sleep 999 & echo $! > child; trap '' TERM; echo "$KUBECONFIG" > path; : > "$TMPDIR/litter"; "$OPERATOR"`,
 			example, "--only=scale-up", "--repeat=100")
+		abandoned = startProgram(env, `echo "cannot connect"; : > started; exec sleep 999`, out)
+	})
+
+	It("shows and keeps the log of an operator that is given up on before it is up", func() {
+		started := filepath.Join(abandoned.dir, "started")
+		Eventually(started, patience, tick).Should(BeAnExistingFile(), abandoned.printed)
+		Expect(abandoned.cmd.Process.Signal(os.Interrupt)).To(Succeed())
+		abandoned.expectExit(3)
+		Expect(abandoned.printed()).To(ContainSubstring("| cannot connect"))
+		Expect(abandoned.read("out/" + logFile)).To(ContainSubstring("cannot connect"))
 	})
 
 	It("leaves nothing running or on disk after Ctrl-C", func(ctx context.Context) {
@@ -166,6 +186,7 @@ var _ = Describe("A rehearsal", Label("server"), Ordered, ContinueOnFailure, fun
 		Expect(interrupted.cmd.Process.Signal(os.Interrupt)).To(Succeed())
 		interrupted.expectExit(3)
 		Expect(ask()).NotTo(Succeed())
+		Expect(interrupted.read(".profile")).To(Equal("the user's own"))
 		Expect(filepath.Glob(filepath.Join(interrupted.dir, "upgrade-rehearsal-*"))).To(BeEmpty())
 		child, err := strconv.Atoi(strings.TrimSpace(interrupted.read("child")))
 		Expect(err).NotTo(HaveOccurred())
@@ -197,13 +218,19 @@ var _ = Describe("A rehearsal", Label("server"), Ordered, ContinueOnFailure, fun
 
 	Describe("of the fixed operator", func() {
 		It("has the manifests' objects, and moves their pods by eviction", func(ctx context.Context) {
-			fixed.awaitOutput("rebooting node worker-1")
+			fixed.awaitOutput("rebooting node worker-2")
 			_, path, _ := strings.Cut(fixed.read("environment"), "KUBECONFIG=")
 			path, _, _ = strings.Cut(path, "\n")
 			config, err := clientcmd.BuildConfigFromFlags("", path)
 			Expect(err).NotTo(HaveOccurred())
+			client := corev1client.NewForConfigOrDie(config)
+			DeferCleanup(func(ctx context.Context) error {
+				release := []byte(`{"metadata": {"finalizers": null}}`)
+				_, err := client.Pods("default").Patch(ctx, "last", types.MergePatchType, release, metav1.PatchOptions{})
+				return err
+			})
 			get := func(path string) string {
-				body, err := corev1client.NewForConfigOrDie(config).RESTClient().Get().RequestURI(path).DoRaw(ctx)
+				body, err := client.RESTClient().Get().RequestURI(path).DoRaw(ctx)
 				Expect(err).NotTo(HaveOccurred(), path)
 				return string(body)
 			}
@@ -221,6 +248,7 @@ var _ = Describe("A rehearsal", Label("server"), Ordered, ContinueOnFailure, fun
 			Expect(fixed.read("environment")).To(And(
 				ContainSubstring("RELEASE_VERSION=4.21.1"), Not(ContainSubstring("users-own")),
 				Not(ContainSubstring("KUBERNETES_"))))
+			Expect(fixed.read("at-home")).To(MatchRegexp(`(?s)^apiVersion.*server: https://127\.0\.0\.1:.*the user's own$`))
 			Expect(fixed.read("out/" + logFile)).To(MatchRegexp(`(?s)agent:4\.21\.0.*agent:4\.21\.1`))
 			Expect(fixed.read("out/" + report.JUnitFile)).To(ContainSubstring(`<testsuite name="upgrade-conformance"`))
 		})

@@ -52,10 +52,14 @@ func rehearse(cmd *cobra.Command, o *options) (err error) {
 	judgement, cutShort, err := r.perform(ctx)
 	interrupted := errors.Is(cutShort, context.Cause(ctx)) && ctx.Err() != nil
 	if judgement == nil || interrupted && !r.folder.named {
-		r.folder.discard()
+		ran := r.output != nil && r.output.used
+		r.folder.discard(ran)
+		if ran { // Whoever gives up on an operator that does not come up wants to know why.
+			cmd.PrintErr(r.output.ending())
+		}
 		if interrupted {
 			r.view.Say("stopped with no verdict: " + cutShort.Error())
-			return cli.ExitInconclusive
+			return cmp.Or[error](err, cli.ExitInconclusive)
 		}
 		return cmp.Or(err, cutShort)
 	}
@@ -105,11 +109,14 @@ func (r *rehearsal) perform(ctx context.Context) (judgement *judge.Judgement, cu
 	}
 	w, err := r.watch(s.cluster)
 	if err != nil {
-		return nil, cmp.Or(context.Cause(r.signaled), cutShort), err
+		if signal := context.Cause(r.signaled); signal != nil {
+			return nil, signal, nil
+		}
+		return nil, cutShort, err
 	}
 	if cutShort == nil {
 		stopShowing := w.show(ctx)
-		cutShort = s.play(ctx)
+		cutShort = s.play(ctx, w.unsettled)
 		stopShowing()
 	}
 	judgement, err = w.finish(cutShort)

@@ -50,7 +50,8 @@ func (s *script) bringUp(ctx context.Context) error {
 	return s.awaitQuiet(ctx, s.quiet, 0)
 }
 
-func (s *script) play(ctx context.Context) error {
+// play ends once the acts are over, and unsettled shows that the recording has them whole.
+func (s *script) play(ctx context.Context, unsettled func() string) error {
 	for round := 1; round <= s.repeat; round++ {
 		if s.repeat > 1 {
 			s.say("round %d of %d", round, s.repeat)
@@ -66,7 +67,7 @@ func (s *script) play(ctx context.Context) error {
 			}
 		}
 	}
-	return context.Cause(ctx)
+	return s.await(ctx, "the recording", s.stepTimeout, unsettled)
 }
 
 func (s *script) scaleUp(ctx context.Context) error {
@@ -117,7 +118,7 @@ func (s *script) startOperator(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	s.say("starting COMMAND with RELEASE_VERSION=%s", s.release())
+	s.say("starting COMMAND with RELEASE_VERSION=%s; its output goes to %s", s.release(), s.process.log.file.Name())
 	if err := s.process.start(s.release()); err != nil {
 		return err
 	}

@@ -55,11 +55,14 @@ func (s *script) setStage(ctx context.Context, objects []cluster.Object, log *op
 	if err := s.publishFeatureGates(ctx); err != nil {
 		return fmt.Errorf("writing the FeatureGate's status: %w", err)
 	}
-	kubeconfig, err := s.cluster.AdminKubeconfig()
+	own, err := makeSurroundings(s.cluster.Dir())
 	if err != nil {
 		return err
 	}
-	s.process = &operatorProcess{command: s.command, kubeconfig: kubeconfig, log: log, onExit: s.abort}
+	if err := s.cluster.WriteKubeconfig(own.kubeconfig(), api.URL, cluster.Admin); err != nil {
+		return err
+	}
+	s.process = &operatorProcess{command: s.command, surroundings: own, log: log, onExit: s.abort}
 	s.status = followStatus(ctx, api, s.operator)
 	return s.cluster.StartWorkloads(ctx, s.abort)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"k8s.io/client-go/rest"
 
@@ -22,6 +23,8 @@ type watcher struct {
 	session *session.Session
 	stream  *events.Stream
 	view    *live.View
+	// open says which window the latest judgement left open, or is "".
+	open atomic.Value
 }
 
 func (r *rehearsal) watch(c *cluster.Cluster) (*watcher, error) {
@@ -39,7 +42,16 @@ func (r *rehearsal) watch(c *cluster.Cluster) (*watcher, error) {
 		return nil, errors.Join(fmt.Errorf("starting to record: %w", err), s.Abandon())
 	}
 	warn := func(message string) { r.view.Say("warning: " + message) }
-	return &watcher{s, events.Open(events.Options{Dir: r.folder.path, Warn: warn}), r.view}, nil
+	return &watcher{session: s, stream: events.Open(events.Options{Dir: r.folder.path, Warn: warn}), view: r.view}, nil
+}
+
+// unsettled says which window is still open in the recording, which on a busy machine
+// lags behind the script, or is "".
+func (w *watcher) unsettled() string {
+	if open, _ := w.open.Load().(string); open != "" {
+		return "it still waits for " + open
+	}
+	return ""
 }
 
 // show tells of findings as they happen, until stop is called.
@@ -48,8 +60,10 @@ func (w *watcher) show(ctx context.Context) (stop func()) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
+		defer w.open.Store("")
 		// It ends only with the context or the recording, and finish reports on the latter.
 		_, _ = w.session.Follow(ctx, session.Goal{Until: session.UntilSignal}, func(j *judge.Judgement, _ string) {
+			w.open.Store(session.Unsettled(j.Timeline))
 			w.view.Tell(w.stream.Observe(j))
 		})
 	}()

@@ -85,9 +85,9 @@ func running(t *timeline.Timeline, u *timeline.Upgrade) string {
 	return ": " + text.List(names, 4)
 }
 
-// awaitQuiet says which open upgrade window or new node's window has yet to
+// Unsettled says which open upgrade window or new node's window has yet to
 // close, or "".
-func awaitQuiet(t *timeline.Timeline) string {
+func Unsettled(t *timeline.Timeline) string {
 	if awaited := awaitOpenUpgrade(t); awaited != "" {
 		return awaited
 	}

@@ -137,7 +137,7 @@ func (p *progress) decideByCluster(t *timeline.Timeline) decision {
 	case UntilCommand:
 		return decision{awaited: text.List(joiningNodes(t.Joins, t.To), 4), reason: "COMMAND has exited"}
 	case UntilQuiet:
-		return decision{awaited: awaitQuiet(t), reason: "the cluster is quiet"}
+		return decision{awaited: Unsettled(t), reason: "the cluster is quiet"}
 	case UntilUpgrade:
 		if p.Command != nil && t.LastUpgrade() != nil && !p.sawUpgrade(t) {
 			return decision{awaited: "a further upgrade to start" + refusal(t)}

@@ -93,9 +93,11 @@ func (c *Cluster) AddAPIServer(ctx context.Context, opts ServerOptions) (*APISer
 
 // disabledAdmission lets in a pod that has no service account, and an operator's pod
 // that would meet its namespace's security level only by what OpenShift's admission adds.
+// It calls no webhook of an operator's: no pod would answer, and in a CI job on OpenShift
+// a service's address here is that of another service there.
 func (f Flavor) disabledAdmission() string {
 	if f == Rehearsal {
-		return "ServiceAccount,PodSecurity"
+		return "ServiceAccount,PodSecurity,MutatingAdmissionWebhook,ValidatingAdmissionWebhook"
 	}
 	return "ServiceAccount"
 }

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"sync"
 )
 
@@ -70,7 +71,10 @@ func Start(ctx context.Context, opts Options) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "upgrade-rehearsal-")
+	dir, err := filepath.Abs(os.TempDir())
+	if err == nil {
+		dir, err = os.MkdirTemp(dir, "upgrade-rehearsal-")
+	}
 	if err != nil {
 		return nil, fmt.Errorf("making the cluster's folder: %w", err)
 	}
@@ -99,6 +103,9 @@ func (c *Cluster) start(ctx context.Context, opts Options) (err error) {
 	}
 	return nil
 }
+
+// Dir is the absolute path of the cluster's own folder, which Stop removes.
+func (c *Cluster) Dir() string { return c.dir }
 
 // Stop kills every server and removes their files. It may be called twice.
 func (c *Cluster) Stop() error {

@@ -105,9 +105,3 @@ func (c *Cluster) startCompanion(ctx context.Context, name string, flags ...stri
 	c.mu.Unlock()
 	return p, p.Start(ctx)
 }
-
-// AdminKubeconfig writes an admin's kubeconfig among the cluster's own files, and returns its path.
-func (c *Cluster) AdminKubeconfig() (string, error) {
-	path := filepath.Join(c.dir, "kubeconfig")
-	return path, c.WriteKubeconfig(path, c.API.URL, Admin)
-}

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -87,7 +88,7 @@ func (p *process) launch() (*incarnation, error) {
 	}
 	defer log.Close()
 	cmd := exec.Command(p.path, p.args...) //nolint:noctx // The server outlives the context of its start.
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Env, cmd.Stdout, cmd.Stderr = serverEnvironment(), log, log
 	exited, err := StartChild(cmd)
 	if err != nil {
 		return nil, err
@@ -99,6 +100,14 @@ func (p *process) launch() (*incarnation, error) {
 	}()
 	p.current = run
 	return run, nil
+}
+
+// serverEnvironment leaves out what would configure a server beyond its flags. etcd takes
+// any flag from a variable, further listeners too, and the others find a cluster by theirs.
+func serverEnvironment() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, "ETCD_") || strings.HasPrefix(entry, "KUBE")
+	})
 }
 
 // signal returns a channel that is closed when the signalled run has ended.

@@ -49,3 +49,23 @@ spec:
   maxUnavailable: 1
   selector:
     matchLabels: {app: shop}
+---
+# It holds up the last drain until a spec has looked at the cluster.
+apiVersion: v1
+kind: Pod
+metadata: {name: last, finalizers: [example.com/hold]}
+spec:
+  nodeName: worker-2
+  containers: [{name: main, image: example.invalid/last}]
+---
+# A webhook that would refuse every pod, since its service does not exist.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata: {name: unanswered}
+webhooks:
+  - name: pods.example.com
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    clientConfig:
+      service: {namespace: default, name: absent}
+    rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}]
