@@ -139,7 +139,7 @@ func (t *Timeline) findUnknownUpgrade() sight.Set {
 	causes := slices.Clone(t.Sight.Missing())
 	for _, blind := range t.Sight.Unseen(recording.KindClusterVersion).Sure {
 		if u := t.LastUpgrade(); u != nil && u.Completed.IsZero() && blind.To.Equal(t.To) {
-			blind.From = sight.Later(blind.From, t.underWayUntil(u))
+			blind.From = sight.Later(blind.From, t.underWayUntil(u).Add(1))
 		}
 		causes = append(causes, sight.Because(result.CauseGap, words).During(blind))
 	}

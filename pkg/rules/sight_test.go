@@ -44,8 +44,8 @@ var _ = Describe("sight", func() {
 		Expect(judged(s.At("10m")).problems()).To(ContainElements("scale-up dns", "time-limit dns?"))
 	})
 
-	It("does not clear a flip that was seen after the ClusterVersion last spoke", func() {
-		s := upgrading().At("2m").AddNode("new").At("2m10s").Flip("dns", progressing, "A").At("2m20s")
+	DescribeTable("with a flip that was seen after the ClusterVersion last spoke", func(s *scenario.Scenario, is string) {
+		s.At("2m").AddNode("new").At("2m10s").Flip("dns", progressing, "A").At("2m20s")
 		for kind, lastEvent := range map[recording.Kind]string{
 			recording.KindOperator: "2m10s", recording.KindNode: "2m", recording.KindClusterVersion: "1m",
 			recording.KindPool: "0s", recording.KindInfrastructure: "0s",
@@ -53,8 +53,11 @@ var _ = Describe("sight", func() {
 			gap := &recording.Gap{Kind: kind, From: scenario.Time(lastEvent), Closure: recording.Open}
 			s.Add(recording.Event{Type: recording.GapEvent, Gap: gap})
 		}
-		Expect(judged(s.At("10m")).problems()).To(ContainElement("scale-up dns?"))
-	})
+		Expect(judged(s.At("10m")).problems()).To(ContainElement(is))
+	},
+		Entry("fails it while an earlier stage is at work", upgrading().WaitOn("config-operator"), "scale-up dns"),
+		Entry("does not clear it if nothing shows how far the upgrade was", upgrading(), "scale-up dns?"),
+	)
 
 	It("misses nothing of a new operator that first reports after Completed", func() {
 		s := upgrading().At("5m").RollOutRest().CreateOperator("late").At("6m").Complete()

@@ -173,8 +173,10 @@ var _ = Describe("A recorder whose server misbehaves", Label("server"), Ordered,
 		r.act.Blip("ingress", available, "NewLife", "")
 		r.proxy.Set(noResume(ctx, r, nil))
 		Eventually(r.soFar).Should(haveGap(recording.KindOperator, recording.Walked))
-		Expect(problems(r.finish())).To(
-			ConsistOf("fail degraded/console BeforeDeletion", "fail available/ingress OldLife NewLife"))
+		Expect(problems(r.finish())).To(ConsistOf(
+			"fail degraded/console BeforeDeletion", "fail available/ingress OldLife NewLife",
+			"inconclusive available/console", "inconclusive degraded/ingress", // While it is deleted, it is not healthy.
+		))
 	})
 
 	It("recovers a whole upgrade, with a scale-up, from one gap", func(ctx context.Context) {
@@ -297,9 +299,11 @@ var _ = Describe("A recorder whose server misbehaves", Label("server"), Ordered,
 		timing := brisk
 		timing.LastList = time.Second
 		r.startUpgrade(ctx, timing)
+		r.act.WaitOn("config-operator")
 		r.act.AddWorker("worker-9")
 		r.act.Blip("dns", testcluster.Progressing, "Seen", "")
-		Eventually(r.written).Should(And(ContainSubstring("Seen"), ContainSubstring("worker-9")))
+		Eventually(r.written).Should(And(
+			ContainSubstring("waiting on"), ContainSubstring("Seen"), ContainSubstring("worker-9")))
 		r.disconnect(http.StatusServiceUnavailable)
 		Expect(problems(r.stop())).To(ContainElement("fail scale-up/dns Seen"))
 	})
