@@ -110,6 +110,17 @@ var _ = Describe("One look", func() {
 		Expect(inTheWay(upgrading().At("72h"))).To(Equal([]string{"release 4.21.1 NoProgress"}))
 	})
 
+	It("does not take an awaited operator's flap for progress", func() {
+		s := upgrading().At("5m").Done("etcd").WaitOn("console").At("72h").Flip("console", scenario.Progressing, "Again")
+		Expect(inTheWay(s.At("72h5m"))).To(Equal([]string{"release 4.21.1 NoProgress"}))
+	})
+
+	It("gives an operator its time once the stage before it has recovered", func() {
+		s := upgrading().At("5m").Done("etcd").Flip("etcd", scenario.Degraded, "Quorum").
+			At("72h").Recover("etcd", scenario.Degraded).WaitOn("console").Flip("console", scenario.Progressing, "Rolling")
+		Expect(inTheWay(s.At("72h5m"))).To(BeEmpty())
+	})
+
 	It("does not let a worker that is down, which may be accepted, hide a standstill", func() {
 		s := upgrading().At("5m").Done("etcd").WaitOn("console").NodeReady("worker-1", false).At("72h")
 		Expect(inTheWay(s)).To(Equal([]string{"node worker-1 NotReady", "release 4.21.1 NoProgress"}))

@@ -92,12 +92,29 @@ func (t *finder) standstill(u *timeline.Upgrade, known []badState) []badState {
 		return nil
 	}
 	since := t.lastMoved(u, func(*timeline.Operator) bool { return true })
+	// Going Progressing is a start only if something let the operator go. Otherwise it is a flap.
 	for _, o := range t.AwaitedOperators(u) {
-		since = sight.Later(since, o.Last.Progressing.Since)
+		since = sight.Later(since, sight.Earlier(o.Last.Progressing.Since, t.lastLetGo(u)))
 	}
 	if t.lastSeen(recording.KindOperator).Sub(since) <= t.turnLimit(sight.MachineConfig) {
 		return nil
 	}
 	message := saying("makes no progress", t.Version.Progressing.Message)
 	return []badState{t.now(since, rankReleaseFailing, result.ObstacleRelease, target(t.Version), "NoProgress", message)}
+}
+
+// lastLetGo is the latest that the release, or an operator that is done, may have stopped holding up the rest.
+func (t *finder) lastLetGo(u *timeline.Upgrade) time.Time {
+	var at time.Time
+	if t.Version.Failing.Status == recording.False {
+		at = t.Version.Failing.Since
+	}
+	for _, o := range t.Operators {
+		if turn := o.TurnIn(u); turn != nil && o.Last != nil && turn.State == timeline.Done {
+			for _, c := range []recording.Condition{o.Last.Available, o.Last.Degraded, o.Last.Progressing} {
+				at = sight.Later(at, c.Since)
+			}
+		}
+	}
+	return at
 }
