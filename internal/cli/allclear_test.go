@@ -69,6 +69,15 @@ var _ = Describe("status's all-clear", func() {
 		expect(3, "only for the namespace shop", "../../testdata/gate-cases/node-replaced", more)
 	})
 
+	DescribeTable("with a stream of one namespace's budgets", func(namespace string, exit int, says string) {
+		line := `{"time": "2026-12-25T11:46:49.276292Z", "type": "ADDED", "object": {"apiVersion": "policy/v1", ` +
+			`"kind": "PodDisruptionBudget", "metadata": {"name": "a", "namespace": "` + namespace + `"}}}` + "\n"
+		expect(exit, says, "../../testdata/traces/clean/watch.jsonl.gz", folderWith(map[string]string{"pdb.jsonl": line}))
+	},
+		Entry("is withheld if that is a user's", "shop", 3, "only for the namespace shop"),
+		Entry("is given if that is the platform's", "openshift-console", 0, "^FIT"),
+	)
+
 	It("is withheld without the control plane's machines", func() {
 		expect(3, "lacks master", fitWith(func(object string) string {
 			if strings.Contains(object, "\n    name: master") {

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -81,6 +82,15 @@ func (b Budgets) Tight(pods iter.Seq[*Pod], lacking string, at time.Time) []reco
 	seen := &recording.Source{Kind: recording.KindBudget, Present: lacking == "", Why: lacking}
 	events := []recording.Event{{Time: at, Type: recording.SourceEvent, Source: seen}}
 	return append(events, source.TightBudgets(all, byNamespace(pods), at)...)
+}
+
+// OfOneNamespace says why budgets of these namespaces alone are not all, or returns "".
+// The platform has budgets of its own.
+func OfOneNamespace(namespaces iter.Seq[string]) string {
+	if only := slices.Collect(namespaces); len(only) == 1 && !strings.HasPrefix(only[0], "openshift-") {
+		return "the input has a list of them only for the namespace " + only[0]
+	}
+	return ""
 }
 
 // IsMachineConfigNode reports whether source.DrainError takes objects of the type.

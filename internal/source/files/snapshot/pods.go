@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -27,11 +26,7 @@ func (s *Snapshot) lackingBudgets() string {
 	if len(s.listed) == 0 {
 		return "a must-gather or an Insights archive has only some namespaces' budgets, and lacks users'"
 	}
-	// The platform has budgets of its own.
-	if only := slices.Collect(maps.Keys(s.listed)); len(only) == 1 && !strings.HasPrefix(only[0], "openshift-") {
-		return "the input has a list of them only for the namespace " + only[0]
-	}
-	return ""
+	return apiobject.OfOneNamespace(maps.Keys(s.listed))
 }
 
 // addPods keeps each pod once: a must-gather has it in a list and in its own file.

@@ -125,5 +125,6 @@ func drainEvents(files []*File, nodeEvents []recording.Event, end time.Time) []r
 		}
 	}
 	w.advance(end)
-	return append(events, w.budgets.Tight(maps.Values(w.pods), "", end)...)
+	lacking := apiobject.OfOneNamespace(maps.Keys(w.budgets))
+	return append(events, w.budgets.Tight(maps.Values(w.pods), lacking, end)...)
 }
