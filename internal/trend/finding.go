@@ -32,7 +32,8 @@ func (f Finding) String() string {
 	if f.Reason != "" {
 		head += " (" + f.Reason + ")"
 	}
-	if f.Seconds > 0 {
+	// A time limit's message gives the length itself.
+	if f.Seconds > 0 && (head != "" || !strings.Contains(f.Message, " "+Seconds(f.Seconds))) {
 		head += " for " + Seconds(f.Seconds)
 	}
 	if f.Open {

@@ -202,6 +202,9 @@ func exactly(messages []string) string {
 
 func (g *group) note() string {
 	what := cmp.Or(text.Line(g.condition, maxQuoted), "A finding of "+g.rule)
+	if g.rule == "time-limit" {
+		what = "An update over its time limit"
+	}
 	switch {
 	case g.longest == 0:
 		return what + " was seen."
