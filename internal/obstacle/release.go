@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -95,10 +96,12 @@ func (t *finder) rejectedManifests() []badState {
 	return states
 }
 
-// failingReleases leaves out the failures that are a manifest's, which has its own name.
+// failingReleases leaves out the failures that are a manifest's, which has its own name,
+// and those that are an operator's where the release has none.
 func (t *finder) failingReleases() []badState {
 	otherwise := func(v *clusterVersion) bool {
-		return isFailing(v) && len(cvomessage.Manifests(v.Failing.Message)) == 0
+		repeats := target(v) == "unknown" && strings.HasPrefix(v.Failing.Reason, "ClusterOperator")
+		return isFailing(v) && !repeats && len(cvomessage.Manifests(v.Failing.Message)) == 0
 	}
 	var states []badState
 	for _, s := range t.versionStretches(otherwise, func(a, b *clusterVersion) bool { return target(a) == target(b) }) {

@@ -76,6 +76,14 @@ var _ = Describe("The status", func() {
 		Expect(printed(s.At("2m"))).To(ContainSubstring("\n  the release is Failing"))
 	})
 
+	It("does not add a release with no name to the operator that it fails for", func() {
+		s := cluster().At("1m").Flip("etcd", scenario.Available, "Quorum").EditVersion(func(v *recording.ClusterVersion) {
+			v.History = []recording.HistoryEntry{{Completed: true}}
+			v.Failing = recording.Condition{Status: recording.True, Reason: "ClusterOperatorNotAvailable"}
+		})
+		Expect(printed(s.At("2m"))).To(And(ContainSubstring("operator etcd is"), Not(ContainSubstring("is Failing"))))
+	})
+
 	Describe("names a cordoned node that leaves room in maxUnavailable", func() {
 		const named = "node worker-2 is cordoned, so pool worker cannot finish an update"
 
