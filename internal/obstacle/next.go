@@ -48,8 +48,13 @@ func (t *finder) aheadOfNext() []badState {
 }
 
 // rollsOut reports whether a pool has more work than its new workers account for. Its
-// status lags, so a node that is being updated is enough.
+// status lags, so a node that is being updated is enough. Out of sight, the work may be
+// over, or be that of an upgrade.
 func (t *finder) rollsOut(p *timeline.Pool) bool {
+	if t.Version == nil || t.lastSeen(recording.KindClusterVersion).Before(t.To) ||
+		t.lastSeen(recording.KindPool).Before(t.To) {
+		return false
+	}
 	left := sight.Machines(p.Last()) - p.Last().UpdatedMachines
 	for _, n := range t.Nodes {
 		switch state := n.Last(); {

@@ -84,6 +84,16 @@ var _ = Describe("The status", func() {
 		Expect(printed(s.At("2m"))).To(And(ContainSubstring("operator etcd is"), Not(ContainSubstring("is Failing"))))
 	})
 
+	DescribeTable("names a pool's rollout only while it is in sight", func(lost recording.Kind) {
+		s := cluster().At("1m").EditPool("worker", func(p *recording.Pool) { p.UpdatedMachines = 1 })
+		s.PoolUpdated("worker", false)
+		Expect(printed(s.At("2m"))).To(ContainSubstring("pool worker is in the middle of a rollout"))
+		s.Add(recording.Event{Type: recording.GapEvent, Gap: &recording.Gap{
+			Kind: lost, From: scenario.Time("2m"), Closure: recording.Open,
+		}})
+		Expect(printed(s.At("20m"))).To(HavePrefix("INCONCLUSIVE"))
+	}, Entry(nil, recording.KindPool), Entry(nil, recording.KindClusterVersion))
+
 	Describe("names a cordoned node that leaves room in maxUnavailable", func() {
 		const named = "node worker-2 is cordoned, so pool worker cannot finish an update"
 
