@@ -125,6 +125,14 @@ func drainEvents(files []*File, nodeEvents []recording.Event, end time.Time) []r
 		}
 	}
 	w.advance(end)
-	lacking := apiobject.OfOneNamespace(maps.Keys(w.budgets))
+	lacking := ""
+	if !slices.ContainsFunc(files, (*File).hasWholeCluster) {
+		lacking = apiobject.OfOneNamespace(maps.Keys(w.budgets))
+	}
 	return append(events, w.budgets.Tight(maps.Values(w.pods), lacking, end)...)
+}
+
+// hasWholeCluster reports whether the budgets were watched with the operators, which no watch of one namespace is.
+func (f *File) hasWholeCluster() bool {
+	return f.Judgeable() && slices.ContainsFunc(f.entries, func(e entry) bool { return e.budget != nil })
 }
