@@ -22,6 +22,11 @@ func correctClocks(files []*File) (notes []string) {
 	for _, f := range timed {
 		own[f] = source.EstimateOffset(clockSamples(f))
 	}
+	for f, offset := range own {
+		if offset.Agreeing == 1 && offset.Correction() == 0 {
+			own[f] = source.Offset{Ahead: offset.Ahead, Agreeing: 2} // A writer and the saver agree.
+		}
+	}
 	reference := slices.MaxFunc(timed, func(a, b *File) int { return own[a].Agreeing - own[b].Agreeing })
 	common := own[reference]
 	if common.Agreeing < 2 {
@@ -134,7 +139,7 @@ func (f *File) offsetBeside(reference *File, scale []*entry, own source.Offset) 
 	best := slices.MinFunc(candidates, func(a, b time.Duration) int {
 		return cmp.Or(disorder(a)-disorder(b), apart(a)-apart(b))
 	})
-	if disorder(best) > 0 && disorder(together) == 0 {
+	if own.Agreeing == 0 && disorder(best) > 0 && disorder(together) == 0 {
 		return together
 	}
 	return best

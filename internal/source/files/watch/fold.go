@@ -150,6 +150,7 @@ func (f *folder) relist(w *watch) {
 	}
 	f.ledger.LastSync = later(f.ledger.LastSync, f.lastChange())
 	f.emit(f.ledger.Recover(f.ledger.Infer(difference), at))
+	synced := f.ledger.LastSync
 	switch {
 	case difference.Restored:
 		f.emit([]recording.Event{f.ledger.CloseGap(recording.Lost, at)})
@@ -158,6 +159,9 @@ func (f *folder) relist(w *watch) {
 		}
 	case whole:
 		f.emit([]recording.Event{f.ledger.CloseGap(recording.Unchanged, at)})
+	}
+	if w.file.untimed { // The list may be much older than its date.
+		f.ledger.LastSync = synced
 	}
 }
 

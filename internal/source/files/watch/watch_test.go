@@ -207,4 +207,11 @@ var _ = Describe("An ERROR event", func() {
 			"1s initial worker", "5m0s gap ClusterOperator from 0s open []",
 			"5m0s gap Node from 1s open []", "6m0s gap Node from 1s unchanged []"))
 	})
+
+	It("spares a kind that goes on, only if another is listed again", func() {
+		before, goesOn := listed+added("1s", worker)+expired("5m"), bookmark("7m", etcd)
+		blind := ContainElement(ContainSubstring("gap ClusterOperator"))
+		Expect(afterList(before + added("6m", worker) + goesOn)).NotTo(blind)
+		Expect(afterList(before + goesOn)).To(blind)
+	})
 })

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -35,16 +36,11 @@ func (f *File) watches(runStart time.Time) []*watch {
 	}
 
 	var watches []*watch
-	current := map[recording.Kind]*watch{}
+	current, following := map[recording.Kind]*watch{}, f.afterErrors()
 	for i := range f.entries {
 		e := &f.entries[i]
 		if e.verb == failed {
-			// An ERROR does not name its watch, so it may have ended any in the file.
-			for _, w := range current {
-				if w.failure == nil {
-					w.failure = e
-				}
-			}
+			endWatches(current, e, following[e])
 			continue
 		}
 		if e.kind == recording.KindPod {
@@ -66,6 +62,34 @@ func (f *File) watches(runStart time.Time) []*watch {
 		w.final = w.failure == nil
 	}
 	return watches
+}
+
+// afterErrors returns, for each ERROR, the next entry of each kind.
+func (f *File) afterErrors() map[*entry]map[recording.Kind]*entry {
+	following, next := map[*entry]map[recording.Kind]*entry{}, map[recording.Kind]*entry{}
+	for i := range slices.Backward(f.entries) {
+		if e := &f.entries[i]; e.verb == failed {
+			following[e] = maps.Clone(next)
+		} else {
+			next[e.kind] = e
+		}
+	}
+	return following
+}
+
+// endWatches charges an ERROR to every watch, since it does not name its own. If one
+// is then started again, which accounts for it, those that go on are spared.
+func endWatches(current map[recording.Kind]*watch, failure *entry, next map[recording.Kind]*entry) {
+	accounted := false
+	for kind, w := range current {
+		accounted = accounted || w.failure == nil && next[kind] != nil && next[kind].opensRelist()
+	}
+	for kind, w := range current {
+		goesOn := next[kind] != nil && !next[kind].relists()
+		if w.failure == nil && (!accounted || !goesOn) {
+			w.failure = failure
+		}
+	}
 }
 
 // listed is the time by which the watch had made its list.
