@@ -2,6 +2,7 @@ package sight
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -36,16 +37,18 @@ func (m *Map) untrustedSilences() []gap {
 		{recording.KindNode, m.nodesMoved, m.nodesBusy},
 	} {
 		source := m.sources[s.kind]
-		if lost, _ := m.Lost(s.kind); source.LastEvent.IsZero() || !lost.IsZero() {
+		lost, _ := m.Lost(s.kind)
+		if source.LastEvent.IsZero() || !lost.IsZero() && lost.Sub(source.LastEvent) <= ListDelay {
 			continue
 		}
+		early := lost.IsZero() && m.endsEarly(s.kind)
 		if proof := s.contradiction(source.LastEvent); proof != "" {
 			cause := "their watch fell silent, though " + proof
 			gaps = append(gaps, gap{Span{source.LastEvent, m.To}, s.kind, cause, recording.Open, nil})
-		} else if m.endsEarly(s.kind) && m.othersRestarted(s.kind) {
+		} else if early && m.othersRestarted(s.kind) {
 			cause := "their watch was not started again when the others were"
 			gaps = append(gaps, gap{Span{source.FileEnds, m.To}, s.kind, cause, recording.Open, nil})
-		} else if m.endsEarly(s.kind) && s.busy(source.FileEnds) {
+		} else if early && s.busy(source.FileEnds) {
 			cause := "their file ends there, in the middle of a change"
 			gaps = append(gaps, gap{Span{source.FileEnds, m.To}, s.kind, cause, recording.Open, nil})
 		}
@@ -183,13 +186,14 @@ func (m *Map) operatorsBusy(fileEnds time.Time) bool {
 	// Operators are never silent while nodes are updated: pods move, and machine-config counts.
 	// A pool also counts a node as updated when it has joined.
 	at := fileEnds.Add(RaceWindow)
-	counted := anyAfter(m.poolProgress(), at) && !anyAfter(m.PoolGrowth(), at.Add(-longestJoin))
+	joining := Union(m.PoolGrowth()...).Extended(longestJoin)
+	counted := anyAfter(slices.DeleteFunc(m.poolProgress(), joining.Overlaps), at)
 	if counted || anyAfter(m.nodeUpdates(), at) {
 		return true
 	}
 	hop, open := m.underWay()
 	if !open {
-		return m.endsUnsettled()
+		return m.endsUnsettled() || anyAfter(m.Versions.Steps(turnsToOperator), fileEnds.Add(ListDelay))
 	}
 	short := m.notYetUpdated(hop)
 	// A stalled operator writes nothing, so its file ends early. Then the ClusterVersion,
@@ -200,6 +204,13 @@ func (m *Map) operatorsBusy(fileEnds time.Time) bool {
 	stalled := func(name string) bool { return slices.Contains(awaited, name) || overdue[name] > 0 }
 	vouched := lost.IsZero() && !m.endsEarly(recording.KindClusterVersion) && slices.ContainsFunc(short, stalled)
 	return !vouched && (len(short) > 0 || m.endsUnsettled())
+}
+
+// turnsToOperator reports whether the cluster-version operator has news of an operator.
+func turnsToOperator(before, after *recording.ClusterVersion) bool {
+	said, failing := after.Progressing.Message, after.Failing.Reason
+	return said != before.Progressing.Message && len(cvomessage.Operators(said)) > 0 ||
+		failing != before.Failing.Reason && strings.HasPrefix(failing, "ClusterOperator")
 }
 
 func (m *Map) versionMoved(lastEvent time.Time) string {
@@ -260,9 +271,6 @@ func (m *Map) nodesMoved(lastEvent time.Time) string {
 	return ""
 }
 
-// nodeHeartbeat is the longest that a kubelet leaves its Node unwritten, with a margin.
-const nodeHeartbeat = 6 * time.Minute
-
 func (m *Map) nodesBusy(time.Time) bool {
 	return anyEndsAs(m.Nodes, func(n *recording.Node) bool {
 		isReady := func(n *recording.Node) bool { return n.Ready.Status == recording.True }
@@ -274,7 +282,7 @@ func (m *Map) nodesBusy(time.Time) bool {
 // NodesUncounted returns the time after the nodes' file ends, if no pool is there to say that none was added.
 func (m *Map) NodesUncounted() Set {
 	ends := m.sources[recording.KindNode].FileEnds
-	if m.Shows(WorkerPool) || ends.IsZero() || m.To.Sub(ends) <= nodeHeartbeat {
+	if m.Shows(WorkerPool) || !m.endsEarly(recording.KindNode) {
 		return Set{}
 	}
 	return Because(result.CauseGap, "the nodes' file ends at "+text.Clock(ends)).Over(Span{ends, m.To})

@@ -108,6 +108,10 @@ func (t *Timeline) StartingUp(o *Operator) sight.Set {
 		switch birth.New {
 		case sight.Yes:
 			starting = starting.Or(sight.Surely(span))
+			if !birth.Available && !birth.Deleted { // It may have come up since it was last seen.
+				since := sight.Cause{Span: Span{From: birth.To.Add(1), To: span.To}}
+				starting = starting.Minus(sight.Possibly(since))
+			}
 		case sight.Maybe:
 			const words = "it may have been new, and not yet Available for the first time"
 			starting = starting.Or(sight.Because(result.CauseLateStart, words).Over(span))

@@ -53,6 +53,10 @@ func (t *Timeline) Missed() []sight.Cause {
 		if u.Late && !u.Undated {
 			add(result.CauseLateStart, "the input starts after the upgrade to "+u.ToVersion+" began at "+text.Clock(u.Opened))
 		}
+		// Until Completed, the cluster-version operator would have waited for one that was deleted.
+		if listed := t.Sight.Listed(recording.KindOperator); !u.Late && !u.Completed.IsZero() && listed.After(u.Completed) {
+			add(result.CauseLateStart, "the operators were first seen after the upgrade to "+u.ToVersion+" completed")
+		}
 		if short := t.neverReached(u); len(short) > 0 {
 			add(result.CauseNotWatched, "the upgrade to "+u.ToVersion+" completed, yet these were never seen to reach it: "+
 				text.List(short, namesShown))
@@ -83,6 +87,11 @@ func (t *Timeline) UnseenTurns() []sight.Cause {
 			}
 		}
 	}
+	for _, unknown := range t.unknownUpgrade.Why {
+		if unknown.From.Before(t.From) {
+			causes = append(causes, unknown)
+		}
+	}
 	return causes
 }
 
@@ -104,6 +113,7 @@ func (t *Timeline) CutOff() []sight.Cause {
 		add(result.CauseCutShort, "the rehearsal was cut short: "+text.Line(end.Reason, 500))
 		return causes
 	}
+	poolsLost, _ := t.Sight.Lost(recording.KindPool)
 	for _, u := range t.Upgrades {
 		if u.Undated {
 			add(result.CauseLateStart, "the input does not show the beginning of the upgrade to "+u.ToVersion)
@@ -114,6 +124,8 @@ func (t *Timeline) CutOff() []sight.Cause {
 			add(result.CauseEarlyEnd, "the input ends before the upgrade to "+u.ToVersion+" completed")
 		case u.Finished.IsZero():
 			add(result.CauseEarlyEnd, "the input ends before every pool was updated to "+u.ToVersion)
+		case !poolsLost.IsZero() && u.Finished.After(poolsLost):
+			add(result.CauseEarlyEnd, "the input ends before every pool was seen to be updated to "+u.ToVersion)
 		case u.WorkersUnfollowed && !t.Cluster.Hosted():
 			add(result.CauseNotWatched, "neither pools nor nodes show the workers being updated to "+u.ToVersion)
 		}

@@ -9,10 +9,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 )
 
-// leftoverSlack is how long after an upgrade completed a pool may have
-// stopped being updated, with the upgrade still the likely cause.
-const leftoverSlack = 10 * time.Minute
-
 // Pool is one MachineConfigPool's part of the timeline.
 type Pool struct {
 	Name    string
@@ -100,7 +96,7 @@ func (t *Timeline) hidesWork(before *recording.Pool, r *sight.Revision[recording
 // upgrade that completed then, rather than by some later change or by new nodes.
 func (t *Timeline) pendingSince(p *Pool, completed time.Time) bool {
 	first := &p.History[0]
-	if !first.Initial || !sight.HasWork(first.State) || first.State.Updated.Since.After(completed.Add(leftoverSlack)) {
+	if !first.Initial || !sight.HasWork(first.State) || first.State.Updated.Since.After(completed.Add(sight.PoolLag)) {
 		return false
 	}
 	added := 0

@@ -65,21 +65,18 @@ func (t *Timeline) progressOf(o *Operator, u *Upgrade) *progress {
 		if !p.reported && (r.Initial || r.Inferred) && r.State.Created.After(when.Earliest) {
 			p.perhapsDone = cmp.Or(p.perhapsDone, when.Earliest) // An earlier object of its name may have been.
 		}
+		sameTarget := t.Sight.SeenUntil(recording.KindClusterVersion, r.At).Equal(r.At) && len(t.Sight.Missing()) == 0
+		if p.reported && !sameTarget {
+			p.perhapsDone = cmp.Or(p.perhapsDone, p.done.Earliest)
+		}
 		if p.reported && t.takesBack(o, u, i) {
-			if t.Sight.SeenUntil(recording.KindClusterVersion, r.At).Before(r.At) || len(t.Sight.Missing()) > 0 {
-				p.perhapsDone = cmp.Or(p.perhapsDone, p.done.Earliest)
-			}
 			p.reported, p.tookBack, p.done, p.cleared.Latest = false, r.At, sight.Moment{}, time.Time{}
 		}
 		if p.reported && r.Inferred {
-			// While the CVO may have been waiting, it may have taken its report back unseen.
-			if wentOn := t.wentOnFrom(o, p.done.Latest); wentOn.After(r.NotBefore) {
-				p.done.Latest = sight.Earlier(wentOn, when.Latest)
-				p.cleared.Latest = sight.Later(p.cleared.Latest, p.done.Latest)
-			}
+			t.doubtReport(o, p, when.Span())
 		}
 		// A log shows that an operand was lagging only when it catches up.
-		if !p.reported || !t.Sight.Shows(sight.WholeStatus) && t.signOfTurn(o, u, i) != "" {
+		if !p.reported || !t.Sight.Shows(sight.WholeStatus) && !t.showsImageAlone(o, u) && t.signOfTurn(o, u, i) != "" {
 			t.follow(o, u, i, when, p)
 		}
 		if p.reported && p.cleared.Latest.IsZero() && mayBeHealthy(r, u) {
@@ -93,10 +90,25 @@ func (t *Timeline) progressOf(o *Operator, u *Upgrade) *progress {
 	if !existed {
 		return nil
 	}
+	for _, unseen := range t.Sight.Unseen(recording.KindOperator).Possible {
+		// A report that is taken back and made again leaves the object as it was.
+		lag := Span{From: sight.Later(unseen.From, p.done.Latest.Add(maxStatusLag)), To: sight.Earlier(unseen.To, u.End)}
+		if p.reported && lag.Duration() > 0 && t.wasAwaited(o, lag) {
+			t.doubtReport(o, p, unseen)
+		}
+	}
 	if !p.deleted.IsZero() { // It need not have been waited for.
 		p.cleared = sight.Moment{Earliest: u.Opened, Latest: p.deleted}
 	}
 	return p
+}
+
+// doubtReport allows for a report having been taken back unseen, while the CVO may have been waiting.
+func (t *Timeline) doubtReport(o *Operator, p *progress, unseen Span) {
+	if wentOn := t.wentOnFrom(o, p.done.Latest); wentOn.After(unseen.From) {
+		p.done.Latest = sight.Earlier(wentOn, unseen.To)
+		p.cleared.Latest = sight.Later(p.cleared.Latest, p.done.Latest)
+	}
 }
 
 // bearsOn reports whether a revision may belong to the upgrade. One that was seen after

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 )
 
@@ -72,11 +73,22 @@ func (t *Timeline) addTurns(u *Upgrade) {
 		turn := t.newTurn(o, u, p, this, mentions[o.Name])
 		turn.overtaken = overtaken
 		o.Turns = append(o.Turns, turn)
-		if turn.State != LeftBehind && turn.State != Invisible && turn.State != Unshown && !overtaken {
+		switch {
+		case overtaken && t.Sight.SeenUntil(recording.KindOperator, turn.End).Before(turn.End):
+			next.Latest = sight.Never // Or else its turn came out of sight.
+		case !p.reported && t.mayBeOfLaterRelease(o):
+			next.Latest = sight.Never
+		case turn.State != LeftBehind && turn.State != Invisible && turn.State != Unshown && !overtaken:
 			next.pass(o, p, begun)
 		}
 	}
 	u.rebootsFrom = t.rebootsFrom(u, next)
+}
+
+// mayBeOfLaterRelease reports whether an operator was created while the ClusterVersion was out of sight.
+func (t *Timeline) mayBeOfLaterRelease(o *Operator) bool {
+	first := &o.History[0]
+	return !first.Initial && t.Sight.SeenUntil(recording.KindClusterVersion, first.At).Before(first.At)
 }
 
 // rebootsFrom is when machine-config's turn began. Where the input lacks that operator,

@@ -124,8 +124,10 @@ func (t *Timeline) track(o *Operator, c sight.Condition) Track {
 	}
 	k.Unseen = t.Sight.UnseenCondition(o.History, c)
 	k.markLost(t.To)
-	if len(o.Births) > 0 && o.Births[0].New == sight.Maybe && len(k.Unseen.Why) > 0 {
-		k.Unseen.Why[0].Suspect = false // A new operator's conditions all begin with it.
+	if len(o.Births) > 0 && o.Births[0].New == sight.Maybe {
+		// Another of its name may have come before it. If none did, its conditions all begin with it.
+		k.Unseen = k.Unseen.Or(sight.Possibly(t.Sight.Earlier()))
+		k.Unseen.Why[0].Suspect = false
 	}
 	if c.IsOutage() {
 		k.Unseen = k.Unseen.Or(t.unreported(o, &k))

@@ -84,6 +84,9 @@ func (turn *Turn) When() sight.Set {
 	return sight.Between(start, end, sight.Cause{})
 }
 
+// SurelyCame reports whether no earlier stage can have been holding the turn up to the end.
+func (turn *Turn) SurelyCame() bool { return turn.began.Latest.Before(sight.Never) }
+
 // Past returns the time in its upgrade at which the turn had begun more than limit ago.
 func (turn *Turn) Past(limit time.Duration) sight.Set {
 	due := sight.Moment{Earliest: turn.End.Add(limit - turn.Longest + 1), Latest: turn.End.Add(limit - turn.Shortest + 1)}
@@ -119,7 +122,7 @@ func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, said me
 		turn.Earliest = sight.Earlier(turn.Earliest, p.evidence)
 	}
 	t.placeEnd(turn, o, p, g, hidden)
-	turn.StillRunning = cmp.Or(p.perhapsDone, turn.StillRunning)
+	turn.StillRunning = sight.Earlier(turn.StillRunning, cmp.Or(p.perhapsDone, sight.Never))
 	t.measure(turn, p)
 	turn.takeOverdue(said)
 	t.placeRollout(turn, o, p, g)
@@ -140,6 +143,10 @@ func (t *Timeline) placeEnd(turn *Turn, o *Operator, p *progress, g gate, hidden
 	// Without the ClusterVersion, the target itself may have changed.
 	turn.StillRunning = sight.Earlier(t.unchangedUntil(o, turn.End),
 		t.Sight.SeenUntil(recording.KindClusterVersion, turn.End))
+	if u.Superseded && len(unseen) > 0 { // It may have been done, and gone back for the next target.
+		turn.StillRunning = sight.Earlier(turn.StillRunning, unseen[0].From)
+	}
+
 	switch {
 	case turn.leftover:
 		turn.State, turn.End = LeftBehind, turn.Earliest

@@ -88,12 +88,27 @@ func (t *Timeline) doubtsAbout(u *Upgrade) []sight.Cause {
 	if u.resumed && t.From.Sub(u.Completed) < t.UpgradeSettle {
 		doubts = append(doubts, t.Sight.Earlier().During(Span{From: u.Opened, To: u.Completed}))
 	}
+	if at, told := t.poolsUpdatedAt(u); told && at.Equal(u.Completed) {
+		doubt := sight.Because(result.CauseNotShown, "the upgrade may have finished before its test said so")
+		doubts = append(doubts, doubt.During(Span{From: t.lastReport(u).Add(1), To: at}))
+	}
 	if u != t.LastUpgrade() || !u.Completed.IsZero() {
 		return doubts
 	}
 	seen := t.underWayUntil(u)
 	doubt := sight.Because(result.CauseGap, "it is not known whether the upgrade was still under way")
 	return append(doubts, doubt.During(Span{From: seen.Add(1), To: t.To}))
+}
+
+// lastReport returns when the last operator was seen to reach the target, or else when the upgrade opened.
+func (t *Timeline) lastReport(u *Upgrade) time.Time {
+	last := u.Opened
+	for _, o := range t.Operators {
+		if turn := o.TurnIn(u); turn != nil && turn.reported {
+			last = sight.Later(last, turn.StillRunning)
+		}
+	}
+	return last
 }
 
 // underWayUntil returns the last moment at which the last upgrade is known not to have
@@ -103,11 +118,12 @@ func (t *Timeline) underWayUntil(u *Upgrade) time.Time {
 	// An operator that stays behind says so only if the others show that the target stayed the same.
 	sameTarget, lost := !t.Sight.MovedOnAfter(seen) && t.Sight.Shows(sight.WholeStatus), seen
 	var stalled time.Time
+	moved := false
 	for _, o := range t.Operators {
 		switch turn := o.TurnIn(u); {
 		case turn == nil:
 		case turn.reported:
-			seen = sight.Later(seen, turn.StillRunning)
+			seen, moved = sight.Later(seen, turn.StillRunning), !u.returns()
 		case turn.tookBack:
 			sameTarget = false
 		case turn.State == Running && !turn.Latest.IsZero():
@@ -119,6 +135,10 @@ func (t *Timeline) underWayUntil(u *Upgrade) time.Time {
 			}
 			stalled = sight.Later(stalled, until)
 		}
+	}
+	// No release drops machine-config, and a rollback would take back what the others reported.
+	if o := t.Operator(sight.MachineConfig); o != nil && moved && o.Last != nil && u.Lags(o.Last) {
+		stalled = sight.Later(stalled, t.unchangedUntil(o, t.To))
 	}
 	if sameTarget {
 		return sight.Later(seen, stalled)

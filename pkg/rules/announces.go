@@ -49,6 +49,8 @@ func (p *Pass) wasSilent(turn *timeline.Turn) bool {
 	track := &p.operator.Progressing
 	announced := track.When().Meets(turn.Rollout)
 	seen := p.timeline.Contains(turn.Earliest) && p.timeline.Contains(turn.End.Add(sight.RaceWindow))
+	// A log shows that an operand was lagging only when it catches up.
+	seen = seen && (p.timeline.Sight.Shows(sight.WholeStatus) || !turn.Upgrade.Completed.IsZero())
 	if !seen || turn.Unbounded != nil {
 		announced = announced.Or(sight.Maybe) // Some of its turn lies outside the input.
 	}

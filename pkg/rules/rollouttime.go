@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
@@ -39,7 +40,9 @@ func checkRolloutTime(p *Pass) {
 
 func (p *Pass) reportLateRollout(turn *timeline.Turn, limit time.Duration) {
 	track := &p.operator.Progressing
-	quiet, pastLimit := p.policy.Upgrade.RolloutQuiet, turn.Past(limit)
+	// Without the ClusterVersion, it may have been rolling out another release.
+	unseen := sight.Possibly(p.timeline.Sight.Blind(recording.KindClusterVersion)...)
+	quiet, pastLimit := p.policy.Upgrade.RolloutQuiet, turn.Past(limit).Minus(unseen)
 	if turn.Rollout.Meets(pastLimit) != sight.No {
 		p.doubtWithin(sight.Set{Possible: turn.Rollout.Possible}, track.Unseen.Why)
 	}
