@@ -179,8 +179,10 @@ func (t *finder) nodeLeadsTo(n *timeline.Node, cause, effect *badState) bool {
 	switch {
 	case effect.kind == result.ObstaclePod && effect.node != "":
 		return away && effect.node == n.Name && !slices.Contains(effect.explains, cause.id())
-	case effect.kind == result.ObstaclePod: // It may have had no other node to go to.
-		return after && effect.hint != "" && n.ControlPlane == slices.Contains(mostlyOnControlPlane, effect.hint)
+	case effect.kind == result.ObstaclePod: // It may have had no other node to go to, until this one was back.
+		atEnd := n.History.At(effect.To)
+		waited := effect.open || atEnd == nil || !atEnd.Cordoned && !t.NotReady(atEnd)
+		return after && waited && effect.hint != "" && n.ControlPlane == slices.Contains(mostlyOnControlPlane, effect.hint)
 	case effect.kind == result.ObstacleBudget:
 		// With its pods unseen, it counts if it ran short as the node went, or guards the control plane's.
 		guard := n.ControlPlane && strings.HasPrefix(effect.name, "openshift-") && strings.Contains(effect.name, "guard")

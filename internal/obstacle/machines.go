@@ -188,8 +188,8 @@ func (t *finder) notReady(n *timeline.Node) []badState {
 		first := s.Began.State
 		away := t.Sight.Seen(recording.KindNode, s.Span)
 		joining := slices.ContainsFunc(n.Outages, func(o timeline.NodeOutage) bool { return o.Joining && o.Contains(s.From) })
-		if s.Began.Initial {
-			// Its own timestamps decide, since s is clipped to the input's.
+		if n.History[0].Initial && (s.Began.Initial || !joining) {
+			// Its own timestamps decide, since the input may not show its creation.
 			joining = !first.Created.IsZero() && cmp.Or(first.Ready.Since, s.From).Sub(first.Created) < sight.PoolLag
 		}
 		rebooting := sight.IsUpdating(first) && first.Cordoned && !first.Draining

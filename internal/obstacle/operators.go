@@ -57,7 +57,8 @@ func (t *finder) unwell(o *timeline.Operator, spec sight.Condition, what string)
 			continue // A flapping operator has many thousands of these.
 		}
 		starting := func(b timeline.Birth) bool {
-			return b.New != sight.No && b.Contains(s.From) && b.Contains(s.To)
+			unfinished := !b.Available && !b.Deleted
+			return b.New != sight.No && !s.From.Before(b.From) && (b.Contains(s.To) || unfinished)
 		}
 		if (len(o.Turns) > 0 || s.Duration() < lasting) && slices.ContainsFunc(o.Births, starting) {
 			continue
@@ -136,8 +137,10 @@ func (t *finder) stalled(o *timeline.Operator, u *timeline.Upgrade) []badState {
 	c, limit := o.Last.Progressing, t.turnLimit(o.Name)
 	earlier := t.lastMoved(u, func(other *timeline.Operator) bool { return other.Stage < o.Stage })
 	since := sight.Later(c.Since, earlier)
-	if c.Status != recording.True || c.Since.IsZero() || t.lastSeen(recording.KindOperator).Sub(since) <= limit ||
-		o.TurnIn(u).Shortest > limit {
+	// Without the ClusterVersion, the target may have changed.
+	seen, turn := sight.Earlier(t.lastSeen(recording.KindOperator), t.lastSeen(recording.KindClusterVersion)), o.TurnIn(u)
+	if c.Status != recording.True || c.Since.IsZero() || seen.Sub(since) <= limit ||
+		!turn.SurelyCame() || turn.Shortest > limit {
 		return nil
 	}
 	return []badState{t.now(since, rankOperatorOverdue, result.ObstacleOperator, o.Name, "Overdue", notDone(o, limit))}
