@@ -257,6 +257,7 @@ func (s *script) recreate(at moment, unwell bool) {
 	var before operator
 	uid := s.uid()
 	s.vanished = append(s.vanished, a.name)
+	s.suspect("operator", a.name)
 	s.deleteOperator(a, at)
 	s.store.at(back, func() {
 		before, a.gone = a.operator, false

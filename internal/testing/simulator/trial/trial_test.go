@@ -39,6 +39,32 @@ var _ = Describe("simulated upgrades", func() {
 		Expect(decided).To(BeNumerically(">", damaged/3), "Doubting every damaged run is never wrong, and of no use")
 	})
 
+	DescribeTable("are right in rare runs, where", func(seeds ...int) {
+		for _, seed := range seeds {
+			trials, err := trial.Seed(uint64(seed), trial.InProcess)
+			Expect(err).NotTo(HaveOccurred())
+			Expect(trials).To(HaveEach(HaveField("Faults", BeEmpty())))
+		}
+	},
+		Entry("an operator is left Progressing by an earlier target", 1005457, 1010984, 1024438, 1024773, 1028603),
+		Entry("the input ends while a new operator starts", 1012765, 1028785, 1036989, 2015344, 2039099),
+		Entry("a report is taken back out of sight", 1012697, 3028492),
+		Entry("an operator is deleted before the first list", 1012721, 2025046, 2059951, 3040879, 3054855),
+		Entry("the operators' file ends, and the ClusterVersion tells of them", 1013981, 2011932, 2045803),
+		Entry("an earlier stage is worked through out of sight", 1026480),
+		Entry("the ClusterVersion is quiet, and only machine-config shows work left", 1031759),
+		Entry("a later upgrade is out of sight", 1016685, 2017271, 2028494, 2043834, 2067611, 3035953, 3037076),
+		Entry("an earlier upgrade is out of sight", 1021687, 1029536),
+		Entry("only the upgrade's test says that it is over", 1032661),
+		Entry("an operator is awaited again for its health", 3013962, 3054815),
+		Entry("a log ends before an operand catches up", 2046526),
+		Entry("a log has an update of images alone", 2061806),
+		Entry("the operators' clock is off, and has one sample", 2061633),
+		Entry("a stream with no times is started again twice", 2001155, 2054766),
+		Entry("the pools or the nodes go out of sight", 810892, 811443, 2025111, 3013806, 3018601),
+		Entry("a pod is scheduled before the drained node is back", 2009719, 2024449, 2026102),
+	)
+
 	It("only gain doubt when a part of their files is left out", func() {
 		var reversed []string
 		for seed := uint64(1); seed <= 42; seed++ {
