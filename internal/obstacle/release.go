@@ -10,6 +10,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -97,15 +98,22 @@ func (t *finder) rejectedManifests() []badState {
 }
 
 // failingReleases leaves out the failures that are a manifest's, which has its own name,
-// and those that are an operator's where the release has none.
+// and those that only repeat an operator's where the release has none.
 func (t *finder) failingReleases() []badState {
 	otherwise := func(v *clusterVersion) bool {
-		repeats := target(v) == "unknown" && strings.HasPrefix(v.Failing.Reason, "ClusterOperator")
-		return isFailing(v) && !repeats && len(cvomessage.Manifests(v.Failing.Message)) == 0
+		return isFailing(v) && len(cvomessage.Manifests(v.Failing.Message)) == 0
 	}
 	var states []badState
 	for _, s := range t.versionStretches(otherwise, func(a, b *clusterVersion) bool { return target(a) == target(b) }) {
 		c := s.Last.Failing
+		repeated := func(o *timeline.Operator) bool {
+			return strings.Contains(c.Message, " "+o.Name) &&
+				o.Available.When().Or(o.Degraded.When()).Sure.Overlaps(s.Span)
+		}
+		if target(s.Last) == "unknown" && strings.HasPrefix(c.Reason, "ClusterOperator") &&
+			slices.ContainsFunc(t.Operators, repeated) {
+			continue
+		}
 		states = append(states, badState{
 			Span: s.Since(failing).Span, open: s.Open, rank: rankReleaseFailing,
 			kind: result.ObstacleRelease, name: target(s.Last),

@@ -76,13 +76,21 @@ var _ = Describe("The status", func() {
 		Expect(printed(s.At("2m"))).To(ContainSubstring("\n  the release is Failing"))
 	})
 
-	It("does not add a release with no name to the operator that it fails for", func() {
+	DescribeTable("with a release that has no name, and fails for an operator", func(operator string, named bool) {
 		s := cluster().At("1m").Flip("etcd", scenario.Available, "Quorum").EditVersion(func(v *recording.ClusterVersion) {
 			v.History = []recording.HistoryEntry{{Completed: true}}
-			v.Failing = recording.Condition{Status: recording.True, Reason: "ClusterOperatorNotAvailable"}
+			v.Failing = recording.Condition{
+				Status: recording.True, Reason: "ClusterOperatorNotAvailable",
+				Message: "Cluster operator " + operator + " is not available",
+			}
 		})
-		Expect(printed(s.At("2m"))).To(And(ContainSubstring("operator etcd is"), Not(ContainSubstring("is Failing"))))
-	})
+		said := printed(s.At("2m"))
+		Expect(said).To(ContainSubstring("operator etcd is unavailable"))
+		Expect(strings.Contains(said, "the release is Failing")).To(Equal(named))
+	},
+		Entry("does not add it to that operator", "etcd", false),
+		Entry("names it if the input lacks that operator's trouble", "insights", true),
+	)
 
 	DescribeTable("names a pool's rollout only while it is in sight", func(lost recording.Kind) {
 		s := cluster().At("1m").EditPool("worker", func(p *recording.Pool) { p.UpdatedMachines = 1 })
