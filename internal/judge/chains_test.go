@@ -110,6 +110,14 @@ var _ = Describe("One look", func() {
 		Expect(inTheWay(upgrading().At("72h"))).To(Equal([]string{"release 4.21.1 NoProgress"}))
 	})
 
+	It("names a stalled operator though the ClusterVersion has been quiet since", func() {
+		s := upgrading().At("5m").Done("etcd").WaitOn("console").Flip("console", scenario.Progressing, "Rolling").At("6m")
+		s.Add(recording.Event{Type: recording.GapEvent, Gap: &recording.Gap{
+			Kind: recording.KindClusterVersion, From: scenario.Time("6m"), Closure: recording.Open,
+		}})
+		Expect(inTheWay(s.At("72h"))).To(Equal([]string{"operator console Overdue"}))
+	})
+
 	It("does not take an awaited operator's flap for progress", func() {
 		s := upgrading().At("5m").Done("etcd").WaitOn("console").At("72h").Flip("console", scenario.Progressing, "Again")
 		Expect(inTheWay(s.At("72h5m"))).To(Equal([]string{"release 4.21.1 NoProgress"}))

@@ -137,8 +137,11 @@ func (t *finder) stalled(o *timeline.Operator, u *timeline.Upgrade) []badState {
 	c, limit := o.Last.Progressing, t.turnLimit(o.Name)
 	earlier := t.lastMoved(u, func(other *timeline.Operator) bool { return other.Stage < o.Stage })
 	since := sight.Later(c.Since, earlier)
-	// Without the ClusterVersion, the target may have changed.
-	seen, turn := sight.Earlier(t.lastSeen(recording.KindOperator), t.lastSeen(recording.KindClusterVersion)), o.TurnIn(u)
+	seen, turn := t.lastSeen(recording.KindOperator), o.TurnIn(u)
+	// A stalled upgrade leaves the ClusterVersion quiet. Without it, only the operators show a change of target.
+	if lost := t.lastSeen(recording.KindClusterVersion); t.Sight.MovedOnAfter(lost) {
+		seen = sight.Earlier(seen, lost)
+	}
 	if c.Status != recording.True || c.Since.IsZero() || seen.Sub(since) <= limit ||
 		!turn.SurelyCame() || turn.Shortest > limit {
 		return nil
