@@ -96,7 +96,7 @@ func (t *Timeline) hidesWork(before *recording.Pool, r *sight.Revision[recording
 // upgrade that completed then, rather than by some later change or by new nodes.
 func (t *Timeline) pendingSince(p *Pool, completed time.Time) bool {
 	first := &p.History[0]
-	if !first.Initial || !sight.HasWork(first.State) || first.State.Updated.Since.After(completed.Add(sight.PoolLag)) {
+	if !first.Initial || !sight.HasWork(first.State) || first.State.Updated.Since.After(completed.Add(t.UpgradeSettle)) {
 		return false
 	}
 	added := 0
