@@ -40,9 +40,18 @@ func (t *finder) obstacles(states []badState) []result.Obstacle {
 		return cmp.Or(cmp.Compare(slices.Index(nearest, a.kind), slices.Index(nearest, b.kind)),
 			trueFirst(t.ofControlPlane(a), t.ofControlPlane(b)))
 	})
+	explaining := map[string][]*link{}
+	for _, c := range causes {
+		for _, id := range c.explains {
+			explaining[id] = append(explaining[id], c)
+		}
+	}
 	var roots []*link
 	for _, l := range links {
-		id := l.id()
+		id, causes := l.id(), causes
+		if l.kind == result.ObstacleNode { // No cause of a node's is inferred, and there may be thousands.
+			causes = explaining[id]
+		}
 		i := slices.IndexFunc(causes, func(c *link) bool { return t.leadsTo(c.badState, l.badState, id) && !c.follows(l) })
 		if i < 0 {
 			roots = append(roots, l)

@@ -29,10 +29,12 @@ type candidate struct {
 	word    func() result.Evidence
 }
 
+func (c candidate) compare(other candidate) int {
+	return cmp.Or(cmp.Compare(c.rank, other.rank), cmp.Compare(other.overlap, c.overlap))
+}
+
 func best(candidates []candidate) []result.Evidence {
-	slices.SortStableFunc(candidates, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(b.overlap, a.overlap))
-	})
+	slices.SortStableFunc(candidates, candidate.compare)
 	var chosen []result.Evidence
 	for _, c := range candidates[:min(len(candidates), evidencePerKind)] {
 		chosen = append(chosen, c.word())
@@ -144,23 +146,31 @@ func (p *Pass) absentNodes(during timeline.Span, pods []result.Evidence) []candi
 		if i == len(node.Outages) || !node.Outages[i].Overlaps(during) {
 			continue
 		}
-		outage, rank := node.Outages[i], 2
+		outage, rank := &node.Outages[i], 2
 		if slices.ContainsFunc(pods, func(pod result.Evidence) bool { return pod.Node == node.Name }) {
 			rank = 0
 		} else if node.ControlPlane {
 			rank = 1
 		}
-		candidates = append(candidates, candidate{rank, outage.Intersect(during).Duration(), func() result.Evidence {
-			switch {
-			case outage.Rebooted:
-				return nodeEvidence(node, outage.Span, "Rebooting", "rebooting")
-			case outage.Joining:
-				return nodeEvidence(node, outage.Span, "NotReady", "new, and not yet Ready")
-			}
-			return nodeEvidence(node, outage.Span, "NotReady", "not Ready")
-		}})
+		c := candidate{rank: rank, overlap: outage.Intersect(during).Duration()}
+		if len(candidates) >= evidencePerKind && c.compare(candidates[evidencePerKind-1]) >= 0 {
+			continue // Every node of a large cluster may be down.
+		}
+		c.word = func() result.Evidence { return outageEvidence(node, outage) }
+		candidates = append(candidates[:min(len(candidates), evidencePerKind)], c)
+		slices.SortStableFunc(candidates, candidate.compare)
 	}
 	return candidates
+}
+
+func outageEvidence(node *timeline.Node, outage *timeline.NodeOutage) result.Evidence {
+	switch {
+	case outage.Rebooted:
+		return nodeEvidence(node, outage.Span, "Rebooting", "rebooting")
+	case outage.Joining:
+		return nodeEvidence(node, outage.Span, "NotReady", "new, and not yet Ready")
+	}
+	return nodeEvidence(node, outage.Span, "NotReady", "not Ready")
 }
 
 // drainingNodes puts first those that were still draining at the end.
