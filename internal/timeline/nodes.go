@@ -93,7 +93,7 @@ func (t *Timeline) nodeUpdates(h sight.History[recording.Node]) []NodeUpdate {
 }
 
 func (t *Timeline) newNode(name string, h sight.History[recording.Node]) *Node {
-	n := &Node{Name: name, Drains: h.SpansWhere(t.To, isDraining), Updates: t.nodeUpdates(h), History: h}
+	n := &Node{Name: name, Drains: t.drains(h), Updates: t.nodeUpdates(h), History: h}
 	away := false
 	for i := range h {
 		r, before := &h[i], h.Before(i)
@@ -123,7 +123,15 @@ func (t *Timeline) NotReady(n *recording.Node) bool {
 	return n.Ready.Status != recording.True && (n.Ready.Status != "" || t.Sight.Shows(sight.WholeStatus))
 }
 
-// isDraining falls back on the cordon where the daemon's drain annotations are absent.
+// drains falls back on the cordon only where the daemon's drain annotations are absent,
+// since a node is still cordoned when it is back from its reboot.
+func (t *Timeline) drains(h sight.History[recording.Node]) sight.Spans {
+	if requested := h.SpansWhere(t.To, func(n *recording.Node) bool { return n.Draining }); len(requested) > 0 {
+		return requested
+	}
+	return h.SpansWhere(t.To, isDraining)
+}
+
 func isDraining(n *recording.Node) bool {
 	return n.Draining || (n.Cordoned && sight.IsUpdating(n) && n.Ready.Status == recording.True)
 }

@@ -85,3 +85,12 @@ var _ = Describe("a condition across a break", func() {
 		Expect(dns.Degraded.Unseen.Why).NotTo(ContainElement(HaveField("To", BeTemporally(">", scenario.Start))))
 	})
 })
+
+var _ = Describe("a node", func() {
+	It("is not draining again while it is still cordoned after its reboot", func() {
+		s := begun().At("5m").Drain("worker-0").At("6m").EditNode("worker-0", func(n *recording.Node) { n.Draining = false })
+		s.NodeReady("worker-0", false).At("8m").NodeReady("worker-0", true)
+		Expect(built(s.At("9m").Recording()).Nodes).To(ContainElement(And(
+			HaveField("Name", "worker-0"), HaveField("Drains", ConsistOf(between("5m", "6m"))))))
+	})
+})

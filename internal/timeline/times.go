@@ -43,7 +43,7 @@ func (t *Timeline) nodeTimes(n *Node, update NodeUpdate) result.NodeUpdate {
 		Partial: first.Initial && !update.From.After(first.At) ||
 			t.Sight.Unseen(recording.KindNode).Possible.Overlaps(update.Span),
 	}
-	drain := t.drainIn(n, update.Span)
+	drain := n.drainIn(update.Span)
 	times.DrainFrom, times.DrainSeconds = drain.From, drain.Duration().Seconds()
 	for _, outage := range n.Outages {
 		if outage.Joining || !outage.Overlaps(update.Span) {
@@ -61,9 +61,8 @@ func (t *Timeline) nodeTimes(n *Node, update NodeUpdate) result.NodeUpdate {
 }
 
 // drainIn returns the first drain of an update, or the zero Span.
-func (t *Timeline) drainIn(n *Node, update Span) Span {
-	requested := n.History.SpansWhere(t.To, func(n *recording.Node) bool { return n.Draining })
-	for _, drain := range slices.Concat(requested, n.Drains) {
+func (n *Node) drainIn(update Span) Span {
+	for _, drain := range n.Drains {
 		if drain.Overlaps(update) && drain.To.After(update.From) {
 			return drain.Intersect(update)
 		}
