@@ -207,8 +207,8 @@ func (t *Timeline) measure(turn *Turn, p *progress) {
 }
 
 // hidesVersions reports whether the operator may be done without the log saying
-// so: it has no version though the upgrade completed, or the log has none at all
-// and the operator is not visibly at work.
+// so: it has no version though the upgrade completed, or it is not visibly at work
+// in a log that begins late or has no versions at all.
 func (t *Timeline) hidesVersions(o *Operator, u *Upgrade) bool {
 	versioned := func(o *Operator) bool { return o.Last != nil && len(o.Last.Versions) > 0 }
 	if t.Sight.Shows(sight.WholeStatus) || o.Last == nil {
@@ -221,7 +221,7 @@ func (t *Timeline) hidesVersions(o *Operator, u *Upgrade) bool {
 	if t.Version != nil && !atWork {
 		_, atWork = cvomessage.Operators(t.Version.Progressing.Message + "\n" + t.Version.Failing.Message)[o.Name]
 	}
-	return !u.Completed.IsZero() || (!atWork && !slices.ContainsFunc(t.Operators, versioned))
+	return !u.Completed.IsZero() || !atWork && (u.Undated || !slices.ContainsFunc(t.Operators, versioned))
 }
 
 // noticeLastingProgress makes up for a log's lack of the CVO's messages.

@@ -104,7 +104,7 @@ func (w *watch) listed() time.Time {
 // bookmarkPatience is how long the watches of a kind may be silent, given that they had a
 // bookmark every so often. It is 0 if they had too few to tell.
 func bookmarkPatience(watches []*watch) time.Duration {
-	const fewest, shortest = 3, 2 * time.Minute
+	const fewest, shortest = 2, 2 * time.Minute
 	bookmarks, longest := 0, time.Duration(0)
 	for _, w := range watches {
 		previous := w.began
