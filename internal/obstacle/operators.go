@@ -75,7 +75,8 @@ func (t *finder) unwell(o *timeline.Operator, spec sight.Condition, what string)
 // silent names an operator of the release that does not say whether it is healthy, which
 // the cluster-version operator waits for as it does for bad news. A new one has its turn to.
 func (t *finder) silent(o *timeline.Operator) []badState {
-	if o.Last == nil || !o.Payload || !t.Sight.Shows(sight.WholeStatus) || t.Installed.IsZero() {
+	if o.Last == nil || !o.Payload || !t.Sight.Shows(sight.WholeStatus) || t.Installed.IsZero() ||
+		t.lastSeen(recording.KindOperator).Before(t.To) {
 		return nil
 	}
 	if u := t.UnderWay(); u != nil && !o.Last.Created.Before(u.Opened) {

@@ -161,7 +161,7 @@ func (t *Timeline) placeEnd(turn *Turn, o *Operator, p *progress, g gate, hidden
 		turn.State, turn.Behind = Waiting, g.blocker
 	case !p.deleted.IsZero():
 		turn.State, turn.End = CutShort, sight.Later(p.deleted, turn.Earliest)
-		turn.StillRunning = t.unchangedUntil(o, p.deleted.Add(-1))
+		turn.StillRunning = t.unchangedUntil(o, t.Sight.SeenUntil(recording.KindClusterVersion, p.deleted.Add(-1)))
 	case !u.Completed.IsZero() && !turn.tookBack:
 		turn.State, turn.End = LeftBehind, sight.Later(u.Completed, turn.Earliest)
 	case u.Superseded:
@@ -219,7 +219,10 @@ func (t *Timeline) hidesVersions(o *Operator, u *Upgrade) bool {
 	}
 	atWork := o.Last.Progressing.Status == recording.True
 	if t.Version != nil && !atWork {
-		_, atWork = cvomessage.Operators(t.Version.Progressing.Message + "\n" + t.Version.Failing.Message)[o.Name]
+		// One that is long done is named too, while it is unwell.
+		said := t.Version.Progressing.Message
+		atWork = slices.Contains(cvomessage.Awaited(said), o.Name) ||
+			cvomessage.Operators(said + "\n" + t.Version.Failing.Message)[o.Name] > 0
 	}
 	return !u.Completed.IsZero() || !atWork && (u.Undated || !slices.ContainsFunc(t.Operators, versioned))
 }

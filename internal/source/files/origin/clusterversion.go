@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -155,7 +156,9 @@ func (j *Job) impliedUpgrade(edges []edge) (oldRelease string, sign *edge) {
 		asked := slices.ContainsFunc(j.changes[:first.index], func(c change) bool {
 			return c.topic == upgradeTest && c.status == recording.True
 		})
-		underWay = (target != "" && moved.to == target) || !asked && hasProgress.MatchString(j.changes[first.index].text)
+		said, lead := j.changes[first.index].text, first.at.Sub(j.first)
+		justAfterStart := lead > 0 && lead < time.Minute && strings.Contains(said, "% complete")
+		underWay = (target != "" && moved.to == target) || !asked && (justAfterStart || hasProgress.MatchString(said))
 		moved.to = target
 	}
 	if underWay && (first.begins || target == "") {
