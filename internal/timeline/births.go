@@ -79,10 +79,10 @@ func (t *Timeline) createdUnseen(h sight.History[recording.Operator]) bool {
 // created: it is unavailable at once, and no version of its changes in that upgrade.
 func (t *Timeline) startsUnavailable(h sight.History[recording.Operator]) bool {
 	u := t.Upgrades[0]
-	versioned := func(o *recording.Operator) bool { return len(o.Versions) > 0 }
+	moves := func(a, b *recording.Operator) bool { return !slices.Equal(a.Versions, b.Versions) }
 	unavailable := func(o *recording.Operator) bool { return sight.Unavailable.Has(o.Available.Status) }
 	return h.During(Span{From: t.From, To: t.From.Add(startGrace)}).Ever(unavailable) &&
-		!h.During(Span{From: t.From, To: u.End}).Ever(versioned)
+		len(h.During(Span{From: t.From, To: u.End}).Steps(moves)) == 0
 }
 
 // JudgedBirths are the operator's creations in time that may be judged, or so shortly

@@ -27,7 +27,7 @@ const (
 	LeftBehind
 	// Invisible turns belong to an update that the operator's versions don't show.
 	Invisible
-	// Unshown turns may have ended at any time: the log has no versions of the operator.
+	// Unshown turns may have ended at any time: the input lacks the operator's versions.
 	Unshown
 )
 
@@ -107,7 +107,9 @@ func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, said me
 	}
 	t.noticeLastingProgress(o, p, g, turn.End)
 	turn.leftover = t.isLeftover(o, u, p)
-	hidden := !p.isDone() && t.hidesVersions(o, u)
+	// A new image is known only by the old one.
+	oldImageUnseen := u.SameVersion() && t.Sight.Unseen(recording.KindOperator).Possible.Overlaps(sight.At(u.Opened))
+	hidden := oldImageUnseen || !p.isDone() && t.hidesVersions(o, u)
 	if !u.Completed.IsZero() && !turn.leftover && !hidden && !p.invisible && !turn.tookBack && p.deleted.IsZero() {
 		t.boundByCompletion(o, u, p)
 		// A new operator may report only after Completed, and then nothing of it is missing.
@@ -143,6 +145,9 @@ func (t *Timeline) placeEnd(turn *Turn, o *Operator, p *progress, g gate, hidden
 	// Without the ClusterVersion, the target itself may have changed.
 	turn.StillRunning = sight.Earlier(t.unchangedUntil(o, turn.End),
 		t.Sight.SeenUntil(recording.KindClusterVersion, turn.End))
+	if len(t.Sight.Missing()) > 0 {
+		turn.StillRunning = sight.Earlier(turn.StillRunning, t.Sight.Versions[len(t.Sight.Versions)-1].At)
+	}
 	if u.Superseded && len(unseen) > 0 { // It may have been done, and gone back for the next target.
 		turn.StillRunning = sight.Earlier(turn.StillRunning, unseen[0].From)
 	}
@@ -180,7 +185,7 @@ func (t *Timeline) measure(turn *Turn, p *progress) {
 		unbounded(result.CauseSnapshot,
 			"a snapshot does not show how long a turn took, and the cluster-version operator does not call it overdue")
 	case turn.State == Unshown:
-		unbounded(result.CauseNotShown, "the log has none of its versions, so it does not show when it was done")
+		unbounded(result.CauseNotShown, "the input lacks its versions, so it does not show when it was done")
 	case turn.awaitedInVain:
 		unbounded(result.CauseNotWatched,
 			"the upgrade completed, yet it was never seen to reach the target, so some of its events are missing")

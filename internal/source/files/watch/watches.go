@@ -167,7 +167,9 @@ func overlapping(watches []*watch) [][]*watch {
 	var lastSeen time.Time
 	for _, w := range watches {
 		last := len(groups) - 1
-		if last >= 0 && lastSeen.After(w.began) {
+		// In a file with no times, one watch follows another, however they are dated.
+		follows := last >= 0 && w.file.untimed && groups[last][0].file == w.file
+		if last >= 0 && lastSeen.After(w.began) && !follows {
 			groups[last], lastSeen = append(groups[last], w), later(lastSeen, w.lastSeen)
 		} else {
 			groups, lastSeen = append(groups, []*watch{w}), w.lastSeen

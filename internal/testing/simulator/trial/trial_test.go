@@ -61,8 +61,10 @@ var _ = Describe("simulated upgrades", func() {
 		Entry("an operator is awaited again for its health", 3013962, 3054815, 55860848638, 754052592953),
 		Entry("a log ends before an operand catches up", 2046526),
 		Entry("a log has an update of images alone", 2061806),
+		Entry("the image before such an update is out of sight", 812616262417, 165693382300, 55860848828),
+		Entry("a log begins as a new operator starts, or lacks a new target", 812616223633, 812616230755),
 		Entry("the operators' clock is off, and has one sample", 2061633),
-		Entry("a stream with no times is started again twice", 2001155, 2054766),
+		Entry("a stream with no times is started again", 2001155, 2054766, 812616229382),
 		Entry("the pools or the nodes go out of sight", 810892, 811443, 2025111, 3013806, 3018601),
 		Entry("a pod is scheduled before the drained node is back", 2009719, 2024449, 2026102),
 	)
