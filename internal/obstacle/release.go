@@ -126,7 +126,8 @@ func (t *finder) failingReleases() []badState {
 // partialReleases returns the installation, or else the earlier updates, that the
 // cluster has yet to get over.
 func (t *finder) partialReleases() []badState {
-	if t.Version == nil || len(t.Version.History) == 0 || t.Version.History[0].Completed {
+	if t.Version == nil || len(t.Version.History) == 0 || t.Version.History[0].Completed ||
+		len(t.Sight.Missing()) > 0 { // Their completion may be among those events.
 		return nil
 	}
 	history := t.Version.History

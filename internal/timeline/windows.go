@@ -169,14 +169,18 @@ func (t *Timeline) findUnknownUpgrade() sight.Set {
 }
 
 // unexplainedUpdates returns when a log has nodes being updated outside its upgrades. It
-// does not show a pool being unpaused, nor an upgrade that completed before it began.
+// does not show a pool being unpaused, nor an upgrade that began before it did.
 func (t *Timeline) unexplainedUpdates() sight.Spans {
-	if t.Sight.Shows(sight.WholeStatus) || len(t.Upgrades) == 0 {
+	if t.Sight.Shows(sight.WholeStatus) {
 		return nil
+	}
+	early := t.From.Add(nodePause)
+	if len(t.Upgrades) > 0 {
+		early = t.Upgrades[0].Opened
 	}
 	var updates sight.Spans
 	for _, rollout := range t.nodeRollouts() {
-		if rollout.From.Before(t.Upgrades[0].Opened) {
+		if rollout.From.Before(early) {
 			rollout.From = time.Time{}
 		}
 		updates = append(updates, rollout.Span)

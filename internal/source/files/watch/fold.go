@@ -129,7 +129,7 @@ func (f *folder) remember(name string, revision uint64) bool {
 // relist closes the gap before a watch with its list. One that lacks a known object
 // closes nothing: that the object was deleted cannot be told from the list being cut short.
 func (f *folder) relist(w *watch) {
-	at := later(f.now, w.listed())
+	at := later(later(f.now, f.ledger.LastSync), w.listed())
 	// The event that opens the gap is needed only if the gap stays open.
 	opening := f.ledger.OpenGap("the watch was started again", at)
 	var objects []source.Object
