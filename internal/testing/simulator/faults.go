@@ -80,6 +80,9 @@ func (s *script) outageLength() time.Duration {
 func (s *script) plantWindowFault(f fault) {
 	window, last := pick(s.dice, s.windows...), s.hops[len(s.hops)-1]
 	latest := s.end - margin
+	if window.from+margin/2 > min(window.to, latest) {
+		return // The window has no room for one.
+	}
 	from := s.between(window.from+margin/2, min(window.to, latest))
 	afterCompleted := from
 	if !last.stuck {

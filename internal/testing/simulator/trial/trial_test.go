@@ -55,6 +55,7 @@ var _ = Describe("simulated upgrades", func() {
 		Entry("a log begins just after its upgrade, or lacks the next", 3050127, 754052593567, 3037076),
 		Entry("a log lies wholly within an upgrade", 300670271214, 300670327848, 165693399167),
 		Entry("a log lacks an upgrade's completion", 298790707293, 300670278501),
+		Entry("a window is too short to hold a fault", 37370276501),
 		Entry("an earlier stage is worked through out of sight", 1026480),
 		Entry("the ClusterVersion is quiet, and only machine-config shows work left", 1031759),
 		Entry("a later upgrade is out of sight", 1016685, 2017271, 2028494, 2043834, 2067611, 3035953, 754052599758),
