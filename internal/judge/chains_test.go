@@ -112,9 +112,7 @@ var _ = Describe("One look", func() {
 
 	It("names a stalled operator though the ClusterVersion has been quiet since", func() {
 		s := upgrading().At("5m").Done("etcd").WaitOn("console").Flip("console", scenario.Progressing, "Rolling").At("6m")
-		s.Add(recording.Event{Type: recording.GapEvent, Gap: &recording.Gap{
-			Kind: recording.KindClusterVersion, From: scenario.Time("6m"), Closure: recording.Open,
-		}})
+		s.LoseSight(recording.KindClusterVersion, "6m")
 		Expect(inTheWay(s.At("72h"))).To(Equal([]string{"operator console Overdue"}))
 	})
 

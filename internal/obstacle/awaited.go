@@ -93,8 +93,9 @@ func (t *finder) standstill(u *timeline.Upgrade, known []badState) []badState {
 	}
 	since := t.lastMoved(u, func(*timeline.Operator) bool { return true })
 	// Going Progressing is a start only if something let the operator go. Otherwise it is a flap.
+	letGo := t.lastLetGo(u)
 	for _, o := range t.AwaitedOperators(u) {
-		since = sight.Later(since, sight.Earlier(o.Last.Progressing.Since, t.lastLetGo(u)))
+		since = sight.Later(since, sight.Earlier(o.Last.Progressing.Since, letGo))
 	}
 	if t.lastSeen(recording.KindOperator).Sub(since) <= t.turnLimit(sight.MachineConfig) {
 		return nil

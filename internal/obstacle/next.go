@@ -51,8 +51,7 @@ func (t *finder) aheadOfNext() []badState {
 // status lags, so a node that is being updated is enough. Out of sight, the work may be
 // over, or be that of an upgrade.
 func (t *finder) rollsOut(p *timeline.Pool) bool {
-	if t.Version == nil || t.lastSeen(recording.KindClusterVersion).Before(t.To) ||
-		t.lastSeen(recording.KindPool).Before(t.To) {
+	if t.Version == nil || t.isLost(recording.KindClusterVersion) || t.isLost(recording.KindPool) {
 		return false
 	}
 	left := sight.Machines(p.Last()) - p.Last().UpdatedMachines

@@ -76,7 +76,7 @@ func (t *finder) unwell(o *timeline.Operator, spec sight.Condition, what string)
 // the cluster-version operator waits for as it does for bad news. A new one has its turn to.
 func (t *finder) silent(o *timeline.Operator) []badState {
 	if o.Last == nil || !o.Payload || !t.Sight.Shows(sight.WholeStatus) || t.Installed.IsZero() ||
-		t.lastSeen(recording.KindOperator).Before(t.To) {
+		t.isLost(recording.KindOperator) {
 		return nil
 	}
 	if u := t.UnderWay(); u != nil && !o.Last.Created.Before(u.Opened) {
@@ -135,16 +135,18 @@ func progressMessage(o *timeline.Operator) string {
 // stalled names an awaited operator that has been Progressing for longer than its limit,
 // since the earlier stages were through. Unlike overdue, it needs no sight of the turn's start.
 func (t *finder) stalled(o *timeline.Operator, u *timeline.Upgrade) []badState {
-	c, limit := o.Last.Progressing, t.turnLimit(o.Name)
+	c, limit, turn := o.Last.Progressing, t.turnLimit(o.Name), o.TurnIn(u)
+	if c.Status != recording.True || c.Since.IsZero() || !turn.SurelyCame() || turn.Shortest > limit {
+		return nil
+	}
 	earlier := t.lastMoved(u, func(other *timeline.Operator) bool { return other.Stage < o.Stage })
 	since := sight.Later(c.Since, earlier)
-	seen, turn := t.lastSeen(recording.KindOperator), o.TurnIn(u)
+	seen := t.lastSeen(recording.KindOperator)
 	// A stalled upgrade leaves the ClusterVersion quiet. Without it, only the operators show a change of target.
 	if lost := t.lastSeen(recording.KindClusterVersion); t.Sight.MovedOnAfter(lost) {
 		seen = sight.Earlier(seen, lost)
 	}
-	if c.Status != recording.True || c.Since.IsZero() || seen.Sub(since) <= limit ||
-		!turn.SurelyCame() || turn.Shortest > limit {
+	if seen.Sub(since) <= limit {
 		return nil
 	}
 	return []badState{t.now(since, rankOperatorOverdue, result.ObstacleOperator, o.Name, "Overdue", notDone(o, limit))}

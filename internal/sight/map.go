@@ -165,6 +165,11 @@ func (m *Map) Earlier() Cause {
 // Missing says why the input lacks events of unknown times. It is empty if it lacks none.
 func (m *Map) Missing() []Cause { return m.missing }
 
+// BlindAt reports whether a kind was surely out of sight at a moment.
+func (m *Map) BlindAt(kind recording.Kind, at time.Time) bool {
+	return m.unseen[kind].Sure.Overlaps(At(at))
+}
+
 // SeenUntil returns limit, or else the last moment before it at which the kind was in sight.
 func (m *Map) SeenUntil(kind recording.Kind, limit time.Time) time.Time {
 	if blind := m.unseen[kind].Sure.Overlapping(At(limit)); len(blind) > 0 {

@@ -96,9 +96,7 @@ var _ = Describe("The status", func() {
 		s := cluster().At("1m").EditPool("worker", func(p *recording.Pool) { p.UpdatedMachines = 1 })
 		s.PoolUpdated("worker", false)
 		Expect(printed(s.At("2m"))).To(ContainSubstring("pool worker is in the middle of a rollout"))
-		s.Add(recording.Event{Type: recording.GapEvent, Gap: &recording.Gap{
-			Kind: lost, From: scenario.Time("2m"), Closure: recording.Open,
-		}})
+		s.LoseSight(lost, "2m")
 		Expect(printed(s.At("20m"))).To(HavePrefix("INCONCLUSIVE"))
 	}, Entry(nil, recording.KindPool), Entry(nil, recording.KindClusterVersion))
 

@@ -132,6 +132,7 @@ func (t *Timeline) drains(h sight.History[recording.Node]) sight.Spans {
 	return h.SpansWhere(t.To, isDraining)
 }
 
+// isDraining takes the cordon of a node that is up and being updated for a drain too.
 func isDraining(n *recording.Node) bool {
 	return n.Draining || (n.Cordoned && sight.IsUpdating(n) && n.Ready.Status == recording.True)
 }

@@ -65,9 +65,8 @@ func (t *Timeline) progressOf(o *Operator, u *Upgrade) *progress {
 		if !p.reported && (r.Initial || r.Inferred) && r.State.Created.After(when.Earliest) {
 			p.perhapsDone = cmp.Or(p.perhapsDone, when.Earliest) // An earlier object of its name may have been.
 		}
-		sameTarget := t.Sight.SeenUntil(recording.KindClusterVersion, r.At).Equal(r.At) && len(t.Sight.Missing()) == 0
-		if p.reported && !sameTarget {
-			p.perhapsDone = cmp.Or(p.perhapsDone, p.done.Earliest)
+		if p.reported && (t.Sight.BlindAt(recording.KindClusterVersion, r.At) || len(t.Sight.Missing()) > 0) {
+			p.perhapsDone = cmp.Or(p.perhapsDone, p.done.Earliest) // What follows may be for another target.
 		}
 		if p.reported && t.takesBack(o, u, i) {
 			p.reported, p.tookBack, p.done, p.cleared.Latest = false, r.At, sight.Moment{}, time.Time{}

@@ -74,10 +74,8 @@ func (t *Timeline) addTurns(u *Upgrade) {
 		turn.overtaken = overtaken
 		o.Turns = append(o.Turns, turn)
 		switch {
-		case overtaken && t.Sight.SeenUntil(recording.KindOperator, turn.End).Before(turn.End):
-			next.Latest = sight.Never // Or else its turn came out of sight.
-		case !p.reported && t.mayBeOfLaterRelease(o):
-			next.Latest = sight.Never
+		case overtaken && t.Sight.BlindAt(recording.KindOperator, turn.End), !p.reported && t.mayBeOfLaterRelease(o):
+			next.Latest = sight.Never // It is not known whether it held up the later stages.
 		case turn.State != LeftBehind && turn.State != Invisible && turn.State != Unshown && !overtaken:
 			next.pass(o, p, begun)
 		}
@@ -88,7 +86,7 @@ func (t *Timeline) addTurns(u *Upgrade) {
 // mayBeOfLaterRelease reports whether an operator was created while the ClusterVersion was out of sight.
 func (t *Timeline) mayBeOfLaterRelease(o *Operator) bool {
 	first := &o.History[0]
-	return !first.Initial && t.Sight.SeenUntil(recording.KindClusterVersion, first.At).Before(first.At)
+	return !first.Initial && t.Sight.BlindAt(recording.KindClusterVersion, first.At)
 }
 
 // rebootsFrom is when machine-config's turn began. Where the input lacks that operator,

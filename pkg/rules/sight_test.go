@@ -35,15 +35,10 @@ func without(rec *recording.Recording, kinds ...recording.Kind) *recording.Recor
 	return rec
 }
 
-func openGap(kind recording.Kind, from string) recording.Event {
-	gap := &recording.Gap{Kind: kind, From: scenario.Time(from), Closure: recording.Open}
-	return recording.Event{Type: recording.GapEvent, Gap: gap}
-}
-
 var _ = Describe("sight", func() {
 	It("lets a queued operator's turn begin unseen only once sight is lost", func() {
 		s := upgrading().At("2m").AddNode("new").At("2m10s").Blip("dns", progressing, "A", "1s").At("3m")
-		s.Add(openGap(recording.KindOperator, "3m"))
+		s.LoseSight(recording.KindOperator, "3m")
 		Expect(judged(s.At("10m")).problems()).To(ContainElements("scale-up dns", "time-limit dns?"))
 	})
 
@@ -53,7 +48,7 @@ var _ = Describe("sight", func() {
 			recording.KindOperator: "2m10s", recording.KindNode: "2m", recording.KindClusterVersion: "1m",
 			recording.KindPool: "0s", recording.KindInfrastructure: "0s",
 		} {
-			s.Add(openGap(kind, lastEvent))
+			s.LoseSight(kind, lastEvent)
 		}
 		Expect(judged(s.At("10m")).problems()).To(ContainElement(is))
 	},
@@ -62,13 +57,13 @@ var _ = Describe("sight", func() {
 	)
 
 	It("does not time an operator up to when it is awaited again, out of sight", func() {
-		s := upgrading().At("2m").Done("config-operator").WaitOn("etcd").At("3m").Add(openGap(recording.KindOperator, "3m"))
+		s := upgrading().At("2m").Done("config-operator").WaitOn("etcd").At("3m").LoseSight(recording.KindOperator, "3m")
 		s.At("5m").WaitOn("console").At("50m").WaitOn("etcd").At("51m").WaitOn("dns").At("55m").Complete()
 		Expect(judged(s.At("60m")).of("time-limit etcd").Outcome).To(Equal(result.Inconclusive))
 	})
 
 	It("knows from machine-config that an upgrade goes on while the ClusterVersion is out of sight", func() {
-		s := upgrading().At("2m").Done("config-operator").At("3m").Add(openGap(recording.KindClusterVersion, "3m"))
+		s := upgrading().At("2m").Done("config-operator").At("3m").LoseSight(recording.KindClusterVersion, "3m")
 		Expect(judged(s.At("9m").Blip("dns", available, "A", "5s").At("10m")).problems()).To(ContainElement("available dns"))
 	})
 

@@ -154,3 +154,9 @@ func (s *Scenario) Probe(name string, state recording.ProbeState) *Scenario {
 	}
 	return s.Add(recording.Event{Type: recording.ProbeEvent, Probe: p})
 }
+
+// LoseSight says that a kind has not been seen since an offset.
+func (s *Scenario) LoseSight(kind recording.Kind, since string) *Scenario {
+	gap := &recording.Gap{Kind: kind, From: Time(since), Closure: recording.Open}
+	return s.Add(recording.Event{Type: recording.GapEvent, Gap: gap})
+}

@@ -20,12 +20,11 @@ func correctClocks(files []*File) (notes []string) {
 	}
 	own := map[*File]source.Offset{}
 	for _, f := range timed {
-		own[f] = source.EstimateOffset(clockSamples(f))
-	}
-	for f, offset := range own {
+		offset := source.EstimateOffset(clockSamples(f))
 		if offset.Agreeing == 1 && offset.Correction() == 0 {
-			own[f] = source.Offset{Ahead: offset.Ahead, Agreeing: 2} // A writer and the saver agree.
+			offset.Agreeing++ // The saver's clock agrees with that writer's.
 		}
+		own[f] = offset
 	}
 	reference := slices.MaxFunc(timed, func(a, b *File) int { return own[a].Agreeing - own[b].Agreeing })
 	common := own[reference]

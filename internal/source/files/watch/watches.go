@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -36,11 +37,11 @@ func (f *File) watches(runStart time.Time) []*watch {
 	}
 
 	var watches []*watch
-	current, following := map[recording.Kind]*watch{}, f.afterErrors()
+	current, following := map[recording.Kind]*watch{}, sync.OnceValue(f.afterErrors) // Most files have no ERROR.
 	for i := range f.entries {
 		e := &f.entries[i]
 		if e.verb == failed {
-			endWatches(current, e, following[e])
+			endWatches(current, e, following()[e])
 			continue
 		}
 		if e.kind == recording.KindPod {
