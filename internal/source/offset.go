@@ -42,3 +42,11 @@ func (o Offset) Correction() time.Duration {
 	}
 	return o.Ahead
 }
+
+// Later returns the later of two times.
+func Later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

@@ -145,7 +145,7 @@ func (l *Ledger) Recover(changes []Change, end time.Time) []recording.Event {
 			continue
 		}
 		// Stamps have whole seconds. A millisecond apart keeps the order visible.
-		floor = slices.MaxFunc([]time.Time{stamp, floor.Add(time.Millisecond)}, time.Time.Compare)
+		floor = Later(stamp, floor.Add(time.Millisecond))
 		floor = slices.MinFunc([]time.Time{floor, end}, time.Time.Compare)
 		for ; undated < len(events); undated++ {
 			events[undated].Time = floor

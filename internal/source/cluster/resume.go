@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 )
 
 const notRunning = "the monitor was not running"
@@ -42,7 +43,7 @@ func (t *tracker) inherit(e *recording.Event) {
 	t.Inherit(e)
 	// A first list counts only once the heartbeat behind it shows it to be whole.
 	if t.Cursor != 0 && e.Revision > t.Cursor {
-		t.Cursor, t.LastSync = e.Revision, latest(t.LastSync, e.Time)
+		t.Cursor, t.LastSync = e.Revision, source.Later(t.LastSync, e.Time)
 	}
 }
 

@@ -91,7 +91,7 @@ func (t *tracker) date(c source.Change, delivered time.Time) time.Time {
 	written := c.Written.Add(lag)
 	late := delivered.Sub(written) > source.StampSlack && !written.Before(t.LastSync.Truncate(time.Second))
 	if known && late && (stamped || flipped) {
-		return latest(written, t.LastSync.Add(time.Millisecond))
+		return source.Later(written, t.LastSync.Add(time.Millisecond))
 	}
 	return delivered
 }
@@ -132,11 +132,4 @@ func sourceEvent(at time.Time, kind recording.Kind, whyNot string) recording.Eve
 		Type:   recording.SourceEvent,
 		Source: &recording.Source{Kind: kind, Present: whyNot == "", Why: whyNot},
 	}
-}
-
-func latest(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

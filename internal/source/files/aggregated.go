@@ -37,7 +37,7 @@ const runPage = `https?://[\w.:-]+/view/gc?s/[\w./-]+/\d+`
 
 var (
 	isRunPage = regexp.MustCompile(`^` + runPage + `$`)
-	humanURL  = regexp.MustCompile(`(?i)humanurl: "?(` + runPage + `)/?(?:["\s\\]|$)`)
+	humanURL  = regexp.MustCompile(`human(?:url|URL): "?(` + runPage + `)/?(?:["\s\\]|$)`)
 )
 
 // prowJob is a prowjob.json. A job has one, and an aggregated job also a copy of each of its runs'.
@@ -105,31 +105,18 @@ func withRun(runs []string, url string) []string {
 	return append(runs, url)
 }
 
-// logNotes is what logs say besides their events. It is written each log as that is read.
+// logNotes is what logs say besides their events.
 type logNotes struct {
 	// runs are those that an aggregated job's log names.
 	runs []string
 	// eventless is set by a job's log that has text and no event, and upgrading by one
 	// in which openshift-tests began an upgrade.
 	eventless, upgrading bool
-	// unfinished is the end of a line that the next write completes.
-	unfinished []byte
 }
 
-func (n *logNotes) Write(p []byte) (int, error) {
-	const longestLine = 2000
-	n.unfinished = append(n.unfinished, p...)
-	end := bytes.LastIndexByte(n.unfinished, '\n') + 1
-	lines, rest := n.unfinished[:end], n.unfinished[end:]
-	n.upgrading = n.upgrading || bytes.Contains(lines, []byte("Starting upgrade to version="))
-	if bytes.Contains(lines, []byte("humanurl:")) || bytes.Contains(lines, []byte("humanURL:")) {
-		for _, match := range humanURL.FindAllSubmatch(lines, -1) {
-			n.runs = withRun(n.runs, string(match[1]))
-		}
+func (n *logNotes) take(line []byte) {
+	n.upgrading = n.upgrading || bytes.Contains(line, []byte("Starting upgrade to version="))
+	for _, match := range humanURL.FindAllSubmatch(line, maxAggregated) {
+		n.runs = withRun(n.runs, string(match[1]))
 	}
-	n.unfinished = append(n.unfinished[:0], rest[max(len(rest)-longestLine, 0):]...)
-	return len(p), nil
 }
-
-// endLog takes in a last line that has no newline.
-func (n *logNotes) endLog() { _, _ = n.Write([]byte("\n")) }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/origin"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/snapshot"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/watch"
@@ -184,9 +185,7 @@ func (r *run) fromSnapshot(a *account) error {
 	var files []*snapshot.File
 	var clues snapshot.Clues
 	for _, s := range r.sources {
-		if s.gathered.After(clues.Gathered) {
-			clues.Gathered = s.gathered
-		}
+		clues.Gathered = source.Later(clues.Gathered, s.gathered)
 		if s.objects != nil && !s.objects.Empty() {
 			files, a.used, clues.Saved = append(files, s.objects), append(a.used, s.name), s.saved
 		}

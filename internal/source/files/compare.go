@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/origin"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
@@ -28,9 +29,7 @@ func (a *account) survey() {
 		if a.first.IsZero() || e.Time.Before(a.first) {
 			a.first = e.Time
 		}
-		if e.Time.After(a.last) {
-			a.last = e.Time
-		}
+		a.last = source.Later(a.last, e.Time)
 		follow := func(what string, holds bool, since time.Time) {
 			index, held := open[what]
 			if holds && !held {

@@ -22,12 +22,13 @@ type content struct {
 	// start is the start of the lines, and head that of the document. Both may
 	// stop in mid-line.
 	start, head []byte
+	format      format
 	layout      tidy.Layout
 	// weight is that of all that was read from the outermost file.
 	weight recording.Weight
 }
 
-func (c *content) reset(raw io.Reader) {
+func (c *content) reset(f file, raw io.Reader) {
 	if c.lines == nil {
 		c.lines = bufio.NewReaderSize(nil, headSize)
 	}
@@ -39,7 +40,10 @@ func (c *content) reset(raw io.Reader) {
 	head := bytes.NewBuffer(c.head[:0])
 	_, _ = head.ReadFrom(c.layout.Document(bufio.NewReader(bytes.NewReader(c.start)))) // Memory never fails.
 	c.head = head.Bytes()
+	c.format = formatOf(f, c)
 }
 
 // document is the text less what surrounds its JSON or YAML.
 func (c *content) document() io.Reader { return c.layout.Document(c.lines) }
+
+func (c *content) isBlank() bool { return len(bytes.TrimSpace(c.start)) == 0 }

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"context"
 	"io/fs"
 	"time"
 )
@@ -39,14 +38,4 @@ func (d Download) Close() {
 			_ = f.Content.Close() // It was only read.
 		}
 	}
-}
-
-func (d Download) walk(ctx context.Context, input string, visit visitor) error {
-	u := unpacker{ctx: ctx, visit: visit}
-	for _, f := range d.Files {
-		if err := u.unpack(file{name: f.Name, named: f.Name == input, saved: f.Saved}, f.Content); err != nil {
-			return err
-		}
-	}
-	return nil
 }

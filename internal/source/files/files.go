@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
@@ -53,9 +54,20 @@ func (r *run) load(ctx context.Context, inputs []string, stdin io.Reader) (*reco
 	return &chosen.Recording, nil
 }
 
+// walk visits the files that an input stands for.
 func (r *run) walk(ctx context.Context, input string, stdin io.Reader) error {
-	if download, ok := r.downloads[input]; ok {
-		return download.walk(ctx, input, r.add)
+	u := unpacker{ctx: ctx, visit: r.add}
+	download, downloaded := r.downloads[input]
+	switch {
+	case input == "-":
+		return u.unpack(file{name: stdinName, named: true, saved: time.Now()}, stdin)
+	case !downloaded:
+		return eachFile(input, u.open)
 	}
-	return walk(ctx, input, stdin, r.add)
+	for _, f := range download.Files {
+		if err := u.unpack(file{name: f.Name, named: f.Name == input, saved: f.Saved}, f.Content); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -38,48 +38,78 @@ func unusable(name, why string) error { return &UnusableError{Name: name, Why: w
 var (
 	// logName picks the files of a folder that are searched to their end for event lines.
 	logName = regexp.MustCompile(`(?i)\.(?:txt|log)` + compressed + `$`)
-	// insightsObject picks the files that an Insights archive is judged by, some of which name no kind.
-	insightsObject = regexp.MustCompile(`(?:^|/)config/(?:version|infrastructure|(?:node|clusteroperator)/[^/]+)\.json$`)
-
-	table = regexp.MustCompile(`(?m)^(?:EVENT\s+)?(?:NAMESPACE\s+)?NAME(?:[ \t]+[A-Z][A-Z-]+){2}|` +
+	// resultStart allows for a tool that sorted the keys.
+	resultStart = regexp.MustCompile(`^\s*\{\s*"(?:schemaVersion|verdict|cases)"`)
+	resultKey   = regexp.MustCompile(`"(?:verdict|blocking)"`)
+	table       = regexp.MustCompile(`(?m)^(?:EVENT\s+)?(?:NAMESPACE\s+)?NAME(?:[ \t]+[A-Z][A-Z-]+){2}|` +
 		`^Kind:\s\s+Cluster(?:Operator|Version)|` +
 		`^[a-z-]+ +\d\S* +(?:True|False|Unknown) +(?:True|False|Unknown) `)
 	otherPacker = regexp.MustCompile(`^(?:7z\x{FFFD}|Rar!\x1a|\x04"M\x18)`) // 7-Zip, RAR, LZ4
 )
 
-// read hands a file to the format that recognises it. It returns nil for a file
-// that is not recognised, and a source even with an error.
-func read(f file, c *content, logs *logNotes) (*input, error) {
-	s, name := &input{file: f}, f.name
-	var err error
-	// A build log may open with any command's output, long before its first event.
-	isLog := origin.HasEventLine(c.start) || strings.HasPrefix(filepath.Base(name), "build-log")
+// format is what the start of a file says that it holds.
+type format int
+
+const (
+	unknown format = iota
+	ofRecording
+	ofResult
+	ofIntervals
+	ofLines
+	ofStream
+	ofObjects
+	ofClusterData
+)
+
+func formatOf(f file, c *content) format {
+	first, _, _ := bytes.Cut(bytes.TrimSpace(c.head), []byte("\n"))
 	switch {
-	case isRecording(c.head):
-		s.richness, s.matters = recorded, true
-		s.recording, err = recording.ReadToJudge(c.document(), name, &c.weight)
+	case document.IsJSON(first) && bytes.Contains(first, []byte(`"`+recording.FormatName+`"`)) && !watch.Matches(first):
+		return ofRecording
+	case resultStart.Match(c.head) && resultKey.Match(c.head):
+		return ofResult
 	case origin.MatchesIntervals(c.head):
-		s.log, err = origin.ReadIntervals(name, c.head, c.document(), &c.weight)
-		s.rankLog()
-	case !isLog && watch.Matches(c.head):
-		s.richness = watched
-		s.stream, err = watch.Read(name, c.head, c.document(), &c.weight)
-		s.matters = apiobject.Leads(c.head) || s.stream.Judgeable()
-	case !isLog && snapshot.Matches(c.head):
-		s.richness = snapshotted
-		s.objects, err = snapshot.Read(name, c.head, c.document(), &c.weight)
-		s.matters = apiobject.Leads(c.head) || s.objects.Judgeable() || insightsObject.MatchString(filepath.ToSlash(name))
+		return ofIntervals
+	case isBinary(c.start):
+		return unknown
+	// A build log may open with any command's output, long before its first event.
+	case origin.HasEventLine(c.start) || strings.HasPrefix(filepath.Base(f.name), "build-log"):
+		return ofLines
+	case watch.Matches(c.head):
+		return ofStream
+	case snapshot.Matches(c.head):
+		return ofObjects
 	case origin.MatchesClusterData(c.head):
-		s.richness = logged
-		s.facts, err = origin.ReadClusterData(name, c.head, c.document())
-	case filepath.Base(name) == "timestamp" && !snapshot.GatherTime(c.start).IsZero():
-		s.gathered = snapshot.GatherTime(c.start)
-	case mayBeLog(f, c, isLog):
-		s.log, err = origin.ReadLines(name, f.saved, io.TeeReader(c.lines, logs), &c.weight)
-		logs.endLog()
+		return ofClusterData
+	}
+	return unknown
+}
+
+// read reads a file by its format. It returns nil for one that is not recognised, and an input even with an error.
+func read(f file, c *content, logs *logNotes) (s *input, err error) {
+	s = &input{file: f}
+	switch {
+	case c.format == ofRecording:
+		s.richness, s.matters = recorded, true
+		s.recording, err = recording.ReadToJudge(c.document(), f.name, &c.weight)
+	case c.format == ofIntervals:
+		s.log, err = origin.ReadIntervals(f.name, c.head, c.document(), &c.weight)
 		s.rankLog()
-		if err == nil && s.log.Empty() {
-			logs.eventless = logs.eventless || isLog && len(bytes.TrimSpace(c.start)) > 0
+	case c.format == ofStream:
+		s.stream, err = watch.Read(f.name, c.head, c.document(), &c.weight)
+		s.richness, s.matters = watched, apiobject.Leads(c.head) || s.stream.Judgeable()
+	case c.format == ofObjects:
+		s.objects, err = snapshot.Read(f.name, c.head, c.document(), &c.weight)
+		s.richness, s.matters = snapshotted, apiobject.Leads(c.head) || s.objects.Judgeable()
+	case c.format == ofClusterData:
+		s.richness = logged
+		s.facts, err = origin.ReadClusterData(f.name, c.document())
+	case filepath.Base(f.name) == "timestamp" && !snapshot.GatherTime(c.start).IsZero():
+		s.gathered = snapshot.GatherTime(c.start)
+	case c.format == ofLines || !isBinary(c.start) && (f.named || logName.MatchString(f.name)):
+		s.log, err = origin.ReadLines(f.name, f.saved, c.lines, logs.take, &c.weight)
+		if s.rankLog(); err == nil && s.log.Empty() {
+			logs.eventless = logs.eventless || c.format == ofLines && !c.isBlank()
 			return nil, nil
 		}
 	default:
@@ -98,15 +128,6 @@ func (s *input) rankLog() {
 	}
 }
 
-func isRecording(head []byte) bool {
-	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
-	return document.IsJSON(first) && bytes.Contains(first, []byte(`"`+recording.FormatName+`"`)) && !watch.Matches(first)
-}
-
-func mayBeLog(f file, c *content, isLog bool) bool {
-	return !isBinary(c.start) && (f.named || isLog || logName.MatchString(f.name))
-}
-
 // isBinary allows for the odd NUL in a log.
 func isBinary(start []byte) bool {
 	return bytes.Count(start, []byte{0})*100 > len(start) || otherPacker.Match(start)
@@ -118,7 +139,7 @@ func unrecognised(name string, c *content) error {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	switch {
-	case len(bytes.TrimSpace(c.start)) == 0:
+	case c.isBlank():
 		return unusable(name, "the input is empty")
 	case table.Match(c.head):
 		return fmt.Errorf(`%s: this is what oc prints for people, which leaves too much out; `+

@@ -1,12 +1,10 @@
 package files
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -45,14 +43,6 @@ type savedResult struct {
 	*result.Result
 	name string
 	err  error
-}
-
-// resultStart allows for a tool that sorted the keys.
-var resultStart = regexp.MustCompile(`^\s*\{\s*"(?:schemaVersion|verdict|cases)"`)
-
-func isResult(head []byte) bool {
-	return resultStart.Match(head) &&
-		(bytes.Contains(head, []byte(`"verdict"`)) || bytes.Contains(head, []byte(`"blocking"`)))
 }
 
 // addResult keeps a result.json for a caller that can use one, and tells any other who can.

@@ -2,6 +2,7 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -81,26 +82,29 @@ type run struct {
 
 // telling names say what a file was meant to be, however broken it is.
 var telling = map[richness]*regexp.Regexp{
-	recorded: regexp.MustCompile(`^recording\.jsonl` + compressed + `$`),
-	logged:   regexp.MustCompile(`^(?:e2e-events|cluster-data)(?:_[\d_-]+)?\.json` + compressed + `$`),
-	spanned:  regexp.MustCompile(`^e2e-timelines.*\.json` + compressed + `$`),
-	snapshotted: regexp.MustCompile(`^(?:co|cv|cluster(?:operator|version)s?)\.(?:yaml|json)` + compressed + `$|` +
-		`must-gather.*` + archived + `$`),
+	recorded: regexp.MustCompile(`/recording\.jsonl` + compressed + `$`),
+	logged:   regexp.MustCompile(`/(?:e2e-events|cluster-data)(?:_[\d_-]+)?\.json` + compressed + `$`),
+	spanned:  regexp.MustCompile(`/e2e-timelines[^/]*\.json` + compressed + `$`),
+	snapshotted: regexp.MustCompile(`/(?:co|cv|cluster(?:operator|version)s?)\.(?:yaml|json)` + compressed + `$|` +
+		`must-gather[^/]*` + archived + `$`),
+}
+
+// insightsObject picks the files that an Insights archive is judged by, some of which name no kind.
+var insightsObject = regexp.MustCompile(`(?:^|/)config/(?:version|infrastructure|(?:node|clusteroperator)/[^/]+)\.json$`)
+
+// packedAccounts are names that tell only once compressed data is damaged: whole, such a file may hold no events.
+var packedAccounts = map[richness]*regexp.Regexp{
+	watched: regexp.MustCompile(`/watch[^/]*\.jsonl` + compressed + `$`),
+	logged:  regexp.MustCompile(`/build-log\.txt` + compressed + `$`),
 }
 
 func meantAs(name string, names map[richness]*regexp.Regexp) richness {
 	for richness, pattern := range names {
-		if pattern.MatchString(filepath.Base(name)) {
+		if pattern.MatchString("/" + filepath.ToSlash(name)) {
 			return richness
 		}
 	}
 	return nothing
-}
-
-// packedAccounts are names that tell only once compressed data is damaged: whole, such a file may hold no events.
-var packedAccounts = map[richness]*regexp.Regexp{
-	watched: regexp.MustCompile(`^watch.*\.jsonl` + compressed + `$`),
-	logged:  regexp.MustCompile(`^build-log\.txt` + compressed + `$`),
 }
 
 // lostWith guesses what is missing when a file cannot be unpacked to its end. The
@@ -121,24 +125,19 @@ const leakNotice = "This file contained potentially sensitive information and ha
 // add is the walk's visitor.
 func (r *run) add(f file, c *content, err error) error {
 	r.files++
-	if filepath.Base(f.name) == "prowjob.json" {
-		if c != nil {
-			return r.addProwJob(prowJob{ci.ReadProwJob(c.document()), f.name})
-		}
-		if err := r.addProwJob(prowJob{name: f.name}); err != nil {
-			return err
-		}
-	}
-	if c != nil && string(bytes.TrimSpace(c.start)) == leakNotice {
+	switch {
+	case c == nil:
+	case filepath.Base(f.name) == "prowjob.json":
+		return r.addProwJob(prowJob{ci.ReadProwJob(c.document()), f.name})
+	case string(bytes.TrimSpace(c.start)) == leakNotice:
 		r.emptied, r.hint = append(r.emptied, f.name), fmt.Errorf("%s: CI's leak scanner emptied it", f.name)
 		return nil
-	}
-	if c != nil && isResult(c.head) {
+	case c.format == ofResult:
 		return r.addResult(f, c)
 	}
 	var s *input
 	meant := meantAs(f.name, telling)
-	if insightsObject.MatchString(filepath.ToSlash(f.name)) && (c == nil || len(bytes.TrimSpace(c.start)) == 0) {
+	if insightsObject.MatchString(filepath.ToSlash(f.name)) && (c == nil || c.format == ofObjects || c.isBlank()) {
 		meant = snapshotted
 	}
 	if _, unopened := errors.AsType[packingError](err); unopened {
@@ -162,10 +161,7 @@ func (r *run) add(f file, c *content, err error) error {
 	case meant != nothing:
 		r.failures = append(r.failures, failure{f.name, meant, err})
 	default:
-		if r.hint == nil {
-			r.hint = err
-		}
-		if s != nil || c == nil {
+		if r.hint = cmp.Or(r.hint, err); s != nil || c == nil {
 			r.broken = append(r.broken, f.name)
 		}
 	}

@@ -11,17 +11,11 @@ import (
 	"strings"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/origin"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/snapshot"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/watch"
 )
 
 // Runs splits an input into runs, and returns what to Load for each. Anything but
 // a folder of several runs is one. It never fails: Load says what is wrong.
-func Runs(input string) [][]string {
-	s := splitter{unpacker{ctx: context.Background()}}
-	return s.split(input, nil)
-}
+func Runs(input string) [][]string { return split(&unpacker{ctx: context.Background()}, input, nil) }
 
 var (
 	// ofOneRun are found only at the top of a CI job, a must-gather or an Insights archive.
@@ -36,152 +30,106 @@ var (
 	ignored = regexp.MustCompile(`^(?:\..*|__MACOSX|lost\+found|latest-build\.txt|trend\.json)$`)
 )
 
-// role is what a file can be to a run.
-type role int
-
-const (
-	stray role = iota
-	// whole is a recording or an archive.
-	whole
-	verdict
-	log
-	// part is objects, watch events or intervals, of which one run may have many files.
-	part
-)
-
-// splitter reuses its buffers from file to file.
-type splitter struct{ unpacker unpacker }
-
 // folder is what lies directly in one.
 type folder struct {
-	files   map[role][]string
-	folders []string
+	// wholes are recordings and archives. parts are objects, watch events or intervals, of which
+	// one run may have many files. strays were not recognised, but are named as data.
+	wholes, results, logs, parts, strays, folders []string
 }
 
 // split is given the folders that it is within, since a link may lead back to one.
-func (s *splitter) split(path string, within []os.FileInfo) [][]string {
+func split(u *unpacker, path string, within []os.FileInfo) [][]string {
 	itself := [][]string{{path}}
+	isTop := func(name string) bool {
+		_, err := os.Stat(filepath.Join(path, name))
+		return err == nil
+	}
 	info, err := os.Stat(path)
-	if path == "-" || err != nil || !info.IsDir() {
+	if path == "-" || err != nil || !info.IsDir() || slices.ContainsFunc(ofOneRun, isTop) {
 		return itself
 	}
 	if slices.ContainsFunc(within, func(outer os.FileInfo) bool { return os.SameFile(outer, info) }) {
 		return nil
 	}
-	if slices.ContainsFunc(ofOneRun, func(name string) bool { return exists(filepath.Join(path, name)) }) {
-		return itself
+	var f folder
+	entries, err := os.ReadDir(path)
+	for _, entry := range entries {
+		f.add(u, filepath.Join(path, entry.Name()))
 	}
-	f, err := s.survey(path)
 	if err != nil || f.isOneRun() {
 		return itself
 	}
 	runs := f.looseRuns()
-	if len(f.folders) == 0 && len(runs) <= 1 {
-		return itself
-	}
 	for _, inner := range f.folders {
-		runs = append(runs, s.split(inner, append(within, info))...)
+		runs = append(runs, split(u, inner, append(within, info))...)
 	}
-	if len(runs) == 0 {
+	if len(runs) == 0 || len(runs) == 1 && len(f.folders) == 0 {
 		return itself
 	}
 	return runs
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-func (s *splitter) survey(path string) (*folder, error) {
-	entries, err := os.ReadDir(path)
-	f := &folder{files: map[role][]string{}}
-	for _, entry := range entries {
-		name := filepath.Join(path, entry.Name())
-		info, err := os.Stat(name)
-		if ignored.MatchString(entry.Name()) || (err == nil && !info.IsDir() && !info.Mode().IsRegular()) {
-			continue // Opening a pipe or a device could block.
-		}
-		if err == nil && info.IsDir() {
-			f.folders = append(f.folders, name)
-			continue
-		}
-		if role := s.roleOf(name); role != stray || mayBeData(entry.Name()) {
-			f.files[role] = append(f.files[role], name)
-		}
-	}
-	return f, err
-}
-
-// mayBeData is for a file that was not recognised. The events of a live run are no run themselves.
-func mayBeData(name string) bool {
-	return dataName.MatchString(name) && !strings.HasPrefix(name, "events.jsonl")
-}
-
 var errSeenEnough = errors.New("the start of the file was enough")
 
-func (s *splitter) roleOf(path string) role {
-	found := stray
-	s.unpacker.visit = func(f file, c *content, _ error) error {
-		if f.name != path {
-			found = whole
-		} else if c != nil {
-			found = c.role()
+func (f *folder) add(u *unpacker, path string) {
+	info, err := os.Stat(path)
+	switch {
+	case ignored.MatchString(filepath.Base(path)):
+	case err == nil && info.IsDir():
+		f.folders = append(f.folders, path)
+	case err != nil || info.Mode().IsRegular(): // Opening a pipe or a device could block.
+		list := &f.strays
+		u.visit = func(inner file, c *content, _ error) error {
+			switch {
+			case inner.name != path || c != nil && c.format == ofRecording:
+				list = &f.wholes
+			case c == nil || c.format == unknown || bytes.HasPrefix(bytes.TrimSpace(c.start), []byte("<")):
+				// JUnit and HTML belong to the run beside them.
+			case c.format == ofResult:
+				list = &f.results
+			case c.format == ofLines:
+				list = &f.logs
+			default:
+				list = &f.parts
+			}
+			return errSeenEnough
 		}
-		return errSeenEnough
+		_ = u.open(file{name: path, named: true}) // What cannot be read is a stray.
+		if list != &f.strays || dataName.MatchString(path) && !isNamed(path, "events.jsonl") {
+			*list = append(*list, path)
+		}
 	}
-	_ = s.unpacker.open(file{name: path, named: true}) // What cannot be read is a stray.
-	return found
 }
 
-func (c *content) role() role {
-	switch {
-	case isRecording(c.head):
-		return whole
-	case isResult(c.head):
-		return verdict
-	case origin.MatchesIntervals(c.head):
-		return part
-	case isBinary(c.start) || bytes.HasPrefix(bytes.TrimSpace(c.start), []byte("<")):
-		return stray // JUnit and HTML belong to the run beside them.
-	case origin.HasEventLine(c.start):
-		return log
-	case watch.Matches(c.head) || snapshot.Matches(c.head) || origin.MatchesClusterData(c.head):
-		return part
-	}
-	return stray
-}
+func isNamed(path, start string) bool { return strings.HasPrefix(filepath.Base(path), start) }
 
 // isOneRun recognises an artifact folder, and a CI step's.
 func (f *folder) isOneRun() bool {
-	if len(f.files[whole]) == 1 && strings.HasPrefix(filepath.Base(f.files[whole][0]), recording.FileName) {
+	if len(f.wholes) == 1 && isNamed(f.wholes[0], recording.FileName) {
 		// Streams and results of other runs may lie beside it.
 		isStream := func(path string) bool { return extension(path) == "jsonl" }
-		return len(f.files[verdict]) <= 1 &&
-			!slices.ContainsFunc(slices.Concat(f.files[part], f.files[stray]), isStream)
+		return len(f.results) <= 1 && !slices.ContainsFunc(slices.Concat(f.parts, f.strays), isStream)
 	}
-	buildLogs := slices.DeleteFunc(slices.Concat(f.files[log], f.files[stray]), func(path string) bool {
-		return !strings.HasPrefix(filepath.Base(path), "build-log")
-	})
-	return len(buildLogs) == 1 && strings.HasPrefix(filepath.Base(buildLogs[0]), "build-log.txt")
+	logs := slices.DeleteFunc(slices.Concat(f.logs, f.strays), func(path string) bool { return !isNamed(path, "build-log") })
+	return len(logs) == 1 && isNamed(logs[0], "build-log.txt")
 }
 
 // looseRuns are the runs among the folder's own files.
 func (f *folder) looseRuns() [][]string {
 	var runs [][]string
-	singles := slices.Concat(f.files[whole], f.files[log])
-	if parts := f.files[part]; len(parts) <= 1 || standAlone(parts) {
+	singles := slices.Concat(f.wholes, f.logs)
+	if parts := f.parts; len(parts) <= 1 || standAlone(parts) {
 		singles = append(singles, parts...)
 	} else {
 		runs = append(runs, parts)
 	}
 	// A sole result.json is that of the sole run beside it.
-	results := f.files[verdict]
+	results := f.results
 	if len(runs)+len(singles) != 1 || len(results) != 1 || filepath.Base(results[0]) != "result.json" {
 		singles = append(singles, results...)
 	}
 	// Beside one run a stray is a bystander, unless it looks like another of its kind.
-	strays := f.files[stray]
+	strays := f.strays
 	if len(runs)+len(singles) == 1 && len(f.folders) == 0 {
 		strays = slices.DeleteFunc(strays, func(path string) bool {
 			return len(singles) == 0 || filepath.Base(singles[0]) == "result.json" ||
@@ -210,17 +158,10 @@ func standAlone(parts []string) bool {
 		if err != nil || !shows(rec, recording.KindOperator) || !shows(rec, recording.KindClusterVersion) {
 			continue
 		}
-		other, found := first[rec.Header.Fidelity]
-		if !found {
+		if other := first[rec.Header.Fidelity]; other == "" {
 			first[rec.Header.Fidelity] = path
-			continue
-		}
-		if rec.Header.Fidelity != recording.Changes {
-			return true
-		}
-		// A job has a file of intervals for each phase, and those load together.
-		if _, err := Load([]string{other, path}, nil); err != nil {
-			return true
+		} else if _, err := Load([]string{other, path}, nil); err != nil || rec.Header.Fidelity != recording.Changes {
+			return true // Only a job's files of intervals, one for each phase, belong together.
 		}
 	}
 	return false

@@ -44,15 +44,13 @@ func (r *run) addSurroundings(a *account) error {
 	if err != nil {
 		return err
 	}
-	fromSnapshot := merged.Surroundings(start)
+	fromSnapshot, nodes := merged.Surroundings(start)
 	if len(fromLogs) > 0 && len(fromData)+len(fromSnapshot) == 0 {
 		a.note(false, "The log's job type gives the topology (%s) and the platform (%s).",
 			cmp.Or(firstFacts.Topology, "none"), cmp.Or(firstFacts.Platform, "none"))
 	}
-	i := slices.IndexFunc(fromSnapshot, func(e recording.Event) bool { return e.Facts != nil })
-	if i >= 0 && !a.hasNodes() {
-		a.note(false, "The count of %s is a snapshot's, and may not be the peak.",
-			text.Count(fromSnapshot[i].Facts.Nodes, "node"))
+	if nodes > 0 && !shows(&a.Recording, recording.KindNode) {
+		a.note(false, "The count of %s is a snapshot's, and may not be the peak.", text.Count(nodes, "node"))
 	}
 	if before := slices.Concat(fromLogs, fromData, fromSnapshot); len(before) > 0 {
 		a.Events = append(before, a.Events...)
@@ -61,7 +59,3 @@ func (r *run) addSurroundings(a *account) error {
 }
 
 func differ(a, b string) bool { return a != "" && b != "" && a != b }
-
-func (a *account) hasNodes() bool {
-	return slices.ContainsFunc(a.Events, func(e recording.Event) bool { return e.Node != nil })
-}

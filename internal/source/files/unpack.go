@@ -117,7 +117,7 @@ func (u *unpacker) peel(f file, layer io.Reader, depth int) error {
 	if _, err := tar.NewReader(bytes.NewReader(start)).Next(); err == nil {
 		return u.untar(f, raw, depth)
 	}
-	u.content.reset(raw)
+	u.content.reset(f, raw)
 	return u.visit(f, &u.content, nil)
 }
 

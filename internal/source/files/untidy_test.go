@@ -53,7 +53,7 @@ var _ = Describe("A log that could pass for a clean one", func() {
 		Expect(judged(pipe(torn)).Verdict).To(Equal(result.Pass))
 	})
 
-	It("is inconclusive if it is a build log that is cut off among its operators", func() {
+	It("passes if a build log has its events in the order of their times", func() {
 		var log strings.Builder
 		for line := range strings.Lines(around()) {
 			_, event, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -61,11 +61,9 @@ var _ = Describe("A log that could pass for a clean one", func() {
 				"time=\"2026-03-02T12:00:00Z\" msg=\"operator status: processing event\" event=%q operator=x\n", event)
 		}
 		Expect(judged(pipe(strings.TrimSpace(log.String()))).Verdict).To(Equal(result.Pass))
-		Expect(unseen(judged(pipe(log.String() + `time="2026-03-02T12:00:00Z" msg="operator st`)))).To(
-			ContainSubstring("whole operators"))
 	})
 
-	It("blames nobody if a build log ends between two lines of its first listing", func() {
+	It("cannot pass if a build log ends within its first listing, and times no outage past that", func() {
 		var log strings.Builder
 		events := eventLog("0s "+begins, "21m "+completes, "2m etcd"+updated, "3m dns"+updated,
 			"4m dns condition/Available status/False", "4m1s dns condition/Available status/True")
@@ -74,10 +72,14 @@ var _ = Describe("A log that could pass for a clean one", func() {
 			fmt.Fprintf(&log, "msg=\"operator status: processing event\" event=%q operator=x\n", strings.TrimSpace(event))
 		}
 		whole := log.String()
-		cut := whole[:strings.LastIndex(whole, "msg=")]
-		Expect(judged(pipe(cut)).Verdict).To(Equal(result.Inconclusive))
-		Expect(unseen(judged(pipe(cut)))).To(ContainSubstring("whole operators"))
-		Expect(judged(pipe(whole + cut)).Verdict).To(Equal(result.Fail))
+		noRecovery := whole[:strings.LastIndex(whole, "msg=")]
+		noOutage := noRecovery[:strings.LastIndex(noRecovery, "msg=")]
+		for _, cut := range []string{noOutage, noOutage + `msg="operator st`} {
+			Expect(unseen(judged(pipe(cut)))).To(ContainSubstring("whole operators"))
+		}
+		Expect(judged(pipe(noRecovery)).Cases[0].Findings).To(
+			ConsistOf(And(HaveField("Open", false), HaveField("To", epoch.Add(4*time.Minute)))))
+		Expect(judged(pipe(whole + noOutage)).Verdict).To(Equal(result.Fail))
 	})
 
 	DescribeTable("is inconclusive if its first Progressing=True is no beginning", func(lines ...string) {

@@ -3,7 +3,6 @@ package files
 import (
 	"context"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -35,15 +34,6 @@ func distinct(inputs []string) []string {
 		}
 	}
 	return kept
-}
-
-// walk visits the files that an input stands for.
-func walk(ctx context.Context, input string, stdin io.Reader, visit visitor) error {
-	u := unpacker{ctx: ctx, visit: visit}
-	if input == "-" {
-		return u.unpack(file{name: stdinName, named: true, saved: time.Now()}, stdin)
-	}
-	return eachFile(input, u.open)
 }
 
 // eachFile calls do for a file, or for each file in a folder.

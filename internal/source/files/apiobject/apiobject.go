@@ -1,117 +1,174 @@
-// Package apiobject tells which API objects in a file count, for watch streams
-// and snapshots alike.
+// Package apiobject reads the API objects that count, for watch streams and snapshots alike.
 package apiobject
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/go-json-experiment/json"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 )
 
-// counted has the API group of each kind that counts, and the only name that
-// counts where the kind is a singleton.
-var counted = map[recording.Kind]struct{ group, name string }{
-	recording.KindOperator:       {group: "config.openshift.io"},
-	recording.KindClusterVersion: {group: "config.openshift.io", name: "version"},
-	recording.KindInfrastructure: {group: "config.openshift.io", name: "cluster"},
-	recording.KindNode:           {},
-	recording.KindPool:           {group: "machineconfiguration.openshift.io"},
+const kindConfigNode recording.Kind = "MachineConfigNode"
+
+// groups has the kinds that count, by API group.
+var groups = map[string][]recording.Kind{
+	"":       {recording.KindNode, recording.KindPod},
+	"policy": {recording.KindBudget},
+	"apps":   {"DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"},
+
+	"config.openshift.io":               {recording.KindOperator, recording.KindClusterVersion, recording.KindInfrastructure},
+	"machineconfiguration.openshift.io": {recording.KindPool, kindConfigNode},
 }
 
-var errNoName = errors.New(`it has no "metadata.name"`)
+// followed has the kinds whose every state is recorded, with the only name that counts for a singleton.
+var followed = map[recording.Kind]string{
+	recording.KindOperator: "", recording.KindNode: "", recording.KindPool: "",
+	recording.KindClusterVersion: "version", recording.KindInfrastructure: "cluster",
+}
 
 // Type is an object's kind and API version, either of which may be missing.
 type Type struct {
-	Kind       recording.Kind
-	APIVersion string
+	Kind       recording.Kind `json:"kind"`
+	APIVersion string         `json:"apiVersion"`
 }
 
-// Counts reports whether Reduce takes objects of the type.
+// TypeOf reads the type of an object's JSON, which is valid.
+func TypeOf(object []byte) (t Type, err error) {
+	const start = 100 // Servers put both members first, and the rest takes time.
+	_ = json.Unmarshal(object[:min(len(object), start)], &t, source.Lenient)
+	if t.Kind == "" || t.APIVersion == "" {
+		err = json.Unmarshal(object, &t, source.Lenient)
+	}
+	return t, cmp.Or(recording.CheckMembers(object), err)
+}
+
+// Counts reports whether Read takes anything from objects of the type.
 func (t Type) Counts() bool {
-	want, ok := counted[t.Kind]
-	return ok && t.inGroup(want.group)
-}
-
-func (t Type) inGroup(want string) bool {
-	group, _, grouped := strings.Cut(t.APIVersion, "/")
-	return t.APIVersion == "" || grouped && group == want || !grouped && want == ""
-}
-
-// Reduce reduces an object that counts. It returns false for a singleton under another name.
-func Reduce(kind recording.Kind, object []byte) (source.Object, bool, error) {
-	reduced, err := source.JSON(kind, object)
-	if err != nil {
-		return reduced, false, err
-	}
-	_, meta := reduced.State.Object()
-	if meta.Name == "" {
-		return reduced, false, errNoName
-	}
-	only := counted[kind].name
-	return reduced, only == "" || meta.Name == only, nil
-}
-
-// Typer reuses one decoder for all objects. The zero value is ready for use.
-type Typer struct {
-	input   bytes.Buffer
-	decoder jsontext.Decoder
-}
-
-// TypeOf reads no further than it must: servers put both members first.
-func (r *Typer) TypeOf(object []byte) (Type, error) {
-	var t Type
-	if err := recording.CheckMembers(object); err != nil {
-		return t, err
-	}
-	r.input = *bytes.NewBuffer(object)
-	r.decoder.Reset(&r.input, source.Lenient)
-	token, err := r.decoder.ReadToken()
-	if err == nil && token.Kind() != '{' {
-		return t, errors.New(`it does not start with "{"`)
-	}
-	for err == nil && (t.Kind == "" || t.APIVersion == "") && r.decoder.PeekKind() != '}' {
-		token, err = r.decoder.ReadToken()
-		if err != nil {
-			break
-		}
-		switch token.String() {
-		case "kind":
-			t.Kind, err = readString[recording.Kind](&r.decoder)
-		case "apiVersion":
-			t.APIVersion, err = readString[string](&r.decoder)
-		default:
-			err = r.decoder.SkipValue()
+	for group, kinds := range groups {
+		if slices.Contains(kinds, t.Kind) {
+			return t.APIVersion == "" || group == t.APIVersion[:max(strings.IndexByte(t.APIVersion, '/'), 0)]
 		}
 	}
-	return t, err
+	return false
 }
 
-// readString reads any other value as "".
-func readString[S ~string](d *jsontext.Decoder) (S, error) {
-	if d.PeekKind() != '"' {
-		return "", d.SkipValue()
+// IsFollowed reports whether objects of the type have a State.
+func (t Type) IsFollowed() bool {
+	_, ok := followed[t.Kind]
+	return ok && t.Counts()
+}
+
+// Object is what is kept of an API object. One that does not count is the zero Object.
+type Object struct {
+	Kind            recording.Kind
+	Namespace, Name string
+	// State is nil for what Workloads takes: a pod, its owner, a budget or a MachineConfigNode.
+	State    *recording.Event
+	Revision uint64
+	// Written is the time of the last write on the cluster's clock, if that is known.
+	Written time.Time
+
+	pod        *corev1.Pod
+	owner      *metav1.ObjectMeta
+	budget     *policyv1.PodDisruptionBudget
+	drainError string
+}
+
+// ID tells the object from all others.
+func (o *Object) ID() string {
+	return string(o.Kind) + " " + strings.TrimPrefix(o.Namespace+"/"+o.Name, "/")
+}
+
+// IsJudged reports whether it is a ClusterOperator or the ClusterVersion.
+func (o *Object) IsJudged() bool {
+	return o.State != nil && (o.Kind == recording.KindOperator || o.Kind == recording.KindClusterVersion)
+}
+
+// Meta identifies an object that has a State.
+func (o *Object) Meta() recording.Meta {
+	_, meta := o.State.Object()
+	return meta
+}
+
+// Read decodes an object of a type.
+func Read(t Type, data []byte) (o Object, err error) {
+	switch {
+	case !t.Counts():
+		return o, nil
+	case t.IsFollowed():
+		var reduced source.Object
+		reduced, err = source.JSON(t.Kind, data)
+		o = Object{Name: reduced.Meta().Name, State: &reduced.State, Revision: reduced.Revision, Written: reduced.Written}
+	case t.Kind == recording.KindPod:
+		var pod decoded[struct {
+			NodeName string `json:"nodeName"`
+		}, corev1.PodStatus]
+		o, err = pod.read(data)
+		o.pod = &corev1.Pod{ObjectMeta: pod.Metadata.ObjectMeta, Status: pod.Status}
+		o.pod.Spec.NodeName = pod.Spec.NodeName
+	case t.Kind == recording.KindBudget:
+		var b decoded[policyv1.PodDisruptionBudgetSpec, policyv1.PodDisruptionBudgetStatus]
+		o, err = b.read(data)
+		o.budget = &policyv1.PodDisruptionBudget{ObjectMeta: b.Metadata.ObjectMeta, Spec: b.Spec, Status: b.Status}
+	case t.Kind == kindConfigNode:
+		o.Name, o.drainError, err = source.DrainError(data)
+	default:
+		var owner decoded[unread, unread]
+		o, err = owner.read(data)
+		o.owner = &owner.Metadata.ObjectMeta
 	}
-	token, err := d.ReadToken()
-	if err != nil {
-		return "", err
+	if err == nil && o.Name == "" {
+		err = errors.New(`it has no "metadata.name"`)
 	}
-	return S(token.String()), nil
+	if only := followed[t.Kind]; err != nil || only != "" && o.Name != only {
+		return Object{}, err
+	}
+	o.Kind = t.Kind
+	return o, nil
+}
+
+// decoded is a pod, its owner or a budget, less what may be large or secret.
+type decoded[Spec, Status any] struct {
+	Metadata struct {
+		metav1.ObjectMeta
+		Keys          map[string]unread `json:"annotations"`
+		ManagedFields unread            `json:"managedFields"`
+	} `json:"metadata"`
+	Spec   Spec   `json:"spec"`
+	Status Status `json:"status"`
+}
+
+type unread struct{}
+
+func (*unread) UnmarshalJSON([]byte) error { return nil }
+
+func (d *decoded[Spec, Status]) read(data []byte) (Object, error) {
+	err := json.Unmarshal(data, d, source.Lenient)
+	for key := range d.Metadata.Keys {
+		metav1.SetMetaDataAnnotation(&d.Metadata.ObjectMeta, key, "")
+	}
+	return Object{Namespace: d.Metadata.Namespace, Name: d.Metadata.Name}, err
 }
 
 var kindKey = regexp.MustCompile(`\bkind"?\s*:\s*["']?([A-Z]\w*)`)
 
 // Leads reports whether the first object in the start of a file, JSON or YAML,
-// is of a kind that counts. It holds even where the file does not parse.
+// is of a kind that is followed. It holds even where the file does not parse.
 func Leads(head []byte) bool {
 	for _, match := range kindKey.FindAllSubmatch(head, 2) {
-		if kind := strings.TrimSuffix(string(match[1]), "List"); kind != "" {
-			return Type{Kind: recording.Kind(kind)}.Counts()
+		if kind := bytes.TrimSuffix(match[1], []byte("List")); len(kind) > 0 {
+			return Type{Kind: recording.Kind(kind)}.IsFollowed()
 		}
 	}
 	return false

@@ -29,10 +29,10 @@ var errTooLarge = fmt.Errorf("one object or line is over the limit of %d MB, whi
 
 // Visitor is given the parts of a file as JSON, valid until it returns.
 type Visitor struct {
-	// Item gets each element of a document's "items", or of a bare array.
-	Item func(item []byte) error
-	// Document gets each document, less its items and after them.
-	Document func(document []byte, isList bool) error
+	// Item gets each element of a document's "items" or of a bare array, and Document each that has none.
+	Item, Document func(part []byte) error
+	// List, if set, gets the rest of a document after its items.
+	List func(rest []byte) error
 	// Skips, if set, names kinds whose YAML is not worth parsing.
 	Skips func(kind string) bool
 	// Unfinished, if set, tells whether the last document of a YAML file is cut

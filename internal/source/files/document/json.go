@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
@@ -16,17 +17,15 @@ var newline = []byte("\n")
 type jsonReader struct {
 	Visitor
 	decoder *jsontext.Decoder
-
-	input io.Reader
-	// bytes and newlines count what the decoder has been given.
-	bytes    int64
-	newlines int
-	// inputErr is the input's own failure, which the decoder would reword.
-	inputErr error
-
-	document []byte
+	input   io.Reader
+	// bytes and newlines count what the decoder has been given, and visited is where the last part ended.
+	bytes, visited int64
+	newlines       int
+	// failure is the input's own or a visitor's, which the decoder would reword.
+	failure error
 	// back is how many lines ago the part that a visitor refused began.
-	back int
+	back   int
+	isList bool
 }
 
 func readJSON(input io.Reader, v Visitor) (line int, err error) {
@@ -35,34 +34,31 @@ func readJSON(input io.Reader, v Visitor) (line int, err error) {
 	for err == nil {
 		err = j.value()
 	}
-	var syntax *jsontext.SyntacticError
-	line = j.line()
+	syntax, broken := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
-	case j.inputErr != nil && errors.Is(err, j.inputErr) && !errors.Is(err, io.ErrUnexpectedEOF):
-		return line, j.inputErr
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return j.newlines + 1, ErrCutOff
+	case j.failure != nil && errors.Is(err, j.failure):
+		return j.line() - j.back, j.failure
 	case errors.Is(err, io.EOF):
 		return 0, nil
-	case errors.As(err, &syntax):
+	case broken:
 		unread := j.decoder.UnreadBuffer()
 		ahead := min(max(syntax.ByteOffset-j.decoder.InputOffset(), 0), int64(len(unread)))
-		return line + bytes.Count(unread[:ahead], newline), invalid("JSON", syntax.Err.Error())
+		return j.line() + bytes.Count(unread[:ahead], newline), invalid("JSON", syntax.Err.Error())
 	}
-	return line - j.back, err
+	return j.line(), errors.New("there is text outside any object; remove it")
 }
 
 // Read feeds the decoder, which asks for more only to finish a value.
-func (j *jsonReader) Read(p []byte) (int, error) {
-	if j.bytes-j.decoder.InputOffset() > maxPart {
-		j.inputErr = errTooLarge
-		return 0, errTooLarge
+func (j *jsonReader) Read(p []byte) (n int, err error) {
+	if err = errTooLarge; j.bytes-j.visited <= maxPart {
+		n, err = j.input.Read(p)
 	}
-	n, err := j.input.Read(p)
 	j.bytes += int64(n)
 	j.newlines += bytes.Count(p[:n], newline)
 	if err != nil && !errors.Is(err, io.EOF) {
-		j.inputErr = err
+		j.failure = err
 	}
 	return n, err
 }
@@ -72,83 +68,47 @@ func (j *jsonReader) line() int {
 }
 
 func (j *jsonReader) value() error {
-	switch j.decoder.PeekKind() {
-	case '{':
-		return j.object()
-	case '[':
-		return j.items()
-	default:
-		return j.null()
+	if j.isList = false; j.decoder.PeekKind() == '[' {
+		return j.UnmarshalJSONFrom(j.decoder)
 	}
-}
-
-// null reads the one scalar that may stand outside any object.
-func (j *jsonReader) null() error {
-	value, err := j.decoder.ReadValue()
-	if err == nil && value.Kind() != 'n' {
-		return errors.New("there is text outside any object; remove it")
-	}
-	return err
-}
-
-func (j *jsonReader) object() error {
-	if _, err := j.decoder.ReadToken(); err != nil {
+	doc := struct {
+		Items json.UnmarshalerFrom `json:"items"`
+		Rest  jsontext.Value       `json:",embed"`
+	}{j, jsontext.Value("{}")}
+	isNull := j.decoder.PeekKind() == 'n'
+	blank, _, _ := bytes.Cut(j.decoder.UnreadBuffer(), []byte("{"))
+	start := j.line() + bytes.Count(blank, newline)
+	if err := json.UnmarshalDecode(j.decoder, &doc); err != nil || isNull {
 		return err
 	}
-	start, isList := j.line(), false
-	j.document = append(j.document[:0], '{')
-	for j.decoder.PeekKind() != '}' {
-		name, err := j.decoder.ReadValue()
-		if err != nil {
-			return err
+	switch j.visited = j.decoder.InputOffset(); {
+	case !j.isList && doc.Items != nil:
+		if j.failure = j.Document(doc.Rest); j.failure != nil {
+			j.back = j.line() - start
 		}
-		if string(name) == `"items"` {
-			isList, err = true, j.items()
-		} else {
-			err = j.member(name)
-		}
-		if err != nil {
-			return err
-		}
+	case j.List != nil:
+		j.failure = j.List(doc.Rest)
 	}
-	if _, err := j.decoder.ReadToken(); err != nil {
-		return err
-	}
-	err := j.Document(append(bytes.TrimSuffix(j.document, []byte(",")), '}'), isList)
-	if err != nil && !isList {
-		j.back = j.line() - start
-	}
-	return err
+	return j.failure
 }
 
-func (j *jsonReader) member(name jsontext.Value) error {
-	j.document = append(append(j.document, name...), ':')
-	value, err := j.decoder.ReadValue()
-	j.document = append(append(j.document, value...), ',')
-	if len(j.document) > maxPart {
-		return errTooLarge
+// UnmarshalJSONFrom visits the items of a list.
+func (j *jsonReader) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	if j.isList = true; d.PeekKind() != '[' {
+		return d.SkipValue()
 	}
-	return err
-}
-
-func (j *jsonReader) items() error {
-	if j.decoder.PeekKind() != '[' {
-		_, err := j.decoder.ReadValue()
-		return err
-	}
-	if _, err := j.decoder.ReadToken(); err != nil {
-		return err
-	}
-	for j.decoder.PeekKind() != ']' {
-		item, err := j.decoder.ReadValue()
-		if err != nil {
-			return err
-		}
-		if err := j.Item(item); err != nil {
-			j.back = bytes.Count(item, newline)
-			return err
+	_, err := d.ReadToken()
+	for err == nil && d.PeekKind() != ']' {
+		var item jsontext.Value
+		if item, err = d.ReadValue(); err == nil {
+			j.visited, err = j.decoder.InputOffset(), j.Item(item)
+			if err != nil {
+				j.failure, j.back = err, bytes.Count(item, newline)
+			}
 		}
 	}
-	_, err := j.decoder.ReadToken()
+	if err == nil {
+		_, err = d.ReadToken()
+	}
 	return err
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 )
 
 // provisionalYear stands in until the year is known. It has a 29 February.
@@ -88,8 +90,7 @@ func (l *Log) date(beside time.Time) {
 		move(&s.onset.at)
 		l.spans[key] = s
 	}
-	l.watchedUntil(c.stopped)
-	l.ended = !c.stopped.IsZero()
+	l.last, l.ended = source.Later(l.last, c.stopped), !c.stopped.IsZero()
 	if assumed {
 		l.notes = append(l.notes,
 			fmt.Sprintf("The events in %s have no year; %d is assumed, from when it was saved.", l.Name, l.first.Year()))

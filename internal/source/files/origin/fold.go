@@ -35,7 +35,7 @@ func (j *Job) Events() []recording.Event {
 			"which show no versions and no operator that stayed healthy; e2e-events files have both."))
 	}
 	slices.SortStableFunc(events, func(a, b recording.Event) int { return a.Time.Compare(b.Time) })
-	end := slices.MaxFunc([]time.Time{j.last, events[len(events)-1].Time}, time.Time.Compare)
+	end := source.Later(j.last, events[len(events)-1].Time)
 	return append(events, recording.Event{Time: end, Type: recording.Heartbeat})
 }
 

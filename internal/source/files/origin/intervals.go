@@ -60,7 +60,6 @@ func (t *optionalTime) UnmarshalJSON(data []byte) error {
 // intervalReader keeps what ReadIntervals needs between items.
 type intervalReader struct {
 	*Log
-	item item
 	// lastStart is as far as a file that is cut off is whole.
 	lastStart time.Time
 }
@@ -69,13 +68,7 @@ type intervalReader struct {
 // returns what came before it.
 func ReadIntervals(name string, head []byte, content io.Reader, weight *recording.Weight) (*Log, error) {
 	r := intervalReader{Log: newLog(name, Intervals, weight)}
-	takeUnlessList := func(doc []byte, isList bool) error {
-		if isList {
-			return nil
-		}
-		return r.take(doc)
-	}
-	err := document.Read(name, head, content, document.Visitor{Item: r.take, Document: takeUnlessList})
+	err := document.Read(name, head, content, document.Visitor{Item: r.take, Document: r.take})
 	r.close()
 	r.ended = err == nil
 	if errors.Is(err, document.ErrCutOff) && !r.Empty() {
@@ -87,16 +80,10 @@ func ReadIntervals(name string, head []byte, content io.Reader, weight *recordin
 }
 
 func (r *intervalReader) take(data []byte) error {
-	it := &r.item
-	*it = item{
-		Locator:     it.Locator[:0],
-		TempLocator: it.TempLocator[:0],
-		Message:     it.Message[:0],
-		TempMessage: it.TempMessage[:0],
-	}
-	err := json.Unmarshal(data, it, source.Lenient)
+	var it item
+	err := json.Unmarshal(data, &it, source.Lenient)
 	if err == nil {
-		err = r.interpret(it)
+		err = r.interpret(&it)
 	}
 	if err != nil {
 		return fmt.Errorf("broken interval (%s); download the file again", recording.Plainly(err))
@@ -109,14 +96,9 @@ func (r *intervalReader) take(data []byte) error {
 // whether it is an instant or a span; where it names none, its shape has to.
 func (r *intervalReader) interpret(it *item) error {
 	from, to := it.From.UTC(), it.To.UTC()
-	if from.After(r.lastStart) {
-		r.lastStart = from
-	}
-	r.watchedUntil(from)
-	r.watchedUntil(to)
-
-	source := cmp.Or(it.Source, it.TempSource)
-	if !mayCount(it.Locator, source) && !mayCount(it.TempLocator, source) {
+	r.lastStart, r.last = source.Later(r.lastStart, from), source.Later(r.last, source.Later(from, to))
+	monitor := cmp.Or(it.Source, it.TempSource)
+	if !mayCount(it.Locator, monitor) && !mayCount(it.TempLocator, monitor) {
 		return nil
 	}
 	i := interval{from: from, length: max(to.Sub(from), unended)}
@@ -129,7 +111,7 @@ func (r *intervalReader) interpret(it *item) error {
 	if err != nil {
 		return err
 	}
-	switch source {
+	switch monitor {
 	case "ClusterOperatorMonitor", "NodeMonitor":
 		i.isSpan = false
 	case "OperatorState":
@@ -156,9 +138,9 @@ func (r *intervalReader) interpret(it *item) error {
 	return nil
 }
 
-func mayCount(locator []byte, source string) bool {
+func mayCount(locator []byte, monitor string) bool {
 	return bytes.Contains(locator, []byte("clusteroperator")) || bytes.Contains(locator, []byte("clusterversion")) ||
-		(source == "" || source == "NodeMonitor") && bytes.Contains(locator, []byte("node"))
+		(monitor == "" || monitor == "NodeMonitor") && bytes.Contains(locator, []byte("node"))
 }
 
 // subject is zero for a locator that has other keys, as pods and Kube events do.

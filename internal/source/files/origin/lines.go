@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/tidy"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
@@ -62,23 +64,23 @@ type lineReader struct {
 	*Log
 	// unreadable has the numbers of the lines whose event is broken.
 	unreadable []int
-	// lists is set by an event within a log line, as in a build log, and
-	// sinceListed counts the lines after the last one.
-	lists       bool
+	// A build log lists its events by operator, and all of them again for each test. listed has
+	// their subjects in turn, and sinceListed counts the lines after the last of them.
+	listed      []subject
 	sinceListed int
-	listing     listing
 	setting     setting
 }
 
 // ReadLines reads a build log, a list of event lines, or a document that quotes
-// some. Saved is when the file was written.
-func ReadLines(name string, saved time.Time, content io.Reader, weight *recording.Weight) (*Log, error) {
-	r := lineReader{Log: newLog(name, Lines, weight)}
+// some. Saved is when the file was written, and also is shown every line.
+func ReadLines(name string, saved time.Time, in io.Reader, also func([]byte), w *recording.Weight) (*Log, error) {
+	r := lineReader{Log: newLog(name, Lines, w)}
 	r.calendar = &calendar{saved: saved}
-	lines := tidy.NewLines(content)
+	lines := tidy.NewLines(in)
 	torn := false
 	for lines.Scan() {
 		r.sinceListed++
+		also(lines.Bytes())
 		torn = lines.Torn && !wholeLogLine.Match(lines.Bytes())
 		if !r.take(lines.Bytes(), torn) {
 			r.unreadable = append(r.unreadable, lines.Number)
@@ -102,18 +104,11 @@ func ReadLines(name string, saved time.Time, content io.Reader, weight *recordin
 			r.missing = append(r.missing, note)
 		}
 	}
-	endsInListing := r.lists && !r.listing.repeated && r.sinceListed <= remarksPerEvent
-	unfinished := endsInListing && r.calendar.stopped.IsZero() && (r.listing.grouped || !r.listing.mixed)
-	if unfinished && r.listing.grouped {
-		r.listing.dropUnfinished(r.Log)
-	}
-	if unfinished || endsInListing && torn {
-		r.missing = append(r.missing,
-			name+" is cut off while it lists its events by operator, so whole operators may be missing.")
-	}
-	if r.lists && r.calendar.stopped.IsZero() && len(r.changes) > 0 {
-		// The log may stop while it lists the changes, having printed later events of other kinds.
-		r.last = r.changes[len(r.changes)-1].at
+	if len(r.listed) > 0 && r.calendar.stopped.IsZero() && len(r.changes) > 0 {
+		r.last = r.changes[len(r.changes)-1].at // Events of other kinds may be later than its listing goes.
+		if r.sinceListed <= remarksPerEvent && !slices.Contains(r.listed[1:], r.listed[0]) {
+			r.missing = append(r.missing, name+" ends while it lists its events, so whole operators may be missing.")
+		}
 	}
 	return r.Log, nil
 }
@@ -162,7 +157,7 @@ func (r *lineReader) takeEvent(start [][]byte, words string, inField, torn bool)
 		// A span with no end is printed with a vast negative length.
 		i.length, i.isSpan = max(length, unended), true
 	}
-	r.watchedUntil(from.Add(max(i.length, 0)))
+	r.last = source.Later(r.last, from.Add(max(i.length, 0)))
 	// The upgrade test's events name a namespace before the ClusterVersion.
 	words, ofTest := strings.CutPrefix(words, "clusterversion/cluster ")
 	if ofTest {
@@ -172,17 +167,17 @@ func (r *lineReader) takeEvent(start [][]byte, words string, inField, torn bool)
 		return true
 	}
 
+	if n := len(r.listed); inField && i.kind != recording.KindNode && (n == 0 || r.listed[n-1] != i.subject) {
+		r.listed = append(r.listed, i.subject)
+	}
 	if inField {
-		r.lists, r.sinceListed = r.lists || i.kind != recording.KindNode, 0
+		r.sinceListed = 0
 	}
 	i.message = parseMessage(strings.TrimSpace(words))
 	i.text = strings.ReplaceAll(i.text, `\n`, "\n")
 	// Nothing shows whether a version at a torn end is whole.
 	if i.broken() || torn && strings.HasPrefix(i.text, "versions: ") {
 		return false
-	}
-	if r.sinceListed == 0 && i.kind != recording.KindNode {
-		r.listing.add(i.subject, from)
 	}
 	r.add(&i)
 	return true
@@ -210,10 +205,8 @@ func (r *lineReader) takeOther(line []byte) {
 	switch {
 	case bytes.Contains(line, []byte("last interval time")):
 		if match := lastInterval.FindSubmatch(line); match != nil {
-			at, err := time.Parse("2006-01-02 15:04:05 -0700", string(match[1]))
-			if err == nil && at.After(r.calendar.stopped) {
-				r.calendar.stopped = at.UTC()
-			}
+			at, _ := time.Parse("2006-01-02 15:04:05 -0700", string(match[1])) // Zero says nothing.
+			r.calendar.stopped = source.Later(r.calendar.stopped, at.UTC())
 		}
 	case bytes.Contains(line, []byte("All pools completed upgrade")):
 		r.poolsCompleted++

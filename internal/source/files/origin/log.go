@@ -64,13 +64,6 @@ func (l *Log) Empty() bool {
 	return len(l.operators) == 0 && !slices.ContainsFunc(l.changes, onClusterVersion)
 }
 
-// watchedUntil notes that the monitor was alive at t.
-func (l *Log) watchedUntil(t time.Time) {
-	if t.After(l.last) {
-		l.last = t
-	}
-}
-
 // weightOfAccount is what a change takes while it is being told from its repeats.
 const weightOfAccount = 500
 
@@ -105,6 +98,4 @@ func (l *Log) close() {
 	}
 }
 
-func sortByTime(changes []change) {
-	slices.SortStableFunc(changes, func(a, b change) int { return a.at.Compare(b.at) })
-}
+func byTime(a, b change) int { return a.at.Compare(b.at) }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
@@ -52,7 +53,7 @@ func Merge(logs []*Log, date time.Time) (*Job, error) {
 	for _, l := range logs {
 		job.take(l, taken)
 	}
-	sortByTime(job.changes)
+	slices.SortStableFunc(job.changes, byTime)
 	slices.SortStableFunc(job.Used, func(a, b *Log) int { return a.first.Compare(b.first) })
 	return job, nil
 }
@@ -100,9 +101,7 @@ func (j *Job) take(l *Log, taken index) {
 	maps.Copy(taken, indexOf(news))
 	maps.Copy(j.operators, l.operators)
 	j.changes, j.Used = append(j.changes, news...), append(j.Used, l)
-	if l.last.After(j.last) {
-		j.last = l.last
-	}
+	j.last = source.Later(j.last, l.last)
 }
 
 func (l *Log) covers(t time.Time) bool {

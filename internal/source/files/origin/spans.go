@@ -71,7 +71,7 @@ func (l *Log) unfoldSpans() {
 			l.changes = append(l.changes, recovery)
 		}
 	}
-	sortByTime(l.changes)
+	slices.SortStableFunc(l.changes, byTime)
 }
 
 // invented reports whether origin made the onset up, having seen only the recovery.

@@ -16,19 +16,11 @@ import (
 
 // Snapshot is the objects of several files, each once.
 type Snapshot struct {
-	// objects is sorted by kind and name.
-	objects []object
-	// superseded names the objects that the files hold in several states.
-	superseded []string
-	pods       map[string]pod
-	budgets    apiobject.Budgets
-	workloads  apiobject.Workloads
-	// listed has the namespaces of the budgets in files that can have held every namespace's.
-	listed      map[string]bool
-	drainErrors map[string]string
-	newest      time.Time
-	// outdated counts the files of Insights archives that were left out.
-	outdated int
+	// objects is sorted by ID.
+	objects []*object
+	// listed are the budgets of the files that can have held every namespace's.
+	listed []*apiobject.Object
+	notes  []string
 }
 
 // nestedArchive is an Insights archive in a must-gather. Its name has its date.
@@ -53,80 +45,86 @@ func current(files []*File) []*File {
 	return own
 }
 
-// Merge keeps the newest state of each object. It refuses files that are from
-// different clusters.
+// gatheredBudgets is where a must-gather and an Insights archive keep those of the namespaces that they chose.
+var gatheredBudgets = regexp.MustCompile(`(?:^|/)(?:namespaces/[^/]+/policy|config/pdbs)/`)
+
+// Merge keeps the newest state of each object. It refuses files that are from different clusters.
 func Merge(files []*File) (*Snapshot, error) {
-	s := Snapshot{pods: map[string]pod{}, budgets: apiobject.Budgets{}, workloads: apiobject.Workloads{}}
-	kept := current(files)
-	s.outdated, s.drainErrors, s.listed = len(files)-len(kept), map[string]string{}, map[string]bool{}
-	newest, foundIn := map[string]object{}, map[string]string{}
+	s, kept := &Snapshot{}, current(files)
+	if len(kept) < len(files) {
+		s.notes = append(s.notes, "The must-gather's older Insights archives were left out.")
+	}
+	newest, superseded := map[string]*object{}, map[string]bool{}
 	for _, f := range kept {
-		if f.newest.After(s.newest) {
-			s.newest = f.newest
-		}
-		s.addPods(f)
 		for _, o := range f.objects {
-			kind, meta := o.State.Object()
-			key := string(kind) + " " + meta.Name
-			before, known := newest[key]
-			_, other := before.State.Object()
-			// A node can be replaced under its name.
-			if kind != recording.KindNode && meta.UID != "" && other.UID != "" && meta.UID != other.UID {
-				return nil, recording.SeveralRuns(foundIn[key], f.Name,
-					"from different clusters: "+text.Line(key, maxQuoted)+" has another UID in each")
+			if o.Kind == recording.KindBudget && !gatheredBudgets.MatchString(filepath.ToSlash(f.Name)) {
+				s.listed = append(s.listed, &o.Object)
 			}
-			if known && !before.State.SameState(&o.State) {
-				s.superseded = append(s.superseded, key)
+			before := cmp.Or(newest[o.ID()], o)
+			if o.State != nil && !before.State.SameState(o.State) {
+				superseded[o.ID()] = true
+				// A node can be replaced under its name.
+				if a, b := before.Meta().UID, o.Meta().UID; o.Kind != recording.KindNode && a != "" && b != "" && a != b {
+					return nil, recording.SeveralRuns(before.file.Name, f.Name,
+						"from different clusters: "+text.Line(o.ID(), 300)+" has another UID in each")
+				}
 			}
-			if !known || cmp.Or(cmp.Compare(o.Revision, before.Revision), o.newest.Compare(before.newest)) >= 0 {
-				newest[key], foundIn[key] = o, f.Name
+			if cmp.Or(cmp.Compare(o.Revision, before.Revision), o.newest.Compare(before.newest)) >= 0 {
+				newest[o.ID()] = o
 			}
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(newest)) {
-		s.objects = append(s.objects, newest[key])
+	for _, id := range slices.Sorted(maps.Keys(newest)) {
+		s.objects = append(s.objects, newest[id])
 	}
-	slices.Sort(s.superseded)
-	s.superseded = slices.Compact(s.superseded)
-	return &s, nil
+	if len(superseded) > 0 {
+		s.notes = append(s.notes, fmt.Sprintf("The input has several states of %s; the newest of each was judged.",
+			text.List(slices.Sorted(maps.Keys(superseded)), 3)))
+	}
+	if !s.has(recording.KindClusterVersion) {
+		s.notes = append(s.notes, "The input has no ClusterVersion, so it shows no upgrade; "+
+			`add the output of "oc get clusterversion -o yaml".`)
+	}
+	return s, nil
 }
 
-func (o *object) isJudged() bool { return o.State.Operator != nil || o.State.ClusterVersion != nil }
-
-// Judgeable reports whether the file has a ClusterOperator or a ClusterVersion.
-func (f *File) Judgeable() bool {
-	return slices.ContainsFunc(f.objects, func(o object) bool { return o.isJudged() })
-}
-
-// DescribesCluster reports whether the file adds to Surroundings.
-func (f *File) DescribesCluster() bool {
-	return slices.ContainsFunc(f.objects, func(o object) bool {
-		return o.State.Infrastructure != nil || o.State.Node != nil
-	})
+func (s *Snapshot) has(kind recording.Kind) bool {
+	return slices.ContainsFunc(s.objects, func(o *object) bool { return o.Kind == kind })
 }
 
 // Events returns every object as an initial state, at one time.
 func (s *Snapshot) Events(clues Clues) []recording.Event {
-	taken, notes := s.taken(clues)
-	if s.outdated > 0 {
-		notes = append(notes, "The must-gather's older Insights archives were left out.")
-	}
-	if len(s.superseded) > 0 {
-		notes = append(notes, fmt.Sprintf("The input has several states of %s; the newest of each was judged.",
-			text.List(s.superseded, 3)))
-	}
-	if !slices.ContainsFunc(s.objects, func(o object) bool { return o.State.ClusterVersion != nil }) {
-		notes = append(notes, "The input has no ClusterVersion, so it shows no upgrade; "+
-			`add the output of "oc get clusterversion -o yaml".`)
-	}
+	taken, why := s.taken(clues)
 	var events []recording.Event
+	var others []*apiobject.Object
 	for _, o := range s.objects {
-		o.State.Time, o.State.Type = taken, recording.Initial
-		events = append(events, o.State)
+		if o.State != nil {
+			events = append(events, *o.State)
+		} else {
+			others = append(others, &o.Object)
+		}
 	}
-	events = append(events, s.podEvents(taken)...)
-	events = append(events, s.drainEvents(taken)...)
-	for _, note := range notes {
+	workloads := apiobject.NewWorkloads(others)
+	for _, o := range others {
+		events = append(events, workloads.Take(o, false, taken)...)
+	}
+	for i := range events {
+		events[i].Time, events[i].Type = taken, recording.Initial
+		if node := events[i].Node; node != nil && node.Draining {
+			events = append(events, recording.Event{Time: taken, Type: recording.DrainEvent, Drain: workloads.Drain(node.Name)})
+		}
+	}
+	if s.has(recording.KindPod) {
+		present := &recording.Source{Kind: recording.KindPod, Present: true}
+		events = append(events, recording.Event{Time: taken, Type: recording.SourceEvent, Source: present})
+	}
+	lacking := "a must-gather or an Insights archive has only some namespaces' budgets, and lacks users'"
+	if len(s.listed) > 0 {
+		lacking = apiobject.OfOneNamespace(s.listed)
+	}
+	events = append(events, workloads.End(lacking, taken)...)
+	dated := fmt.Sprintf("The snapshot is dated %s, %s.", taken.Format(time.RFC3339), why)
+	for _, note := range slices.Insert(s.notes, 0, dated) {
 		events = append(events, recording.Event{Time: taken, Type: recording.NoteEvent, Note: note})
 	}
 	return events
@@ -134,24 +132,22 @@ func (s *Snapshot) Events(clues Clues) []recording.Event {
 
 // Surroundings returns what the snapshot adds to a richer account of the same
 // cluster that starts at the given time: its shape, but none of its status.
-func (s *Snapshot) Surroundings(at time.Time) []recording.Event {
-	var events []recording.Event
-	var facts recording.Facts
-	architectures := map[string]bool{}
+func (s *Snapshot) Surroundings(at time.Time) (events []recording.Event, nodes int) {
+	var architectures []string
 	for _, o := range s.objects {
-		if node := o.State.Node; node != nil {
-			facts.Nodes++
-			facts.Architecture, architectures[node.Architecture] = node.Architecture, true
+		if o.Kind == recording.KindNode {
+			architectures = append(architectures, o.State.Node.Architecture)
 		}
-		if infrastructure := o.State.Infrastructure; infrastructure != nil {
-			events = append(events, recording.Event{Time: at, Type: recording.Initial, Infrastructure: infrastructure})
+		if o.Kind == recording.KindInfrastructure {
+			events = append(events, recording.Event{Time: at, Type: recording.Initial, Infrastructure: o.State.Infrastructure})
 		}
 	}
-	if len(architectures) > 1 {
-		facts.Architecture = ""
+	if len(architectures) == 0 {
+		return events, 0
 	}
-	if facts.Nodes > 0 {
-		events = append(events, recording.Event{Time: at, Type: recording.FactsEvent, Facts: &facts})
+	facts := &recording.Facts{Nodes: len(architectures)}
+	if len(slices.Compact(architectures)) == 1 {
+		facts.Architecture = architectures[0]
 	}
-	return events
+	return append(events, recording.Event{Time: at, Type: recording.FactsEvent, Facts: facts}), facts.Nodes
 }

@@ -1,10 +1,12 @@
 package snapshot
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"time"
+
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 )
 
 // Clues date a snapshot, besides its objects' timestamps.
@@ -24,35 +26,31 @@ func GatherTime(head []byte) time.Time {
 	return at.UTC().Truncate(time.Second)
 }
 
-// taken estimates when the snapshot was taken, erring early.
-func (s *Snapshot) taken(clues Clues) (at time.Time, notes []string) {
-	at, by := clues.Gathered, "when the must-gather began"
-	newest, why := s.newest, "its newest timestamp"
-	if judged, stitched := s.stitched(); stitched {
-		newest = judged
-		why = "the operators' newest timestamp; its nodes and pools were all made later, and may be another cluster's"
-	}
-	if newest.After(at) {
-		at, by = newest, why
-	}
-	if at.IsZero() {
-		at, by = clues.Saved.UTC().Truncate(time.Second), "when it was saved, since its operators have no timestamp"
-	}
-	return at, []string{fmt.Sprintf("The snapshot is dated %s, %s.", at.Format(time.RFC3339), by)}
-}
-
-// stitched returns the newest timestamp of the operators and the ClusterVersion, and whether
-// every node and pool, the control plane's among them, was created long after that. No
-// cluster replaces them all without its operators stirring.
-func (s *Snapshot) stitched() (judged time.Time, stitched bool) {
+// taken estimates when the snapshot was taken, erring early, and says by what.
+func (s *Snapshot) taken(clues Clues) (at time.Time, by string) {
+	var newest, judged time.Time
 	var made []time.Time
+	controlPlane := false
 	for _, o := range s.objects {
-		if o.isJudged() && o.newest.After(judged) {
-			judged = o.newest
-		}
-		if node := o.State.Node; node != nil || o.State.Pool != nil {
-			made, stitched = append(made, o.Meta().Created), stitched || node == nil || node.ControlPlane
+		newest = source.Later(newest, o.newest)
+		if o.IsJudged() {
+			judged = source.Later(judged, o.newest)
+		} else if o.Kind == recording.KindNode || o.Kind == recording.KindPool {
+			made = append(made, o.Meta().Created)
+			controlPlane = controlPlane || o.Kind == recording.KindPool || o.State.Node.ControlPlane
 		}
 	}
-	return judged, stitched && !judged.IsZero() && slices.MinFunc(made, time.Time.Compare).Sub(judged) > 24*time.Hour
+	by = "its newest timestamp"
+	// No cluster replaces all its machines without its operators stirring.
+	if controlPlane && !judged.IsZero() && slices.MinFunc(made, time.Time.Compare).Sub(judged) > 24*time.Hour {
+		newest = judged
+		by = "the operators' newest timestamp; its nodes and pools were all made later, and may be another cluster's"
+	}
+	switch {
+	case newest.After(clues.Gathered):
+		return newest, by
+	case clues.Gathered.IsZero():
+		return clues.Saved.UTC().Truncate(time.Second), "when it was saved, since its operators have no timestamp"
+	}
+	return clues.Gathered, "when the must-gather began"
 }

@@ -68,25 +68,24 @@ func clockSamples(files ...*File) (samples []time.Duration) {
 	writers := map[objectKey][]time.Duration{}
 	for _, f := range files {
 		previous := map[objectKey]*entry{}
-		for i := range f.entries {
-			e := &f.entries[i]
-			if e.state == nil {
+		for _, e := range f.entries {
+			if e.State == nil {
 				continue
 			}
 			writer, before := e.key(), previous[e.key()]
-			if before != nil && e.revision < before.revision && e.verb != added {
+			if before != nil && e.Revision < before.Revision && e.verb != added {
 				continue
 			}
 			previous[writer] = e
-			if e.kind == recording.KindPool {
+			if e.Kind == recording.KindPool {
 				writer.name = "" // One controller writes them all.
 			}
 			switch {
 			case before == nil || e.verb != modified:
-			case e.written.After(before.written):
-				samples = append(samples, e.written.Sub(e.at))
-			case e.written.IsZero() && e.state != before.state:
-				if stamp := source.Transition(before.state, e.state); stamp.After(source.Transition(nil, before.state)) {
+			case e.Written.After(before.Written):
+				samples = append(samples, e.Written.Sub(e.at))
+			case e.Written.IsZero() && e.State != before.State:
+				if stamp := source.Transition(before.State, e.State); stamp.After(source.Transition(nil, before.State)) {
 					writers[writer] = append(writers[writer], stamp.Sub(e.at))
 				}
 			}
@@ -100,13 +99,13 @@ func clockSamples(files ...*File) (samples []time.Duration) {
 
 // writes returns the file's changes by revision. Of one that was saved twice, the first counts.
 func (f *File) writes() (writes []*entry) {
-	for i := range f.entries {
-		if e := &f.entries[i]; e.verb == modified && e.revision != 0 {
+	for _, e := range f.entries {
+		if e.verb == modified && e.Revision != 0 {
 			writes = append(writes, e)
 		}
 	}
 	slices.SortStableFunc(writes, byRevision)
-	return slices.CompactFunc(writes, func(a, b *entry) bool { return a.revision == b.revision })
+	return slices.CompactFunc(writes, func(a, b *entry) bool { return a.Revision == b.Revision })
 }
 
 // offsetBeside picks a file's offset: its own, the reference's, none, or that by which
@@ -146,7 +145,7 @@ func (f *File) offsetBeside(reference *File, scale []*entry, own source.Offset) 
 
 func (f *File) shift(by time.Duration) {
 	f.first, f.last = f.first.Add(by), f.last.Add(by)
-	for i := range f.entries {
-		f.entries[i].at = f.entries[i].at.Add(by)
+	for _, e := range f.entries {
+		e.at = e.at.Add(by)
 	}
 }

@@ -30,48 +30,36 @@ type folder struct {
 func fold(kind recording.Kind, watches []*watch, runEnd time.Time) *folder {
 	groups := overlapping(watches)
 	f := &folder{ledger: source.NewLedger(kind), began: groups[0][0].began, taken: map[string][]uint64{}}
-	f.events = make([]recording.Event, 0, countStates(watches))
 	for i, group := range groups {
 		f.takeList(group[0])
-		for _, e := range merged(group) {
+		changes := merged(group)
+		f.events = slices.Grow(f.events, len(changes)+2)
+		for _, e := range changes {
 			f.take(e)
 		}
 		for _, w := range group {
-			f.ledger.LastSync = later(f.ledger.LastSync, w.lastSeen)
+			f.ledger.LastSync = source.Later(f.ledger.LastSync, w.lastSeen)
 		}
 		last := slices.MaxFunc(group, byReach)
 		switch {
 		case last.failure != nil:
-			f.emit(f.ledger.OpenGap(last.failure.failure, later(f.now, last.failure.at)))
+			f.emit(f.ledger.OpenGap(last.failure.failure, source.Later(f.now, last.failure.at)))
 		case i == len(groups)-1:
 			f.emit(last.tear(f.ledger))
 		case len(groups[i+1][0].list) == 0:
 			cause := groups[i+1][0].file.Name + " goes on with no list; join the parts of a stream into one file"
-			f.emit(f.ledger.OpenGap(cause, later(f.now, f.ledger.LastSync)))
+			f.emit(f.ledger.OpenGap(cause, source.Later(f.now, f.ledger.LastSync)))
 		}
 	}
 	if patience := bookmarkPatience(watches); patience > 0 && runEnd.Sub(f.ledger.LastSync) > patience {
-		f.emit(f.ledger.OpenGap("their bookmarks stop there, so their watch had died", later(f.now, f.ledger.LastSync)))
+		f.emit(f.ledger.OpenGap("their bookmarks stop there, so their watch had died", source.Later(f.now, f.ledger.LastSync)))
 	}
 	return f
 }
 
-// countStates is about how many events the watches make.
-func countStates(watches []*watch) (count int) {
-	for _, w := range watches {
-		count += len(w.list) + 2
-		for _, e := range w.changes {
-			if !e.repeatsState {
-				count++
-			}
-		}
-	}
-	return count
-}
-
 func (f *folder) emit(events []recording.Event) {
 	for i := range events {
-		f.now = later(f.now, events[i].Time)
+		f.now = source.Later(f.now, events[i].Time)
 	}
 	f.events = append(f.events, events...)
 }
@@ -80,7 +68,7 @@ func (f *folder) emit(events []recording.Event) {
 // no object with what is known is more of the first list, as from a watch with
 // another selector.
 func (f *folder) takeList(w *watch) {
-	if slices.ContainsFunc(w.list, func(e *entry) bool { return f.ledger.Seen(e.meta().Name) }) {
+	if slices.ContainsFunc(w.list, func(e *entry) bool { return f.ledger.Seen(e.Name) }) {
 		f.relist(w)
 		return
 	}
@@ -91,12 +79,12 @@ func (f *folder) takeList(w *watch) {
 
 // take takes an entry of an unbroken watch.
 func (f *folder) take(e *entry) {
-	if e.state == nil {
+	if e.State == nil {
 		return
 	}
-	c, name, at := e.change(), e.meta().Name, later(f.now, e.at)
+	c, name, at := e.change(), e.Name, source.Later(f.now, e.at)
 	f.listed = f.listed || e.listed
-	repeated := f.remember(name, e.revision)
+	repeated := f.remember(name, e.Revision)
 	if !f.ledger.Seen(name) && e.verb != added {
 		f.unlisted = append(f.unlisted, name)
 	}
@@ -112,7 +100,7 @@ func (f *folder) take(e *entry) {
 			}
 		}
 		f.emit(events)
-	case e.verb == modified && !sameState(f.ledger.Known(name), e.state) && !repeated:
+	case e.verb == modified && !sameState(f.ledger.Known(name), e.State) && !repeated:
 		f.disordered = append(f.disordered, name)
 	}
 }
@@ -129,18 +117,18 @@ func (f *folder) remember(name string, revision uint64) bool {
 // relist closes the gap before a watch with its list. One that lacks a known object
 // closes nothing: that the object was deleted cannot be told from the list being cut short.
 func (f *folder) relist(w *watch) {
-	at := later(later(f.now, f.ledger.LastSync), w.listed())
+	at := source.Later(source.Later(f.now, f.ledger.LastSync), w.listed())
 	// The event that opens the gap is needed only if the gap stays open.
 	opening := f.ledger.OpenGap("the watch was started again", at)
 	var objects []source.Object
 	for _, e := range w.list {
-		object, meta := e.change().Object, e.meta()
+		object, meta := e.change().Object, e.Meta()
 		if !f.ledger.Seen(meta.Name) && !meta.Created.IsZero() && f.began.Sub(w.file.created(e)) > stampError {
 			f.unlisted = append(f.unlisted, meta.Name)
 			f.emit(f.ledger.Adopt(object, at))
 		}
 		objects = append(objects, object)
-		f.remember(meta.Name, e.revision)
+		f.remember(meta.Name, e.Revision)
 	}
 	difference := f.ledger.Compare(objects, 0)
 	whole := len(difference.Gone) == 0
@@ -148,7 +136,7 @@ func (f *folder) relist(w *watch) {
 		difference.Gone = nil
 		f.emit(opening)
 	}
-	f.ledger.LastSync = later(f.ledger.LastSync, f.lastChange())
+	f.ledger.LastSync = source.Later(f.ledger.LastSync, f.lastChange())
 	f.emit(f.ledger.Recover(f.ledger.Infer(difference), at))
 	synced := f.ledger.LastSync
 	switch {

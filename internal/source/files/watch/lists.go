@@ -31,7 +31,7 @@ func (b *burst) add(e *entry) {
 	if b.names == nil {
 		b.names = map[string]bool{}
 	}
-	b.entries, b.names[e.meta().Name], e.burst = append(b.entries, e), true, b
+	b.entries, b.names[e.Name], e.burst = append(b.entries, e), true, b
 }
 
 func (b *burst) last() *entry { return b.entries[len(b.entries)-1] }
@@ -40,11 +40,10 @@ func (e *entry) relists() bool     { return e.burst != nil && e.burst.relist }
 func (e *entry) opensRelist() bool { return e.relists() && e.burst.entries[0] == e }
 
 // groupBursts sets the burst of every ADDED in a file.
-func groupBursts(entries []entry) {
+func groupBursts(entries []*entry) {
 	current := map[recording.Kind]*burst{}
 	uids := map[objectKey]string{}
-	for i := range entries {
-		e := &entries[i]
+	for _, e := range entries {
 		if e.verb == failed {
 			// A relist goes on through the errors of the other kinds' watches.
 			for kind, b := range current {
@@ -54,15 +53,15 @@ func groupBursts(entries []entry) {
 			}
 		}
 		if e.verb != added {
-			delete(current, e.kind)
+			delete(current, e.Kind)
 		}
-		if e.state == nil {
+		if e.State == nil {
 			continue
 		}
 		uid, known := uids[e.key()]
-		uids[e.key()] = e.meta().UID
+		uids[e.key()] = e.Meta().UID
 		if e.verb == added {
-			current[e.kind] = join(current[e.kind], e, known && uid == e.meta().UID)
+			current[e.Kind] = join(current[e.Kind], e, known && uid == e.Meta().UID)
 		}
 	}
 }
@@ -72,10 +71,10 @@ func join(b *burst, e *entry, repeats bool) *burst {
 	switch {
 	case b == nil || e.at.Sub(b.last().at) > listPause:
 		b = &burst{relist: repeats}
-	case b.last().key() == e.key() && b.last().revision == e.revision && e.at.Sub(b.last().at) <= listPace:
+	case b.last().key() == e.key() && b.last().Revision == e.Revision && e.at.Sub(b.last().at) <= listPace:
 		e.burst = b // The line was saved twice.
 		return b
-	case b.names[e.meta().Name]:
+	case b.names[e.Name]:
 		b = &burst{relist: repeats}
 	}
 	b.relist = b.relist || repeats
@@ -92,15 +91,14 @@ func (f *File) markFirstLists(runStart time.Time) {
 		changed bool
 	}
 	lists := map[recording.Kind]*list{}
-	for i := range f.entries {
-		e := &f.entries[i]
-		if e.kind == recording.KindPod {
+	for _, e := range f.entries {
+		if e.isWorkload() {
 			continue
 		}
-		l := lists[e.kind]
+		l := lists[e.Kind]
 		if l == nil {
 			l = &list{began: e.at, last: e.at}
-			lists[e.kind] = l
+			lists[e.Kind] = l
 			// Well into the run, young objects alone are creations after an empty list.
 			if e.verb == added && e.at.Sub(runStart) > listPause {
 				l.changed = !slices.ContainsFunc(e.burst.entries, func(e *entry) bool { return !f.young(e) })
@@ -111,7 +109,7 @@ func (f *File) markFirstLists(runStart time.Time) {
 			continue
 		}
 		if l.changed {
-			e.listed = !e.meta().Created.IsZero() && !f.young(e) && f.created(e).Before(l.began)
+			e.listed = !e.Meta().Created.IsZero() && !f.young(e) && f.created(e).Before(l.began)
 		} else {
 			e.listed = !f.young(e) || !f.created(e).After(l.began) || e.at.Sub(l.began) < listPace
 		}
@@ -122,7 +120,7 @@ func (f *File) markFirstLists(runStart time.Time) {
 }
 
 // created is an object's creationTimestamp on the clock of the entries' times.
-func (f *File) created(e *entry) time.Time { return e.meta().Created.Add(-f.ahead) }
+func (f *File) created(e *entry) time.Time { return e.Meta().Created.Add(-f.ahead) }
 
 // young reports whether an object arrived just after it was created.
 func (f *File) young(e *entry) bool { return e.at.Sub(f.created(e)).Abs() <= deliveryDelay }

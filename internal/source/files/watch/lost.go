@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 )
 
 // lateStamp is how much older than its event a new lastTransitionTime may be.
@@ -14,29 +15,23 @@ const lateStamp = time.Minute
 // shows a transition that it made well before this event, and after its last one.
 func (f *File) markLostWrites() {
 	previous := map[objectKey]*entry{}
-	for i := range f.entries {
-		e := &f.entries[i]
-		if e.state == nil || e.kind != recording.KindOperator {
+	for _, e := range f.entries {
+		if e.State == nil || e.Kind != recording.KindOperator {
 			continue
 		}
 		before := previous[e.key()]
 		previous[e.key()] = e
-		if before == nil || e.verb != modified || e.repeatsState || e.revision < before.revision {
+		if before == nil || e.verb != modified || e.State == before.State || e.Revision < before.Revision {
 			continue
 		}
-		now, then := conditionsOf(e), conditionsOf(before)
+		now, then := source.Conditions(e.State), source.Conditions(before.State)
 		unseen := func(c recording.Condition) bool {
 			since := c.Since.Add(-f.ahead)
-			isNew := !slices.ContainsFunc(then[:], func(old recording.Condition) bool { return old.Since.Equal(c.Since) })
+			isNew := !slices.ContainsFunc(then, func(old recording.Condition) bool { return old.Since.Equal(c.Since) })
 			return isNew && before.at.Sub(since) < stampError && e.at.Sub(since) > lateStamp
 		}
-		if slices.ContainsFunc(now[:], unseen) {
+		if slices.ContainsFunc(now, unseen) {
 			e.notBefore, e.followsLoss = before.at, true
 		}
 	}
-}
-
-func conditionsOf(e *entry) [3]recording.Condition {
-	o := e.state.Operator
-	return [...]recording.Condition{o.Available, o.Degraded, o.Progressing}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
@@ -57,7 +58,7 @@ func Events(files []*File) ([]recording.Event, error) {
 		closing = append(closing, recording.Event{Time: run.last, Type: recording.NoteEvent, Note: note})
 	}
 	closing = append(append(closing, remarks...), recording.Event{Time: run.last, Type: recording.Heartbeat})
-	return interleave(append(parts, podEvents(files, run.last), drainEvents(files, nodes, run.last), closing)), nil
+	return interleave(append(parts, workloadEvents(files, nodes, run.last), closing)), nil
 }
 
 // interleave merges lists of events by time, and keeps the order within each.
@@ -82,26 +83,25 @@ func interleave(parts [][]recording.Event) []recording.Event {
 // arrange puts a file with times in their order, and finds the ends of one that has none.
 func (f *File) arrange() {
 	if !f.untimed {
-		sortByTime(f.entries)
+		slices.SortStableFunc(f.entries, byTime)
 		return
 	}
-	for i := range f.entries {
-		f.saw(f.entries[i].earliest())
+	for _, e := range f.entries {
+		f.saw(e.earliest())
 	}
 }
 
 // sourceEvent says how long a kind was seen, and how long its files go on.
 func sourceEvent(kind recording.Kind, watches []*watch, end time.Time) recording.Event {
-	source := &recording.Source{Kind: kind, Present: true}
-	var fileEnds time.Time
+	seen := &recording.Source{Kind: kind, Present: true}
 	for _, w := range watches {
-		source.LastEvent, fileEnds = later(source.LastEvent, w.lastSeen), later(fileEnds, w.file.last)
+		seen.LastEvent, seen.FileEnds = source.Later(seen.LastEvent, w.lastSeen), source.Later(seen.FileEnds, w.file.last)
 	}
 	// A watch with bookmarks is known to have been alive until the next was due.
-	if end.Sub(fileEnds) > bookmarkPatience(watches)/2 {
-		source.FileEnds = fileEnds
+	if end.Sub(seen.FileEnds) <= bookmarkPatience(watches)/2 {
+		seen.FileEnds = time.Time{}
 	}
-	return recording.Event{Time: end, Type: recording.SourceEvent, Source: source}
+	return recording.Event{Time: end, Type: recording.SourceEvent, Source: seen}
 }
 
 // installed reports whether the cluster was installed before it was first seen,
@@ -109,24 +109,19 @@ func sourceEvent(kind recording.Kind, watches []*watch, end time.Time) recording
 func installed(watches map[recording.Kind][]*watch) bool {
 	for _, w := range watches[recording.KindClusterVersion] {
 		if len(w.list) > 0 {
-			history := w.list[0].state.ClusterVersion.History
+			history := w.list[0].State.ClusterVersion.History
 			return slices.ContainsFunc(history, func(h recording.HistoryEntry) bool { return h.Completed })
 		}
 	}
 	return false
 }
 
-func sortByTime(entries []entry) {
-	byTime := func(a, b entry) int { return a.at.Compare(b.at) }
-	if !slices.IsSortedFunc(entries, byTime) {
-		slices.SortStableFunc(entries, byTime)
-	}
-}
+func byTime(a, b *entry) int { return a.at.Compare(b.at) }
 
 func checkSomeObject(files []*File) error {
 	var names []string
 	for _, f := range files {
-		if slices.ContainsFunc(f.entries, func(e entry) bool { return e.state != nil }) {
+		if slices.ContainsFunc(f.entries, func(e *entry) bool { return e.State != nil }) {
 			return nil
 		}
 		names = append(names, f.Name)
@@ -139,16 +134,16 @@ func checkSomeObject(files []*File) error {
 func checkOneCluster(files []*File) error {
 	var uid, name string
 	for _, f := range files {
-		i := slices.IndexFunc(f.entries, func(e entry) bool {
-			return e.state != nil && e.kind == recording.KindClusterVersion
+		i := slices.IndexFunc(f.entries, func(e *entry) bool {
+			return e.State != nil && e.Kind == recording.KindClusterVersion
 		})
-		if i < 0 || f.entries[i].meta().UID == "" {
+		if i < 0 || f.entries[i].Meta().UID == "" {
 			continue
 		}
-		if uid != "" && uid != f.entries[i].meta().UID {
+		if uid != "" && uid != f.entries[i].Meta().UID {
 			return recording.SeveralRuns(name, f.Name, "from different clusters: ClusterVersion has another UID in each")
 		}
-		uid, name = f.entries[i].meta().UID, f.Name
+		uid, name = f.entries[i].Meta().UID, f.Name
 	}
 	return nil
 }

@@ -1,12 +1,14 @@
 package watch
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,144 +20,66 @@ import (
 )
 
 const (
-	// maxNesting is the JSON decoder's own limit.
-	maxNesting = 10000
 	// maxQuoted bounds what a message repeats of the input, in bytes.
 	maxQuoted = 300
+	tooDeep   = "it is nested deeper than the limit of 10000 levels"
 	addTimes  = `add it while watching, as with: jq -c --unbuffered '{time: (now | todate)} + .'`
 	restore   = "restore the line from the original file, or remove it and accept the loss"
 )
 
-// envelope is a line whose object has not been parsed yet.
-type envelope struct {
-	time, verb string
-	object     []byte
-}
-
-// parser reuses one decoder for all lines.
-type parser struct {
-	input   bytes.Buffer
-	decoder jsontext.Decoder
-	typer   apiobject.Typer
-	// timed and untimed say what the file's earlier events were.
-	timed, untimed bool
-	// workloads is nil in a parser that works beside others.
-	workloads apiobject.Workloads
-}
-
-// parse first bets that the object ends the line, so that it is parsed once
-// and not scanned beforehand for its end. A lost bet fails to parse.
-func (p *parser) parse(line []byte) (entry, error) {
-	if env, err := p.split(line, true); err == nil {
-		if e, err := p.interpret(env); err == nil {
-			return e, nil
+// parse decodes one event. Its object is copied to buffer, if it fits.
+func parse(line, buffer []byte) (e *entry, err error) {
+	e, envelope := &entry{}, struct {
+		Time   *string        `json:"time"`
+		Verb   verb           `json:"type"`
+		Object jsontext.Value `json:"object"`
+	}{Object: buffer[:0]}
+	if err := json.Unmarshal(line, &envelope, source.Lenient); err != nil {
+		why := strings.Replace(recording.Plainly(err), "exceeded max depth", tooDeep, 1)
+		return e, fmt.Errorf("not a JSON watch event (%s); %s", why, restore)
+	}
+	if envelope.Time != nil {
+		if e.at, err = parseTime(*envelope.Time); err != nil {
+			return e, err
 		}
 	}
-	env, err := p.split(line, false)
-	switch {
-	case err == nil:
-		return p.interpret(env)
-	case strings.Contains(err.Error(), "exceeded max depth"):
-		return entry{}, fmt.Errorf("the line is nested deeper than the limit of %d levels; %s", maxNesting, restore)
-	}
-	return entry{}, fmt.Errorf("not a JSON watch event (%s); %s", text.Line(err.Error(), maxQuoted), restore)
-}
-
-// split takes a line's envelope apart without decoding its object. The object is
-// most of the line, so with objectIsLast it is cut out unread: the caller finds out
-// by decoding it whether that guess was right.
-func (p *parser) split(line []byte, objectIsLast bool) (envelope, error) {
-	var env envelope
-	if err := p.enter(line); err != nil {
-		return env, err
-	}
-	for p.decoder.PeekKind() != '}' {
-		name, err := p.decoder.ReadToken()
-		if err != nil {
-			return env, err
-		}
-		switch name.String() {
-		case "time":
-			env.time, err = p.scalar()
-		case "type":
-			env.verb, err = p.scalar()
-		case "object":
-			if objectIsLast && (env.time != "" || p.untimed) && env.verb != "" {
-				rest, colon := bytes.CutPrefix(line[p.decoder.InputOffset():], []byte(":"))
-				if object, brace := bytes.CutSuffix(rest, []byte("}")); colon && brace {
-					env.object = object
-					return env, nil
-				}
-			}
-			var object jsontext.Value
-			object, err = p.decoder.ReadValue()
-			end := int(p.decoder.InputOffset())
-			env.object = line[end-len(object) : end]
-		default:
-			err = p.decoder.SkipValue()
-		}
-		if err != nil {
-			return env, err
-		}
-	}
-	if _, err := p.decoder.ReadToken(); err != nil {
-		return env, err
-	}
-	if int(p.decoder.InputOffset()) < len(line) {
-		return env, errors.New("more follows the event on the same line")
-	}
-	return env, nil
-}
-
-// enter puts the decoder before the first member of a JSON object.
-func (p *parser) enter(object []byte) error {
-	p.input = *bytes.NewBuffer(object)
-	p.decoder.Reset(&p.input, source.Lenient)
-	token, err := p.decoder.ReadToken()
-	if err == nil && token.Kind() != '{' {
-		return errors.New(`it does not start with "{"`)
-	}
-	return err
-}
-
-// scalar reads a string, or any other value as it is spelled.
-func (p *parser) scalar() (string, error) {
-	if p.decoder.PeekKind() == '"' {
-		token, err := p.decoder.ReadToken()
-		if err != nil {
-			return "", err
-		}
-		return token.String(), nil
-	}
-	value, err := p.decoder.ReadValue()
-	return string(value), err
-}
-
-func (p *parser) interpret(env envelope) (entry, error) {
-	e := entry{verb: verb(env.verb)}
-	var err error
-	switch {
-	case env.time != "":
-		e.at, err = parseTime(env.time)
-		if err != nil {
-			return entry{}, err
-		}
-	case p.timed:
-		return entry{}, errors.New(`the event has no "time", unlike those before it; ` + addTimes)
-	}
-	switch e.verb {
+	switch e.verb = envelope.Verb; e.verb {
 	case added, modified, deleted, bookmark:
-		err = p.reduce(env.object, &e)
+		err = e.readObject(envelope.Object)
 	case failed:
-		e.failure, err = parseFailure(env.object)
+		var status metav1.Status
+		_ = json.Unmarshal(envelope.Object, &status, source.Lenient) // The watch has ended, whatever it says.
+		why := cmp.Or(status.Message, string(status.Reason), "no reason given")
+		e.failure = "a watch ended with an error: " + text.Clean(why, maxQuoted)
 	default:
-		return entry{}, fmt.Errorf(`"type" is %q; it must be ADDED, MODIFIED, DELETED, BOOKMARK or ERROR`,
-			text.Cut(env.verb, maxQuoted))
+		return e, fmt.Errorf(`"type" is %q; it must be ADDED, MODIFIED, DELETED, BOOKMARK or ERROR`,
+			text.Cut(string(e.verb), maxQuoted))
 	}
 	if err != nil {
-		return entry{}, fmt.Errorf(`broken "object" (%s); %s`, recording.Plainly(err), restore)
+		return e, fmt.Errorf(`broken "object" (%s); %s`, recording.Plainly(err), restore)
 	}
 	return e, nil
+}
+
+func (e *entry) readObject(object []byte) error {
+	t, err := apiobject.TypeOf(object)
+	switch {
+	case len(object) == 0:
+		return errors.New("it is missing")
+	case err != nil:
+		return err
+	case e.verb == bookmark && t.IsFollowed():
+		e.Kind = t.Kind
+	case e.verb == bookmark:
+	case t.Kind == "":
+		return errors.New(`it has no "kind"`)
+	default:
+		e.Object, err = apiobject.Read(t, object)
+		if e.stamp = e.Written; e.stamp.IsZero() && e.at.IsZero() && e.Kind != "" {
+			e.stamp = apiobject.NewestStamp(object)
+		}
+	}
+	return err
 }
 
 // timeLayouts are RFC 3339 and what date(1) and strftime make of it. Each has a
@@ -177,48 +101,28 @@ func parseTime(value string) (time.Time, error) {
 		`write the time of arrival with its zone, like 2026-03-02T10:00:20.355Z`, text.Cut(value, maxQuoted))
 }
 
-// reduce fills in e from its object, unless that is passed over.
-func (p *parser) reduce(object []byte, e *entry) error {
-	if len(object) == 0 {
-		return errors.New("it is missing")
-	}
-	t, err := p.typer.TypeOf(object)
-	switch {
-	case err != nil:
-		return err
-	case t.Kind == "" && e.verb != bookmark:
-		return errors.New(`it has no "kind"`)
-	case e.verb == bookmark:
-		if t.Counts() {
-			e.kind = t.Kind
-		}
-	case t.Counts():
-		return e.setState(t.Kind, object)
-	case t.IsPod():
-		return e.setPod(object)
-	case t.IsBudget():
-		return e.setBudget(object)
-	case t.IsWorkload() && p.workloads == nil:
-		return errors.New("this parser keeps no workloads")
-	case t.IsWorkload():
-		return p.workloads.Add(t.Kind, object)
-	}
-	if !jsontext.Value(object).IsValid(source.Lenient) {
-		return errors.New("it is not valid JSON")
-	}
-	return nil
+// batchBytes is how much of a stream one core parses at a time.
+const batchBytes = 256 << 10
+
+// batch is a run of lines that are parsed while the next are read. That is most of the work.
+type batch struct {
+	text    []byte
+	lines   []parsedLine
+	parsing sync.WaitGroup
 }
 
-func parseFailure(object []byte) (string, error) {
-	var status struct {
-		Message string `json:"message"`
-		Reason  string `json:"reason"`
+type parsedLine struct {
+	// end is where it ends in the batch's text.
+	number, end int
+	entry       *entry
+	err         error
+}
+
+func (b *batch) parse() {
+	start, buffer := 0, make([]byte, 16<<10)
+	for i := range b.lines {
+		line := &b.lines[i]
+		line.entry, line.err = parse(b.text[start:line.end], buffer)
+		start = line.end
 	}
-	if len(object) > 0 {
-		if err := json.Unmarshal(object, &status, source.Lenient); err != nil {
-			return "", err
-		}
-	}
-	why := cmp.Or(status.Message, status.Reason, "no reason given")
-	return "a watch ended with an error: " + text.Clean(why, maxQuoted), nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
@@ -40,7 +41,7 @@ func dateUntimed(files []*File) ([]string, error) {
 		return nil, fmt.Errorf(`%s: neither the events nor their objects have a time; %s`, text.List(names, 3), addTimes)
 	}
 	for _, s := range captures {
-		s.date(later(start, s.listed), end)
+		s.date(source.Later(start, s.listed), end)
 	}
 	undated := narrowBounds(captures)
 	note := fmt.Sprintf("The events in %s have no time, "+
@@ -55,38 +56,37 @@ func dateUntimed(files []*File) ([]string, error) {
 
 // capturesOf starts a new capture where a kind is first listed after changes,
 // as where one file was appended to another.
-func capturesOf(entries []entry) []*capture {
+func capturesOf(entries []*entry) []*capture {
 	s := &capture{}
 	captures := []*capture{s}
 	// listing has each kind's last listed entry, and nil once its list is over.
 	listing := map[recording.Kind]*entry{}
 	stamps := map[string]time.Time{}
-	for i := range entries {
-		e := &entries[i]
-		if e.id == "" {
+	for _, e := range entries {
+		if e.Name == "" {
 			s.changes = append(s.changes, e)
 			continue
 		}
-		before, kindKnown := listing[e.kind]
-		stamp, known := stamps[e.id]
+		before, kindKnown := listing[e.Kind]
+		stamp, known := stamps[e.ID()]
 		if !kindKnown && e.verb == added && len(s.changes) > 0 {
 			s = &capture{}
 			captures = append(captures, s)
 		}
-		stamps[e.id] = later(stamp, e.stamp)
+		stamps[e.ID()] = source.Later(stamp, e.stamp)
 		if e.opensRelist() {
 			stampAlike(e.burst.entries)
 		}
 		if e.verb == added && !known && !e.relists() && (!kindKnown || s.continuesList(before, e)) {
 			e.listed = true
-			s.list, s.listed, listing[e.kind] = append(s.list, e), later(s.listed, e.stamp), e
+			s.list, s.listed, listing[e.Kind] = append(s.list, e), source.Later(s.listed, e.stamp), e
 			continue
 		}
 		// Without managedFields, a write that moves no timestamp has no date. Nor has a deletion.
-		if e.verb == deleted || !e.relists() && e.written.IsZero() && !e.stamp.After(stamp) {
+		if e.verb == deleted || !e.relists() && e.Written.IsZero() && !e.stamp.After(stamp) {
 			e.stamp = time.Time{}
 		}
-		s.changes, listing[e.kind] = append(s.changes, e), nil
+		s.changes, listing[e.Kind] = append(s.changes, e), nil
 	}
 	return captures
 }
@@ -95,7 +95,7 @@ func capturesOf(entries []entry) []*capture {
 func stampAlike(list []*entry) {
 	var newest time.Time
 	for _, e := range list {
-		newest = later(newest, e.stamp)
+		newest = source.Later(newest, e.stamp)
 	}
 	for _, e := range list {
 		e.stamp = newest
@@ -108,8 +108,8 @@ func (s *capture) continuesList(before, e *entry) bool {
 	if before == nil {
 		return false
 	}
-	young := e.state != nil && e.meta().Created.After(s.listed)
-	return !young || len(s.changes) == 0 && before.id < e.id
+	young := e.State != nil && e.Meta().Created.After(s.listed)
+	return !young || len(s.changes) == 0 && before.Name < e.Name
 }
 
 // commonSpan takes the watches to have begun together, unless one lists a state
@@ -117,17 +117,17 @@ func (s *capture) continuesList(before, e *entry) bool {
 func commonSpan(captures []*capture) (start, end time.Time) {
 	var firstChange time.Time
 	for _, s := range captures {
-		end = later(end, s.listed)
+		end = source.Later(end, s.listed)
 		for _, e := range s.changes {
-			end = later(end, e.stamp)
-			if at := later(e.stamp, s.listed); !e.stamp.IsZero() && (firstChange.IsZero() || at.Before(firstChange)) {
+			end = source.Later(end, e.stamp)
+			if at := source.Later(e.stamp, s.listed); !e.stamp.IsZero() && (firstChange.IsZero() || at.Before(firstChange)) {
 				firstChange = at
 			}
 		}
 	}
 	for _, s := range captures {
 		if firstChange.IsZero() || !s.listed.After(firstChange) {
-			start = later(start, s.listed)
+			start = source.Later(start, s.listed)
 		}
 	}
 	if start.IsZero() {
@@ -141,7 +141,7 @@ func commonSpan(captures []*capture) (start, end time.Time) {
 func (s *capture) date(start, end time.Time) {
 	for _, e := range s.list {
 		e.at = start
-		if e.written.IsZero() && end.After(start) {
+		if e.Written.IsZero() && end.After(start) {
 			e.forgetAwaited()
 		}
 	}
@@ -150,7 +150,7 @@ func (s *capture) date(start, end time.Time) {
 		if now.Sub(e.stamp) > stampError {
 			e.stamp = time.Time{} // The write came after one that is dated later.
 		}
-		now = later(now, e.stamp)
+		now = source.Later(now, e.stamp)
 		e.at = now
 	}
 	next := end
@@ -170,15 +170,15 @@ func (s *capture) date(start, end time.Time) {
 // forgetAwaited drops a listed ClusterVersion's message about whom it is waiting on.
 // That moves no timestamp, so it may be far younger than the list's date.
 func (e *entry) forgetAwaited() {
-	if e.state == nil || e.state.ClusterVersion == nil {
+	if e.State == nil || e.State.ClusterVersion == nil {
 		return
 	}
-	if cvomessage.Awaited(e.state.ClusterVersion.Progressing.Message) == nil {
+	if cvomessage.Awaited(e.State.ClusterVersion.Progressing.Message) == nil {
 		return
 	}
-	version := *e.state.ClusterVersion
+	version := *e.State.ClusterVersion
 	version.Progressing.Message = ""
-	e.state = &recording.Event{ClusterVersion: &version}
+	e.State = &recording.Event{ClusterVersion: &version}
 }
 
 // narrowBounds bounds each undated write by the dated ones of any file that are
@@ -187,7 +187,7 @@ func narrowBounds(captures []*capture) (undated int) {
 	var dated []*entry
 	for _, s := range captures {
 		for _, e := range s.changes {
-			if e.verb == modified && e.revision != 0 && !e.stamp.IsZero() {
+			if e.verb == modified && e.Revision != 0 && !e.stamp.IsZero() {
 				dated = append(dated, e)
 			}
 		}
@@ -195,16 +195,16 @@ func narrowBounds(captures []*capture) (undated int) {
 	slices.SortFunc(dated, byRevision)
 	for _, s := range captures {
 		for _, e := range s.changes {
-			if e.state == nil || e.notBefore.IsZero() {
+			if e.State == nil || e.notBefore.IsZero() {
 				continue
 			}
 			undated++
-			if e.verb != modified || e.revision == 0 {
+			if e.verb != modified || e.Revision == 0 {
 				continue
 			}
 			i, _ := slices.BinarySearchFunc(dated, e, byRevision)
 			if i > 0 && !dated[i-1].at.After(e.at) {
-				e.notBefore = later(e.notBefore, dated[i-1].at)
+				e.notBefore = source.Later(e.notBefore, dated[i-1].at)
 			}
 			if i < len(dated) && dated[i].at.Before(e.at) && !dated[i].at.Before(e.notBefore) {
 				e.at = dated[i].at
@@ -212,11 +212,4 @@ func narrowBounds(captures []*capture) (undated int) {
 		}
 	}
 	return undated
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

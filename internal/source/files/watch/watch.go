@@ -4,10 +4,12 @@ package watch
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
+	"runtime"
 	"slices"
 	"time"
 
@@ -15,7 +17,6 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/apiobject"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/document"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/tidy"
 )
@@ -42,37 +43,30 @@ type File struct {
 	Name string
 
 	// entries leaves out the events that only show that time passed.
-	entries     []entry
+	entries     []*entry
 	first, last time.Time
 	// untimed is set if the events have no time of arrival.
 	untimed bool
 	// torn is set if the file is cut off.
 	torn bool
 	// ahead is how far the objects' timestamps seem ahead of the entries' times.
-	ahead     time.Duration
-	workloads apiobject.Workloads
-	notes     []string
+	ahead time.Duration
+	notes []string
 }
 
 // Empty reports whether no event is about an object that counts.
 func (f *File) Empty() bool {
-	counts := func(e entry) bool { return e.state != nil || e.kind == recording.KindPod }
-	return len(f.workloads) == 0 && !slices.ContainsFunc(f.entries, counts)
+	return !slices.ContainsFunc(f.entries, func(e *entry) bool { return e.Name != "" })
 }
 
 // Judgeable reports whether an event is about a ClusterOperator or the ClusterVersion.
-func (f *File) Judgeable() bool {
-	return slices.ContainsFunc(f.entries, func(e entry) bool {
-		return e.state != nil && (e.kind == recording.KindOperator || e.kind == recording.KindClusterVersion)
-	})
-}
+func (f *File) Judgeable() bool { return slices.ContainsFunc(f.entries, (*entry).IsJudged) }
 
 // reader keeps what Read needs between events.
 type reader struct {
 	*File
-	parser parser
 	// previous holds the last entry of each object.
-	previous map[objectKey]entry
+	previous map[objectKey]*entry
 	events   int
 	weight   *recording.Weight
 }
@@ -80,16 +74,12 @@ type reader struct {
 // Read reads a file that starts with head. With an error, it returns what came
 // before it.
 func Read(name string, head []byte, content io.Reader, weight *recording.Weight) (*File, error) {
-	r := reader{File: &File{Name: name, workloads: apiobject.Workloads{}}, previous: map[objectKey]entry{}, weight: weight}
-	r.parser.workloads = r.workloads
+	r := reader{File: &File{Name: name}, previous: map[objectKey]*entry{}, weight: weight}
 	if !spread.Match(head) {
 		return r.File, r.readLines(content)
 	}
-	err := document.Read(name, head, content, document.Visitor{
-		Item:       r.take,
-		Document:   func(event []byte, _ bool) error { return r.take(event) },
-		Unfinished: unfinishedYAML,
-	})
+	visitor := document.Visitor{Item: r.take, Document: r.take, Unfinished: unfinishedYAML}
+	err := document.Read(name, head, content, visitor)
 	if errors.Is(err, document.ErrCutOff) && r.events > 0 {
 		r.tear(fmt.Sprintf("The last event of %s is cut off and was left out.", name))
 		return r.File, nil
@@ -111,75 +101,47 @@ func unfinishedYAML(event []byte, endsLine bool) bool {
 	return !yamlTypeLast.Match(event) && (!endsLine || !yamlTypeFirst.Match(event))
 }
 
-// readLines parses a stream's lines in batches, and takes them in order. The first
-// event is taken alone, because it says whether the stream has times. A last line
-// with no newline is held back: it may be torn, which is a note and no error.
+// readLines parses a stream's lines in batches on every core, and takes them in order.
 func (r *reader) readLines(content io.Reader) error {
 	lines := tidy.NewLines(content)
-	lines.Buffer(make([]byte, 256<<10), recording.MaxLine)
-
-	// One batch is filled while the other is parsed.
-	filling, parsing := &batch{}, &batch{}
-	defer func() { parsing.parsing.Wait() }()
-	var last []byte
+	var queue []*batch
+	filling, torn := &batch{}, false
 	for lines.Scan() {
 		line := bytes.TrimSpace(lines.Bytes())
-		if len(line) == 0 {
+		if torn = lines.Torn && cutShort(line); torn || len(line) == 0 {
 			continue
 		}
-		if lines.Torn {
-			last = line
+		filling.text = append(filling.text, line...)
+		filling.lines = append(filling.lines, parsedLine{number: lines.Number, end: len(filling.text)})
+		if len(filling.text) < batchBytes {
 			continue
 		}
-		if r.events == 0 {
-			if err := r.take(line); err != nil {
-				return fmt.Errorf("%s:%d: %w", r.Name, lines.Number, err)
-			}
-			continue
-		}
-		filling.add(lines.Number, line)
-		if len(filling.text) >= batchBytes {
-			filling.parse(r.untimed)
-			filling, parsing = parsing, filling
-			if err := r.takeBatch(filling); err != nil {
+		filling.parsing.Go(filling.parse)
+		if queue, filling = append(queue, filling), (&batch{}); len(queue) > runtime.GOMAXPROCS(0) {
+			if err := r.takeBatches(queue[0]); err != nil {
 				return err
 			}
+			queue, filling = queue[1:], &batch{text: queue[0].text[:0]}
 		}
 	}
-	for _, b := range []*batch{parsing, filling} {
-		if err := r.takeBatch(b); err != nil {
-			return err
-		}
-	}
-	torn := last != nil && cutShort(last)
-	if last != nil && !torn {
-		if err := r.take(last); err != nil {
-			return fmt.Errorf("%s:%d: %w", r.Name, lines.Number, err)
-		}
+	filling.parse()
+	if err := r.takeBatches(append(queue, filling)...); err != nil {
+		return err
 	}
 	cutOff, err := lines.End(r.Name)
-	if cutOff != "" {
-		r.tear(cutOff)
-	} else if torn {
-		r.tear(fmt.Sprintf("The last line of %s (line %d) is cut off and was left out.", r.Name, lines.Number))
+	if cutOff != "" || torn {
+		r.tear(cmp.Or(cutOff, fmt.Sprintf("The last line of %s (line %d) is cut off and was left out.", r.Name, lines.Number)))
 	}
 	return err
 }
 
-// takeBatch adds the events of a batch in their order, and empties it.
-func (r *reader) takeBatch(b *batch) error {
-	b.finish(r.untimed)
-	defer b.reset()
-	for i := range b.lines {
-		var err error
-		line := &b.lines[i]
-		if line.parsed {
-			err = r.add(line.entry)
-		} else {
-			err = r.take(b.text[line.from:line.to])
-		}
-		if err != nil {
-			return fmt.Errorf("%s:%d: %w", r.Name, line.number, err)
+func (r *reader) takeBatches(batches ...*batch) error {
+	for _, b := range batches {
+		b.parsing.Wait()
+		for _, line := range b.lines {
+			if err := r.add(line.entry, line.err); err != nil {
+				return fmt.Errorf("%s:%d: %w", r.Name, line.number, err)
+			}
 		}
 	}
 	return nil
@@ -195,46 +157,40 @@ func cutShort(line []byte) bool {
 	return errors.Is(err, io.ErrUnexpectedEOF)
 }
 
-// take adds one event. The first says whether the file's events have times.
-func (r *reader) take(event []byte) error {
-	r.parser.timed = r.events > 0 && !r.untimed
-	e, err := r.parser.parse(event)
-	if err != nil {
-		return err
-	}
-	return r.add(e)
-}
+func (r *reader) take(event []byte) error { return r.add(parse(event, nil)) }
 
-func (r *reader) add(e entry) error {
-	r.events++
-	if r.events == 1 {
-		r.untimed, r.parser.untimed = e.at.IsZero(), e.at.IsZero()
-	}
-	if r.untimed && !e.at.IsZero() {
+// add takes what parse returned. The first event says whether the file's have times.
+func (r *reader) add(e *entry, err error) error {
+	switch {
+	case err != nil:
+		return err
+	case r.events == 0:
+		r.untimed = e.at.IsZero()
+	case r.untimed && !e.at.IsZero():
 		return errors.New(`the event has a "time", but the first has none; save the two kinds of stream in separate files`)
+	case !r.untimed && e.at.IsZero():
+		return errors.New(`the event has no "time", unlike those before it; ` + addTimes)
 	}
-	if e.state != nil {
-		if before, ok := r.previous[e.key()]; ok {
-			// A clock that was set back must not reorder an object's states.
-			if e.at.Before(before.at) && e.verb != added && e.revision >= before.revision {
-				e.at = before.at
-			}
-			// Most writes change nothing that is kept, and need no copy.
-			if sameState(before.state, e.state) {
-				e.state, e.repeatsState = before.state, true
-			} else if o := e.state.Operator; o != nil {
-				o.ShareWith(before.state.Operator) // Now, while both are in the CPU's cache.
-			}
+	r.events++
+	if before := r.previous[e.key()]; before != nil {
+		// A clock that was set back must not reorder an object's states.
+		if e.at.Before(before.at) && e.verb != added && e.Revision >= before.Revision {
+			e.at = before.at
 		}
+		// Most writes change nothing that is kept, and need no copy.
+		if sameState(before.State, e.State) {
+			e.State = before.State
+		} else if o := e.State.Operator; o != nil {
+			o.ShareWith(before.State.Operator)
+		}
+	}
+	if e.State != nil {
 		r.previous[e.key()] = e
 	}
 	r.saw(e.at)
 	r.weight.Pass()
-	if e.kind != "" || e.verb == failed {
-		r.weight.KeepState(e.state)
-		if len(r.entries) == cap(r.entries) {
-			r.entries = slices.Grow(r.entries, len(r.entries)) // append grows by a quarter, and copies five times as much.
-		}
+	if e.Kind != "" || e.verb == failed {
+		r.weight.KeepState(e.State)
 		r.entries = append(r.entries, e)
 	}
 	return nil
@@ -245,7 +201,7 @@ func (f *File) saw(t time.Time) {
 	if f.first.IsZero() || t.Before(f.first) {
 		f.first = t
 	}
-	f.last = later(f.last, t)
+	f.last = source.Later(f.last, t)
 }
 
 func sameState(a, b *recording.Event) bool { return a == b || (a != nil && b != nil && a.SameState(b)) }

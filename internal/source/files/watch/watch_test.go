@@ -80,14 +80,14 @@ var _ = Describe("A stream", func() {
 		Expect(read(added("0s", etcd) + "\n" + line + "\n" + added("1s", dns))).Error().
 			To(MatchError(And(HavePrefix("a:3: "), ContainSubstring(cause), ContainSubstring(fix))))
 	},
-		Entry("cut short", head+`,"object":{"kind"`, "unexpected EOF", "restore the line"),
+		Entry("cut short", head+`,"object":{"kind"`, "cut short", "restore the line"),
 		Entry("not JSON", "Warning: \x1b[31mdeprecated", "invalid character", "restore the line"),
-		Entry("an array", "[]", `does not start with "{"`, "restore the line"),
+		Entry("an array", "[]", "not a JSON object", "restore the line"),
 		Entry("two events", head+`,"object":{"kind":"X"}}`+head+`,"object":{"kind":"X"}}`,
-			"more follows", "restore the line"),
+			"after top-level value", "restore the line"),
 		Entry("broken inside a kind that is passed over", head+`,"object":{"apiVersion":"v1","kind":"X",oops}}`,
 			"invalid character", "restore the line"),
-		Entry("no time", `{"type":"ADDED","object":{}}`, `no "time"`, "jq"),
+		Entry("no time", `{"type":"ADDED","object":{"kind":"X"}}`, `no "time"`, "jq"),
 		Entry("a time with no zone", `{"time":"2026-03-02 10:00:00","type":"ADDED"}`,
 			`"2026-03-02 10:00:00"`, "with its zone"),
 		Entry("an unknown type", `{"time":"2026-03-02T10:00:00Z","type":"UPSERT"}`, `"UPSERT"`, "must be ADDED"),

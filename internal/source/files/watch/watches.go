@@ -38,26 +38,25 @@ func (f *File) watches(runStart time.Time) []*watch {
 
 	var watches []*watch
 	current, following := map[recording.Kind]*watch{}, sync.OnceValue(f.afterErrors) // Most files have no ERROR.
-	for i := range f.entries {
-		e := &f.entries[i]
+	for _, e := range f.entries {
 		if e.verb == failed {
 			endWatches(current, e, following()[e])
 			continue
 		}
-		if e.kind == recording.KindPod {
+		if e.isWorkload() {
 			continue
 		}
-		w := current[e.kind]
+		w := current[e.Kind]
 		if w == nil || w.failure != nil || e.opensRelist() {
-			w = &watch{kind: e.kind, file: f, began: e.earliest()}
-			watches, current[e.kind] = append(watches, w), w
+			w = &watch{kind: e.Kind, file: f, began: e.earliest()}
+			watches, current[e.Kind] = append(watches, w), w
 		}
 		if e.listed || e.relists() {
 			w.list = append(w.list, e)
 		} else {
 			w.changes = append(w.changes, e)
 		}
-		w.lastSeen = later(w.lastSeen, e.earliest())
+		w.lastSeen = source.Later(w.lastSeen, e.earliest())
 	}
 	for _, w := range current {
 		w.final = w.failure == nil
@@ -68,11 +67,11 @@ func (f *File) watches(runStart time.Time) []*watch {
 // afterErrors returns, for each ERROR, the next entry of each kind.
 func (f *File) afterErrors() map[*entry]map[recording.Kind]*entry {
 	following, next := map[*entry]map[recording.Kind]*entry{}, map[recording.Kind]*entry{}
-	for i := range slices.Backward(f.entries) {
-		if e := &f.entries[i]; e.verb == failed {
+	for _, e := range slices.Backward(f.entries) {
+		if e.verb == failed {
 			following[e] = maps.Clone(next)
 		} else {
-			next[e.kind] = e
+			next[e.Kind] = e
 		}
 	}
 	return following
@@ -97,7 +96,7 @@ func endWatches(current map[recording.Kind]*watch, failure *entry, next map[reco
 func (w *watch) listed() time.Time {
 	at := w.list[len(w.list)-1].at
 	if w.file.untimed && len(w.changes) > 0 {
-		return later(at, w.changes[0].at)
+		return source.Later(at, w.changes[0].at)
 	}
 	return at
 }
@@ -137,24 +136,12 @@ func (w *watch) tear(ledger *source.Ledger) []recording.Event {
 	if !w.final || !w.file.torn {
 		return nil
 	}
-	noticed := later(ledger.LastSync, w.file.last)
+	noticed := source.Later(ledger.LastSync, w.file.last)
 	ledger.LastSync = noticed
 	if w.file.untimed { // Its last event may be much older than its date.
 		ledger.LastSync = w.lastSeen
 	}
 	return ledger.OpenGap(w.file.Name+" is cut off", noticed)
-}
-
-// write identifies one write to an object, whichever watch delivered it.
-type write struct {
-	name, uid string
-	revision  uint64
-	deleted   bool
-}
-
-func (e *entry) write() write {
-	meta := e.meta()
-	return write{meta.Name, meta.UID, e.revision, e.verb == deleted}
 }
 
 // overlapping groups the watches of one kind, in order, so that no moment within
@@ -171,7 +158,7 @@ func overlapping(watches []*watch) [][]*watch {
 		// In a file with no times, one watch follows another, however they are dated.
 		follows := last >= 0 && w.file.untimed && groups[last][0].file == w.file
 		if last >= 0 && lastSeen.After(w.began) && !follows {
-			groups[last], lastSeen = append(groups[last], w), later(lastSeen, w.lastSeen)
+			groups[last], lastSeen = append(groups[last], w), source.Later(lastSeen, w.lastSeen)
 		} else {
 			groups, lastSeen = append(groups, []*watch{w}), w.lastSeen
 		}
@@ -179,29 +166,15 @@ func overlapping(watches []*watch) [][]*watch {
 	return groups
 }
 
-// merged returns what a group of watches delivered after its first list, by
-// time. A write that several delivered is taken from the one that began first.
+// merged returns what a group of watches delivered after its first list, by time.
+// The ledger takes a write that several delivered once.
 func merged(group []*watch) []*entry {
-	if len(group) == 1 {
-		return group[0].changes
+	entries := group[0].changes
+	for _, w := range group[1:] {
+		entries = slices.Concat(entries, w.list, w.changes)
+		slices.SortStableFunc(entries, byTime)
 	}
-	var entries []*entry
-	taken := map[write]*watch{}
-	for i, w := range group {
-		for k, e := range slices.Concat(w.list, w.changes) {
-			if e.revision != 0 {
-				if by := taken[e.write()]; by != nil && by != w {
-					continue
-				}
-				taken[e.write()] = w
-			}
-			if i > 0 || k >= len(w.list) {
-				entries = append(entries, e)
-			}
-		}
-	}
-	slices.SortStableFunc(entries, func(a, b *entry) int { return a.at.Compare(b.at) })
 	return entries
 }
 
-func byRevision(a, b *entry) int { return cmp.Compare(a.revision, b.revision) }
+func byRevision(a, b *entry) int { return cmp.Compare(a.Revision, b.Revision) }
