@@ -67,7 +67,7 @@ func (t *finder) isAside(s *badState, u *timeline.Upgrade) bool {
 // isAsideNode reports whether neither a node's pool nor an awaited operator needs it.
 func (t *finder) isAsideNode(n *timeline.Node, u *timeline.Upgrade) bool {
 	if !u.Completed.IsZero() {
-		resting := func(p *timeline.Pool) bool { return p.Name == n.Pool && !sight.HoldsUp(p.History.Last()) }
+		resting := func(p *timeline.Pool) bool { return p.Name == n.Pool && !sight.HoldsUp(p.Last()) }
 		return slices.ContainsFunc(t.Pools, resting)
 	}
 	awaited := t.AwaitedOperators(u)

@@ -26,9 +26,9 @@ func (t *finder) awaited(u *timeline.Upgrade, known []badState) []badState {
 	for _, p := range t.Pools {
 		// Until Completed, only the control plane's pools are waited for.
 		waitedFor := !u.Completed.IsZero() || machineConfig && isRequired(p.Last())
-		work := p.History.Stretches(t.lastSeen(recording.KindPool), sight.HoldsUp, nil)
+		work := p.Stretches(t.lastSeen(recording.KindPool), sight.HoldsUp, nil)
 		if n := len(work); waitedFor && n > 0 && work[n-1].Open {
-			last := work[n-1].Since(updated)
+			last := work[n-1].Since(timeline.Updated)
 			add(result.ObstaclePool, p.Name, last.Span, "is still updating"+counts(last.Last))
 		}
 	}

@@ -189,7 +189,7 @@ func (t *finder) nodeLeadsTo(n *timeline.Node, cause, effect *badState) bool {
 	case effect.kind == result.ObstaclePod && effect.node != "":
 		return away && effect.node == n.Name && !slices.Contains(effect.explains, cause.id())
 	case effect.kind == result.ObstaclePod: // It may have had no other node to go to, until this one was back.
-		atEnd := n.History.At(effect.To)
+		atEnd := n.At(effect.To)
 		waited := effect.open || atEnd == nil || !atEnd.Cordoned && !t.NotReady(atEnd)
 		return after && waited && effect.hint != "" && n.ControlPlane == slices.Contains(mostlyOnControlPlane, effect.hint)
 	case effect.kind == result.ObstacleBudget:
@@ -213,7 +213,7 @@ func (t *finder) nodeLeadsTo(n *timeline.Node, cause, effect *badState) bool {
 func (t *finder) awaySince(n *timeline.Node, s *badState) (since time.Time, away bool) {
 	state := n.Last()
 	if !s.open {
-		state = n.History.At(s.To.Add(-1))
+		state = n.At(s.To.Add(-1))
 	}
 	switch {
 	case state == nil:

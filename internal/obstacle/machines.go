@@ -39,8 +39,6 @@ func notUpdated(p *recording.Pool) bool {
 	return isRequired(p) && sight.Machines(p) > 0 && !sight.HasWork(p) && p.Updated.Status != recording.True
 }
 
-func updated(p *recording.Pool) recording.Condition { return p.Updated }
-
 // degradation returns the condition that says why a pool is Degraded, or one that is not True.
 func degradation(p *recording.Pool) recording.Condition {
 	for _, c := range []recording.Condition{p.RenderDegraded, p.BuildDegraded, p.NodeDegraded} {
@@ -75,7 +73,7 @@ func (t *finder) poolStates() []badState {
 			})
 		}
 		isDegraded := func(p *recording.Pool) bool { return degradation(p).Status == recording.True }
-		for _, s := range p.History.Stretches(seen, isDegraded, nil) {
+		for _, s := range p.Stretches(seen, isDegraded, nil) {
 			c := degradation(s.Last)
 			// The message only strings together those of its nodes, which may be named themselves.
 			if c == s.Last.NodeDegraded && c.Reason != "" && t.hasDegradedNode(p, s.Span) {
@@ -84,21 +82,21 @@ func (t *finder) poolStates() []badState {
 			add(s.Since(degradation), rankPoolStopped, degradedReason, saying("is Degraded"+counts(s.Last), c.Message))
 		}
 		isPaused := func(p *recording.Pool) bool { return p.Paused && sight.HasWork(p) }
-		for _, s := range p.History.Stretches(seen, isPaused, nil) {
-			add(s.Since(updated), rankPoolStopped, pausedReason, "is paused"+counts(s.Last))
+		for _, s := range p.Stretches(seen, isPaused, nil) {
+			add(s.Since(timeline.Updated), rankPoolStopped, pausedReason, "is paused"+counts(s.Last))
 		}
 		if t.pausedAhead(p) {
 			during := sight.Stretch[recording.Pool]{Span: sight.Span{From: t.LastUpgrade().Opened, To: t.To}, Open: true}
-			left := text.Count(sight.Machines(p.History.Last()), "machine")
+			left := text.Count(sight.Machines(p.Last()), "machine")
 			add(during, rankPoolStopped, pausedReason, "is paused, so its "+left+" will not be updated")
 		}
-		for _, s := range p.History.Stretches(seen, notUpdated, nil) {
+		for _, s := range p.Stretches(seen, notUpdated, nil) {
 			if s.Began.Initial || s.Duration() >= sight.PoolLag {
-				add(s.Since(updated), rankPoolSlow, notUpdatedReason, "is not Updated"+counts(s.Last))
+				add(s.Since(timeline.Updated), rankPoolSlow, notUpdatedReason, "is not Updated"+counts(s.Last))
 			}
 		}
 		sameCount := func(a, b *recording.Pool) bool { return b.UpdatedMachines == a.UpdatedMachines }
-		for _, s := range p.History.Stretches(seen, sight.HoldsUp, sameCount) {
+		for _, s := range p.Stretches(seen, sight.HoldsUp, sameCount) {
 			if s.Began.Initial {
 				s.From = t.lastProgress(p, s)
 			}
@@ -115,7 +113,7 @@ func (t *finder) poolStates() []badState {
 func (t *finder) lastProgress(p *timeline.Pool, s sight.Stretch[recording.Pool]) time.Time {
 	first, since, nodes := s.Began.State, s.Since(timeline.Updating).From, 0
 	for _, n := range t.Nodes {
-		state := n.History.At(s.From)
+		state := n.At(s.From)
 		if first.UpdatedMachines > 0 && state != nil && state.Pool() == p.Name {
 			nodes++
 			if !sight.IsUpdating(state) {
@@ -139,7 +137,7 @@ func (t *finder) hasDegradedNode(p *timeline.Pool, s sight.Span) bool {
 
 // pausedAhead reports whether a pool is paused that the upgrade under way has yet to give its work.
 func (t *finder) pausedAhead(p *timeline.Pool) bool {
-	u, state := t.UnderWay(), p.History.Last()
+	u, state := t.UnderWay(), p.Last()
 	return u != nil && u.Completed.IsZero() && sight.Machines(state) > 0 && state.Paused && !sight.HasWork(state)
 }
 
@@ -155,7 +153,7 @@ func nodeState(n *timeline.Node, s sight.Stretch[recording.Node], r rank, reason
 
 func (t *finder) nodeStretches(n *timeline.Node, holds func(*recording.Node) bool) []sight.Stretch[recording.Node] {
 	sameUpdate := func(a, b *recording.Node) bool { return a.UID == b.UID && a.CurrentConfig == b.CurrentConfig }
-	return n.History.Stretches(t.lastSeen(recording.KindNode), holds, sameUpdate)
+	return n.Stretches(t.lastSeen(recording.KindNode), holds, sameUpdate)
 }
 
 func (t *finder) nodeStates() []badState {
@@ -248,7 +246,7 @@ func (t *finder) sidelined(n *timeline.Node) []badState {
 		}
 		add := func(during sight.Stretch[recording.Node], nextOnly bool) {
 			at := sight.Later(during.From, during.To.Add(-1))
-			pool := p.History.At(at)
+			pool := p.At(at)
 			if pool == nil {
 				return
 			}
@@ -281,7 +279,7 @@ func (t *finder) sidelined(n *timeline.Node) []badState {
 func (t *finder) idleDuring(p *timeline.Pool, s sight.Stretch[recording.Node]) []sight.Stretch[recording.Node] {
 	var parts []sight.Stretch[recording.Node]
 	unfinished := func(p *recording.Pool) bool { return sight.HoldsUp(p) || notUpdated(p) }
-	for _, work := range p.History.Stretches(t.lastSeen(recording.KindPool), unfinished, nil) {
+	for _, work := range p.Stretches(t.lastSeen(recording.KindPool), unfinished, nil) {
 		if !work.Overlaps(s.Span) {
 			continue
 		}
@@ -314,7 +312,7 @@ func (t *finder) updatesIn(p *timeline.Pool) sight.Spans {
 func (t *finder) idleUnavailable(p *timeline.Pool, at time.Time) int {
 	count := 0
 	for _, n := range t.Nodes {
-		if state := n.History.At(at); state != nil && state.Pool() == p.Name && t.isUnavailable(state) {
+		if state := n.At(at); state != nil && state.Pool() == p.Name && t.isUnavailable(state) {
 			count++
 		}
 	}

@@ -1,6 +1,7 @@
 package sight
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"time"
@@ -82,7 +83,7 @@ func (h History[T]) Steps(step func(before, after *T) bool) []Span {
 func (h History[T]) SpansWhere(end time.Time, holds func(*T) bool) Spans {
 	var spans Spans
 	for _, s := range h.Stretches(end, holds, nil) {
-		spans = append(spans, Span{s.From, Earlier(s.over, end)})
+		spans = append(spans, Span{s.From, Earlier(s.over(), end)})
 	}
 	return Union(spans...)
 }
@@ -92,16 +93,17 @@ type Stretch[T any] struct {
 	Span
 	// Open is set if it was still so when it was last seen.
 	Open bool
-	// Began is the revision that opened it, and Last its last state.
-	Began *Revision[T]
-	Last  *T
-	// over is when it had surely ended.
-	over time.Time
+	// Began is the revision that opened it, and Ended the one that closed it, or nil. Last is its last state.
+	Began, Ended *Revision[T]
+	Last         *T
 }
+
+// over is when it had surely ended.
+func (s Stretch[T]) over() time.Time { return cmp.Or(s.Ended, &Revision[T]{At: Never}).At }
 
 // When returns the time of the stretch, with the edges that nobody saw.
 func (s Stretch[T]) When() Set {
-	return Between(Moment{s.Began.NotBefore, s.From}, Moment{s.To, s.over}, Cause{})
+	return Between(Moment{s.Began.NotBefore, s.From}, Moment{s.To, s.over()}, Cause{})
 }
 
 // Stretches returns those in which holds was surely true of the object, which was
@@ -118,10 +120,10 @@ func (h History[T]) Stretches(seen time.Time, holds func(*T) bool, same func(a, 
 				current.Last = r.State
 				continue
 			}
-			current.To, current.over, current.Open = Later(current.From, r.NotBefore), r.At, false
+			current.To, current.Ended, current.Open = Later(current.From, r.NotBefore), r, false
 		}
 		if inside {
-			all = append(all, Stretch[T]{Span{r.At, Later(r.At, seen)}, true, r, r.State, Never})
+			all = append(all, Stretch[T]{Span{r.At, Later(r.At, seen)}, true, r, nil, r.State})
 		}
 	}
 	return all

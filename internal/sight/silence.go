@@ -104,54 +104,16 @@ func (m *Map) notYetUpdated(hop Hop) []string {
 	return slices.DeleteFunc(short, func(name string) bool { return m.stage(name) < reached })
 }
 
+// operatorsMoved goes by a release that completed after their last event, and that some never reached.
 func (m *Map) operatorsMoved(lastEvent time.Time) string {
-	var hop Hop
-	var short []string
-	named := map[string]bool{}
-	for i, r := range m.Versions {
-		before := m.Versions.Before(i)
-		if r.State == nil || len(r.State.History) == 0 {
-			continue
-		}
-		newest := r.State.History[0]
-		isNew := before == nil || len(before.History) == 0 || !before.History[0].Started.Equal(newest.Started) ||
-			before.History[0].Version != newest.Version
-		if isNew {
-			hop = HopOf(r.State.History)
-			short = m.notYetUpdated(hop)
-			clear(named)
-		}
-		if len(hop.Replaced) == 0 || len(short) == 0 {
-			continue
-		}
-		if newest.Completed && r.Date(newest.Ended).After(lastEvent) && (isNew || !before.History[0].Completed) {
+	completed := func(v *recording.ClusterVersion) bool { return len(v.History) > 1 && v.History[0].Completed }
+	sameHop := func(a, b *recording.ClusterVersion) bool { return a.History[0] == b.History[0] }
+	for _, s := range m.Versions.Stretches(m.To, completed, sameHop) {
+		if s.Began.Date(s.Last.History[0].Ended).After(lastEvent) && len(m.notYetUpdated(HopOf(s.Last.History))) > 0 {
 			return "the upgrade completed, so they did finish"
-		}
-		if isNew || r.State.Progressing.Message == before.Progressing.Message {
-			continue // The message may be left over from the hop before.
-		}
-		awaited := cvomessage.Awaited(r.State.Progressing.Message)
-		if r.NotBefore.After(lastEvent) && m.wentOnWithout(short, awaited, named) {
-			return "the cluster-version operator stopped waiting for one that had not finished"
-		}
-		for _, name := range awaited {
-			named[name] = true
 		}
 	}
 	return ""
-}
-
-// wentOnWithout reports whether a list of awaited operators lacks one that is short of
-// the target, though its stage is past or it was on an earlier list.
-func (m *Map) wentOnWithout(short, awaited []string, named map[string]bool) bool {
-	stage := -1
-	for _, name := range awaited {
-		stage = max(stage, m.stage(name))
-	}
-	return slices.ContainsFunc(short, func(name string) bool {
-		passed := stage > m.stage(name) || stage == m.stage(name) && named[name]
-		return passed && !slices.Contains(awaited, name)
-	})
 }
 
 // underWay returns the hop that is not Completed at the end, if there is one.

@@ -20,7 +20,7 @@ func (t *Timeline) census() census {
 	var c census
 	for _, n := range t.Nodes {
 		for i := range n.History {
-			r, existed := &n.History[i], n.History.Before(i) != nil
+			r, existed := &n.History[i], n.Before(i) != nil
 			switch {
 			case r.Initial && !t.isNew(n.History, i):
 				c = append(c, censusStep{delta: 1})
@@ -43,7 +43,7 @@ func (t *Timeline) poolCensus() census {
 	var c census
 	for _, p := range t.Pools {
 		for i, r := range p.History {
-			c = append(c, censusStep{r.NotBefore, sight.Machines(r.State) - sight.Machines(p.History.Before(i))})
+			c = append(c, censusStep{r.NotBefore, sight.Machines(r.State) - sight.Machines(p.Before(i))})
 		}
 	}
 	return c

@@ -3,7 +3,6 @@ package timeline
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -81,21 +80,13 @@ func (t *Timeline) wasPassed(o *Operator, p *progress, mentions map[string]menti
 	return false
 }
 
-// wasAwaited reports whether the CVO is known to have been waiting for an operator at some time in s.
-func (t *Timeline) wasAwaited(o *Operator, s Span) bool {
-	seen := t.Sight.SeenUntil(recording.KindClusterVersion, t.To)
-	named := func(v *recording.ClusterVersion) bool { return names(v, o) }
-	return slices.ContainsFunc(t.Sight.Versions.Stretches(seen, named, nil),
-		func(awaited sight.Stretch[recording.ClusterVersion]) bool { return awaited.Overlaps(s) })
-}
-
-// wentOnFrom returns when the CVO was first seen at other work after an operator's
-// report, or Never. A log has too few of its messages to ask that of.
-func (t *Timeline) wentOnFrom(o *Operator, reported time.Time) time.Time {
+// wentOnFrom returns when the CVO was first seen at other work after a moment, or Never.
+// A log has too few of its messages to ask that of.
+func (t *Timeline) wentOnFrom(o *Operator, at time.Time) time.Time {
 	if !t.Sight.Shows(sight.WholeStatus) {
-		return reported
+		return at
 	}
-	for _, r := range t.Sight.Versions[t.Sight.Versions.Index(reported)+1:] {
+	for _, r := range t.Sight.Versions[t.Sight.Versions.Index(at)+1:] {
 		if r.State != nil && !names(r.State, o) {
 			return r.At
 		}

@@ -96,7 +96,7 @@ func (t *Timeline) unseenJoins() []Span {
 			return []Span{t.Span}
 		}
 		breaks, grown = sight.Spans{t.Span}, append(grown, t.Sight.Unseen(recording.KindPool).Possible...)
-		if slices.ContainsFunc(t.Pools, func(p *Pool) bool { return sight.HasWork(p.History.At(t.From)) }) {
+		if slices.ContainsFunc(t.Pools, func(p *Pool) bool { return sight.HasWork(p.At(t.From)) }) {
 			grown = append(grown, sight.At(t.From)) // Its work may be a node that is joining.
 		}
 	}

@@ -22,7 +22,7 @@ type Node struct {
 	// Pool is the last that it was in, or "".
 	Pool string
 
-	History sight.History[recording.Node]
+	sight.History[recording.Node]
 }
 
 // NodeOutage is a stretch in which a node was away.

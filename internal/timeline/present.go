@@ -9,12 +9,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 )
 
-// Last returns the pool's final state, or nil if it is deleted.
-func (p *Pool) Last() *recording.Pool { return p.History.Last() }
-
-// Last returns the node's final state, or nil if it is deleted.
-func (n *Node) Last() *recording.Node { return n.History.Last() }
-
 // AwaitsUpgrade reports whether the upgrade under way has yet to give the pool its work.
 // Until it does, the pool counts its machines as updated: to the old release.
 func (t *Timeline) AwaitsUpgrade(p *Pool) bool {
@@ -24,7 +18,7 @@ func (t *Timeline) AwaitsUpgrade(p *Pool) bool {
 	}
 	tooEarly := t.Queued(sight.MachineConfig, u)
 	soFar := Span{From: u.Opened, To: t.To}
-	worked := slices.ContainsFunc(p.History.During(soFar), func(r sight.Revision[recording.Pool]) bool {
+	worked := slices.ContainsFunc(p.During(soFar), func(r sight.Revision[recording.Pool]) bool {
 		workedUnseen := r.Initial && r.State.Updated.Status == recording.True && soFar.Contains(r.State.Updated.Since)
 		return sight.HasWork(r.State) || workedUnseen
 	})

@@ -45,7 +45,7 @@ func (p *progress) notice(at time.Time, sign string) {
 func (p *progress) isDone() bool { return !p.done.Latest.IsZero() }
 
 // progressOf returns nil if the operator did not exist during the upgrade.
-func (t *Timeline) progressOf(o *Operator, u *Upgrade) *progress {
+func (t *Timeline) progressOf(o *Operator, u *Upgrade, said mention) *progress {
 	p := &progress{invisible: u.SameVersion() || u.ToVersion == ""}
 	h, existed := o.History, o.History.At(u.Opened) != nil
 	first := max(h.Index(u.Opened), 0)
@@ -71,16 +71,13 @@ func (t *Timeline) progressOf(o *Operator, u *Upgrade) *progress {
 		if p.reported && t.takesBack(o, u, i) {
 			p.reported, p.tookBack, p.done, p.cleared.Latest = false, r.At, sight.Moment{}, time.Time{}
 		}
-		if p.reported && r.Inferred {
-			t.doubtReport(o, p, when.Span())
-		}
 		// A log shows that an operand was lagging only when it catches up.
 		if !p.reported || !t.Sight.Shows(sight.WholeStatus) && !t.showsImageAlone(o, u) && t.signOfTurn(o, u, i) != "" {
 			t.follow(o, u, i, when, p)
 		}
 		if p.reported && p.cleared.Latest.IsZero() && mayBeHealthy(r, u) {
 			// The later stages may have gone on when it first reported, unless it was still awaited.
-			if p.cleared.Earliest.IsZero() || t.wasAwaited(o, Span{From: p.tookBack, To: when.Earliest}) {
+			if p.cleared.Earliest.IsZero() || t.wentOnFrom(o, said.last).After(p.tookBack) {
 				p.cleared.Earliest = when.Earliest
 			}
 			p.cleared.Latest = when.Latest
@@ -89,25 +86,16 @@ func (t *Timeline) progressOf(o *Operator, u *Upgrade) *progress {
 	if !existed {
 		return nil
 	}
-	for _, unseen := range t.Sight.Unseen(recording.KindOperator).Possible {
-		// A report that is taken back and made again leaves the object as it was.
-		lag := Span{From: sight.Later(unseen.From, p.done.Latest.Add(maxStatusLag)), To: sight.Earlier(unseen.To, u.End)}
-		if p.reported && lag.Duration() > 0 && t.wasAwaited(o, lag) {
-			t.doubtReport(o, p, unseen)
-		}
+	// A report may have been taken back and made again unseen, for as long as the CVO was waiting.
+	waited := Span{From: p.done.Latest, To: t.wentOnFrom(o, sight.Later(p.done.Latest, said.last))}
+	if unseen := t.Sight.Unseen(recording.KindOperator).Possible.Overlapping(waited); p.reported && len(unseen) > 0 {
+		p.done.Latest = sight.Earlier(waited.To, unseen[len(unseen)-1].To)
+		p.cleared.Latest = sight.Later(p.cleared.Latest, p.done.Latest)
 	}
 	if !p.deleted.IsZero() { // It need not have been waited for.
 		p.cleared = sight.Moment{Earliest: u.Opened, Latest: p.deleted}
 	}
 	return p
-}
-
-// doubtReport allows for a report having been taken back unseen, while the CVO may have been waiting.
-func (t *Timeline) doubtReport(o *Operator, p *progress, unseen Span) {
-	if wentOn := t.wentOnFrom(o, p.done.Latest); wentOn.After(unseen.From) {
-		p.done.Latest = sight.Earlier(wentOn, unseen.To)
-		p.cleared.Latest = sight.Later(p.cleared.Latest, p.done.Latest)
-	}
 }
 
 // bearsOn reports whether a revision may belong to the upgrade. One that was seen after

@@ -37,7 +37,7 @@ func (t *Timeline) addTurns(u *Upgrade) {
 	begun := -1
 	progresses := map[*Operator]*progress{}
 	for _, o := range operators {
-		p := t.progressOf(o, u)
+		p := t.progressOf(o, u, mentions[o.Name])
 		if !o.Payload || p == nil {
 			continue
 		}

@@ -95,7 +95,7 @@ func Build(rec *recording.Recording, opts Options) *Timeline {
 	t := &Timeline{Span: m.Span, Options: opts, Sight: m, Version: m.Versions.Last(), Pods: podTroubles(m)}
 	t.Installed = t.installed()
 	for _, name := range slices.Sorted(maps.Keys(m.Pools)) {
-		t.Pools = append(t.Pools, newPool(name, m.Pools[name]))
+		t.Pools = append(t.Pools, &Pool{name, m.Pools[name]})
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Nodes)) {
 		t.Nodes = append(t.Nodes, t.newNode(name, m.Nodes[name]))

@@ -117,7 +117,7 @@ func (t *Timeline) PoolsAfterCompleted() []PoolWork {
 	var all []PoolWork
 	unseen := sight.Possibly(t.Sight.Unseen(recording.KindPool).Why...)
 	for _, p := range t.Pools {
-		for _, s := range p.History.Stretches(t.Sight.SeenUntil(recording.KindPool, t.To), sight.HoldsUp, nil) {
+		for _, s := range p.Stretches(t.Sight.SeenUntil(recording.KindPool, t.To), sight.HoldsUp, nil) {
 			if s.Began.Initial {
 				s = s.Since(Updating)
 			}

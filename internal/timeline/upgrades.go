@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -72,7 +71,9 @@ func (t *Timeline) upgrades(nodes census) []*Upgrade {
 		default:
 			t.followPools(u)
 		}
-		u.Work = sight.Union(u.Work...)
+		if u.Work = sight.Union(u.Work...); u.Finished.Equal(sight.Never) {
+			u.Finished = time.Time{}
+		}
 		u.Windows = u.Work.Extended(t.UpgradeSettle).And(sight.Spans{{To: u.End}})
 		if len(u.Windows) == 0 {
 			continue
@@ -87,39 +88,11 @@ func (t *Timeline) upgrades(nodes census) []*Upgrade {
 	return upgrades
 }
 
-// followPools has a Completed upgrade at work until every pool is updated, and
-// again whenever one is unpaused with work pending.
-func (t *Timeline) followPools(u *Upgrade) {
-	work := func(from, searchFrom time.Time, pools []*Pool) {
-		u.Finished = firstAllUpdated(pools, Span{From: searchFrom, To: u.End})
-		stretch := Span{From: from, To: u.Finished}
-		if u.Finished.IsZero() {
-			stretch.To = u.End
-		}
-		u.Work = append(u.Work, stretch)
-	}
-	pools := t.Pools
-	if u.over {
-		// It completed before the recording: only its own leftovers keep it open.
-		pools = slices.DeleteFunc(slices.Clone(pools), func(p *Pool) bool { return !t.pendingSince(p, u.Completed) })
-		u.Finished = u.Completed
-		u.resumed = !slices.ContainsFunc(pools, func(p *Pool) bool { return sight.HoldsUp(p.History[0].State) })
-		if !u.resumed {
-			work(u.Opened, t.From, pools)
-		}
-	} else {
-		work(u.Opened, u.Completed, pools)
-	}
-	for !u.Finished.IsZero() {
-		reopened := firstUnpausedWithWork(pools, Span{From: u.Finished, To: u.End})
-		if len(u.Work) > 0 {
-			settling := Span{From: u.Finished, To: sight.Earlier(u.Finished.Add(t.UpgradeSettle), u.End)}
-			reopened = cmp.Or(t.firstLateWork(pools, u.Opened, settling), reopened)
-		}
-		if reopened.IsZero() {
-			break
-		}
-		work(reopened, reopened, pools)
+// addWork has the upgrade at work in a stretch, and finished with it unless that is open.
+func (u *Upgrade) addWork(s Span, open bool) {
+	u.Work = append(u.Work, s.Intersect(Span{From: u.Opened, To: u.End}))
+	if u.Finished = sight.Later(u.Finished, s.To); open || s.To.After(u.End) {
+		u.Finished = sight.Never
 	}
 }
 

@@ -195,7 +195,7 @@ func (t *Timeline) unexplainedUpdates() sight.Spans {
 // showsUpgrade reports whether the operators or the machines behave as in an upgrade.
 func (t *Timeline) showsUpgrade() bool {
 	return t.showsSeveralReleases() || slices.ContainsFunc(t.Nodes, func(n *Node) bool { return len(n.Updates) > 0 }) ||
-		slices.ContainsFunc(t.Pools, func(p *Pool) bool { return p.History.Ever(sight.HasWork) })
+		slices.ContainsFunc(t.Pools, func(p *Pool) bool { return p.Ever(sight.HasWork) })
 }
 
 func (t *Timeline) showsSeveralReleases() bool {
@@ -230,7 +230,7 @@ func (t *Timeline) nodesDraining() sight.Set {
 			}
 		}
 		begins := func(before, after *recording.Node) bool { return !isDraining(before) && isDraining(after) }
-		undated = append(undated, n.History.Steps(begins)...)
+		undated = append(undated, n.Steps(begins)...)
 	}
 	seen := sight.Surely(spans...).Doubting(t.Sight.Unseen(recording.KindNode).Why...)
 	return seen.Or(t.unseenNodes(), why.Over(undated...))
@@ -247,7 +247,7 @@ func (t *Timeline) nodesRebooting() sight.Set {
 			}
 		}
 		// An admin's own reboot shows only as a cordon around it.
-		busy := n.History.SpansWhere(t.To, func(n *recording.Node) bool { return n.Cordoned || sight.IsUpdating(n) })
+		busy := n.SpansWhere(t.To, func(n *recording.Node) bool { return n.Cordoned || sight.IsUpdating(n) })
 		for _, reboot := range reboots {
 			spans = append(append(spans, reboot), busy.Overlapping(reboot)...)
 		}

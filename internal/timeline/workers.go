@@ -22,41 +22,21 @@ const (
 // followNodes stands in for the pools where none can be seen. It adds the nodes'
 // rollouts to the upgrade's work, until every node has had its update.
 func (t *Timeline) followNodes(u *Upgrade) {
-	u.Work, u.Finished = []Span{{From: u.Opened, To: u.Completed}}, u.Completed
 	at, told := t.poolsUpdatedAt(u)
-	if told {
-		// The upgrade was at work at least until the last node that was seen to finish by then.
-		for _, n := range t.Nodes {
-			for _, update := range n.Updates {
-				if !update.Open && !update.To.After(at) {
-					u.Work[0].To = sight.Later(u.Work[0].To, update.To)
-				}
-			}
-		}
-		u.Finished = at
-	}
+	u.Work, u.Finished = []Span{{From: u.Opened, To: u.Completed}}, cmp.Or(at, u.Completed)
 	for _, rollout := range t.nodeRollouts() {
-		if told {
-			rollout.From = sight.Later(rollout.From, at.Add(1)) // A paused pool is updated later.
-		}
-		if !rollout.To.After(cmp.Or(at, u.Completed)) || rollout.From.After(u.End) {
+		if !rollout.To.After(u.Completed) && !rollout.Open || rollout.From.After(u.End) {
 			continue
 		}
 		if rollout.From.After(u.Completed) && t.allNodesUpdated(u, rollout.From) {
 			break
 		}
-		stretch := Span{From: sight.Later(rollout.From, u.Opened), To: sight.Earlier(rollout.To, u.End)}
-		if last := &u.Work[len(u.Work)-1]; stretch.From.Sub(last.To) <= t.UpgradeSettle {
-			last.To = stretch.To
-		} else {
-			u.Work = append(u.Work, stretch)
+		if last := u.Work[len(u.Work)-1]; rollout.From.Sub(last.To) <= t.UpgradeSettle || rollout.To.Before(at) {
+			rollout.From = sight.Earlier(rollout.From, last.To)
 		}
-		u.Finished = stretch.To
-		if rollout.Open || rollout.To.After(u.End) {
-			u.Finished = time.Time{}
-		}
+		u.addWork(rollout.Span, rollout.Open)
 	}
-	u.WorkersUnfollowed = !told && !u.Finished.IsZero() && !t.allNodesUpdated(u, u.End)
+	u.WorkersUnfollowed = !told && u.Finished.Before(sight.Never) && !t.allNodesUpdated(u, u.End)
 }
 
 // beginsAmidNodes reports whether the input begins while nodes are being updated, soon
@@ -95,7 +75,7 @@ func (t *Timeline) nodeRollouts() []NodeUpdate {
 		last.To, last.Open = sight.Later(last.To, update.To), last.Open || update.Open
 		left[update.fromConfig], left[update.toConfig] = update.fromConfig != "", false
 	}
-	due := func(n *Node) bool { return n.History.Last() != nil && left[n.History.Last().CurrentConfig] }
+	due := func(n *Node) bool { return n.Last() != nil && left[n.Last().CurrentConfig] }
 	if n := len(rollouts); n > 0 && t.To.Sub(rollouts[n-1].To) <= nodePause && slices.ContainsFunc(t.Nodes, due) {
 		rollouts[n-1].To, rollouts[n-1].Open = t.To, true
 	}
@@ -114,7 +94,7 @@ func (t *Timeline) allNodesUpdated(u *Upgrade, by time.Time) bool {
 	within := func(update NodeUpdate) bool { return !update.Open && s.Contains(update.From) && s.Contains(update.To) }
 	shown := false
 	for _, n := range t.Nodes {
-		first, last := n.History.At(s.From), n.History.At(s.To)
+		first, last := n.At(s.From), n.At(s.To)
 		if first == nil || last == nil || first.UID != last.UID || annotated && first.CurrentConfig == "" {
 			continue
 		}
@@ -173,7 +153,7 @@ func (t *Timeline) nodesAtWork(u *Upgrade) sight.Spans {
 	}
 	var work []Span
 	for _, n := range t.Nodes {
-		for _, update := range n.History.Stretches(t.To, sight.IsUpdating, nil) {
+		for _, update := range n.Stretches(t.To, sight.IsUpdating, nil) {
 			if update.Contains(lost) {
 				work = append(work, update.Span)
 			}
@@ -191,7 +171,7 @@ func (t *Timeline) machineDoubts() []Span {
 	unsure := slices.Clone(t.Sight.Unseen(recording.KindNode).Sure)
 	for _, n := range t.Nodes {
 		for i, r := range n.History {
-			before := n.History.Before(i)
+			before := n.Before(i)
 			if r.Initial && r.At.Sub(t.From) > sight.ListDelay {
 				unsure = append(unsure, Span{From: t.From, To: r.At})
 			} else if before != nil && r.NotBefore.Before(r.At) && !sameConfig(before, r.State) {
@@ -218,5 +198,5 @@ func (t *Timeline) mayHaveWorked(u *Upgrade, unseen Span) bool {
 	if !t.Sight.Shows(sight.WorkerPool) {
 		return !t.allNodesUpdated(u, unseen.From)
 	}
-	return slices.ContainsFunc(t.Pools, func(p *Pool) bool { return sight.HasWork(p.History.At(unseen.From)) })
+	return slices.ContainsFunc(t.Pools, func(p *Pool) bool { return sight.HasWork(p.At(unseen.From)) })
 }
