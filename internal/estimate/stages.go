@@ -10,6 +10,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 // usualTurns are the operators that set their stages' lengths, as four upgrades of 4.18 and
@@ -47,7 +48,7 @@ type stage struct {
 }
 
 func stagesOf(t *timeline.Timeline, u *timeline.Upgrade) []*stage {
-	counted := []timeline.TurnState{timeline.Waiting, timeline.Running, timeline.Done}
+	counted := []result.TurnState{result.TurnWaiting, result.TurnRunning, result.TurnDone}
 	byIndex := map[int]*stage{}
 	for _, o := range t.Operators {
 		turn := o.TurnIn(u)
@@ -58,11 +59,11 @@ func stagesOf(t *timeline.Timeline, u *timeline.Upgrade) []*stage {
 		byIndex[o.Stage] = s
 		usual := cmp.Or(usualTurns[o.Name], usualTurn)
 		s.usual, s.machineConfig = max(s.usual, usual), s.machineConfig || o.Name == sight.MachineConfig
-		if turn.State != timeline.Done && u.Completed.IsZero() {
+		if turn.State != result.TurnDone && u.Completed.IsZero() {
 			s.unfinished = max(s.unfinished, usual)
 		}
-		s.running = s.running || turn.State == timeline.Running
-		if turn.State != timeline.Waiting && t.Sight.Shows(sight.Changes) && !turn.Earliest.Before(t.From) && !turn.Blurred {
+		s.running = s.running || turn.State == result.TurnRunning
+		if turn.State != result.TurnWaiting && t.Sight.Shows(sight.Changes) && !turn.Earliest.Before(t.From) && !turn.Blurred {
 			s.began = sight.Later(s.began, turn.Earliest)
 		}
 	}

@@ -8,16 +8,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-var turnStates = map[timeline.TurnState]result.TurnState{
-	timeline.Waiting:    result.TurnWaiting,
-	timeline.Running:    result.TurnRunning,
-	timeline.Done:       result.TurnDone,
-	timeline.CutShort:   result.TurnCutShort,
-	timeline.LeftBehind: result.TurnLeftBehind,
-	timeline.Invisible:  result.TurnInvisible,
-	timeline.Unshown:    result.TurnUnshown,
-}
-
 func upgrades(t *timeline.Timeline) []result.Upgrade {
 	var all []result.Upgrade
 	for _, u := range t.Upgrades {
@@ -43,7 +33,7 @@ func (j *Judge) turns(t *timeline.Timeline) []result.Turn {
 		for _, turn := range o.Turns {
 			entry := result.Turn{
 				Operator: o.Name, Hop: slices.Index(t.Upgrades, turn.Upgrade), Stage: o.Stage + 1,
-				State: turnStates[turn.State], Earliest: turn.Earliest, Latest: turn.Latest, End: turn.End,
+				State: turn.State, Earliest: turn.Earliest, Latest: turn.Latest, End: turn.End,
 				ShortestSeconds: turn.Shortest.Seconds(), LongestSeconds: turn.Longest.Seconds(),
 				Unbounded: turn.Unbounded != nil,
 			}

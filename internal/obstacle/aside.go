@@ -16,30 +16,16 @@ var mostlyOnControlPlane = append([]string{
 	"authentication", "console", "openshift-apiserver", "openshift-controller-manager",
 }, onControlPlane...)
 
-// statesAtEnd is badStates, with the open ones told apart by how they bear on the upgrade under way.
-func (t *finder) statesAtEnd() []badState {
-	states, u := t.badStates(), t.UnderWay()
-	if u == nil {
-		return states
+// setAside tells the open states apart by how they bear on the upgrade under way.
+func (t *finder) setAside(u *timeline.Upgrade) {
+	var blamed []string // Failing lists in many forms the operators that the upgrade cannot get past.
+	if t.Version != nil && isFailing(t.Version) {
+		blamed = wordsOf(t.Version.Failing.Message)
 	}
-	blamed := t.blamedOperators()
-	for i := range states {
-		s := &states[i]
-		if s.open {
-			s.blamed = s.kind == result.ObstacleOperator && slices.Contains(blamed, s.name)
-			s.aside = t.isAside(s, u)
-		}
+	for _, s := range t.states {
+		s.blamed = s.Open && s.kind == result.ObstacleOperator && slices.Contains(blamed, s.name)
+		s.aside = s.Open && t.isAside(s, u)
 	}
-	return states
-}
-
-// blamedOperators returns the words of ClusterVersion's Failing message, which lists
-// in many forms the operators that it cannot get past.
-func (t *finder) blamedOperators() []string {
-	if t.Version == nil || !isFailing(t.Version) {
-		return nil
-	}
-	return wordsOf(t.Version.Failing.Message)
 }
 
 // isAside reports whether the upgrade is known not to be waiting for an open state.
@@ -58,7 +44,7 @@ func (t *finder) isAside(s *badState, u *timeline.Upgrade) bool {
 		unneeded := completed || !isRequired(t.Sight.Pools[s.name].Last()) || t.Queued(sight.MachineConfig, u)
 		return unneeded && (s.reason == pausedReason || s.reason == notUpdatedReason)
 	case result.ObstacleNode:
-		return slices.ContainsFunc(t.Nodes, func(n *timeline.Node) bool { return n.Name == s.name && t.isAsideNode(n, u) })
+		return t.isAsideNode(t.Node(s.name), u)
 	default: // A pod or a budget is named only for a drain that it holds up.
 		return false
 	}
@@ -67,8 +53,8 @@ func (t *finder) isAside(s *badState, u *timeline.Upgrade) bool {
 // isAsideNode reports whether neither a node's pool nor an awaited operator needs it.
 func (t *finder) isAsideNode(n *timeline.Node, u *timeline.Upgrade) bool {
 	if !u.Completed.IsZero() {
-		resting := func(p *timeline.Pool) bool { return p.Name == n.Pool && !sight.HoldsUp(p.Last()) }
-		return slices.ContainsFunc(t.Pools, resting)
+		pool, known := t.Sight.Pools[n.Pool]
+		return known && !sight.HoldsUp(pool.Last())
 	}
 	awaited := t.AwaitedOperators(u)
 	mayUseWorkers := func(o *timeline.Operator) bool { return !slices.Contains(onControlPlane, o.Name) }

@@ -11,16 +11,8 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// awaited returns the work that an unfinished upgrade was waiting for at the end,
-// given the obstacles that it has already.
-func (t *finder) awaited(u *timeline.Upgrade, known []badState) []badState {
-	var states []badState
-	add := func(kind result.ObstacleKind, name string, during sight.Span, message string) {
-		states = append(states, badState{
-			Span: during, open: true, rank: rankAwaited,
-			kind: kind, name: name, reason: result.Awaited, message: message,
-		})
-	}
+// findAwaited adds the work that an unfinished upgrade was waiting for at the end.
+func (t *finder) findAwaited(u *timeline.Upgrade) {
 	operators := t.AwaitedOperators(u)
 	machineConfig := slices.Contains(operators, t.Operator(sight.MachineConfig))
 	for _, p := range t.Pools {
@@ -28,45 +20,38 @@ func (t *finder) awaited(u *timeline.Upgrade, known []badState) []badState {
 		waitedFor := !u.Completed.IsZero() || machineConfig && isRequired(p.Last())
 		work := p.Stretches(t.lastSeen(recording.KindPool), sight.HoldsUp, nil)
 		if n := len(work); waitedFor && n > 0 && work[n-1].Open {
-			last := work[n-1].Since(timeline.Updated)
-			add(result.ObstaclePool, p.Name, last.Span, "is still updating"+counts(last.Last))
+			when := work[n-1].Since(timeline.Updated).Period
+			t.add(result.ObstaclePool, p.Name, rankAwaited, when, result.Awaited, "is still updating"+counts(p.Last()))
 		}
+	}
+	what := "is not yet at " + cmp.Or(u.ToVersion, "the new release")
+	if u.SameVersion() {
+		what = "is not yet at its new image"
 	}
 	for _, o := range operators {
-		turn := o.TurnIn(u)
-		since := cmp.Or(turn.Latest, turn.Earliest)
-		if !t.Sight.Shows(sight.Changes) { // It does not show when the stage before was through.
-			since = cmp.Or(turn.Latest, t.To)
+		since := o.TurnIn(u).Latest
+		if t.Sight.Shows(sight.Changes) { // A snapshot does not show when the stage before was through.
+			since = cmp.Or(since, o.TurnIn(u).Earliest)
 		}
-		what := "is not yet at " + cmp.Or(u.ToVersion, "the new release")
-		if u.SameVersion() {
-			what = "is not yet at its new image"
-		}
-		during := sight.Span{From: sight.Earlier(since, t.To), To: t.To}
-		add(result.ObstacleOperator, o.Name, during, saying(what, progressMessage(o)))
+		t.add(result.ObstacleOperator, o.Name, rankAwaited, t.since(since), result.Awaited, saying(what, progressMessage(o)))
 	}
-	explains := func(s badState) bool { return s.open && !s.aside && !s.apart }
-	if len(states) > 0 || slices.ContainsFunc(known, explains) {
-		return states
+	if slices.ContainsFunc(t.states, func(s *badState) bool { return s.Open && !s.aside && !s.apart }) {
+		return
 	}
-	message := "is Completed, and its nodes are still being updated"
+	what = "is Completed, and its nodes are still being updated"
 	if u.Completed.IsZero() {
-		message = "is not yet Completed"
-		if t.Version != nil {
-			message = saying(message, t.Version.Progressing.Message)
-		}
+		what = saying("is not yet Completed", cmp.Or(t.Version, &clusterVersion{}).Progressing.Message)
 	}
-	add(result.ObstacleRelease, cmp.Or(u.ToVersion, "unknown"), sight.Span{From: u.Opened, To: t.To}, message)
-	return states
+	t.add(result.ObstacleRelease, cmp.Or(u.ToVersion, "unknown"), rankAwaited, t.since(u.Opened), result.Awaited, what)
 }
 
-// lastMoved is the last sign of progress by the operators that are wanted, or else the
+// lastMoved is the last sign of progress by the operators before a stage, or else the
 // upgrade's start. Only Progressing dates it where the change itself was not seen.
-func (t *finder) lastMoved(u *timeline.Upgrade, wanted func(*timeline.Operator) bool) time.Time {
+func (t *finder) lastMoved(u *timeline.Upgrade, stage int) time.Time {
 	moved := u.Opened
 	for _, o := range t.Operators {
 		turn := o.TurnIn(u)
-		if turn == nil || o.Last == nil || turn.State != timeline.Done || !wanted(o) {
+		if turn == nil || o.Last == nil || turn.State != result.TurnDone || o.Stage >= stage {
 			continue
 		}
 		if turn.End.After(t.From) {
@@ -80,28 +65,27 @@ func (t *finder) lastMoved(u *timeline.Upgrade, wanted func(*timeline.Operator) 
 	return moved
 }
 
-// standstill names an upgrade in which no operator has finished for longer than any may
+// findStandstill names an upgrade in which no operator has finished for longer than any may
 // take, if nothing else accounts for that. A worker in trouble does not, by itself.
-func (t *finder) standstill(u *timeline.Upgrade, known []badState) []badState {
-	dated := t.Version != nil && !u.Undated && t.Sight.Shows(sight.WholeStatus)
-	accounts := func(s badState) bool {
-		n := t.node(&s)
-		return !s.aside && (n == nil || n.ControlPlane)
+func (t *finder) findStandstill() {
+	u := t.UnderWay()
+	dated := u != nil && t.Version != nil && !u.Undated && t.Sight.Shows(sight.WholeStatus)
+	accounts := func(s *badState) bool {
+		return !s.aside && (s.kind != result.ObstacleNode || t.Node(s.name).ControlPlane)
 	}
-	if !dated || !u.Completed.IsZero() || slices.ContainsFunc(known, accounts) {
-		return nil
+	if !dated || !u.Completed.IsZero() || slices.ContainsFunc(t.states, accounts) {
+		return
 	}
-	since := t.lastMoved(u, func(*timeline.Operator) bool { return true })
+	since := t.lastMoved(u, len(t.Stages)+1)
 	// Going Progressing is a start only if something let the operator go. Otherwise it is a flap.
 	letGo := t.lastLetGo(u)
 	for _, o := range t.AwaitedOperators(u) {
 		since = sight.Later(since, sight.Earlier(o.Last.Progressing.Since, letGo))
 	}
-	if t.lastSeen(recording.KindOperator).Sub(since) <= t.turnLimit(sight.MachineConfig) {
-		return nil
+	if t.lastSeen(recording.KindOperator).Sub(since) > t.turnLimit(sight.MachineConfig) {
+		message := saying("makes no progress", t.Version.Progressing.Message)
+		t.add(result.ObstacleRelease, target(t.Version), rankReleaseFailing, t.since(since), "NoProgress", message)
 	}
-	message := saying("makes no progress", t.Version.Progressing.Message)
-	return []badState{t.now(since, rankReleaseFailing, result.ObstacleRelease, target(t.Version), "NoProgress", message)}
 }
 
 // lastLetGo is the latest that the release, or an operator that is done, may have stopped holding up the rest.
@@ -111,7 +95,7 @@ func (t *finder) lastLetGo(u *timeline.Upgrade) time.Time {
 		at = t.Version.Failing.Since
 	}
 	for _, o := range t.Operators {
-		if turn := o.TurnIn(u); turn != nil && o.Last != nil && turn.State == timeline.Done {
+		if turn := o.TurnIn(u); turn != nil && o.Last != nil && turn.State == result.TurnDone {
 			for _, c := range []recording.Condition{o.Last.Available, o.Last.Degraded, o.Last.Progressing} {
 				at = sight.Later(at, c.Since)
 			}

@@ -13,99 +13,73 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// link is an obstacle in a chain.
-type link struct {
-	*badState
-	cause    *link
-	symptoms []*link
-}
-
 // nearest orders the kinds that can cause one thing, since a later one often acts through an earlier.
 var nearest = []result.ObstacleKind{
 	result.ObstacleBudget, result.ObstaclePod, result.ObstaclePool, result.ObstacleNode, result.ObstacleOperator,
 }
 
-// obstacles gives each state its nearest cause, and lists each root with all that it led to.
-func (t *finder) obstacles(states []badState) []result.Obstacle {
-	states = distinct(states)
-	links := make([]*link, len(states))
-	for i := range states {
-		links[i] = &link{badState: &states[i]}
-	}
+// chains gives each state its nearest cause, and lists each root with all that it led to.
+func (t *finder) chains() []result.Obstacle {
+	states := distinct(t.states)
 	// A budget that is only in the next upgrade's way has caused nothing, and there may be thousands.
-	causes := slices.DeleteFunc(slices.Clone(links), func(l *link) bool {
-		return !slices.Contains(nearest, l.kind) || l.nextOnly && l.kind == result.ObstacleBudget
+	causes := slices.DeleteFunc(slices.Clone(states), func(s *badState) bool {
+		return !slices.Contains(nearest, s.kind) || s.nextOnly && s.kind == result.ObstacleBudget
 	})
-	slices.SortStableFunc(causes, func(a, b *link) int {
+	slices.SortStableFunc(causes, func(a, b *badState) int {
 		return cmp.Or(cmp.Compare(slices.Index(nearest, a.kind), slices.Index(nearest, b.kind)),
 			trueFirst(t.ofControlPlane(a), t.ofControlPlane(b)))
 	})
-	explaining := map[string][]*link{}
+	explaining := map[string][]*badState{}
 	for _, c := range causes {
 		for _, id := range c.explains {
 			explaining[id] = append(explaining[id], c)
 		}
 	}
-	var roots []*link
-	for _, l := range links {
-		id, causes := l.id(), causes
-		if l.kind == result.ObstacleNode { // No cause of a node's is inferred, and there may be thousands.
+	for _, s := range states {
+		id, causes := s.id(), causes
+		if s.kind == result.ObstacleNode { // No cause of a node's is inferred, and there may be thousands.
 			causes = explaining[id]
 		}
-		i := slices.IndexFunc(causes, func(c *link) bool { return t.leadsTo(c.badState, l.badState, id) && !c.follows(l) })
-		if i < 0 {
-			roots = append(roots, l)
-			continue
+		if i := slices.IndexFunc(causes, func(c *badState) bool { return t.leadsTo(c, s, id) && !c.follows(s) }); i >= 0 {
+			s.cause, causes[i].symptoms = causes[i], append(causes[i].symptoms, s)
 		}
-		l.cause, causes[i].symptoms = causes[i], append(causes[i].symptoms, l)
 	}
-	precedence := map[*link]int{}
-	for _, root := range roots {
-		root.settleAside()
-		precedence[root] = t.precedence(root)
+	for _, s := range states { // The upgrade waits for the cause of whatever it waits for.
+		for cause := s.cause; cause != nil && !s.aside; cause = cause.cause {
+			cause.aside = false
+		}
 	}
-	slices.SortStableFunc(roots, func(a, b *link) int {
-		return cmp.Or(trueFirst(a.open, b.open), trueFirst(!a.aside, !b.aside), cmp.Compare(precedence[a], precedence[b]))
+	roots := slices.DeleteFunc(states, func(s *badState) bool { return s.cause != nil })
+	slices.SortStableFunc(roots, func(a, b *badState) int {
+		return cmp.Or(trueFirst(a.Open, b.Open), trueFirst(!a.aside, !b.aside), t.precedence(a)-t.precedence(b))
 	})
-	var all []result.Obstacle
-	for _, root := range roots {
-		all = root.appendChain(all)
-	}
-	return all
+	return listed(roots)
 }
 
-// follows reports whether l is other, or one of its symptoms.
-func (l *link) follows(other *link) bool {
-	return l == other || l.cause != nil && l.cause.follows(other)
+// follows reports whether s is other, or one of its symptoms.
+func (s *badState) follows(other *badState) bool {
+	return s == other || s.cause != nil && s.cause.follows(other)
 }
 
-// settleAside has the upgrade wait for the cause of whatever it waits for.
-func (l *link) settleAside() {
-	for _, symptom := range l.symptoms {
-		symptom.settleAside()
-		l.aside = l.aside && symptom.aside
-	}
-}
-
-func (l *link) appendChain(all []result.Obstacle) []result.Obstacle {
-	o := result.Obstacle{
-		Kind: l.kind, Name: l.name, Reason: l.reason, Message: l.message,
-		From: l.From, To: l.To, Open: l.open, Aside: l.aside,
-	}
-	if l.cause != nil {
-		o.CausedBy = l.cause.id()
-	} else {
-		o.Remedy = l.remedy()
-	}
-	all = append(all, o)
-	for _, symptom := range l.symptoms {
-		all = symptom.appendChain(all)
+// listed puts each state before its symptoms.
+func listed(states []*badState) (all []result.Obstacle) {
+	for _, s := range states {
+		o := result.Obstacle{
+			Kind: s.kind, Name: s.name, Reason: s.reason, Message: s.message,
+			From: s.From, To: s.To, Open: s.Open, Aside: s.aside,
+		}
+		if s.cause != nil {
+			o.CausedBy = s.cause.id()
+		} else {
+			o.Remedy = s.remedy()
+		}
+		all = append(append(all, o), listed(s.symptoms)...)
 	}
 	return all
 }
 
 // precedence puts first what stops the release itself, and then the control plane's troubles.
-func (t *finder) precedence(root *link) int {
+func (t *finder) precedence(root *badState) int {
 	switch {
 	case root.rank <= rankManifest:
 		return 0
@@ -119,31 +93,20 @@ func (t *finder) precedence(root *link) int {
 
 // ofControlPlane reports whether a chain reaches the control plane's machines or its own
 // operators, or begins with an operator that the cluster-version operator blames.
-func (t *finder) ofControlPlane(l *link) bool {
-	n, p := t.node(l.badState), t.Sight.Pools[l.name]
-	return n != nil && n.ControlPlane || l.kind == result.ObstaclePool && isRequired(p.Last()) ||
-		l.isOperatorAtFault() && (slices.Contains(onControlPlane, l.name) || l.blamed && l.cause == nil) ||
-		slices.ContainsFunc(l.symptoms, t.ofControlPlane)
+func (t *finder) ofControlPlane(s *badState) bool {
+	return s.kind == result.ObstacleNode && t.Node(s.name).ControlPlane ||
+		s.kind == result.ObstaclePool && isRequired(t.Sight.Pools[s.name].Last()) ||
+		s.isOperatorAtFault() && (slices.Contains(onControlPlane, s.name) || s.blamed && s.cause == nil) ||
+		slices.ContainsFunc(s.symptoms, t.ofControlPlane)
 }
 
 func (s *badState) isOperatorAtFault() bool {
 	return s.rank == rankOperatorUnwell || s.rank == rankOperatorOverdue
 }
 
-// node returns the one that a state is of, or nil.
-func (t *finder) node(s *badState) *timeline.Node {
-	if s.kind != result.ObstacleNode {
-		return nil
-	}
-	i, _ := slices.BinarySearchFunc(t.Nodes, s.name, func(n *timeline.Node, name string) int {
-		return cmp.Compare(n.Name, name)
-	})
-	return t.Nodes[i]
-}
-
 // leadsTo reports whether cause accounts for effect, which has the given ID.
 func (t *finder) leadsTo(cause, effect *badState, id string) bool {
-	together := cause.open && effect.open || !cause.open && !effect.open && cause.Overlaps(effect.Span)
+	together := cause.Open && effect.Open || !cause.Open && !effect.Open && cause.Overlaps(effect.Span)
 	if !together || cause.rank == rankAwaited && effect.rank != rankAwaited {
 		return false
 	}
@@ -155,7 +118,7 @@ func (t *finder) leadsTo(cause, effect *badState, id string) bool {
 	case cause.kind == result.ObstaclePool && effect.kind == result.ObstacleOperator && effect.name == sight.MachineConfig:
 		return stopsMachineConfig(cause, t.Sight.Pools[cause.name].Last(), effect)
 	case cause.kind == result.ObstacleNode:
-		return t.nodeLeadsTo(t.node(cause), cause, effect)
+		return t.nodeLeadsTo(t.Node(cause.name), cause, effect)
 	}
 	return false
 }
@@ -190,7 +153,7 @@ func (t *finder) nodeLeadsTo(n *timeline.Node, cause, effect *badState) bool {
 		return away && effect.node == n.Name && !slices.Contains(effect.explains, cause.id())
 	case effect.kind == result.ObstaclePod: // It may have had no other node to go to, until this one was back.
 		atEnd := n.At(effect.To)
-		waited := effect.open || atEnd == nil || !atEnd.Cordoned && !t.NotReady(atEnd)
+		waited := effect.Open || atEnd == nil || !atEnd.Cordoned && !t.NotReady(atEnd)
 		return after && waited && effect.hint != "" && n.ControlPlane == slices.Contains(mostlyOnControlPlane, effect.hint)
 	case effect.kind == result.ObstacleBudget:
 		// With its pods unseen, it counts if it ran short as the node went, or guards the control plane's.
@@ -212,7 +175,7 @@ func (t *finder) nodeLeadsTo(n *timeline.Node, cause, effect *badState) bool {
 // plane has no node to spare, so there a drain is enough.
 func (t *finder) awaySince(n *timeline.Node, s *badState) (since time.Time, away bool) {
 	state := n.Last()
-	if !s.open {
+	if !s.Open {
 		state = n.At(s.To.Add(-1))
 	}
 	switch {

@@ -23,31 +23,29 @@ const (
 	shortReason = "InsufficientPods"
 )
 
-// stuckDrains returns the node's drains that took too long or had a culprit, with the culprits.
-func (t *finder) stuckDrains(n *timeline.Node) []badState {
-	var states []badState
+// findStuckDrains adds the node's drains that took too long or had a culprit, with the culprits.
+func (t *finder) findStuckDrains(n *timeline.Node) {
 	for _, drain := range t.nodeStretches(n, func(n *recording.Node) bool { return n.Draining }) {
 		if drain.Open && t.NotReady(drain.Last) {
 			continue // No pod can leave a node that is down, and that has a name of its own.
 		}
 		drain.From = drain.Began.Date(drain.Began.State.CordonedSince)
-		culprits := t.culprits(n, drain)
-		states = append(states, culprits...)
-		// A drain that got past a culprit is not stuck for that.
-		blocked := slices.ContainsFunc(culprits, func(s badState) bool { return s.open == drain.Open })
-		if blocked || t.Sight.Seen(recording.KindNode, drain.Span) >= slowDrain {
+		stuck := t.Sight.Seen(recording.KindNode, drain.Span) >= slowDrain
+		for _, w := range t.waits(n, drain) {
+			// A drain that got past a culprit is not stuck for that.
+			stuck = t.findCulprit(n, drain, &w) && w.Open == drain.Open || stuck
+		}
+		if stuck {
 			message := "is stuck draining" + t.drainError(n, drain)
-			states = append(states, nodeState(n, drain, rankNodeStuck, "DrainStuck", message))
+			t.add(result.ObstacleNode, n.Name, rankNodeStuck, drain.Period, "DrainStuck", message)
 		}
 	}
-	return states
 }
 
 // wait is a stretch in which a drain waited for one pod for one reason.
 type wait struct {
-	sight.Span
-	open bool
-	pod  recording.DrainPod
+	sight.Period
+	pod recording.DrainPod
 }
 
 // waits follows the pods through the looks at a drain. A drain asks all its pods to
@@ -72,60 +70,49 @@ func (t *finder) waits(n *timeline.Node, drain sight.Stretch[recording.Node]) []
 			k := key{pod.Namespace, pod.Name, !pod.Deadline.IsZero(), len(pod.Budgets) > 0}
 			i, known := current[k]
 			if !known {
-				i = len(waits)
-				waits = append(waits, wait{Span: sight.Span{From: from, To: drain.To}, open: drain.Open})
+				i, waits = len(waits), append(waits, wait{Period: drain.Period})
+				waits[i].From = from
 			}
 			waits[i].pod, next[k] = pod, i
 			delete(current, k)
 		}
 		for _, i := range current {
-			waits[i].To, waits[i].open = from, false
+			waits[i].To, waits[i].Open = from, false
 		}
 		current = next
 	}
 	return waits
 }
 
-// culprits returns the pods and the budgets that a drain was stuck on.
-func (t *finder) culprits(n *timeline.Node, drain sight.Stretch[recording.Node]) []badState {
+// findCulprit adds the pod of a wait, with its budgets, if the drain was stuck on it.
+func (t *finder) findCulprit(n *timeline.Node, drain sight.Stretch[recording.Node], w *wait) bool {
 	// A first list does not show how old a drain is, but one that has failed is old.
-	failed := drain.Began.Initial && isDegradedNode(drain.Began.State)
-	var states []badState
-	for _, w := range t.waits(n, drain) {
-		pod := badState{
-			Span: w.Span, open: w.open, rank: rankPod, kind: result.ObstaclePod, name: w.pod.Namespace + "/" + w.pod.Name,
-			explains: []string{string(result.ObstacleNode) + "/" + n.Name}, node: n.Name,
-		}
-		old := failed && w.From.Equal(drain.From)
-		long := old || w.Duration() >= slowDrain
-		budgets, deadline := w.pod.Budgets, w.pod.Deadline
-		switch {
-		case !deadline.IsZero() && (long || w.To.Sub(deadline) > removalLag):
-			pod.From, pod.reason, pod.message = sight.Earlier(w.From, deadline), "Terminating", wontTerminate(&w, n.Name)
-		case deadline.IsZero() && len(budgets) == 0 && long && drain.Last.Cordoned: // Evictions follow the cordon.
-			pod.reason, pod.message = "NotEvicted", "is still on node "+n.Name+", though no budget was seen to refuse it"
-		case len(budgets) > 1 || len(budgets) == 1 && (budgets[0].NeverAllows() || old || w.Duration() >= budgetRecovery):
-			var names []string
-			for i, b := range budgets {
-				other := ""
-				if len(budgets) > 1 {
-					other = budgets[(i+1)%len(budgets)].Name
-				}
-				reason, why := refusal(&b, other)
-				names, states = append(names, b.Key()), append(states, withPeer(badState{
-					Span: w.Span, open: w.open, rank: rankBudget, kind: result.ObstacleBudget, name: b.Key(), reason: reason,
-					message:  fmt.Sprintf("refuses the eviction of pod %s from node %s: %s", pod.name, n.Name, why),
-					explains: []string{pod.id()},
-				}, &b)...)
+	old := drain.Began.Initial && isDegradedNode(drain.Began.State) && w.From.Equal(drain.From)
+	long := old || w.Duration() >= slowDrain
+	name, budgets, deadline := w.pod.Namespace+"/"+w.pod.Name, w.pod.Budgets, w.pod.Deadline
+	var reason, message string
+	switch {
+	case !deadline.IsZero() && (long || w.To.Sub(deadline) > removalLag):
+		w.From, reason, message = sight.Earlier(w.From, deadline), "Terminating", wontTerminate(w, n.Name)
+	case deadline.IsZero() && len(budgets) == 0 && long && drain.Last.Cordoned: // Evictions follow the cordon.
+		reason, message = "NotEvicted", "is still on node "+n.Name+", though no budget was seen to refuse it"
+	case len(budgets) > 1 || len(budgets) == 1 && (budgets[0].NeverAllows() || old || w.Duration() >= budgetRecovery):
+		var names []string
+		for i, b := range budgets {
+			if names = append(names, b.Key()); len(budgets) > 1 {
+				b.Overlaps = budgets[(i+1)%len(budgets)].Name
 			}
-			pod.reason = "EvictionRefused"
-			pod.message = "cannot be evicted from node " + n.Name + " because of budget " + strings.Join(names, " and ")
-		default:
-			continue
+			what := fmt.Sprintf("refuses the eviction of pod %s from node %s", name, n.Name)
+			t.addBudget(&b, w.Period, what).explains = []string{string(result.ObstaclePod) + "/" + name}
 		}
-		states = append(states, pod)
+		reason = "EvictionRefused"
+		message = "cannot be evicted from node " + n.Name + " because of budget " + strings.Join(names, " and ")
+	default:
+		return false
 	}
-	return states
+	pod := t.add(result.ObstaclePod, name, rankPod, w.Period, reason, message)
+	pod.node, pod.explains = n.Name, []string{string(result.ObstacleNode) + "/" + n.Name}
+	return true
 }
 
 func wontTerminate(w *wait, node string) string {
@@ -139,12 +126,13 @@ func wontTerminate(w *wait, node string) string {
 	return fmt.Sprintf("does not terminate on node %s: %s", node, why)
 }
 
-// refusal says why a budget keeps a pod from being evicted. other names another that selects it too, or is "".
-func refusal(b *recording.Budget, other string) (reason, why string) {
-	reason, why = shortReason, fmt.Sprintf("it wants %d of %d pods up, and has %d", b.Desired, b.Expected, b.Healthy)
+// addBudget adds a budget that does what is said, with why, and the pod that it is short of.
+func (t *finder) addBudget(b *recording.Budget, when sight.Period, what string) *badState {
+	reason, why := shortReason, fmt.Sprintf("it wants %d of %d pods up, and has %d", b.Desired, b.Expected, b.Healthy)
 	switch {
-	case other != "":
-		reason, why = "MultipleBudgets", "it shares a pod with budget "+other+", and a pod with two can never be evicted"
+	case b.Overlaps != "":
+		reason = "MultipleBudgets"
+		why = "it shares a pod with budget " + b.Overlaps + ", and a pod with two can never be evicted"
 	case b.Uncounted():
 		reason, why = "CannotCountPods", saying("it cannot tell how many pods there should be", b.Failure)
 	case b.NeverAllows():
@@ -153,25 +141,17 @@ func refusal(b *recording.Budget, other string) (reason, why string) {
 	if b.Manager != "" {
 		why += "; it is managed by the operator of " + b.Manager
 	}
-	return reason, why
+	budget := t.add(result.ObstacleBudget, b.Key(), rankBudget, when, reason, saying(what, why))
+	if budget.hint = b.Manager; b.Down.Name != "" && reason == shortReason {
+		message := "is not Ready" + onNode(b.Down.Node)
+		peer := t.add(result.ObstaclePod, b.Namespace+"/"+b.Down.Name, rankPod, when, b.Down.Reason, message)
+		peer.node, peer.explains = b.Down.Node, []string{budget.id()}
+	}
+	return budget
 }
 
-// withPeer returns a budget's state, and that of the pod which it is short of.
-func withPeer(budget badState, b *recording.Budget) []badState {
-	budget.hint = b.Manager
-	if b.Down.Name == "" || budget.reason != shortReason {
-		return []badState{budget}
-	}
-	peer := badState{
-		Span: budget.Span, open: budget.open, rank: rankPod, kind: result.ObstaclePod,
-		name: b.Namespace + "/" + b.Down.Name, reason: b.Down.Reason, message: "is not Ready",
-		explains: []string{budget.id()}, node: b.Down.Node,
-	}
-	if peer.node != "" {
-		peer.message += " on node " + peer.node
-	}
-	return []badState{budget, peer}
-}
+// onNode ends a sentence about a pod, which need not be on any.
+func onNode(node string) string { return strings.TrimSuffix(" on node "+node, " on node ") }
 
 // drainError ends a sentence about a node with why its drain last failed within s, if that is known.
 func (t *finder) drainError(n *timeline.Node, s sight.Stretch[recording.Node]) string {

@@ -62,37 +62,35 @@ func counts(p *recording.Pool) string {
 	return updated
 }
 
-func (t *finder) poolStates() []badState {
-	var states []badState
+func (t *finder) findInPools() {
 	seen := t.lastSeen(recording.KindPool)
 	for _, p := range t.Pools {
-		add := func(s sight.Stretch[recording.Pool], r rank, reason, message string) {
-			states = append(states, badState{
-				Span: s.Span, open: s.Open, apart: reason == pausedReason, rank: r,
-				kind: result.ObstaclePool, name: p.Name, reason: reason, message: message,
-			})
+		add := func(when sight.Period, r rank, reason, message string) {
+			t.add(result.ObstaclePool, p.Name, r, when, reason, message).apart = reason == pausedReason
 		}
 		isDegraded := func(p *recording.Pool) bool { return degradation(p).Status == recording.True }
+		hasDegradedNode := func(n *timeline.Node) bool { return n.Pool == p.Name && n.Ever(isDegradedNode) }
 		for _, s := range p.Stretches(seen, isDegraded, nil) {
 			c := degradation(s.Last)
-			// The message only strings together those of its nodes, which may be named themselves.
-			if c == s.Last.NodeDegraded && c.Reason != "" && t.hasDegradedNode(p, s.Span) {
+			// The message only strings together those of its nodes, which are named themselves.
+			if c == s.Last.NodeDegraded && c.Reason != "" && slices.ContainsFunc(t.Nodes, hasDegradedNode) {
 				c.Message = c.Reason
 			}
-			add(s.Since(degradation), rankPoolStopped, degradedReason, saying("is Degraded"+counts(s.Last), c.Message))
+			add(s.Since(degradation).Period, rankPoolStopped, degradedReason, saying("is Degraded"+counts(s.Last), c.Message))
 		}
 		isPaused := func(p *recording.Pool) bool { return p.Paused && sight.HasWork(p) }
 		for _, s := range p.Stretches(seen, isPaused, nil) {
-			add(s.Since(timeline.Updated), rankPoolStopped, pausedReason, "is paused"+counts(s.Last))
+			add(s.Since(timeline.Updated).Period, rankPoolStopped, pausedReason, "is paused"+counts(s.Last))
 		}
-		if t.pausedAhead(p) {
-			during := sight.Stretch[recording.Pool]{Span: sight.Span{From: t.LastUpgrade().Opened, To: t.To}, Open: true}
-			left := text.Count(sight.Machines(p.Last()), "machine")
-			add(during, rankPoolStopped, pausedReason, "is paused, so its "+left+" will not be updated")
+		// The upgrade under way may have yet to give it its work.
+		if u, last := t.UnderWay(), p.Last(); u != nil && u.Completed.IsZero() && sight.Machines(last) > 0 &&
+			last.Paused && !sight.HasWork(last) {
+			left := text.Count(sight.Machines(last), "machine")
+			add(t.since(u.Opened), rankPoolStopped, pausedReason, "is paused, so its "+left+" will not be updated")
 		}
 		for _, s := range p.Stretches(seen, notUpdated, nil) {
 			if s.Began.Initial || s.Duration() >= sight.PoolLag {
-				add(s.Since(timeline.Updated), rankPoolSlow, notUpdatedReason, "is not Updated"+counts(s.Last))
+				add(s.Since(timeline.Updated).Period, rankPoolSlow, notUpdatedReason, "is not Updated"+counts(s.Last))
 			}
 		}
 		sameCount := func(a, b *recording.Pool) bool { return b.UpdatedMachines == a.UpdatedMachines }
@@ -101,11 +99,10 @@ func (t *finder) poolStates() []badState {
 				s.From = t.lastProgress(p, s)
 			}
 			if t.Sight.Seen(recording.KindPool, s.Span) >= slowUpdate {
-				add(s, rankPoolSlow, "NoProgress", "makes no progress"+counts(s.Last))
+				add(s.Period, rankPoolSlow, "NoProgress", "makes no progress"+counts(s.Last))
 			}
 		}
 	}
-	return states
 }
 
 // lastProgress dates the counts that a pool was first seen with: by the start of its work,
@@ -127,28 +124,8 @@ func (t *finder) lastProgress(p *timeline.Pool, s sight.Stretch[recording.Pool])
 	return since
 }
 
-// hasDegradedNode reports whether a node of the pool was itself seen to be Degraded at some time in s.
-func (t *finder) hasDegradedNode(p *timeline.Pool, s sight.Span) bool {
-	during := func(degraded sight.Stretch[recording.Node]) bool { return degraded.Overlaps(s) }
-	return slices.ContainsFunc(t.Nodes, func(n *timeline.Node) bool {
-		return n.Pool == p.Name && slices.ContainsFunc(t.nodeStretches(n, isDegradedNode), during)
-	})
-}
-
-// pausedAhead reports whether a pool is paused that the upgrade under way has yet to give its work.
-func (t *finder) pausedAhead(p *timeline.Pool) bool {
-	u, state := t.UnderWay(), p.Last()
-	return u != nil && u.Completed.IsZero() && sight.Machines(state) > 0 && state.Paused && !sight.HasWork(state)
-}
-
 func isDegradedNode(n *recording.Node) bool {
 	return n.ConfigState == "Degraded" || n.ConfigState == "Unreconcilable"
-}
-
-func nodeState(n *timeline.Node, s sight.Stretch[recording.Node], r rank, reason, message string) badState {
-	return badState{
-		Span: s.Span, open: s.Open, rank: r, kind: result.ObstacleNode, name: n.Name, reason: reason, message: message,
-	}
 }
 
 func (t *finder) nodeStretches(n *timeline.Node, holds func(*recording.Node) bool) []sight.Stretch[recording.Node] {
@@ -156,8 +133,7 @@ func (t *finder) nodeStretches(n *timeline.Node, holds func(*recording.Node) boo
 	return n.Stretches(t.lastSeen(recording.KindNode), holds, sameUpdate)
 }
 
-func (t *finder) nodeStates() []badState {
-	var states []badState
+func (t *finder) findInNodes() {
 	for _, n := range t.Nodes {
 		for _, s := range t.nodeStretches(n, isDegradedNode) {
 			what := "is " + s.Last.ConfigState
@@ -165,22 +141,22 @@ func (t *finder) nodeStates() []badState {
 				what += " and not Ready"
 			}
 			message := saying(what, s.Last.ConfigReason) + t.drainError(n, s)
-			states = append(states, nodeState(n, s, rankNodeDegraded, s.Last.ConfigState, message))
+			t.add(result.ObstacleNode, n.Name, rankNodeDegraded, s.Period, s.Last.ConfigState, message)
 		}
 		for _, s := range t.nodeStretches(n, sight.IsUpdating) {
 			if t.Sight.Seen(recording.KindNode, s.Span) >= slowUpdate {
-				states = append(states, nodeState(n, s, rankNodeIdle, "UpdateStalled", "does not finish its update"))
+				t.add(result.ObstacleNode, n.Name, rankNodeIdle, s.Period, "UpdateStalled", "does not finish its update")
 			}
 		}
-		states = append(states, slices.Concat(t.stuckDrains(n), t.notReady(n), t.sidelined(n))...)
+		t.findStuckDrains(n)
+		t.findNotReady(n)
+		t.findSidelined(n)
 	}
-	return states
 }
 
-// notReady gives a worker time to join, and any node time to reboot. Otherwise it should be Ready.
-func (t *finder) notReady(n *timeline.Node) []badState {
+// findNotReady gives a worker time to join, and any node time to reboot. Otherwise it should be Ready.
+func (t *finder) findNotReady(n *timeline.Node) {
 	ready := func(n *recording.Node) recording.Condition { return n.Ready }
-	var states []badState
 	for _, s := range t.nodeStretches(n, t.NotReady) {
 		s = s.Since(ready)
 		first := s.Began.State
@@ -201,14 +177,12 @@ func (t *finder) notReady(n *timeline.Node) []badState {
 		mayReboot := rebooting || !t.Sight.Shows(sight.WholeStatus) && s.From.Sub(t.From) < slowUpdate
 		switch {
 		case joining && away < t.JoinMax, mayReboot && away < slowReboot:
-			continue
 		case rebooting:
-			states = append(states, nodeState(n, s, rankNodeStuck, "RebootStuck", "is not back from its reboot"))
+			t.add(result.ObstacleNode, n.Name, rankNodeStuck, s.Period, "RebootStuck", "is not back from its reboot")
 		default:
-			states = append(states, nodeState(n, s, rankNodeStuck, "NotReady", saying("is not Ready", s.Last.Ready.Reason)))
+			t.add(result.ObstacleNode, n.Name, rankNodeStuck, s.Period, "NotReady", saying("is not Ready", s.Last.Ready.Reason))
 		}
 	}
-	return states
 }
 
 func (t *finder) inRebootPhase(at time.Time) bool {
@@ -229,92 +203,62 @@ func (t *finder) isUnavailable(n *recording.Node) bool {
 	return !sight.IsUpdating(n) && (n.Cordoned || t.NotReady(n) || pressure(n).Status != "")
 }
 
-// sidelined returns the stretches in which a node that somebody else cordoned, or that was
+// findSidelined adds the stretches in which a node that somebody else cordoned, or that was
 // under pressure, kept its pool from going on. machine-config updates no such node, so with
 // no upgrade under way it is in the way of the next, whatever maxUnavailable is.
-func (t *finder) sidelined(n *timeline.Node) []badState {
-	var states []badState
+func (t *finder) findSidelined(n *timeline.Node) {
 	for _, s := range t.nodeStretches(n, func(n *recording.Node) bool { return t.isUnavailable(n) && !t.NotReady(n) }) {
-		i := slices.IndexFunc(t.Pools, func(p *timeline.Pool) bool { return p.Name == s.Last.Pool() })
-		if i < 0 {
-			continue
-		}
-		p, reason, what := t.Pools[i], "Cordoned", "is cordoned"
+		name, reason, what := s.Last.Pool(), "Cordoned", "is cordoned"
 		if c := pressure(s.Last); c.Status != "" {
 			reason, what = c.Type, "has "+c.Type
 			s = s.Since(func(n *recording.Node) recording.Condition { return pressure(n).Condition })
 		}
-		add := func(during sight.Stretch[recording.Node], nextOnly bool) {
-			at := sight.Later(during.From, during.To.Add(-1))
-			pool := p.At(at)
-			if pool == nil {
-				return
+		add := func(when sight.Period, nextOnly bool) {
+			at, unavailable := sight.Later(when.From, when.To.Add(-1)), 0
+			for _, other := range t.Nodes {
+				if state := other.At(at); state != nil && state.Pool() == name && t.isUnavailable(state) {
+					unavailable++
+				}
 			}
-			unavailable, limit := t.idleUnavailable(p, at), pool.AtOnce()
-			noOthersLeft := pool.Machines != nil && *pool.Machines-pool.UpdatedMachines <= unavailable
-			var message string
-			switch {
-			case unavailable >= limit:
-				message = fmt.Sprintf("%s, which uses up pool %s's maxUnavailable of %d", what, p.Name, limit)
-			case nextOnly || noOthersLeft:
-				message = fmt.Sprintf("%s, so pool %s cannot finish an update", what, p.Name)
-			default:
+			message := fmt.Sprintf("%s, so pool %s cannot finish an update", what, name)
+			switch pool := t.Sight.Pools[name].At(at); {
+			case pool == nil:
 				return
+			case unavailable >= pool.AtOnce():
+				message = fmt.Sprintf("%s, which uses up pool %s's maxUnavailable of %d", what, name, pool.AtOnce())
+			case !nextOnly && (pool.Machines == nil || *pool.Machines-pool.UpdatedMachines > unavailable):
+				return // Others are left to update.
 			}
-			state := nodeState(n, during, rankNodeIdle, reason, message)
-			state.nextOnly = nextOnly
-			states = append(states, state)
+			t.add(result.ObstacleNode, n.Name, rankNodeIdle, when, reason, message).nextOnly = nextOnly
 		}
-		for _, idle := range t.idleDuring(p, s) {
+		for _, idle := range t.idleDuring(name, s.Period) {
 			add(idle, false)
 		}
 		if s.Open && t.UnderWay() == nil {
-			add(s, true)
+			add(s.Period, true)
 		}
 	}
-	return states
 }
 
-// idleDuring returns the parts of s in which the pool had work and no node was being updated.
-func (t *finder) idleDuring(p *timeline.Pool, s sight.Stretch[recording.Node]) []sight.Stretch[recording.Node] {
-	var parts []sight.Stretch[recording.Node]
-	unfinished := func(p *recording.Pool) bool { return sight.HoldsUp(p) || notUpdated(p) }
-	for _, work := range p.Stretches(t.lastSeen(recording.KindPool), unfinished, nil) {
-		if !work.Overlaps(s.Span) {
-			continue
+// idleDuring returns the parts of s in which a pool had work and none of its nodes was being updated.
+func (t *finder) idleDuring(pool string, s sight.Period) (parts []sight.Period) {
+	var updates []sight.Span
+	for _, n := range t.Nodes {
+		for _, update := range n.Updates {
+			if update.Pool == pool {
+				updates = append(updates, update.Span)
+			}
 		}
+	}
+	unfinished := func(p *recording.Pool) bool { return sight.HoldsUp(p) || notUpdated(p) }
+	for _, work := range t.Sight.Pools[pool].Stretches(t.lastSeen(recording.KindPool), unfinished, nil) {
 		both := work.Intersect(s.Span)
-		for _, idle := range (sight.Spans{both}).Minus(t.updatesIn(p)) {
+		for _, idle := range sight.Union(both).Minus(sight.Union(updates...)) {
 			// A pool's counts lag, so it seems to have work for a moment after its last node.
 			if idle.Duration() >= sight.PoolLag || !t.Sight.Shows(sight.Changes) {
-				open := s.Open && work.Open && idle.To.Equal(both.To)
-				parts = append(parts, sight.Stretch[recording.Node]{Span: idle, Open: open})
+				parts = append(parts, sight.Period{Span: idle, Open: s.Open && work.Open && idle.To.Equal(both.To)})
 			}
 		}
 	}
 	return parts
-}
-
-// updatesIn returns the stretches in which some node of the pool was being updated.
-func (t *finder) updatesIn(p *timeline.Pool) sight.Spans {
-	var spans []sight.Span
-	for _, n := range t.Nodes {
-		for _, update := range n.Updates {
-			if update.Pool == p.Name {
-				spans = append(spans, update.Span)
-			}
-		}
-	}
-	return sight.Union(spans...)
-}
-
-// idleUnavailable counts the pool's nodes that were unavailable, and not for an update.
-func (t *finder) idleUnavailable(p *timeline.Pool, at time.Time) int {
-	count := 0
-	for _, n := range t.Nodes {
-		if state := n.At(at); state != nil && state.Pool() == p.Name && t.isUnavailable(state) {
-			count++
-		}
-	}
-	return count
 }

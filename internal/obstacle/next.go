@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	configv1 "github.com/openshift/api/config/v1"
 	"k8s.io/apimachinery/pkg/util/version"
@@ -15,36 +14,30 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// aheadOfNext returns what will stop the next upgrade, and does no harm until then. During
-// an upgrade there is none: a budget's drain may be past, or may never come.
-func (t *finder) aheadOfNext() []badState {
-	if t.UnderWay() != nil {
-		return nil
-	}
-	states := slices.Concat(t.notUpgradeable(), t.tightBudgets())
+// findAheadOfNext adds what will stop the next upgrade, and does no harm until then.
+// It is not for the time of an upgrade, when a budget's drain may be past, or may never come.
+func (t *finder) findAheadOfNext() {
+	first := len(t.states)
+	t.findNotUpgradeable()
+	t.findTightBudgets()
 	for _, p := range t.Pools {
 		switch last := p.Last(); {
 		case last == nil:
 		case last.Paused && isRequired(last) && !sight.HasWork(last):
-			states = append(states, t.now(t.To, rankPoolStopped, result.ObstaclePool, p.Name, pausedReason,
-				"is paused, so machine-config cannot finish an upgrade"))
+			t.add(result.ObstaclePool, p.Name, rankPoolStopped, t.since(t.To), pausedReason,
+				"is paused, so machine-config cannot finish an upgrade")
 		case t.rollsOut(p):
-			var since time.Time
-			if sight.HasWork(last) {
-				since = last.Updated.Since
-			}
-			states = append(states, t.now(since, rankPoolSlow, result.ObstaclePool, p.Name, "Updating",
-				"is in the middle of a rollout"+counts(last)))
+			t.add(result.ObstaclePool, p.Name, rankPoolSlow, t.since(timeline.Updating(last).Since), "Updating",
+				"is in the middle of a rollout"+counts(last))
 		}
 	}
 	if v := t.Version; v != nil && v.Progressing.Status == recording.True && !t.Installed.IsZero() {
-		states = append(states, t.now(v.Progressing.Since, rankReleaseFailing, result.ObstacleRelease, target(v),
-			"Progressing", saying("is Progressing", v.Progressing.Message)))
+		t.add(result.ObstacleRelease, target(v), rankReleaseFailing, t.since(v.Progressing.Since),
+			"Progressing", saying("is Progressing", v.Progressing.Message))
 	}
-	for i := range states {
-		states[i].nextOnly = true
+	for _, s := range t.states[first:] {
+		s.nextOnly = true
 	}
-	return states
 }
 
 // rollsOut reports whether a pool has more work than its new workers account for. Its
@@ -67,14 +60,13 @@ func (t *finder) rollsOut(p *timeline.Pool) bool {
 	return sight.HoldsUp(p.Last()) && (left > 0 || isRequired(p.Last()))
 }
 
-// notUpgradeable returns those who forbid the next upgrade, if that may be a minor one. The
+// findNotUpgradeable adds those who forbid the next upgrade, if that may be a minor one. The
 // ClusterVersion repeats what the operators say, so it is named only for a reason of its own.
-func (t *finder) notUpgradeable() []badState {
-	var states []badState
+func (t *finder) findNotUpgradeable() {
 	add := func(kind result.ObstacleKind, name string, c recording.Condition, stops string) {
 		if c.Status == recording.False {
-			states = append(states, t.now(c.Since, rankOperatorNotUpgradeable, kind, name,
-				cmp.Or(c.Reason, "Upgradeable=False"), saying("has Upgradeable=False, which stops "+stops, c.Message)))
+			t.add(kind, name, rankOperatorNotUpgradeable, t.since(c.Since),
+				cmp.Or(c.Reason, "Upgradeable=False"), saying("has Upgradeable=False, which stops "+stops, c.Message))
 		}
 	}
 	const minor = "a minor upgrade"
@@ -85,30 +77,27 @@ func (t *finder) notUpgradeable() []badState {
 			add(result.ObstacleOperator, o.Name, o.Last.Condition(string(configv1.OperatorUpgradeable)), minor)
 		}
 	}
-	repeats := func(s badState) bool {
-		reason := v.Upgradeable.Reason
-		return reason == s.reason || reason == "ClusterOperatorsNotUpgradeable" ||
-			reason == "RiskNameNotCompatibleWithReasonProperty"
+	repeats := func(s *badState) bool {
+		summaries := []string{s.reason, "ClusterOperatorsNotUpgradeable", "RiskNameNotCompatibleWithReasonProperty"}
+		return s.rank == rankOperatorNotUpgradeable && slices.Contains(summaries, v.Upgradeable.Reason)
 	}
 	current, err := version.ParseGeneric(target(v))
 	overridden := v.Overridden || v.Upgradeable.Reason == "ClusterVersionOverridesSet"
 	switch {
 	case overridden && err == nil && current.LessThan(version.MajorMinor(4, 22)):
 		add(result.ObstacleRelease, target(v), v.Upgradeable, "any update while overrides are set")
-	case !patch && !slices.ContainsFunc(states, repeats):
+	case !patch && !slices.ContainsFunc(t.states, repeats):
 		add(result.ObstacleRelease, target(v), v.Upgradeable, minor)
 	}
-	return states
 }
 
-// targetStates returns what is in the way of the one version that was asked about.
-func (t *finder) targetStates() []badState {
+// findAgainstTarget adds what is in the way of the one version that was asked about.
+func (t *finder) findAgainstTarget() {
 	if t.Version == nil || t.target == "" || t.target == target(t.Version) {
-		return nil
+		return
 	}
-	var states []badState
 	refuse := func(reason, message string) {
-		states = append(states, t.now(t.To, rankRefusedRelease, result.ObstacleRelease, t.target, reason, message))
+		t.add(result.ObstacleRelease, t.target, rankRefusedRelease, t.since(t.To), reason, message)
 	}
 	at := target(t.Version)
 	from, fromErr := version.ParseSemantic(at)
@@ -127,36 +116,24 @@ func (t *finder) targetStates() []badState {
 	}
 	for _, risk := range t.Version.Risks {
 		if risk.Version == t.target {
-			states = append(states, t.now(t.To, rankReleaseFailing, result.ObstacleRisk, risk.Name, "NotRecommended",
-				saying("keeps "+t.target+" from being recommended", risk.Message)))
+			t.add(result.ObstacleRisk, risk.Name, rankReleaseFailing, t.since(t.To), "NotRecommended",
+				saying("keeps "+t.target+" from being recommended", risk.Message))
 		}
 	}
-	return states
 }
 
-// tightBudgets returns those that will stop a drain when it comes. A single node is not drained.
-func (t *finder) tightBudgets() []badState {
-	if t.Cluster.Topology == string(configv1.SingleReplicaTopologyMode) {
-		return nil
-	}
+// findTightBudgets adds those that will stop a drain when it comes. A single node is not drained.
+func (t *finder) findTightBudgets() {
 	draining := slices.ContainsFunc(t.Nodes, func(n *timeline.Node) bool { return n.Last() != nil && n.Last().Draining })
-	var states []badState
 	for _, b := range t.Sight.Budgets {
-		if b.MayOverlap != "" {
-			continue
+		// A healthy budget is at its limit after each eviction, but so is one anew after each crash.
+		recent := b.Since.IsZero() && draining || t.To.Sub(b.Since).Abs() < budgetRecovery
+		switch {
+		case b.MayOverlap != "" || t.Cluster.Topology == string(configv1.SingleReplicaTopologyMode):
+		case b.NeverAllows() || b.Overlaps != "":
+			t.addBudget(&b, t.since(t.To), "can never allow an eviction")
+		case !recent || strings.HasSuffix(b.Down.Reason, "BackOff"):
+			t.addBudget(&b, t.since(b.Since), "allows no eviction")
 		}
-		since, what := time.Time{}, "can never allow an eviction"
-		if !b.NeverAllows() && b.Overlaps == "" {
-			// A healthy budget is at its limit after each eviction, but so is one anew after each crash.
-			recent := b.Since.IsZero() && draining || t.To.Sub(b.Since).Abs() < budgetRecovery
-			if recent && !strings.HasSuffix(b.Down.Reason, "BackOff") {
-				continue
-			}
-			since, what = b.Since, "allows no eviction"
-		}
-		reason, why := refusal(&b, b.Overlaps)
-		budget := t.now(since, rankBudget, result.ObstacleBudget, b.Key(), reason, saying(what, why))
-		states = append(states, withPeer(budget, &b)...)
 	}
-	return states
 }

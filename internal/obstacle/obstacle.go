@@ -48,9 +48,7 @@ const (
 
 // badState is a stretch in which an object was in a state that can hold an upgrade up.
 type badState struct {
-	sight.Span
-	// open is set if it was still so when it was last seen.
-	open bool
+	sight.Period
 	rank rank
 	kind result.ObstacleKind
 	// name, reason and message are the obstacle's.
@@ -68,58 +66,71 @@ type badState struct {
 	node string
 	// hint is what a remedy should know of it: a budget's manager, or a pod's operator.
 	hint string
+	// cause and symptoms link it into a chain.
+	cause    *badState
+	symptoms []*badState
 }
 
 func (s *badState) id() string { return string(s.kind) + "/" + s.name }
 
-// now returns a state that is known of the last moment, and perhaps since when.
-func (t *finder) now(since time.Time, r rank, kind result.ObstacleKind, name, reason, message string) badState {
-	return badState{
-		Span: sight.Span{From: sight.Earlier(cmp.Or(since, t.To), t.To), To: t.To}, open: true, rank: r,
-		kind: kind, name: name, reason: reason, message: message,
-	}
-}
-
-// finder looks for obstacles in one timeline.
+// finder gathers the bad states of one timeline.
 type finder struct {
 	*timeline.Timeline
 	// turnLimit is how long an operator's turn may take.
 	turnLimit func(operator string) time.Duration
 	// target is the version that the next upgrade is to, or "" if that is not known.
 	target string
+	states []*badState
+}
+
+func (t *finder) add(kind result.ObstacleKind, name string, r rank, when sight.Period, reason, message string) *badState {
+	s := &badState{Period: when, rank: r, kind: kind, name: name, reason: reason, message: message}
+	t.states = append(t.states, s)
+	return s
+}
+
+// since is the time of a state that is known of the last moment, and perhaps since when.
+func (t *finder) since(at time.Time) sight.Period {
+	return sight.Period{Span: sight.Span{From: sight.Earlier(cmp.Or(at, t.To), t.To), To: t.To}, Open: true}
 }
 
 // InTheWay returns what is in the way at the last moment: of the upgrade that is
 // under way, or else of the next one. It leaves out work that is merely not done yet.
 func InTheWay(run *timeline.Timeline, turnLimit func(operator string) time.Duration, target string) []result.Obstacle {
-	t := &finder{run, turnLimit, target}
-	states := slices.DeleteFunc(t.statesAtEnd(), func(s badState) bool { return !s.open })
-	if u := t.UnderWay(); u != nil {
-		states = append(states, t.troubledPods(slices.Concat(states, t.awaited(u, states)))...)
-		return t.obstacles(slices.Concat(states, t.standstill(u, states), t.targetStates()))
-	}
-	return t.obstacles(slices.Concat(states, t.troubledPods(states), t.targetStates()))
+	t := &finder{Timeline: run, turnLimit: turnLimit, target: target}
+	t.find(func(s *badState) bool { return s.Open })
+	t.states = slices.DeleteFunc(t.states, func(s *badState) bool { return s.rank == rankAwaited })
+	t.findStandstill()
+	t.findAgainstTarget()
+	return t.chains()
 }
 
 // All returns what stood in the way of the upgrades. The open ones come first,
 // and each root before its symptoms. An unfinished upgrade always has one, if only
 // the work that it awaits. Input with no upgrade has what is InTheWay.
 func All(run *timeline.Timeline, turnLimit func(operator string) time.Duration) []result.Obstacle {
-	t := &finder{run, turnLimit, ""}
-	u := t.UnderWay()
-	keepsOpen := u != nil || len(t.Upgrades) == 0 || !t.Sight.Shows(sight.Changes)
+	t := &finder{Timeline: run, turnLimit: turnLimit}
+	keepsOpen := t.UnderWay() != nil || len(t.Upgrades) == 0 || !t.Sight.Shows(sight.Changes)
 	keepsOpen = keepsOpen && len(t.Sight.Missing()) == 0 // Or else what cleared them may be missing.
-	states := slices.DeleteFunc(t.statesAtEnd(), func(s badState) bool {
-		return !(s.open && (keepsOpen || s.apart)) && !t.lasted(&s)
-	})
-	if u != nil {
-		states = append(states, t.awaited(u, states)...)
-	}
-	return t.obstacles(append(states, t.troubledPods(states)...))
+	t.find(func(s *badState) bool { return s.Open && (keepsOpen || s.apart) || t.lasted(s) })
+	return t.chains()
 }
 
-func (t *finder) badStates() []badState {
-	return slices.Concat(t.releaseStates(), t.operatorStates(), t.poolStates(), t.nodeStates(), t.aheadOfNext())
+// find gathers the bad states that are wanted, the work that is awaited, and the pods behind those.
+func (t *finder) find(wanted func(*badState) bool) {
+	t.findInRelease()
+	t.findInOperators()
+	t.findInPools()
+	t.findInNodes()
+	u := t.UnderWay()
+	if u == nil {
+		t.findAheadOfNext()
+	}
+	if t.states = slices.DeleteFunc(t.states, func(s *badState) bool { return !wanted(s) }); u != nil {
+		t.setAside(u)
+		t.findAwaited(u)
+	}
+	t.findTroubledPods()
 }
 
 // lasted reports whether the state was in an upgrade's way for long enough. An
@@ -155,23 +166,22 @@ func enough(u *timeline.Upgrade) time.Duration {
 }
 
 // distinct sorts the states, and drops those for which another of the same object stands.
-func distinct(states []badState) []badState {
-	slices.SortStableFunc(states, func(a, b badState) int {
-		return cmp.Or(trueFirst(a.open, b.open), trueFirst(!a.aside, !b.aside), cmp.Compare(a.rank, b.rank),
+func distinct(states []*badState) []*badState {
+	slices.SortStableFunc(states, func(a, b *badState) int {
+		return cmp.Or(trueFirst(a.Open, b.Open), trueFirst(!a.aside, !b.aside), cmp.Compare(a.rank, b.rank),
 			trueFirst(a.blamed, b.blamed), a.From.Compare(b.From))
 	})
-	named := map[string][]int{}
-	var kept []badState
-	for _, s := range states {
-		id := s.id()
-		if i := slices.IndexFunc(named[id], func(i int) bool { return s.yieldsTo(&kept[i]) }); i >= 0 {
-			other := &kept[named[id][i]]
-			other.explains = append(other.explains, s.explains...)
-			continue
+	kept := map[string][]*badState{}
+	return slices.DeleteFunc(states, func(s *badState) bool {
+		others := kept[s.id()]
+		i := slices.IndexFunc(others, s.yieldsTo)
+		if i < 0 {
+			kept[s.id()] = append(others, s)
+		} else {
+			others[i].explains = append(others[i].explains, s.explains...)
 		}
-		named[id], kept = append(named[id], len(kept)), append(kept, s)
-	}
-	return kept
+		return i >= 0
+	})
 }
 
 func trueFirst(a, b bool) int {
@@ -192,8 +202,8 @@ func (s *badState) yieldsTo(other *badState) bool {
 	if s.kind == result.ObstacleRelease || s.rank == rankOperatorNotUpgradeable || separate {
 		return false
 	}
-	if s.open {
-		return other.open
+	if s.Open {
+		return other.Open
 	}
 	return other.rank <= s.rank && other.Intersect(s.Span).Duration() > s.Duration()/2
 }

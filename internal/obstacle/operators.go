@@ -2,7 +2,6 @@ package obstacle
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -13,22 +12,20 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-func (t *finder) operatorStates() []badState {
-	var states []badState
+func (t *finder) findInOperators() {
 	for _, o := range t.Operators {
 		if t.isWaitedFor(o) {
-			states = append(states, t.unwell(o, sight.Unavailable, "is unavailable")...)
-			states = append(states, t.unwell(o, sight.Degraded, "is Degraded")...)
-			states = append(states, t.silent(o)...)
+			t.findUnwell(o, sight.Unavailable, "is unavailable")
+			t.findUnwell(o, sight.Degraded, "is Degraded")
+			t.findSilent(o)
 		}
-		states = append(states, t.overdue(o)...)
+		t.findOverdue(o)
 	}
 	if u := t.UnderWay(); u != nil && t.Sight.Shows(sight.WholeStatus) {
 		for _, o := range t.AwaitedOperators(u) {
-			states = append(states, t.stalled(o, u)...)
+			t.findStalled(o, u)
 		}
 	}
-	return states
 }
 
 // isWaitedFor reports whether the cluster-version operator minds the operator's health.
@@ -39,89 +36,60 @@ func (t *finder) isWaitedFor(o *timeline.Operator) bool {
 		return true
 	}
 	turn := o.TurnIn(u)
-	return o.Payload && (turn == nil || turn.State != timeline.LeftBehind)
+	return o.Payload && (turn == nil || turn.State != result.TurnLeftBehind)
 }
 
-// unwell leaves out a new operator's time before it is first Available, which is its turn.
-func (t *finder) unwell(o *timeline.Operator, spec sight.Condition, what string) []badState {
+// findUnwell leaves out a new operator's time before it is first Available, which is its turn.
+func (t *finder) findUnwell(o *timeline.Operator, spec sight.Condition, what string) {
 	holds := func(state *recording.Operator) bool { return spec.Has(spec.Of(state).Status) }
-	sameInterval := func(a, b *recording.Operator) bool { return t.unbroken(spec.Of(a), spec.Of(b)) }
-	brief := lasting
-	for _, u := range t.Upgrades {
-		brief = min(brief, enough(u))
+	unbroken := func(a, b *recording.Operator) bool { // It may have cleared if it last changed in lost history.
+		since := spec.Of(b).Since
+		return spec.Of(a).Since.Equal(since) || !t.Sight.Unseen(recording.KindOperator).Possible.Overlaps(sight.At(since))
 	}
-	var states []badState
-	for _, s := range o.History.Stretches(t.lastSeen(recording.KindOperator), holds, sameInterval) {
-		s = s.Since(spec.Of)
-		if !s.Open && s.Duration() < brief {
+	starting := t.StartingUp(o).Possible
+	for _, s := range o.History.Stretches(t.lastSeen(recording.KindOperator), holds, unbroken) {
+		if s = s.Since(spec.Of); !s.Open && !t.lasted(&badState{Period: s.Period, kind: result.ObstacleOperator}) {
 			continue // A flapping operator has many thousands of these.
 		}
-		starting := func(b timeline.Birth) bool {
-			unfinished := !b.Available && !b.Deleted
-			return b.New != sight.No && !s.From.Before(b.From) && (b.Contains(s.To) || unfinished)
+		isStarting := starting.Overlaps(sight.At(s.From)) && starting.Overlaps(sight.At(s.To.Add(-1)))
+		if c := spec.Of(s.Last); !isStarting || len(o.Turns) == 0 && s.Duration() >= lasting {
+			reason := cmp.Or(c.Reason, spec.Type+"="+string(c.Status))
+			t.add(result.ObstacleOperator, o.Name, rankOperatorUnwell, s.Period, reason, saying(what, c.Message))
 		}
-		if (len(o.Turns) > 0 || s.Duration() < lasting) && slices.ContainsFunc(o.Births, starting) {
-			continue
-		}
-		c := spec.Of(s.Last)
-		states = append(states, badState{
-			Span: s.Span, open: s.Open, rank: rankOperatorUnwell, kind: result.ObstacleOperator, name: o.Name,
-			reason: cmp.Or(c.Reason, spec.Type+"="+string(c.Status)), message: saying(what, c.Message),
-		})
 	}
-	return states
 }
 
-// silent names an operator of the release that does not say whether it is healthy, which
+// findSilent names an operator of the release that does not say whether it is healthy, which
 // the cluster-version operator waits for as it does for bad news. A new one has its turn to.
-func (t *finder) silent(o *timeline.Operator) []badState {
-	if o.Last == nil || !o.Payload || !t.Sight.Shows(sight.WholeStatus) || t.Installed.IsZero() ||
-		t.isLost(recording.KindOperator) {
-		return nil
-	}
-	if u := t.UnderWay(); u != nil && !o.Last.Created.Before(u.Opened) {
-		return nil
+func (t *finder) findSilent(o *timeline.Operator) {
+	known := o.Last != nil && t.Sight.Shows(sight.WholeStatus) && !t.isLost(recording.KindOperator)
+	if u := t.UnderWay(); !known || !o.Payload || t.Installed.IsZero() || u != nil && !o.Last.Created.Before(u.Opened) {
+		return
 	}
 	for _, spec := range []sight.Condition{sight.Unavailable, sight.Degraded} {
 		if spec.Of(o.Last).Status == "" {
-			s := t.now(t.To, rankOperatorUnwell, result.ObstacleOperator, o.Name, "NotReported",
-				"has no "+spec.Type+" condition")
-			return []badState{s}
+			message := "has no " + spec.Type + " condition"
+			t.add(result.ObstacleOperator, o.Name, rankOperatorUnwell, t.since(t.To), "NotReported", message)
+			return
 		}
 	}
-	return nil
 }
 
-// unbroken reports whether a bad condition stayed so between two states. It may not
-// have if it last changed while history was lost.
-func (t *finder) unbroken(before, after recording.Condition) bool {
-	unseen := t.Sight.Unseen(recording.KindOperator).Possible
-	return before.Since.Equal(after.Since) || !unseen.Overlaps(sight.At(after.Since))
-}
-
-// overdue returns the turns that were surely longer than their limit.
-func (t *finder) overdue(o *timeline.Operator) []badState {
-	var states []badState
+// findOverdue adds the turns that were surely longer than their limit.
+func (t *finder) findOverdue(o *timeline.Operator) {
 	for _, turn := range o.Turns {
-		if turn.State == timeline.LeftBehind {
+		limit, running := t.turnLimit(o.Name), turn.State == result.TurnRunning
+		if turn.Shortest <= limit || turn.State == result.TurnLeftBehind {
 			continue
 		}
-		limit := t.turnLimit(o.Name)
-		if turn.Shortest <= limit {
-			continue
-		}
-		to := cmp.Or(turn.Upgrade.ToVersion, "the new release")
-		what := fmt.Sprintf("took over %s to update to %s", text.Duration(limit), to)
-		if turn.State == timeline.Running {
+		what := "took over " + text.Duration(limit) + " to update to " + cmp.Or(turn.Upgrade.ToVersion, "the new release")
+		if running {
 			what = notDone(o, limit)
 		}
 		end := sight.Earlier(turn.End, sight.Later(turn.StillRunning, turn.Earliest))
-		states = append(states, badState{
-			Span: sight.Span{From: end.Add(-turn.Shortest), To: end}, open: turn.State == timeline.Running,
-			rank: rankOperatorOverdue, kind: result.ObstacleOperator, name: o.Name, reason: "Overdue", message: what,
-		})
+		when := sight.Period{Span: sight.Span{From: end.Add(-turn.Shortest), To: end}, Open: running}
+		t.add(result.ObstacleOperator, o.Name, rankOperatorOverdue, when, "Overdue", what)
 	}
-	return states
 }
 
 // progressMessage is what the operator last said that it was doing, or "".
@@ -132,24 +100,21 @@ func progressMessage(o *timeline.Operator) string {
 	return o.Last.Progressing.Message
 }
 
-// stalled names an awaited operator that has been Progressing for longer than its limit,
-// since the earlier stages were through. Unlike overdue, it needs no sight of the turn's start.
-func (t *finder) stalled(o *timeline.Operator, u *timeline.Upgrade) []badState {
+// findStalled names an awaited operator that has been Progressing for longer than its limit, since
+// the earlier stages were through. Unlike findOverdue, it needs no sight of the turn's start.
+func (t *finder) findStalled(o *timeline.Operator, u *timeline.Upgrade) {
 	c, limit, turn := o.Last.Progressing, t.turnLimit(o.Name), o.TurnIn(u)
 	if c.Status != recording.True || c.Since.IsZero() || !turn.SurelyCame() || turn.Shortest > limit {
-		return nil
+		return
 	}
-	earlier := t.lastMoved(u, func(other *timeline.Operator) bool { return other.Stage < o.Stage })
-	since := sight.Later(c.Since, earlier)
-	seen := t.lastSeen(recording.KindOperator)
+	since, seen := sight.Later(c.Since, t.lastMoved(u, o.Stage)), t.lastSeen(recording.KindOperator)
 	// A stalled upgrade leaves the ClusterVersion quiet. Without it, only the operators show a change of target.
 	if lost := t.lastSeen(recording.KindClusterVersion); t.Sight.MovedOnAfter(lost) {
 		seen = sight.Earlier(seen, lost)
 	}
-	if seen.Sub(since) <= limit {
-		return nil
+	if seen.Sub(since) > limit {
+		t.add(result.ObstacleOperator, o.Name, rankOperatorOverdue, t.since(since), "Overdue", notDone(o, limit))
 	}
-	return []badState{t.now(since, rankOperatorOverdue, result.ObstacleOperator, o.Name, "Overdue", notDone(o, limit))}
 }
 
 func notDone(o *timeline.Operator, limit time.Duration) string {
@@ -166,11 +131,9 @@ var podFaults = []struct {
 	{recording.Unschedulable, "cannot be scheduled"},
 }
 
-// troubledPods names, for each operator that is unwell or awaited, the most telling pod of its own.
-func (t *finder) troubledPods(states []badState) []badState {
-	var pods []badState
-	for i := range states {
-		s := &states[i]
+// findTroubledPods names, for each operator that is unwell or awaited, the most telling pod of its own.
+func (t *finder) findTroubledPods() {
+	for _, s := range t.states {
 		if s.kind != result.ObstacleOperator || s.rank == rankOperatorNotUpgradeable {
 			continue
 		}
@@ -182,22 +145,16 @@ func (t *finder) troubledPods(states []badState) []badState {
 				continue
 			}
 			pod := &t.Pods[k]
-			what := "of operator " + s.name + " " + fault.what
-			if pod.Node != "" {
-				what += " on node " + pod.Node
-			}
+			what := "of operator " + s.name + " " + fault.what + onNode(pod.Node)
 			if pod.Restarts > 0 {
 				what = saying(what+", with "+text.Count(pod.Restarts, "restart"), pod.LastTermination)
 			}
-			pods = append(pods, badState{
-				Span: pod.Span, open: s.open, aside: s.aside, rank: rankPod, kind: result.ObstaclePod,
-				name: pod.Namespace + "/" + pod.Pod, reason: pod.Reason, message: what,
-				explains: []string{s.id()}, node: pod.Node, hint: s.name,
-			})
+			when := sight.Period{Span: pod.Span, Open: s.Open}
+			cause := t.add(result.ObstaclePod, pod.Namespace+"/"+pod.Pod, rankPod, when, pod.Reason, what)
+			cause.aside, cause.explains, cause.node, cause.hint = s.aside, []string{s.id()}, pod.Node, s.name
 			break
 		}
 	}
-	return pods
 }
 
 // settledLoop is how many restarts show, in one look, that a pod will not come right by itself.
@@ -209,7 +166,7 @@ func (t *finder) accountsFor(pod *timeline.PodTrouble, s *badState) bool {
 	if pod.NonCritical || !slices.Contains(t.Operator(s.name).Namespaces, pod.Namespace) {
 		return false
 	}
-	if !s.open {
+	if !s.Open {
 		return !pod.Open && pod.Intersect(s.Span).Duration() > s.Duration()/2
 	}
 	return pod.Open && (s.rank != rankAwaited || pod.Duration() >= lasting || pod.Restarts >= settledLoop)

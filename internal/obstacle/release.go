@@ -2,15 +2,12 @@ package obstacle
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -23,23 +20,30 @@ type clusterVersion = recording.ClusterVersion
 func failing(v *clusterVersion) recording.Condition  { return v.Failing }
 func accepted(v *clusterVersion) recording.Condition { return v.ReleaseAccepted }
 
-func (t *finder) releaseStates() []badState {
-	return slices.Concat(t.refusedReleases(), t.invalid(), t.rejectedManifests(), t.failingReleases(),
-		t.partialReleases())
-}
-
-func (t *finder) invalid() []badState {
-	if t.Version == nil || t.Version.Invalid.Status != recording.True {
-		return nil
+func (t *finder) findInRelease() {
+	requested := func(v *clusterVersion) string {
+		return cmp.Or(cvomessage.Release(v.ReleaseAccepted.Message), v.Requested, "unknown")
 	}
-	c := t.Version.Invalid
-	return []badState{t.now(c.Since, rankRefusedRelease, result.ObstacleRelease, target(t.Version),
-		cmp.Or(c.Reason, "Invalid"), saying("has an Invalid ClusterVersion", c.Message))}
+	refused := func(v *clusterVersion) bool { return v.ReleaseAccepted.Status == recording.False }
+	for _, s := range t.versionStretches(refused, requested) {
+		c := s.Last.ReleaseAccepted
+		t.add(result.ObstacleRelease, requested(s.Last), rankRefusedRelease, s.Since(accepted).Period,
+			cmp.Or(c.Reason, "NotAccepted"), saying("is not accepted", c.Message)).apart = true
+	}
+	if v := t.Version; v != nil && v.Invalid.Status == recording.True {
+		t.add(result.ObstacleRelease, target(v), rankRefusedRelease, t.since(v.Invalid.Since),
+			cmp.Or(v.Invalid.Reason, "Invalid"), saying("has an Invalid ClusterVersion", v.Invalid.Message))
+	}
+	t.findRejectedManifests()
+	t.findFailingReleases()
+	t.findPartialReleases()
 }
 
+// versionStretches ends a stretch where what it is about changes.
 func (t *finder) versionStretches(
-	holds func(*clusterVersion) bool, same func(a, b *clusterVersion) bool,
+	holds func(*clusterVersion) bool, about func(*clusterVersion) string,
 ) []sight.Stretch[clusterVersion] {
+	same := func(a, b *clusterVersion) bool { return about(a) == about(b) }
 	return t.Sight.Versions.Stretches(t.lastSeen(recording.KindClusterVersion), holds, same)
 }
 
@@ -51,104 +55,61 @@ func target(v *clusterVersion) string {
 	return cmp.Or(v.History[0].Version, v.History[0].Image, "unknown")
 }
 
-func (t *finder) refusedReleases() []badState {
-	requested := func(v *clusterVersion) string {
-		return cmp.Or(cvomessage.Release(v.ReleaseAccepted.Message), v.Requested, "unknown")
-	}
-	refused := func(v *clusterVersion) bool { return v.ReleaseAccepted.Status == recording.False }
-	var states []badState
-	sameRelease := func(a, b *clusterVersion) bool { return requested(a) == requested(b) }
-	for _, s := range t.versionStretches(refused, sameRelease) {
-		c := s.Last.ReleaseAccepted
-		states = append(states, badState{
-			Span: s.Since(accepted).Span, open: s.Open, apart: true, rank: rankRefusedRelease,
-			kind: result.ObstacleRelease, name: requested(s.Last),
-			reason: cmp.Or(c.Reason, "NotAccepted"), message: saying("is not accepted", c.Message),
-		})
-	}
-	return states
-}
-
 func isFailing(v *clusterVersion) bool { return v.Failing.Status == recording.True }
 
-func (t *finder) rejectedManifests() []badState {
-	var states []badState
-	latest := map[string]int{}
-	sameWords := func(a, b *clusterVersion) bool { return a.Failing.Message == b.Failing.Message }
-	for _, s := range t.versionStretches(isFailing, sameWords) {
+func (t *finder) findRejectedManifests() {
+	latest := map[string]*badState{}
+	for _, s := range t.versionStretches(isFailing, func(v *clusterVersion) string { return v.Failing.Message }) {
+		when, reason := s.Since(failing).Period, cmp.Or(s.Last.Failing.Reason, "UpdatePayloadFailed")
 		for _, manifest := range cvomessage.Manifests(s.Last.Failing.Message) {
-			state := badState{
-				Span: s.Since(failing).Span, open: s.Open, rank: rankManifest,
-				kind: result.ObstacleManifest, name: manifest.Name,
-				reason:  cmp.Or(s.Last.Failing.Reason, "UpdatePayloadFailed"),
-				message: saying("cannot be applied", manifest.Error),
+			key, message := manifest.Kind+" "+manifest.Name, saying("cannot be applied", manifest.Error)
+			if last := latest[key]; last != nil && when.From.Sub(last.To) <= retryPause {
+				last.To, last.Open, last.reason, last.message = when.To, when.Open, reason, message
+			} else {
+				latest[key] = t.add(result.ObstacleManifest, manifest.Name, rankManifest, when, reason, message)
 			}
-			key := manifest.Kind + " " + manifest.Name
-			i, known := latest[key]
-			if known && state.From.Sub(states[i].To) <= retryPause {
-				state.From = states[i].From
-				states[i] = state
-				continue
-			}
-			latest[key] = len(states)
-			states = append(states, state)
 		}
 	}
-	return states
 }
 
-// failingReleases leaves out the failures that are a manifest's, which has its own name,
+// findFailingReleases leaves out the failures that are a manifest's, which has its own name,
 // and those that only repeat an operator's where the release has none.
-func (t *finder) failingReleases() []badState {
-	otherwise := func(v *clusterVersion) bool {
-		return isFailing(v) && len(cvomessage.Manifests(v.Failing.Message)) == 0
-	}
-	var states []badState
-	for _, s := range t.versionStretches(otherwise, func(a, b *clusterVersion) bool { return target(a) == target(b) }) {
+func (t *finder) findFailingReleases() {
+	otherwise := func(v *clusterVersion) bool { return isFailing(v) && len(cvomessage.Manifests(v.Failing.Message)) == 0 }
+	for _, s := range t.versionStretches(otherwise, target) {
 		c := s.Last.Failing
-		repeated := func(o *timeline.Operator) bool {
-			return strings.Contains(c.Message, " "+o.Name) &&
-				o.Available.When().Or(o.Degraded.When()).Sure.Overlaps(s.Span)
+		repeated := func(name string) bool {
+			o := t.Operator(name)
+			return o != nil && o.Available.When().Or(o.Degraded.When()).Sure.Overlaps(s.Span)
 		}
-		if target(s.Last) == "unknown" && strings.HasPrefix(c.Reason, "ClusterOperator") &&
-			slices.ContainsFunc(t.Operators, repeated) {
-			continue
+		if target(s.Last) != "unknown" || !slices.ContainsFunc(wordsOf(c.Message), repeated) {
+			t.add(result.ObstacleRelease, target(s.Last), rankReleaseFailing, s.Since(failing).Period,
+				cmp.Or(c.Reason, "Failing"), saying("is Failing", c.Message))
 		}
-		states = append(states, badState{
-			Span: s.Since(failing).Span, open: s.Open, rank: rankReleaseFailing,
-			kind: result.ObstacleRelease, name: target(s.Last),
-			reason: cmp.Or(c.Reason, "Failing"), message: saying("is Failing", c.Message),
-		})
 	}
-	return states
 }
 
-// partialReleases returns the installation, or else the earlier updates, that the
-// cluster has yet to get over.
-func (t *finder) partialReleases() []badState {
+// findPartialReleases adds the installation, or else the earlier updates, that the cluster has yet to get over.
+func (t *finder) findPartialReleases() {
 	if t.Version == nil || len(t.Version.History) == 0 || t.Version.History[0].Completed ||
 		len(t.Sight.Missing()) > 0 { // Their completion may be among those events.
-		return nil
+		return
 	}
-	history := t.Version.History
-	partial := func(entry recording.HistoryEntry, r rank, reason, message string) badState {
-		name := cmp.Or(entry.Version, "unknown")
-		return t.now(cmp.Or(entry.Started, t.From), r, result.ObstacleRelease, name, reason, message)
+	history, to := t.Version.History, target(t.Version)
+	add := func(entry recording.HistoryEntry, r rank, reason, message string) {
+		when := t.since(cmp.Or(entry.Started, t.From))
+		t.add(result.ObstacleRelease, cmp.Or(entry.Version, "unknown"), r, when, reason, message)
 	}
-	to := cmp.Or(history[0].Version, history[0].Image, "another release")
-	whole := slices.IndexFunc(history, func(entry recording.HistoryEntry) bool { return entry.Completed })
-	if whole < 0 {
-		message := "has not finished installing"
-		if len(history) > 1 {
-			message = "never finished installing, and the update to " + to + " began on top of it"
+	switch whole := slices.IndexFunc(history, func(entry recording.HistoryEntry) bool { return entry.Completed }); {
+	case len(history) == 1:
+		add(history[0], rankRefusedRelease, "InstallIncomplete", "has not finished installing")
+	case whole < 0:
+		add(history[len(history)-1], rankRefusedRelease, "InstallIncomplete",
+			"never finished installing, and the update to "+to+" began on top of it")
+	default:
+		for _, entry := range history[1:whole] {
+			add(entry, rankEarlierRelease, "UpdateIncomplete",
+				"never completed before the update to "+to+" began; the last that did was "+history[whole].Version)
 		}
-		return []badState{partial(history[len(history)-1], rankRefusedRelease, "InstallIncomplete", message)}
 	}
-	var states []badState
-	for _, entry := range history[1:whole] {
-		message := fmt.Sprintf("never completed before the update to %s began; the last that did was %s",
-			to, history[whole].Version)
-		states = append(states, partial(entry, rankEarlierRelease, "UpdateIncomplete", message))
-	}
-	return states
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 // awaitUpgrade says what stands between now and the close of the current or
@@ -75,7 +76,7 @@ func awaitOpenUpgrade(t *timeline.Timeline) string {
 func running(t *timeline.Timeline, u *timeline.Upgrade) string {
 	var names []string
 	for _, o := range t.Operators {
-		if turn := o.TurnIn(u); turn != nil && turn.State == timeline.Running {
+		if turn := o.TurnIn(u); turn != nil && turn.State == result.TurnRunning {
 			names = append(names, o.Name)
 		}
 	}

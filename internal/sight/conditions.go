@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	configv1 "github.com/openshift/api/config/v1"
-
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -16,13 +14,15 @@ import (
 type Condition struct {
 	Type     string
 	Statuses []recording.Status
+	// Reasons, if set, narrows it to the time in which its reason is one of some.
+	Reasons func(reason string) bool
 }
 
 // The conditions that every operator has, each with the statuses that are away from rest.
 var (
-	Unavailable = Condition{string(configv1.OperatorAvailable), []recording.Status{recording.False, recording.Unknown}}
-	Degraded    = Condition{string(configv1.OperatorDegraded), []recording.Status{recording.True, recording.Unknown}}
-	Progressing = Condition{string(configv1.OperatorProgressing), []recording.Status{recording.True}}
+	Unavailable = Condition{Type: "Available", Statuses: []recording.Status{recording.False, recording.Unknown}}
+	Degraded    = Condition{Type: "Degraded", Statuses: []recording.Status{recording.True, recording.Unknown}}
+	Progressing = Condition{Type: "Progressing", Statuses: []recording.Status{recording.True}}
 )
 
 // Of returns the condition as an operator has it. A deleted operator, which is nil, has none.

@@ -27,8 +27,11 @@ func (r *Revision[T]) Date(stamp time.Time) time.Time {
 	if stamp.IsZero() {
 		return r.At
 	}
-	return Span{r.NotBefore, r.At}.Clamp(stamp)
+	return r.When().Span().Clamp(stamp)
 }
+
+// When returns when the state was reached.
+func (r *Revision[T]) When() Moment { return Moment{r.NotBefore, r.At} }
 
 // History is an object's revisions, oldest first.
 type History[T any] []Revision[T]
@@ -88,11 +91,16 @@ func (h History[T]) SpansWhere(end time.Time, holds func(*T) bool) Spans {
 	return Union(spans...)
 }
 
-// Stretch is a time in which an object's states all had something in common.
-type Stretch[T any] struct {
+// Period is the time for which something was so.
+type Period struct {
 	Span
 	// Open is set if it was still so when it was last seen.
 	Open bool
+}
+
+// Stretch is a time in which an object's states all had something in common.
+type Stretch[T any] struct {
+	Period
 	// Began is the revision that opened it, and Ended the one that closed it, or nil. Last is its last state.
 	Began, Ended *Revision[T]
 	Last         *T
@@ -123,7 +131,7 @@ func (h History[T]) Stretches(seen time.Time, holds func(*T) bool, same func(a, 
 			current.To, current.Ended, current.Open = Later(current.From, r.NotBefore), r, false
 		}
 		if inside {
-			all = append(all, Stretch[T]{Span{r.At, Later(r.At, seen)}, true, r, nil, r.State})
+			all = append(all, Stretch[T]{Period{Span{r.At, Later(r.At, seen)}, true}, r, nil, r.State})
 		}
 	}
 	return all

@@ -44,11 +44,9 @@ func (m *Map) PoolGrowth() []Span {
 	return steps(m.Pools, func(before, after *recording.Pool) bool { return Machines(after) > Machines(before) })
 }
 
-// nodeUpdates returns when nodes took on a new configuration.
-func (m *Map) nodeUpdates() []Span {
-	return steps(m.Nodes, func(before, after *recording.Node) bool {
-		return before.UID == after.UID && before.CurrentConfig != "" && before.CurrentConfig != after.CurrentConfig
-	})
+// TookConfig reports whether a node went from one configuration to another.
+func TookConfig(before, after *recording.Node) bool {
+	return before.UID == after.UID && before.CurrentConfig != "" && before.CurrentConfig != after.CurrentConfig
 }
 
 // poolProgress returns when pools that had work counted more machines as updated.

@@ -104,7 +104,7 @@ func (m *Map) notYetUpdated(hop Hop) []string {
 	return slices.DeleteFunc(short, func(name string) bool { return m.stage(name) < reached })
 }
 
-// operatorsMoved goes by a release that completed after their last event, and that some never reached.
+// operatorsMoved goes by the cluster-version operator going on, though some never reached its target.
 func (m *Map) operatorsMoved(lastEvent time.Time) string {
 	completed := func(v *recording.ClusterVersion) bool { return len(v.History) > 1 && v.History[0].Completed }
 	sameHop := func(a, b *recording.ClusterVersion) bool { return a.History[0] == b.History[0] }
@@ -112,6 +112,17 @@ func (m *Map) operatorsMoved(lastEvent time.Time) string {
 		if s.Began.Date(s.Last.History[0].Ended).After(lastEvent) && len(m.notYetUpdated(HopOf(s.Last.History))) > 0 {
 			return "the upgrade completed, so they did finish"
 		}
+	}
+	wentOn := func(before, after *recording.ClusterVersion) bool {
+		awaited, hop := cvomessage.Awaited(after.Progressing.Message), HopOf(after.History)
+		dropped := func(name string) bool {
+			return !slices.Contains(awaited, name) && slices.Contains(m.notYetUpdated(hop), name)
+		}
+		return awaited != nil && slices.Equal(before.History, after.History) &&
+			slices.ContainsFunc(cvomessage.Awaited(before.Progressing.Message), dropped)
+	}
+	if anyAfter(m.Versions.During(Span{lastEvent, m.To}).Steps(wentOn), lastEvent) {
+		return "the cluster-version operator stopped waiting for one that had not finished"
 	}
 	return ""
 }
@@ -150,7 +161,7 @@ func (m *Map) operatorsBusy(fileEnds time.Time) bool {
 	at := fileEnds.Add(RaceWindow)
 	joining := Union(m.PoolGrowth()...).Extended(longestJoin)
 	counted := anyAfter(slices.DeleteFunc(m.poolProgress(), joining.Overlaps), at)
-	if counted || anyAfter(m.nodeUpdates(), at) {
+	if counted || anyAfter(steps(m.Nodes, TookConfig), at) {
 		return true
 	}
 	hop, open := m.underWay()
@@ -198,7 +209,7 @@ func (m *Map) versionBusy(time.Time) bool {
 
 func (m *Map) poolsMoved(lastEvent time.Time) string {
 	unanswered := Span{lastEvent.Add(PoolLag), m.To.Add(-PoolLag)}
-	if slices.ContainsFunc(m.nodeUpdates(), func(s Span) bool { return unanswered.Contains(s.To) }) {
+	if slices.ContainsFunc(steps(m.Nodes, TookConfig), func(s Span) bool { return unanswered.Contains(s.To) }) {
 		return "a node was updated"
 	}
 	return ""

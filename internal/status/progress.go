@@ -8,6 +8,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/judge"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 // Progress is how far the operators and the pools are.
@@ -79,9 +80,9 @@ func operators(j *judge.Judgement) *Operators {
 		return nil
 	}
 	all := Operators{Partial: !t.Sight.Shows(sight.WholeStatus)}
-	counted := []timeline.TurnState{timeline.Waiting, timeline.Running, timeline.Done}
+	counted := []result.TurnState{result.TurnWaiting, result.TurnRunning, result.TurnDone}
 	if all.Partial && u.Completed.IsZero() {
-		counted = append(counted, timeline.Unshown)
+		counted = append(counted, result.TurnUnshown)
 		if !t.Cluster.Hosted() && t.Operator(sight.MachineConfig) == nil {
 			all.Total++
 		}
@@ -93,11 +94,11 @@ func operators(j *judge.Judgement) *Operators {
 			continue
 		}
 		all.Total++
-		if turn.State == timeline.Done {
+		if turn.State == result.TurnDone {
 			all.Done++
 		}
 		// A log does not show that a turn has come, so there it takes a sign of work.
-		if turn.State == timeline.Running && (!all.Partial || slices.Contains(awaited, o)) {
+		if turn.State == result.TurnRunning && (!all.Partial || slices.Contains(awaited, o)) {
 			all.Updating = append(all.Updating, running(t, o.Name, turn, j.Policy.Limit(o.Name)))
 		}
 	}

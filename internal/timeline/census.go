@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 )
 
@@ -16,36 +17,22 @@ type censusStep struct {
 	delta int
 }
 
-func (t *Timeline) census() census {
-	var c census
+// census counts the nodes, or without their list the machines in the pools.
+func (t *Timeline) census() (c census) {
 	for _, n := range t.Nodes {
-		for i := range n.History {
-			r, existed := &n.History[i], n.Before(i) != nil
-			switch {
-			case r.Initial && !t.isNew(n.History, i):
-				c = append(c, censusStep{delta: 1})
-			case r.State != nil && !existed:
-				c = append(c, censusStep{r.Date(r.State.Created), 1})
-			case r.State == nil && existed:
-				c = append(c, censusStep{r.NotBefore, -1})
-			}
+		for _, life := range n.Stretches(sight.Never, func(*recording.Node) bool { return true }, nil) {
+			c = append(c, censusStep{life.Began.Date(life.Began.State.Created), 1}, censusStep{life.To, -1})
 		}
 	}
 	if !t.Sight.Shows(sight.NodeList) {
-		c = t.poolCensus()
-	}
-	slices.SortFunc(c, func(a, b censusStep) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.delta, b.delta)) })
-	return c
-}
-
-// poolCensus counts the machines in the pools, where no node was seen.
-func (t *Timeline) poolCensus() census {
-	var c census
-	for _, p := range t.Pools {
-		for i, r := range p.History {
-			c = append(c, censusStep{r.NotBefore, sight.Machines(r.State) - sight.Machines(p.Before(i))})
+		c = nil
+		for _, p := range t.Pools {
+			for i, r := range p.History {
+				c = append(c, censusStep{r.NotBefore, sight.Machines(r.State) - sight.Machines(p.Before(i))})
+			}
 		}
 	}
+	slices.SortFunc(c, func(a, b censusStep) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.delta, b.delta)) })
 	return c
 }
 

@@ -13,17 +13,10 @@ import (
 
 // Cluster is what is known of the cluster. An empty field is unknown.
 type Cluster struct {
-	Topology               string
+	result.Cluster
 	InfrastructureTopology string
-	Platform               string
-	Architectures          []string
-	// Nodes is the peak number of nodes.
-	Nodes int
 	// Stated holds what the input itself said, before Options.Overrides.
 	Stated recording.Facts
-
-	// forcedRelease is the override, and release what stands in for a ClusterVersion.
-	forcedRelease, release string
 }
 
 func overlay(base, over recording.Facts) recording.Facts {
@@ -49,7 +42,6 @@ func (t *Timeline) cluster(nodes census) Cluster {
 	c.Stated = overlay(c.Stated, seen)
 	facts := overlay(c.Stated, t.Overrides)
 	c.Topology, c.Platform, c.Nodes = facts.Topology, facts.Platform, facts.Nodes
-	c.forcedRelease, c.release = sight.MajorMinor(t.Overrides.Release), sight.MajorMinor(facts.Release)
 
 	for _, n := range t.Nodes {
 		for _, r := range n.History {
@@ -66,9 +58,7 @@ func (t *Timeline) cluster(nodes census) Cluster {
 }
 
 // ReleasesOf returns the upgrade's target as major.minor, or nothing if it is unknown.
-func (t *Timeline) ReleasesOf(u *Upgrade) []string {
-	return known(cmp.Or(t.Cluster.forcedRelease, sight.MajorMinor(u.ToVersion), t.Cluster.release))
-}
+func (t *Timeline) ReleasesOf(u *Upgrade) []string { return t.release(u.ToVersion) }
 
 // Releases returns, as major.minor, the target of each upgrade whose window
 // overlaps s, or else the release that was running. It is empty if unknown.
@@ -82,18 +72,17 @@ func (t *Timeline) Releases(s Span) []string {
 	if len(releases) > 0 {
 		return slices.Compact(releases)
 	}
-	var running string
-	if cv := t.Sight.Versions.At(s.From); cv != nil && len(cv.History) > 0 {
-		running = sight.MajorMinor(cv.History[0].Version)
-	}
-	return known(cmp.Or(t.Cluster.forcedRelease, running, t.Cluster.release))
+	return t.release(sight.HopOf(cmp.Or(t.Sight.Versions.At(s.From), &recording.ClusterVersion{}).History).Target)
 }
 
-func known(release string) []string {
-	if release == "" {
-		return nil
+// release takes the override, or else the version, or else what stands in for a ClusterVersion.
+func (t *Timeline) release(version string) []string {
+	for _, candidate := range []string{t.Overrides.Release, version, t.Cluster.Stated.Release} {
+		if release := sight.MajorMinor(candidate); release != "" {
+			return []string{release}
+		}
 	}
-	return []string{release}
+	return nil
 }
 
 // Hosted reports whether the control plane is known to be updated apart from the nodes,
@@ -117,15 +106,10 @@ func (t *Timeline) MayBeSingleNode() bool {
 
 // Summary returns what a result says of the cluster.
 func (t *Timeline) Summary() result.Cluster {
-	c := result.Cluster{
-		Topology:      t.Cluster.Topology,
-		Platform:      t.Cluster.Platform,
-		Architectures: slices.Clone(t.Cluster.Architectures),
-		Releases:      t.Releases(t.Span),
-		Nodes:         t.Cluster.Nodes,
-	}
+	c := t.Cluster.Cluster
+	c.Architectures, c.Releases = slices.Clone(c.Architectures), t.Releases(t.Span)
 	if t.Scope == recording.ScopeAll {
-		c.Releases = slices.Compact(append(t.Releases(Span{From: t.From, To: t.From}), c.Releases...))
+		c.Releases = slices.Compact(append(t.Releases(sight.At(t.From)), c.Releases...))
 	}
 	return c
 }

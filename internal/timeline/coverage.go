@@ -144,9 +144,9 @@ func (t *Timeline) neverReached(u *Upgrade) []string {
 		case turn == nil || turn.leftover:
 		case turn.reported:
 			updated++
-		case turn.State == LeftBehind && turn.overtaken:
+		case turn.State == result.TurnLeftBehind && turn.overtaken:
 			dropped = append(dropped, o.Name)
-		case turn.State == LeftBehind || turn.awaitedInVain:
+		case turn.State == result.TurnLeftBehind || turn.awaitedInVain:
 			short = append(short, o.Name)
 		}
 	}

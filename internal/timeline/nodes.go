@@ -36,12 +36,9 @@ type NodeOutage struct {
 
 // NodeUpdate runs from a node's being given a new configuration until it has it.
 type NodeUpdate struct {
-	Span
-	// Open updates had not finished at the end.
-	Open bool
-	Pool string
-
-	began, ended         sight.Moment
+	sight.Period
+	Pool                 string
+	when                 sight.Set
 	fromConfig, toConfig string
 }
 
@@ -57,35 +54,34 @@ func (t *Timeline) isNew(h sight.History[recording.Node], i int) bool {
 
 func (t *Timeline) nodeUpdates(h sight.History[recording.Node]) []NodeUpdate {
 	var updates []NodeUpdate
+	var began sight.Moment
 	for i := range h {
 		r, before := &h[i], h.Before(i)
 		updating := r.State != nil && sight.IsUpdating(r.State)
-		open := len(updates) > 0 && updates[len(updates)-1].Open
 		// Across lost history, a whole update can lie between two states at rest.
-		skipped := r.State != nil && before != nil && before.UID == r.State.UID &&
-			before.CurrentConfig != "" && before.CurrentConfig != r.State.CurrentConfig
+		skipped := r.State != nil && before != nil && sight.TookConfig(before, r.State)
 		// A log may have only the end of one that began before it.
 		unbegun := !t.Sight.Shows(sight.WholeStatus) && len(updates) == 0 && r.State != nil && r.State.CurrentConfig != ""
-		if !open && (updating || skipped || unbegun) {
-			update := NodeUpdate{Span: Span{From: r.At, To: t.To}, Open: true, fromConfig: r.State.CurrentConfig}
-			update.began = sight.Moment{Earliest: r.NotBefore, Latest: r.At}
-			update.ended = sight.Moment{Earliest: t.To, Latest: sight.Never}
-			if skipped {
+		if n := len(updates); n == 0 || !updates[n-1].Open {
+			var update NodeUpdate
+			switch began = r.When(); {
+			case skipped:
 				update.From, update.fromConfig = r.NotBefore, before.CurrentConfig
-			} else if !updating {
-				update.fromConfig, update.began.Earliest = "", time.Time{}
+			case updating:
+				update.From, update.fromConfig = r.At, r.State.CurrentConfig
+			case unbegun:
+				update.From, began.Earliest = r.At, time.Time{}
+			default:
+				continue
 			}
-			updates, open = append(updates, update), true
+			updates = append(updates, update)
 		}
-		if !open {
-			continue
+		last, ended := &updates[len(updates)-1], r.When()
+		if last.To, last.Open = r.At, updating; updating {
+			last.To, ended = t.To, sight.Moment{Earliest: t.To, Latest: sight.Never}
 		}
-		last := &updates[len(updates)-1]
-		if r.State != nil {
+		if last.when = sight.Between(began, ended, sight.Cause{}); r.State != nil {
 			last.toConfig, last.Pool = r.State.DesiredConfig, r.State.Pool()
-		}
-		if !updating {
-			last.To, last.Open, last.ended = r.At, false, sight.Moment{Earliest: r.NotBefore, Latest: r.At}
 		}
 	}
 	// A node that joins is given its first configuration, which is no update.
@@ -137,14 +133,22 @@ func isDraining(n *recording.Node) bool {
 	return n.Draining || (n.Cordoned && sight.IsUpdating(n) && n.Ready.Status == recording.True)
 }
 
-// Unsettled returns the stretches in which the named node was away or draining,
-// or had been up for less than settle.
-func (t *Timeline) Unsettled(name string, settle time.Duration) []Span {
+// Node returns the node of that name, or nil.
+func (t *Timeline) Node(name string) *Node {
 	i, found := slices.BinarySearchFunc(t.Nodes, name, func(n *Node, name string) int { return cmp.Compare(n.Name, name) })
 	if !found {
 		return nil
 	}
-	n := t.Nodes[i]
+	return t.Nodes[i]
+}
+
+// Unsettled returns the stretches in which the named node was away or draining,
+// or had been up for less than settle.
+func (t *Timeline) Unsettled(name string, settle time.Duration) []Span {
+	n := t.Node(name)
+	if n == nil {
+		return nil
+	}
 	spans := slices.Clone(n.Drains)
 	for _, outage := range n.Outages {
 		spans = append(spans, Span{From: outage.From, To: outage.To.Add(settle)})

@@ -7,6 +7,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 // AwaitsUpgrade reports whether the upgrade under way has yet to give the pool its work.
@@ -28,7 +29,7 @@ func (t *Timeline) AwaitsUpgrade(p *Pool) bool {
 // Queued reports whether an operator's turn has yet to come.
 func (t *Timeline) Queued(operator string, u *Upgrade) bool {
 	o := t.Operator(operator)
-	return o != nil && o.TurnIn(u) != nil && o.TurnIn(u).State == Waiting
+	return o != nil && o.TurnIn(u) != nil && o.TurnIn(u).State == result.TurnWaiting
 }
 
 // AwaitedOperators returns those whose turn had come and that were not done. A log can
@@ -49,8 +50,8 @@ func (t *Timeline) AwaitedOperators(u *Upgrade) []*Operator {
 		}
 		_, named := mentioned[o.Name]
 		atWork := named || !turn.Latest.IsZero() || o.Last.Progressing.Status == recording.True
-		running := turn.State == Running && (atWork || t.Sight.Shows(sight.WholeStatus) && !turn.Blurred)
-		if running || named && (turn.State == Invisible || turn.State == Unshown) {
+		running := turn.State == result.TurnRunning && (atWork || t.Sight.Shows(sight.WholeStatus) && !turn.Blurred)
+		if running || named && (turn.State == result.TurnInvisible || turn.State == result.TurnUnshown) {
 			operators = append(operators, o)
 		}
 	}

@@ -11,31 +11,18 @@ import (
 // placeRollout finds the time in which the operator may be Progressing on its own
 // account: from the start of its turn until it has been quiet for a while after it.
 func (t *Timeline) placeRollout(turn *Turn, o *Operator, p *progress, g gate) {
-	if turn.State == Waiting && g.surelyBlocked || turn.leftover {
+	if turn.State == result.TurnWaiting && g.surelyBlocked || turn.leftover {
 		return
 	}
-	start := sight.Moment{Earliest: turn.Earliest, Latest: sight.Later(turn.Earliest, g.Latest)}
-	// A log does not show all that an earlier stage waited for.
-	stagesShown := t.Sight.Shows(sight.WholeStatus)
+	start := sight.Moment{Earliest: turn.Earliest, Latest: cmp.Or(turn.Latest, sight.Never)}
 	switch {
-	case turn.State == Invisible:
+	case turn.State == result.TurnInvisible:
 		start.Latest = start.Earliest
-	case turn.State == Unshown:
-		start.Latest = turn.End
-	case g.outOfOrder(p):
-		start.Latest = turn.Latest
-		if !turn.Blurred && stagesShown {
-			start.Earliest = turn.Latest
-		}
-	case !stagesShown:
-		start.Latest = cmp.Or(turn.Latest, sight.Never)
-	case !turn.Latest.IsZero():
-		start.Latest = sight.Earlier(start.Latest, turn.Latest)
-	case g.blocker != "":
-		start.Latest = sight.Never
+	case t.Sight.Shows(sight.WholeStatus) && g.blocker == "" && !g.outOfOrder(p): // A log may lack a stage.
+		start.Latest = Span{From: turn.Earliest, To: start.Latest}.Clamp(g.Latest)
 	}
 	end := sight.Exactly(turn.End)
-	if turn.State != Invisible {
+	if turn.State != result.TurnInvisible {
 		end.Earliest = Span{From: start.Earliest, To: turn.End}.Clamp(turn.StillRunning)
 	}
 	why := sight.Because(result.CauseGap, "too little was seen to tell whether it was in its own rollout")
@@ -52,7 +39,7 @@ func (t *Timeline) OwnRollout(o *Operator) sight.Set {
 		rollout := turn.Rollout
 		if o.Name != sight.MachineConfig {
 			done := sight.Moment{Earliest: turn.StillRunning.Add(1), Latest: turn.End.Add(1)}
-			if turn.State == Invisible { // Its turn came before machine-config's.
+			if turn.State == result.TurnInvisible { // Its turn came before machine-config's.
 				done = sight.Exactly(turn.Earliest)
 			}
 			firstDrain := t.draining.And(sight.Between(done, forever, why)).Start()

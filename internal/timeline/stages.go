@@ -6,6 +6,7 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 // gate is when the stages so far stopped holding up the next.
@@ -76,7 +77,7 @@ func (t *Timeline) addTurns(u *Upgrade) {
 		switch {
 		case overtaken && t.Sight.BlindAt(recording.KindOperator, turn.End), !p.reported && t.mayBeOfLaterRelease(o):
 			next.Latest = sight.Never // It is not known whether it held up the later stages.
-		case turn.State != LeftBehind && turn.State != Invisible && turn.State != Unshown && !overtaken:
+		case turn.State != result.TurnLeftBehind && turn.State != result.TurnInvisible && turn.State != result.TurnUnshown && !overtaken:
 			next.pass(o, p, begun)
 		}
 	}

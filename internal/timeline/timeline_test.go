@@ -10,6 +10,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/testing/scenario"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 func TestTimeline(t *testing.T) {
@@ -66,7 +67,7 @@ var _ = Describe("a turn", func() {
 	It("starts between the end of the stage before and the first evidence", func() {
 		t := built(begun().At("3m").Done("etcd").At("4m").WaitOn("dns").At("10m").Done("dns").Recording())
 		Expect(t.Operators[0].Turns).To(HaveExactElements(And(
-			HaveField("State", timeline.Done), HaveField("Shortest", 6*time.Minute), HaveField("Longest", 7*time.Minute))))
+			HaveField("State", result.TurnDone), HaveField("Shortest", 6*time.Minute), HaveField("Longest", 7*time.Minute))))
 	})
 
 	It("is known to have lasted only until sight was lost", func() {

@@ -27,8 +27,7 @@ func (t *Timeline) NodeWork() []NodeWork {
 	unseen := sight.Possibly(t.Sight.Unseen(recording.KindNode).Why...)
 	for _, n := range t.Nodes {
 		for _, update := range n.Updates {
-			when := sight.Between(update.began, update.ended, sight.Cause{})
-			all = append(all, NodeWork{t.nodeTimes(n, update), when.Minus(unseen)})
+			all = append(all, NodeWork{t.nodeTimes(n, update), update.when.Minus(unseen)})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b NodeWork) int { return a.From.Compare(b.From) })
@@ -43,7 +42,10 @@ func (t *Timeline) nodeTimes(n *Node, update NodeUpdate) result.NodeUpdate {
 		Partial: first.Initial && !update.From.After(first.At) ||
 			t.Sight.Unseen(recording.KindNode).Possible.Overlaps(update.Span),
 	}
-	drain := n.drainIn(update.Span)
+	var drain Span
+	if drains := n.Drains.Overlapping(Span{From: update.From.Add(1), To: update.To}); len(drains) > 0 {
+		drain = drains[0].Intersect(update.Span)
+	}
 	times.DrainFrom, times.DrainSeconds = drain.From, drain.Duration().Seconds()
 	for _, outage := range n.Outages {
 		if outage.Joining || !outage.Overlaps(update.Span) {
@@ -58,16 +60,6 @@ func (t *Timeline) nodeTimes(n *Node, update NodeUpdate) result.NodeUpdate {
 		times.DownSeconds += down.Duration().Seconds()
 	}
 	return times
-}
-
-// drainIn returns the first drain of an update, or the zero Span.
-func (n *Node) drainIn(update Span) Span {
-	for _, drain := range n.Drains {
-		if drain.Overlaps(update) && drain.To.After(update.From) {
-			return drain.Intersect(update)
-		}
-	}
-	return Span{}
 }
 
 // ControlPlaneWork returns the time from an upgrade's opening until it was Completed or superseded.

@@ -89,7 +89,7 @@ func (r *Interval) After(exempt sight.Spans) Interval {
 // Track follows any condition of an operator.
 func (t *Timeline) Track(o *Operator, c sight.Condition) *Track {
 	for _, known := range []*Track{&o.Available, &o.Degraded, &o.Progressing} {
-		if known.Type == c.Type && slices.Equal(known.Statuses, c.Statuses) {
+		if c.Reasons == nil && known.Type == c.Type && slices.Equal(known.Statuses, c.Statuses) {
 			return known
 		}
 	}
@@ -149,7 +149,7 @@ func (k *Track) step(s Segment, r *sight.Revision[recording.Operator], end time.
 	} else if n := len(k.Intervals); n > 0 {
 		s.From = sight.Later(s.From, k.Intervals[n-1].To)
 	}
-	switch active := k.Has(s.Status); {
+	switch active := k.Has(s.Status) && (k.Reasons == nil || k.Reasons(s.Reason)); {
 	case active && interval == nil:
 		k.Intervals = append(k.Intervals, Interval{
 			Span: Span{From: s.From, To: end}, Segments: []Segment{s}, Initial: r.Initial, Open: true, Inferred: r.Inferred,

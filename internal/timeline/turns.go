@@ -11,26 +11,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// TurnState is how far an operator's turn got.
-type TurnState int
-
-const (
-	// Waiting turns never came: an earlier stage was unfinished.
-	Waiting TurnState = iota
-	// Running turns had come, and were not done when the recording ended.
-	Running
-	// Done turns ended with the operator at the target.
-	Done
-	// CutShort turns ended with a retarget, or with the operator's deletion.
-	CutShort
-	// LeftBehind operators have left the release: an upgrade completed without them.
-	LeftBehind
-	// Invisible turns belong to an update that the operator's versions don't show.
-	Invisible
-	// Unshown turns may have ended at any time: the input lacks the operator's versions.
-	Unshown
-)
-
 // Turn is one operator's part in one upgrade. The cluster publishes no start
 // time, and neither end need have been seen:
 //
@@ -42,7 +22,7 @@ const (
 // Shortest is the doubled part, and Longest the whole.
 type Turn struct {
 	Upgrade *Upgrade
-	State   TurnState
+	State   result.TurnState
 	// Latest is zero if there was no direct evidence. End is when it was last followed,
 	// if it was never done.
 	Earliest, Latest, StillRunning, End time.Time
@@ -78,7 +58,7 @@ type Turn struct {
 func (turn *Turn) When() sight.Set {
 	start := sight.Moment{Earliest: turn.End.Add(-turn.Longest), Latest: turn.End.Add(-turn.Shortest)}
 	end := sight.Exactly(turn.End)
-	if turn.Unbounded != nil || turn.State == Running {
+	if turn.Unbounded != nil || turn.State == result.TurnRunning {
 		end.Latest = sight.Never
 	}
 	return sight.Between(start, end, sight.Cause{})
@@ -154,25 +134,25 @@ func (t *Timeline) placeEnd(turn *Turn, o *Operator, p *progress, g gate, hidden
 
 	switch {
 	case turn.leftover:
-		turn.State, turn.End = LeftBehind, turn.Earliest
+		turn.State, turn.End = result.TurnLeftBehind, turn.Earliest
 	case p.invisible, u.SameVersion() && untouched && !u.Completed.IsZero():
-		turn.State, turn.Earliest, turn.End = Invisible, u.Opened, cmp.Or(u.Completed, turn.End)
+		turn.State, turn.Earliest, turn.End = result.TurnInvisible, u.Opened, cmp.Or(u.Completed, turn.End)
 	case hidden:
-		turn.State, turn.End = Unshown, sight.Later(cmp.Or(u.Completed, turn.End), turn.Earliest)
+		turn.State, turn.End = result.TurnUnshown, sight.Later(cmp.Or(u.Completed, turn.End), turn.Earliest)
 		turn.StillRunning = turn.Earliest
 	case p.isDone():
-		turn.State, turn.End, turn.StillRunning = Done, sight.Later(p.done.Latest, turn.Earliest), p.done.Earliest
+		turn.State, turn.End, turn.StillRunning = result.TurnDone, sight.Later(p.done.Latest, turn.Earliest), p.done.Earliest
 	case queued:
-		turn.State, turn.Behind = Waiting, g.blocker
+		turn.State, turn.Behind = result.TurnWaiting, g.blocker
 	case !p.deleted.IsZero():
-		turn.State, turn.End = CutShort, sight.Later(p.deleted, turn.Earliest)
+		turn.State, turn.End = result.TurnCutShort, sight.Later(p.deleted, turn.Earliest)
 		turn.StillRunning = t.unchangedUntil(o, t.Sight.SeenUntil(recording.KindClusterVersion, p.deleted.Add(-1)))
 	case !u.Completed.IsZero() && !turn.tookBack:
-		turn.State, turn.End = LeftBehind, sight.Later(u.Completed, turn.Earliest)
+		turn.State, turn.End = result.TurnLeftBehind, sight.Later(u.Completed, turn.Earliest)
 	case u.Superseded:
-		turn.State = CutShort
+		turn.State = result.TurnCutShort
 	default:
-		turn.State = Running
+		turn.State = result.TurnRunning
 	}
 }
 
@@ -184,7 +164,7 @@ func (t *Timeline) measure(turn *Turn, p *progress) {
 	case snapshot:
 		unbounded(result.CauseSnapshot,
 			"a snapshot does not show how long a turn took, and the cluster-version operator does not call it overdue")
-	case turn.State == Unshown:
+	case turn.State == result.TurnUnshown:
 		unbounded(result.CauseNotShown, "the input lacks its versions, so it does not show when it was done")
 	case turn.awaitedInVain:
 		unbounded(result.CauseNotWatched,
@@ -196,14 +176,14 @@ func (t *Timeline) measure(turn *Turn, p *progress) {
 	turn.Blurred = turn.Earliest.Before(t.From) && !snapshot ||
 		t.Sight.Unseen(recording.KindOperator).Possible.Overlaps(whole) ||
 		t.Sight.Unseen(recording.KindClusterVersion).Possible.Overlaps(whole)
-	turn.WhollySeen = !turn.Blurred && turn.Unbounded == nil && turn.State != Running &&
+	turn.WhollySeen = !turn.Blurred && turn.Unbounded == nil && turn.State != result.TurnRunning &&
 		t.Sight.Shows(sight.WholeStatus) && p.done.Earliest.Equal(p.done.Latest) && !p.undatedSign
 	// The CVO names whoever it waits for, so a turn that was cut short with no word of it never came.
-	unnamed := turn.State == CutShort && turn.Latest.IsZero() && turn.WhollySeen
-	if turn.State == Waiting || turn.State == Invisible || unnamed {
+	unnamed := turn.State == result.TurnCutShort && turn.Latest.IsZero() && turn.WhollySeen
+	if turn.State == result.TurnWaiting || turn.State == result.TurnInvisible || unnamed {
 		return
 	}
-	if !turn.Latest.IsZero() && turn.State != Unshown {
+	if !turn.Latest.IsZero() && turn.State != result.TurnUnshown {
 		turn.Shortest = max(turn.StillRunning.Sub(turn.Latest), 0)
 	}
 	if !snapshot || turn.Shortest > 0 {
@@ -256,12 +236,12 @@ func (t *Timeline) noticeLastingProgress(o *Operator, p *progress, g gate, end t
 // proves slowness even where the start was not seen.
 func (turn *Turn) takeOverdue(m mention) {
 	// Its messages lag. They don't outweigh a turn that was seen to its end before.
-	if m.overdue == 0 || (turn.State == Done && m.overdueAt.After(turn.End) && !turn.Upgrade.Late) {
+	if m.overdue == 0 || (turn.State == result.TurnDone && m.overdueAt.After(turn.End) && !turn.Upgrade.Late) {
 		return
 	}
 	since := max(turn.StillRunning.Sub(m.overdueAt), time.Second)
-	if turn.State == Invisible || turn.State == Unshown {
-		turn.State, since = Running, time.Second
+	if turn.State == result.TurnInvisible || turn.State == result.TurnUnshown {
+		turn.State, since = result.TurnRunning, time.Second
 	}
 	turn.Overdue = m.overdue
 	turn.Shortest = max(turn.Shortest, m.overdue+since)

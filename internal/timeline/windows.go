@@ -115,39 +115,28 @@ func (t *Timeline) lastReport(u *Upgrade) time.Time {
 // been Completed. Without the ClusterVersion, that is while operators still worked towards it.
 func (t *Timeline) underWayUntil(u *Upgrade) time.Time {
 	seen := sight.UnchangedUntil(t.Sight, recording.KindClusterVersion, t.Sight.Versions, t.To)
+	reported := t.lastReport(u)
 	// An operator that stays behind says so only if the others show that the target stayed the same.
-	sameTarget, lost := !t.Sight.MovedOnAfter(seen) && t.Sight.Shows(sight.WholeStatus), seen
+	if t.Sight.MovedOnAfter(seen) || !t.Sight.Shows(sight.WholeStatus) {
+		return sight.Later(seen, reported)
+	}
 	var stalled time.Time
-	moved := false
 	for _, o := range t.Operators {
-		switch turn := o.TurnIn(u); {
-		case turn == nil:
-		case turn.reported:
-			seen, moved = sight.Later(seen, turn.StillRunning), !u.returns()
-		case turn.tookBack:
-			sameTarget = false
-		case turn.State == Running && !turn.Latest.IsZero():
-			until := t.unchangedUntil(o, t.To)
-			for _, step := range o.History.Steps(stopsProgressing) {
-				if step.To.After(lost) {
-					until = sight.Earlier(until, step.From)
-				}
-			}
-			stalled = sight.Later(stalled, until)
+		turn := o.TurnIn(u)
+		if turn == nil || turn.reported || o.Last == nil {
+			continue
+		}
+		if turn.tookBack {
+			return sight.Later(seen, reported)
+		}
+		rested := o.Last.Progressing.Status != recording.True && o.Last.Progressing.Since.After(seen)
+		atWork := turn.State == result.TurnRunning && !turn.Latest.IsZero() && !rested
+		// No release drops machine-config, and a rollback would take back what the others reported.
+		if atWork || o.Name == sight.MachineConfig && u.Lags(o.Last) && reported.After(u.Opened) && !u.returns() {
+			stalled = sight.Later(stalled, t.unchangedUntil(o, t.To))
 		}
 	}
-	// No release drops machine-config, and a rollback would take back what the others reported.
-	if o := t.Operator(sight.MachineConfig); o != nil && moved && o.Last != nil && u.Lags(o.Last) {
-		stalled = sight.Later(stalled, t.unchangedUntil(o, t.To))
-	}
-	if sameTarget {
-		return sight.Later(seen, stalled)
-	}
-	return seen
-}
-
-func stopsProgressing(before, after *recording.Operator) bool {
-	return before.Progressing.Status == recording.True && after.Progressing.Status != recording.True
+	return sight.Later(sight.Later(seen, reported), stalled)
 }
 
 // findUnknownUpgrade returns the time in which the ClusterVersion was not there to rule one out.
@@ -210,30 +199,29 @@ func (t *Timeline) showsSeveralReleases() bool {
 	return len(versions) > 1
 }
 
-// unseenNodes returns the time in which a node may have been drained or rebooted unnoticed.
-func (t *Timeline) unseenNodes() sight.Set {
+// ofNodes adds to what nodes were seen to do the time in which one may have been drained or rebooted unnoticed.
+func (t *Timeline) ofNodes(seen []Span) sight.Set {
+	unseen := t.Sight.UnseenChanges(recording.KindNode)
 	if !t.Sight.Shows(sight.NodeList) || !t.Sight.Shows(sight.WholeStatus) {
-		return sight.Possibly(sight.Because(result.CauseNotWatched, "it is not known whether a node was rebooting"))
+		unseen = []sight.Cause{sight.Because(result.CauseNotWatched, "it is not known whether a node was rebooting")}
 	}
-	return sight.Possibly(t.Sight.UnseenChanges(recording.KindNode)...)
+	return sight.Surely(seen...).Doubting(t.Sight.Unseen(recording.KindNode).Why...).Or(sight.Possibly(unseen...))
 }
 
 // nodesDraining returns the time in which a node was being emptied, or was away.
 func (t *Timeline) nodesDraining() sight.Set {
 	var spans, undated []Span
-	why := sight.Because(result.CauseNotShown, "it is not known just when a node's drain began")
+	begins := func(before, after *recording.Node) bool { return !isDraining(before) && isDraining(after) }
 	for _, n := range t.Nodes {
-		spans = append(spans, n.Drains...)
+		spans, undated = append(spans, n.Drains...), append(undated, n.Steps(begins)...)
 		for _, outage := range n.Outages {
 			if !outage.Joining {
 				spans = append(spans, outage.Span)
 			}
 		}
-		begins := func(before, after *recording.Node) bool { return !isDraining(before) && isDraining(after) }
-		undated = append(undated, n.Steps(begins)...)
 	}
-	seen := sight.Surely(spans...).Doubting(t.Sight.Unseen(recording.KindNode).Why...)
-	return seen.Or(t.unseenNodes(), why.Over(undated...))
+	why := sight.Because(result.CauseNotShown, "it is not known just when a node's drain began")
+	return t.ofNodes(spans).Or(why.Over(undated...))
 }
 
 // nodesRebooting returns the time from each drain or reboot until that node was back at work.
@@ -252,5 +240,5 @@ func (t *Timeline) nodesRebooting() sight.Set {
 			spans = append(append(spans, reboot), busy.Overlapping(reboot)...)
 		}
 	}
-	return sight.Surely(spans...).Doubting(t.Sight.Unseen(recording.KindNode).Why...).Or(t.unseenNodes())
+	return t.ofNodes(spans)
 }

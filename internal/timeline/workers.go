@@ -106,18 +106,10 @@ func (t *Timeline) allNodesUpdated(u *Upgrade, by time.Time) bool {
 	return shown && t.Sight.Shows(sight.NodeList)
 }
 
-// nodesRested reports whether the nodes were watched, and none was rebooted or
-// replaced, from a moment on.
+// nodesRested reports whether the nodes were watched, and none was drained, rebooted or replaced, from a moment on.
 func (t *Timeline) nodesRested(from time.Time) bool {
-	since := Span{From: from, To: t.To}
-	if t.unseenNodes().Possible.Overlaps(since) {
-		return false
-	}
-	away := func(outage NodeOutage) bool { return !outage.Joining && outage.Overlaps(since) }
-	return !slices.ContainsFunc(t.Nodes, func(n *Node) bool {
-		last := &n.History[len(n.History)-1]
-		return slices.ContainsFunc(n.Outages, away) || (last.State == nil && last.At.After(from))
-	})
+	gone := func(n *Node) bool { return n.Last() == nil && n.At(from) != nil }
+	return !t.nodesDraining().Possible.Overlaps(Span{From: from, To: t.To}) && !slices.ContainsFunc(t.Nodes, gone)
 }
 
 // unfollowedWork returns the time in which workers that nobody followed may have been updated.
@@ -141,25 +133,14 @@ func (t *Timeline) workerDoubts(u *Upgrade) []sight.Cause {
 		unsure = append(unsure, sight.Spans{{From: u.Completed, To: u.Work[len(u.Work)-1].To}}.Minus(u.Work)...)
 	}
 	afterCompleted := sight.Spans{{From: u.Completed.Add(1), To: u.End}}
-	doubt := sight.Because(result.CauseGap, "it is not known whether machines were still being updated")
-	return doubt.Over(sight.Union(unsure...).And(afterCompleted).Minus(t.nodesAtWork(u))...).Why
-}
-
-// nodesAtWork returns the time in which the nodes show the upgrade going on after the pools went out of sight.
-func (t *Timeline) nodesAtWork(u *Upgrade) sight.Spans {
-	lost, _ := t.Sight.Lost(recording.KindPool)
-	if lost.IsZero() || !u.Work.Overlaps(sight.At(lost)) {
-		return nil
-	}
-	var work []Span
-	for _, n := range t.Nodes {
-		for _, update := range n.Stretches(t.To, sight.IsUpdating, nil) {
-			if update.Contains(lost) {
-				work = append(work, update.Span)
-			}
+	// A node's update that outlasts the sight of the pools shows the upgrade going on.
+	if lost, _ := t.Sight.Lost(recording.KindPool); u.Work.Overlaps(sight.At(lost)) {
+		for _, work := range t.NodeWork() {
+			afterCompleted = afterCompleted.Minus(work.When.Sure.Overlapping(sight.At(lost)))
 		}
 	}
-	return sight.Union(work...).Minus(t.Sight.Unseen(recording.KindNode).Possible)
+	doubt := sight.Because(result.CauseGap, "it is not known whether machines were still being updated")
+	return doubt.Over(sight.Union(unsure...).And(afterCompleted)...).Why
 }
 
 // machineDoubts returns the stretches in which whatever shows the machines' updates
@@ -168,25 +149,13 @@ func (t *Timeline) machineDoubts() []Span {
 	if t.Sight.Shows(sight.WorkerPool) {
 		return t.poolDoubts()
 	}
-	unsure := slices.Clone(t.Sight.Unseen(recording.KindNode).Sure)
+	unsure := slices.Clone(t.Sight.Unseen(recording.KindNode).Possible)
 	for _, n := range t.Nodes {
-		for i, r := range n.History {
-			before := n.Before(i)
-			if r.Initial && r.At.Sub(t.From) > sight.ListDelay {
-				unsure = append(unsure, Span{From: t.From, To: r.At})
-			} else if before != nil && r.NotBefore.Before(r.At) && !sameConfig(before, r.State) {
-				unsure = append(unsure, Span{From: r.NotBefore, To: r.At})
-			}
+		for _, update := range n.Updates {
+			unsure = append(unsure, update.when.Possible.Minus(update.when.Sure).And(sight.Spans{t.Span})...)
 		}
 	}
 	return sight.Union(unsure...)
-}
-
-func sameConfig(a, b *recording.Node) bool {
-	if b == nil {
-		return false
-	}
-	return a.CurrentConfig == b.CurrentConfig && a.DesiredConfig == b.DesiredConfig && a.ConfigState == b.ConfigState
 }
 
 // mayHaveWorked reports whether the upgrade may have had work left in a stretch

@@ -30,7 +30,7 @@ var available = Rule{
 }
 
 func checkAvailable(p *Pass) {
-	p.reportOutages("Available", "False", "Unknown")
+	p.reportOutages(&p.operator.Available)
 	// A recreated operator's outage is a finding already.
 	if birth, overdue := p.stillborn(); overdue && !p.reportedSince(birth.From) {
 		p.Report(p.neverAvailable(birth))

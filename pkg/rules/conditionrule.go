@@ -12,7 +12,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/glob"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
 )
 
@@ -36,42 +35,15 @@ func (c *conditionRule) check(p *Pass) {
 		p.Skip("the rule is for other operators")
 		return
 	}
-	for _, interval := range p.intervalsOf(c.withReasons(p.track(c.condition, []string{c.status}))) {
+	asked := p.condition(c.condition, []string{c.status})
+	if len(c.reasons) > 0 {
+		asked.Reasons = c.isAbout
+	}
+	for _, interval := range p.intervalsOf(p.timeline.Track(p.operator, asked)) {
 		if c.longerThan == 0 || interval.LongerThan(c.longerThan) {
 			p.Report(interval.Finding())
 		}
 	}
-}
-
-// withReasons cuts a track's intervals down to the stretches in which the condition had
-// one of the rule's reasons, so that time under another reason counts for nothing.
-func (c *conditionRule) withReasons(track *timeline.Track) *timeline.Track {
-	if len(c.reasons) == 0 {
-		return track
-	}
-	narrowed := *track
-	narrowed.Intervals = nil
-	for _, whole := range track.Intervals {
-		for first := 0; first < len(whole.Segments); first++ {
-			end := first
-			for end < len(whole.Segments) && c.isAbout(whole.Segments[end].Reason) {
-				end++
-			}
-			if end == first {
-				continue
-			}
-			part := whole
-			part.Segments = whole.Segments[first:end]
-			if first > 0 {
-				part.From, part.Initial = whole.Segments[first].From, false
-			}
-			if end < len(whole.Segments) {
-				part.To, part.Open = whole.Segments[end].From, false
-			}
-			narrowed.Intervals, first = append(narrowed.Intervals, part), end
-		}
-	}
-	return &narrowed
 }
 
 func (c *conditionRule) isAbout(reason string) bool {

@@ -11,5 +11,5 @@ var degraded = Rule{
 	Remedy: "Degraded=True means a lasting loss of quality of service. " +
 		"Rolling pods and rebooting nodes are part of an upgrade: wait them out before reporting Degraded, " +
 		"or fix the fault that the reason names.",
-	Check: func(p *Pass) { p.reportOutages("Degraded", "True", "Unknown") },
+	Check: func(p *Pass) { p.reportOutages(&p.operator.Degraded) },
 }

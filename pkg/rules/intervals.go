@@ -33,7 +33,7 @@ type Interval struct {
 // "Upgradeable", had one of the statuses "True", "False" or "Unknown". They are those
 // that touch what is judged, less the time before a new operator was first Available.
 func (p *Pass) Intervals(condition string, statuses ...string) []Interval {
-	return p.intervalsOf(p.track(condition, statuses))
+	return p.intervalsOf(p.timeline.Track(p.operator, p.condition(condition, statuses)))
 }
 
 func (p *Pass) intervalsOf(track *timeline.Track) []Interval {
@@ -56,7 +56,7 @@ func (p *Pass) intervalsOf(track *timeline.Track) []Interval {
 // Onsets returns the stretches in which a condition had one of the statuses, and that
 // began within a set.
 func (p *Pass) Onsets(within Set, condition string, statuses ...string) []Interval {
-	track, window := p.track(condition, statuses), within.set
+	track, window := p.timeline.Track(p.operator, p.condition(condition, statuses)), within.set
 	// A missed change is no sign against the operator: its own rollout makes some too.
 	p.doubtWithin(sight.Set{Possible: window.Possible}, track.Unseen.Why)
 	var onsets []Interval
@@ -88,7 +88,7 @@ func unplacedIn(window sight.Set, at sight.Span, track *timeline.Track, interval
 	return cause
 }
 
-func (p *Pass) track(condition string, statuses []string) *timeline.Track {
+func (p *Pass) condition(condition string, statuses []string) sight.Condition {
 	c := sight.Condition{Type: condition}
 	for _, status := range statuses {
 		c.Statuses = append(c.Statuses, recording.Status(status))
@@ -104,7 +104,7 @@ func (p *Pass) track(condition string, statuses []string) *timeline.Track {
 		panic(fmt.Sprintf("no operator reports a condition %q: did you mean %q?", condition, meant))
 	}
 	p.refuseNearMiss("condition", condition, p.conditionTypes())
-	return p.timeline.Track(p.operator, c)
+	return c
 }
 
 // doubtInferred notes that an interval which reaches into lost history may have had

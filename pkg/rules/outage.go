@@ -21,23 +21,23 @@ const (
 
 // reportOutages is what available and degraded share: every interval of the condition
 // that touches a judged stretch is a finding, unless the topology makes it unavoidable.
-func (p *Pass) reportOutages(condition string, statuses ...string) {
+func (p *Pass) reportOutages(track *timeline.Track) {
 	cluster, enforced := &p.timeline.Cluster, p.policy.Topologies
 	singleExempt := !slices.Contains(enforced, singleReplica)
 	topology := cmp.Or(cluster.Topology, string(configv1.HighlyAvailableTopologyMode))
-	outages := p.Intervals(condition, statuses...)
+	outages := p.intervalsOf(track)
 	switch {
 	case singleExempt && topology == singleReplica:
-		p.exemptIfCleared(outages, p.track(condition, statuses), "the SingleReplica topology")
+		p.exemptIfCleared(outages, track, "the SingleReplica topology")
 	case slices.Contains(vocabulary.Topologies, topology) && !slices.Contains(enforced, topology):
 		p.reportAll(outages)
 		p.Skip("not enforced on the " + topology + " topology")
 	case singleExempt && topology == external && cluster.InfrastructureTopology == singleReplica:
-		p.exemptIfCleared(outages, p.track(condition, statuses), "the External topology with SingleReplica infrastructure")
+		p.exemptIfCleared(outages, track, "the External topology with SingleReplica infrastructure")
 	case singleExempt && p.timeline.MayBeSingleNode() && len(outages) > 0:
 		p.doubt(sight.Because(result.CauseTopology, fmt.Sprintf("it had %s=%s at %s, which only a single node excuses, "+
 			"and the input has one node but no topology (--topology gives it)",
-			condition, outages[0].interval.Segments[0].Status, text.Clock(outages[0].From))))
+			track.Type, outages[0].interval.Segments[0].Status, text.Clock(outages[0].From))))
 		p.reportAll(p.lasting(outages))
 	default: // A topology that is newer than this build is enforced too.
 		p.reportAll(outages)

@@ -8,6 +8,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/timeline"
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 var rolloutTime = Rule{
@@ -29,7 +30,7 @@ func checkRolloutTime(p *Pass) {
 	p.skipForNoTurn("")
 	for _, turn := range p.operator.Turns {
 		// In a rollback, one that had never left the target has nothing to roll out.
-		worked := turn.State == timeline.Done && !turn.Latest.IsZero()
+		worked := turn.State == result.TurnDone && !turn.Latest.IsZero()
 		if worked && turn.Shortest <= limit && p.whyNotTimed(turn, limit) == "" {
 			p.skipIfQuiet("")
 			p.reportLateRollout(turn, limit)

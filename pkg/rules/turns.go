@@ -38,7 +38,7 @@ func (p *Pass) Turns() []Turn {
 		turns = append(turns, Turn{
 			FromVersion: turn.Upgrade.FromVersion, ToVersion: turn.Upgrade.ToVersion,
 			Span: Span{turn.Earliest, turn.End}, Shortest: turn.Shortest, Longest: turn.Longest,
-			Done: turn.State == timeline.Done, pass: p, turn: turn,
+			Done: turn.State == result.TurnDone, pass: p, turn: turn,
 		})
 	}
 	return turns
@@ -72,7 +72,7 @@ func whyUnsure(turn *timeline.Turn) sight.Cause {
 	switch {
 	case turn.Unbounded != nil:
 		return *turn.Unbounded
-	case turn.State == timeline.Running:
+	case turn.State == result.TurnRunning:
 		return sight.Because(result.CauseEarlyEnd, "not done when the input ended, after "+reading(turn))
 	case turn.Blurred:
 		return sight.Because(result.CauseGap, "history was lost during its turn, which took "+reading(turn))
@@ -82,7 +82,7 @@ func whyUnsure(turn *timeline.Turn) sight.Cause {
 
 // wasCutShort reports whether the turn was ended from outside while it was within the limit.
 func wasCutShort(turn *timeline.Turn, limit time.Duration) bool {
-	return turn.State == timeline.CutShort && turn.When().LongerThan(limit) == sight.No
+	return turn.State == result.TurnCutShort && turn.When().LongerThan(limit) == sight.No
 }
 
 // needsAllTurns notes that a turn which was judged may not be the only one, or be over for good.
@@ -109,11 +109,11 @@ func (p *Pass) skipForNoTurn(why string) {
 // whyNoLength explains a turn whose length means nothing, or returns "".
 func whyNoLength(turn *timeline.Turn) string {
 	switch turn.State {
-	case timeline.Waiting:
+	case result.TurnWaiting:
 		return "its turn never came: " + turn.Behind + ", in an earlier stage, was not done and healthy"
-	case timeline.LeftBehind:
+	case result.TurnLeftBehind:
 		return "an upgrade completed without updating it, which is status-contract's finding"
-	case timeline.Invisible:
+	case result.TurnInvisible:
 		return "its versions do not show this update, whose version is unchanged or unknown"
 	default:
 		return ""

@@ -63,11 +63,10 @@ func checkUpgradeTime(p *Pass) {
 // upgradeLimits returns the lowest and the highest limit that the cluster may have, by what is known of it.
 func (p *Pass) upgradeLimits() (lowest, highest time.Duration, whose string) {
 	c := &p.timeline.Cluster
-	known := result.Cluster{Architectures: c.Architectures, Topology: c.Topology, Platform: c.Platform}
-	highest, whose = p.policy.upgradeLimit(known)
+	highest, whose = p.policy.upgradeLimit(c.Cluster)
 	lowest = highest
 	for name := range p.policy.UpgradeTime.Clusters {
-		reading := known
+		reading := c.Cluster
 		switch {
 		case c.Platform == "" && slices.Contains(vocabulary.Platforms, name):
 			reading.Platform = name
