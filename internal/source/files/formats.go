@@ -118,14 +118,9 @@ func read(f file, c *content, logs *logNotes) (s *input, err error) {
 	return s, err
 }
 
+// rankLog puts lines and intervals on a level, since one account is made of both.
 func (s *input) rankLog() {
-	s.richness, s.matters = logged, !s.log.Empty()
-	if s.log.Richness == origin.Spans {
-		s.richness = spanned
-	}
-	if s.log.Selection {
-		s.richness = quoted
-	}
+	s.richness, s.matters = min(quoted+richness(s.log.Richness), logged), !s.log.Empty()
 }
 
 // isBinary allows for the odd NUL in a log.

@@ -86,10 +86,6 @@ func (l *Log) date(beside time.Time) {
 	for i := range l.changes {
 		move(&l.changes[i].at)
 	}
-	for key, s := range l.spans {
-		move(&s.onset.at)
-		l.spans[key] = s
-	}
 	l.last, l.ended = source.Later(l.last, c.stopped), !c.stopped.IsZero()
 	if assumed {
 		l.notes = append(l.notes,

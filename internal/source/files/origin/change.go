@@ -8,16 +8,7 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 )
 
-// interval is origin's unit of record, as every generation of it can be read.
-type interval struct {
-	from time.Time
-	// length is that of a span. It is unended for one that has no end.
-	length time.Duration
-	isSpan bool
-	subject
-	message
-}
-
+// unended is the length of a span that has no end.
 const unended time.Duration = -1
 
 // subject is the object that an interval is about.
@@ -63,20 +54,23 @@ const (
 	upgradeTest topic = "upgrade test"
 )
 
-// change is one thing that happened to an object.
+// track is one thing about one object.
+type track struct {
+	subject
+	topic topic
+}
+
+// change is one thing that happened to an object, as every generation of origin's intervals can be read.
 type change struct {
 	at time.Time
-	subject
-	topic        topic
-	status       recording.Status
-	reason, text string
-	// controlPlane and config are for nodes.
-	controlPlane bool
-	config       string
+	track
+	message
+	// A span stands for the change at its start and that at its end.
+	isSpan bool
+	length time.Duration
 }
 
 var (
-	historyMessage = regexp.MustCompile(`^cluster (upgrading to|reached) `)
 	// nodeStatuses is keyed by the node monitor's messages.
 	nodeStatuses = map[string]recording.Status{"node is ready": recording.True, "node is not ready": recording.False}
 	lifeStatuses = map[string]recording.Status{"created": recording.True, "deleted": recording.False}
@@ -93,37 +87,31 @@ var (
 	controlPlaneRoles = regexp.MustCompile(`\b(?:master|control-plane|arbiter)\b`)
 )
 
-// change returns no topic for an interval that changes nothing that is kept.
-func (i *interval) change() change {
-	c := change{at: i.from, subject: i.subject, reason: i.reason, text: i.text}
-	isNode, isVersion := i.kind == recording.KindNode, i.kind == recording.KindClusterVersion
-	condition := topic(i.condition)
-	switch {
+// classify gives a change its topic and status by its message. It leaves no topic if nothing that is kept changes.
+func (c *change) classify() {
+	isNode, isVersion := c.kind == recording.KindNode, c.kind == recording.KindClusterVersion
+	switch condition := topic(c.condition); {
 	case condition != "":
-		if i.kind == recording.KindOperator && restStatus(condition) != "" ||
+		if c.kind == recording.KindOperator && restStatus(condition) != "" ||
 			isVersion && (condition == progressing || condition == failing || condition == releaseAccepted) {
-			c.topic, c.status = condition, recording.Status(i.status)
+			c.topic = condition
 		}
-	case isVersion && upgradeStatuses[i.reason] != "":
-		c.topic, c.status = upgradeTest, upgradeStatuses[i.reason]
-	case isVersion && historyMessage.MatchString(i.text):
+	case isVersion && upgradeStatuses[c.reason] != "":
+		c.topic, c.status = upgradeTest, upgradeStatuses[c.reason]
+	case isVersion && strings.HasPrefix(c.text, "cluster upgrading to "):
 		c.topic, c.status = history, recording.True
-		if strings.HasPrefix(i.text, "cluster reached") {
-			c.status = recording.False
-		}
-	case isVersion:
-		return c // The messages below are those of operators and nodes.
-	case lifeStatuses[i.text] != "":
-		c.topic, c.status = existence, lifeStatuses[i.text]
-	case isNode && !i.isSpan && nodeStatuses[i.text] != "":
-		c.topic, c.status, c.controlPlane = ready, nodeStatuses[i.text], controlPlaneRoles.MatchString(i.roles)
-	case isNode && updateStatuses[i.reason] != "":
-		c.topic, c.status, c.controlPlane = update, updateStatuses[i.reason], controlPlaneRoles.MatchString(i.roles)
-		c.config = i.config
-	case !isNode && strings.HasPrefix(i.text, "versions: "):
+	case isVersion && strings.HasPrefix(c.text, "cluster reached "):
+		c.topic, c.status = history, recording.False
+	case !isVersion && lifeStatuses[c.text] != "":
+		c.topic, c.status = existence, lifeStatuses[c.text]
+	case isNode && !c.isSpan && nodeStatuses[c.text] != "":
+		c.topic, c.status = ready, nodeStatuses[c.text]
+	case isNode && updateStatuses[c.reason] != "":
+		c.topic, c.status = update, updateStatuses[c.reason]
+	case c.kind == recording.KindOperator && strings.HasPrefix(c.text, "versions: "):
 		c.topic = versions
 	}
-	return c
+	c.isSpan = c.isSpan && !c.saysChanged && c.condition != ""
 }
 
 // restStatus is the status that ends a span of an operator's condition, or "".

@@ -66,7 +66,7 @@ func (j *Job) versionEvents() []recording.Event {
 			next.History, edges = edges[0].extend(next.History), edges[1:]
 		}
 		// A new message matters here: it can name another operator or target.
-		condition := c.condition()
+		condition := c.asCondition()
 		switch c.topic {
 		case progressing:
 			next.Progressing = condition

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
@@ -19,7 +18,7 @@ func (j *Job) Events() []recording.Event {
 	upgrades := len(version[len(version)-1].ClusterVersion.History) - 1
 	events := slices.Concat(version, j.operatorEvents(), j.nodeEvents(), j.poolEvents(upgrades), j.pauses(version))
 	for _, l := range j.Used {
-		if l.Selection {
+		if l.Richness == Quoted {
 			events = append(events, j.partial(recording.KindOperator),
 				j.note(l.Name+" is no log: it quotes some events, and may have left out any others."))
 		}
@@ -30,7 +29,7 @@ func (j *Job) Events() []recording.Event {
 			events = append(events, recording.Event{Time: j.first, Type: recording.NoteEvent, Note: note, Incomplete: true})
 		}
 	}
-	if !slices.ContainsFunc(j.Used, func(l *Log) bool { return l.Richness > Spans }) {
+	if !slices.ContainsFunc(j.Used, func(l *Log) bool { return l.Richness != Spans }) {
 		events = append(events, j.note("The input has only spans, "+
 			"which show no versions and no operator that stayed healthy; e2e-events files have both."))
 	}
@@ -73,7 +72,7 @@ func (j *Job) pauses(version []recording.Event) []recording.Event {
 	return events
 }
 
-func (c *change) condition() recording.Condition {
+func (c *change) asCondition() recording.Condition {
 	return source.Condition(string(c.status), c.reason, c.text, c.at)
 }
 
@@ -82,7 +81,7 @@ func (c *change) set(condition *recording.Condition) bool {
 	if condition.Status == c.status && (condition.Reason == c.reason || c.reason == "") {
 		return false
 	}
-	*condition = c.condition()
+	*condition = c.asCondition()
 	return true
 }
 
@@ -156,30 +155,18 @@ func withVersion(all []recording.Version, name, version string) []recording.Vers
 // the versions that their first changes left.
 func (j *Job) initialOperators() map[string]*recording.Operator {
 	states := map[string]*recording.Operator{}
-	exists := func(name string) {
-		if states[name] == nil {
-			states[name] = &recording.Operator{Meta: recording.Meta{Name: name}}
-		}
-	}
 	for name := range j.operators {
-		exists(name)
+		states[name] = &recording.Operator{Meta: recording.Meta{Name: name}}
 	}
-	firstSeen := map[string]time.Time{}
-	created, deleted := map[string]bool{}, map[string]bool{}
+	firstSeen, settled := map[string]time.Time{}, map[string]bool{}
 	for _, c := range j.changes {
-		if c.subject == clusterVersion {
-			// An operator that is stuck may leave no other trace.
-			for name := range cvomessage.Operators(c.text) {
-				exists(name)
-			}
-		}
-		if c.kind != recording.KindOperator || deleted[c.name] {
+		if c.kind != recording.KindOperator || settled[c.name] {
 			continue
 		}
 		firstSeen[c.name] = cmp.Or(firstSeen[c.name], c.at)
-		if c.topic == existence {
-			deleted[c.name] = c.status == recording.False
-			created[c.name] = created[c.name] || c.status == recording.True && c.at.Equal(firstSeen[c.name])
+		created := c.topic == existence && c.status == recording.True && c.at.Equal(firstSeen[c.name])
+		if settled[c.name] = created || c.topic == existence && c.status == recording.False; created {
+			delete(states, c.name)
 		}
 		for _, v := range c.versionChanges() {
 			o := states[c.name]
@@ -188,6 +175,5 @@ func (j *Job) initialOperators() map[string]*recording.Operator {
 			}
 		}
 	}
-	maps.DeleteFunc(states, func(name string, _ *recording.Operator) bool { return created[name] })
 	return states
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -101,39 +102,27 @@ func (r *intervalReader) interpret(it *item) error {
 	if !mayCount(it.Locator, monitor) && !mayCount(it.TempLocator, monitor) {
 		return nil
 	}
-	i := interval{from: from, length: max(to.Sub(from), unended)}
+	c := change{at: from, length: max(to.Sub(from), unended)}
 	var err error
-	i.subject, err = it.subject()
-	if err != nil || i.kind == "" {
+	c.subject, err = it.subject()
+	if err != nil || c.kind == "" {
 		return err
 	}
-	i.message, err = it.message()
+	c.message, err = it.message()
 	if err != nil {
 		return err
 	}
-	switch monitor {
-	case "ClusterOperatorMonitor", "NodeMonitor":
-		i.isSpan = false
-	case "OperatorState":
-		i.isSpan = true
-	case "":
-		i.isSpan = i.length > 0 && !i.saysChanged && i.kind == recording.KindOperator && i.condition != ""
-	default:
-		// Of other sources, only the upgrade test's own events count.
-		if i.kind != recording.KindClusterVersion || i.change().topic != upgradeTest {
-			return nil
-		}
-	}
+	c.isSpan = monitor == "OperatorState" || monitor == "" && c.length > 0 && c.kind == recording.KindOperator
+	c.classify()
 	switch {
-	case i.broken():
-		return fmt.Errorf("the status of %s is %q", i.condition, i.status)
-	case from.Unix() <= 0 && i.change().topic != "":
-		if i.isSpan {
-			return nil // An invented span of a monitor that had no start time.
-		}
-		return errors.New(`it has no "from"`)
+	case !slices.Contains([]string{"", "OperatorState", "ClusterOperatorMonitor", "NodeMonitor"}, monitor) &&
+		c.topic != upgradeTest: // Of other sources, only the upgrade test's own events count.
+	case c.broken():
+		return fmt.Errorf("the status of %s is %q", c.condition, c.status)
 	case from.Unix() > 0:
-		r.add(&i)
+		r.add(c)
+	case c.topic != "" && !c.isSpan: // A span with none was invented by a monitor that had no start time.
+		return errors.New(`it has no "from"`)
 	}
 	return nil
 }
@@ -176,11 +165,11 @@ func (it *item) message() (message, error) {
 		Reason       string `json:"reason"`
 		HumanMessage string `json:"humanMessage"`
 		Annotations  struct {
-			Condition string `json:"condition"`
-			Status    string `json:"status"`
-			Reason    string `json:"reason"`
-			Roles     string `json:"roles"`
-			Config    string `json:"config"`
+			Condition string           `json:"condition"`
+			Status    recording.Status `json:"status"`
+			Reason    string           `json:"reason"`
+			Roles     string           `json:"roles"`
+			Config    string           `json:"config"`
 		} `json:"annotations"`
 	}
 	for _, value := range []jsontext.Value{it.TempMessage, it.Message} {
@@ -196,12 +185,8 @@ func (it *item) message() (message, error) {
 		m.roles, m.config = cmp.Or(m.roles, a.Roles), cmp.Or(m.config, a.Config)
 		return m, nil
 	}
-	m := message{
-		condition: a.Condition,
-		status:    a.Status,
-		reason:    cmp.Or(structured.Reason, a.Reason),
-		text:      structured.HumanMessage,
-	}
+	m := message{condition: a.Condition, status: a.Status, text: structured.HumanMessage}
+	m.reason = cmp.Or(structured.Reason, a.Reason)
 	m.settle()
 	return m, nil
 }

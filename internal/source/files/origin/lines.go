@@ -87,7 +87,9 @@ func ReadLines(name string, saved time.Time, in io.Reader, also func([]byte), w 
 		}
 	}
 	r.close()
-	r.Selection = r.setting.isDocument(name)
+	if r.setting.isDocument(name) {
+		r.Richness = Quoted
+	}
 	cutOff, err := lines.End(name)
 	if err != nil {
 		return r.Log, err
@@ -152,34 +154,35 @@ func (r *lineReader) takeEvent(start [][]byte, words string, inField, torn bool)
 	if !ok {
 		return true
 	}
-	i := interval{from: from, subject: subjectOf(string(start[3]), validText(start[4]))}
+	c := change{at: from, track: track{subject: subjectOf(string(start[3]), validText(start[4]))}}
 	if length, err := time.ParseDuration(string(start[2])); err == nil {
 		// A span with no end is printed with a vast negative length.
-		i.length, i.isSpan = max(length, unended), true
+		c.length, c.isSpan = max(length, unended), true
 	}
-	r.last = source.Later(r.last, from.Add(max(i.length, 0)))
+	r.last = source.Later(r.last, from.Add(max(c.length, 0)))
 	// The upgrade test's events name a namespace before the ClusterVersion.
 	words, ofTest := strings.CutPrefix(words, "clusterversion/cluster ")
 	if ofTest {
-		i.subject = clusterVersion
+		c.subject = clusterVersion
 	}
-	if i.kind == "" {
+	if c.kind == "" {
 		return true
 	}
 
-	if n := len(r.listed); inField && i.kind != recording.KindNode && (n == 0 || r.listed[n-1] != i.subject) {
-		r.listed = append(r.listed, i.subject)
+	if n := len(r.listed); inField && c.kind != recording.KindNode && (n == 0 || r.listed[n-1] != c.subject) {
+		r.listed = append(r.listed, c.subject)
 	}
 	if inField {
 		r.sinceListed = 0
 	}
-	i.message = parseMessage(strings.TrimSpace(words))
-	i.text = strings.ReplaceAll(i.text, `\n`, "\n")
+	c.message = parseMessage(strings.TrimSpace(words))
+	c.text = strings.ReplaceAll(c.text, `\n`, "\n")
 	// Nothing shows whether a version at a torn end is whole.
-	if i.broken() || torn && strings.HasPrefix(i.text, "versions: ") {
+	if c.broken() || torn && strings.HasPrefix(c.text, "versions: ") {
 		return false
 	}
-	r.add(&i)
+	c.classify()
+	r.add(c)
 	return true
 }
 

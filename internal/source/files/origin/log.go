@@ -10,14 +10,17 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
 )
 
 // Richness orders the kinds of log by how much they show.
 type Richness int
 
 const (
+	// Quoted events are those in another document, which may have left out any.
+	Quoted Richness = iota
 	// Spans are the stretches of bad conditions, and no versions.
-	Spans Richness = iota
+	Spans
 	// Lines are instants as text, possibly only the tail of a log.
 	Lines
 	// Intervals are all that the monitor recorded.
@@ -33,7 +36,6 @@ type Log struct {
 
 	// changes is sorted by time once the log is closed.
 	changes []change
-	spans   map[spanKey]span
 	// operators includes those whose changes are all of no interest.
 	operators map[string]bool
 	// first is the time of the first change, and last how far the monitor is known to have watched.
@@ -42,20 +44,23 @@ type Log struct {
 	ended bool
 	// poolsCompleted counts the times that the upgrade test printed that every pool was updated.
 	poolsCompleted int
-	// Selection is set if the events are quoted in another document, which may have left out any.
-	Selection bool
 	// calendar is set until the year is known.
 	calendar *calendar
 	notes    []string
 	// missing are notes on events that were lost, which rules out a pass.
 	missing []string
 
-	moments moments
+	// moments are in the order in which they first came, until the log is closed. run numbers
+	// the stretches of changes that share a time, and at is that of the last.
+	moments []*moment
+	byKey   map[key]*moment
+	run     int
+	at      time.Time
 	weight  *recording.Weight
 }
 
 func newLog(name string, richness Richness, weight *recording.Weight) *Log {
-	return &Log{Name: name, Richness: richness, spans: map[spanKey]span{}, operators: map[string]bool{}, weight: weight}
+	return &Log{Name: name, Richness: richness, byKey: map[key]*moment{}, operators: map[string]bool{}, weight: weight}
 }
 
 // Empty reports whether the log has nothing on any operator or on ClusterVersion.
@@ -64,36 +69,80 @@ func (l *Log) Empty() bool {
 	return len(l.operators) == 0 && !slices.ContainsFunc(l.changes, onClusterVersion)
 }
 
-// weightOfAccount is what a change takes while it is being told from its repeats.
-const weightOfAccount = 500
+// weightOfMoment is what a change takes while it is being told from its repeats.
+const weightOfMoment = 500
 
-func (l *Log) add(i *interval) {
-	c := i.change()
-	if c.topic == "" && (i.condition == "" || i.kind != recording.KindOperator) {
+// key is the time of a change to a track, and the length of a span or the status of an instant.
+type key struct {
+	track
+	at     time.Time
+	length time.Duration
+	status recording.Status
+}
+
+// moment has the changes to one track at one time. A condition can flip and flip back within
+// it, and a log may print it several times, each perhaps in part.
+type moment struct {
+	changes []change
+	// next is how far the present printing, which is that of run, has come.
+	run, next int
+}
+
+func (l *Log) add(c change) {
+	if c.topic == "" && (c.condition == "" || c.kind != recording.KindOperator) {
 		return
 	}
-	l.weight.Keep(weightOfAccount + len(i.text))
-	if i.kind == recording.KindOperator {
-		l.operators[i.name] = true
+	l.weight.Keep(weightOfMoment + len(c.text))
+	if c.kind == recording.KindOperator {
+		l.operators[c.name] = true
+	}
+	if c.subject == clusterVersion { // An operator that is stuck may leave no other trace.
+		for name := range cvomessage.Operators(c.text) {
+			l.operators[name] = true
+		}
 	}
 	if l.first.IsZero() || c.at.Before(l.first) {
 		l.first = c.at
 	}
-	if c.topic == "" {
+	if c.topic == "" || c.isSpan && restStatus(c.topic) == "" {
 		return
 	}
-	if i.isSpan && !i.saysChanged && i.condition != "" {
-		l.addSpan(c, i.length)
-		return
+	k := key{track: c.track, at: c.at}
+	if c.isSpan {
+		k.length, k.status = c.length, c.status
+	} else if !c.at.Equal(l.at) {
+		l.run, l.at = l.run+1, c.at
 	}
-	l.moments.add(c)
+	m := l.byKey[k]
+	if m == nil {
+		m = &moment{}
+		l.byKey[k], l.moments = m, append(l.moments, m)
+	}
+	if m.run != l.run {
+		m.run, m.next = l.run, 0
+	}
+	from := max(m.next-1, 0)
+	if i := slices.IndexFunc(m.changes[from:], c.repeats); i >= 0 {
+		m.next = from + i + 1
+	} else {
+		m.changes, m.next = slices.Insert(m.changes, m.next, c), m.next+1
+	}
+}
+
+// repeats ignores a condition's text, to which JUnit output adds.
+func (c change) repeats(earlier change) bool {
+	return c.status == earlier.status && (c.topic != versions || c.text == earlier.text)
 }
 
 // close ends the reading.
 func (l *Log) close() {
-	l.changes, l.moments = l.moments.changes(), moments{}
-	onOperator := func(c change) bool { return c.kind == recording.KindOperator }
-	if !slices.ContainsFunc(l.changes, onOperator) && len(l.spans) > 0 {
+	for _, m := range l.moments {
+		l.changes = append(l.changes, m.changes...)
+	}
+	l.moments, l.byKey = nil, nil
+	slices.SortStableFunc(l.changes, byTime)
+	isInstant := func(c change) bool { return c.kind == recording.KindOperator && !c.isSpan }
+	if !slices.ContainsFunc(l.changes, isInstant) && slices.ContainsFunc(l.changes, func(c change) bool { return c.isSpan }) {
 		l.Richness = Spans
 	}
 }

@@ -43,13 +43,9 @@ func Merge(logs []*Log, date time.Time) (*Job, error) {
 
 	job := &Job{operators: map[string]bool{}, first: logs[0].first}
 	slices.SortStableFunc(logs, func(a, b *Log) int {
-		return cmp.Or(
-			cmp.Compare(b.rank(), a.rank()),
-			cmp.Compare(len(b.changes), len(a.changes)),
-			b.last.Compare(a.last),
-		)
+		return cmp.Or(cmp.Compare(b.Richness, a.Richness), len(b.changes)-len(a.changes), b.last.Compare(a.last))
 	})
-	taken := index{}
+	taken := map[key]bool{}
 	for _, l := range logs {
 		job.take(l, taken)
 	}
@@ -68,34 +64,26 @@ func knownDate(logs []*Log) (date time.Time) {
 	return date
 }
 
-// rank is a log's richness, with every selection below every other log.
-func (l *Log) rank() Richness {
-	if l.Selection {
-		return Spans - 1
-	}
-	return l.Richness
-}
-
 // take adds what the logs before l lack.
-func (j *Job) take(l *Log, taken index) {
+func (j *Job) take(l *Log, taken map[key]bool) {
 	var news []change
 	told := map[track]bool{}
 	for _, c := range j.changes {
-		told[track{c.subject, c.topic}] = true
+		told[c.track] = true
 	}
 	for _, c := range l.changes {
 		covered := slices.ContainsFunc(j.Used, func(richer *Log) bool {
-			return richer.rank() > l.rank() && (richer.ended || l.Selection) && richer.covers(c.at)
+			return richer.Richness > l.Richness && (richer.ended || l.Richness == Quoted) && richer.covers(c.at)
 		})
 		// A richer log's silence does not outweigh word of an outage.
-		if (c.topic == available || c.topic == degraded) && l.rank() != Spans && !told[track{c.subject, c.topic}] {
+		if (c.topic == available || c.topic == degraded) && l.Richness != Spans && !told[c.track] {
 			covered = false
 		}
-		if !covered && !taken.has(c) {
+		if !covered && !taken[c.second()] {
 			news = append(news, c)
 		}
 	}
-	if len(news) == 0 && len(j.Used) > 0 && (l.rank() <= Spans || l.last.Sub(j.last) <= rounding) {
+	if len(news) == 0 && len(j.Used) > 0 && (l.Richness <= Spans || l.last.Sub(j.last) <= rounding) {
 		return
 	}
 	maps.Copy(taken, indexOf(news))
@@ -113,22 +101,18 @@ func checkOneJob(logs []*Log) error {
 	reach := logs[0]
 	for i, l := range logs {
 		if pause := l.first.Sub(reach.last); pause > MaxPause {
-			return differentJobs(reach, l, "they are "+text.Duration(pause)+" apart")
+			return recording.SeveralRuns(reach.Name, l.Name, "from different jobs: they are "+text.Duration(pause)+" apart")
 		}
 		if l.last.After(reach.last) {
 			reach = l
 		}
 		for _, earlier := range logs[:i] {
-			if why := contradiction(earlier, l); why != "" && !earlier.Selection && !l.Selection {
-				return differentJobs(earlier, l, why)
+			if why := contradiction(earlier, l); why != "" && min(earlier.Richness, l.Richness) > Quoted {
+				return recording.SeveralRuns(earlier.Name, l.Name, "from different jobs: "+text.Line(why, maxQuoted))
 			}
 		}
 	}
 	return nil
-}
-
-func differentJobs(a, b *Log, why string) error {
-	return recording.SeveralRuns(a.Name, b.Name, "from different jobs: "+text.Line(why, maxQuoted))
 }
 
 // contradiction says why b, which starts no earlier, cannot be of a's job, or returns "".
@@ -137,7 +121,7 @@ func contradiction(a, b *Log) string {
 	left := map[string]versionChange{}
 	for _, c := range a.changes {
 		if b.covers(c.at) && c.kind == recording.KindOperator {
-			inBoth[track{c.subject, c.topic}] = true
+			inBoth[c.track] = true
 		}
 		if v, ok := c.ownVersionChange(); ok {
 			left[c.name] = v
@@ -148,9 +132,9 @@ func contradiction(a, b *Log) string {
 		v, isOwn := c.ownVersionChange()
 		before, known := left[c.name]
 		switch {
-		case inA.has(c) && c.kind == recording.KindOperator:
+		case inA[c.second()] && c.kind == recording.KindOperator:
 			return ""
-		case why == "" && a.covers(c.at) && inBoth[track{c.subject, c.topic}]:
+		case why == "" && a.covers(c.at) && inBoth[c.track]:
 			why = "they tell different stories of " + c.name + " at the same time"
 		case why == "" && isOwn && known && before.to != v.from:
 			why = fmt.Sprintf("one leaves %s at %s, and the other finds it at %s", c.name, before.to, v.from)

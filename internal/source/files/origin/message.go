@@ -9,8 +9,8 @@ import (
 
 // message is an interval's annotations and its text for people.
 type message struct {
-	condition, status, reason, roles, config string
-	text                                     string
+	condition, reason, roles, config, text string
+	status                                 recording.Status
 	// saysChanged is set by wording that only instants have.
 	saysChanged bool
 }
@@ -38,7 +38,7 @@ func parseMessage(s string) message {
 		case "condition":
 			field = &m.condition
 		case "status":
-			field = &m.status
+			field = (*string)(&m.status)
 		case "reason":
 			field = &m.reason
 			// A reason may have spaces; with sorted keys the status shows where it ends.
@@ -64,8 +64,8 @@ func parseMessage(s string) message {
 	m.text = s
 	m.settle()
 	for _, status := range []recording.Status{recording.True, recording.False, recording.Unknown} {
-		if strings.EqualFold(m.status, string(status)) {
-			m.status = string(status)
+		if strings.EqualFold(string(m.status), string(status)) {
+			m.status = status
 		}
 	}
 	return m
@@ -76,7 +76,8 @@ func (m *message) settle() {
 	switch {
 	case m.condition == "":
 		if match := changedTo.FindStringSubmatch(m.text); match != nil {
-			m.condition, m.status, m.reason, m.text, m.saysChanged = match[1], match[2], match[3], match[4], true
+			m.condition, m.status, m.reason, m.text = match[1], recording.Status(match[2]), match[3], match[4]
+			m.saysChanged = true
 		}
 	case m.text == "changed" || strings.HasPrefix(m.text, "changed:"):
 		m.text, m.saysChanged = strings.TrimLeft(strings.TrimPrefix(m.text, "changed"), ": "), true
@@ -87,9 +88,7 @@ func (m *message) settle() {
 	}
 }
 
-// broken reports whether the message names a condition but no status, as where
-// its line was cut off.
+// broken reports whether the message names a condition but no status, as where its line was cut off.
 func (m *message) broken() bool {
-	status := recording.Status(m.status)
-	return m.condition != "" && status != recording.True && status != recording.False && status != recording.Unknown
+	return m.condition != "" && m.status != recording.True && m.status != recording.False && m.status != recording.Unknown
 }

@@ -52,7 +52,7 @@ func (j *Job) nodeEvents() []recording.Event {
 }
 
 func (c change) applyToNode(n *recording.Node) {
-	n.ControlPlane = n.ControlPlane || c.controlPlane
+	n.ControlPlane = n.ControlPlane || controlPlaneRoles.MatchString(c.roles)
 	switch {
 	case c.topic == ready:
 		c.reason, c.text = "", ""
@@ -98,7 +98,7 @@ func (j *Job) listsNodes() bool {
 		}
 		nodes[c.name] = true
 		if c.topic == ready && c.status == recording.True && c.at.Sub(j.first) <= listTime {
-			listed, controlPlane = listed+1, controlPlane || c.controlPlane
+			listed, controlPlane = listed+1, controlPlane || controlPlaneRoles.MatchString(c.roles)
 		}
 	}
 	return listed > 1 || controlPlane && len(nodes) == 1

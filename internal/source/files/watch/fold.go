@@ -14,10 +14,10 @@ import (
 type folder struct {
 	ledger *source.Ledger
 	events []recording.Event
-	// began is when the kind was first seen, and now the time of its last event.
-	began, now time.Time
-	// taken holds the revisions that the ledger was given, sorted, by name.
-	taken map[string][]uint64
+	// began is when the kind was first seen, now the time of its last event, and changed that of its last change.
+	began, now, changed time.Time
+	// taken holds the writes that the ledger was given.
+	taken map[write]bool
 
 	// listed is set once there was a list.
 	listed bool
@@ -27,9 +27,15 @@ type folder struct {
 	disordered []string
 }
 
-func fold(kind recording.Kind, watches []*watch, runEnd time.Time) *folder {
+type write struct {
+	name     string
+	revision uint64
+}
+
+// fold appends the events of a kind to those of others.
+func fold(kind recording.Kind, watches []*watch, runEnd time.Time, events []recording.Event) *folder {
 	groups := overlapping(watches)
-	f := &folder{ledger: source.NewLedger(kind), began: groups[0][0].began, taken: map[string][]uint64{}}
+	f := &folder{ledger: source.NewLedger(kind), began: groups[0][0].began, taken: map[write]bool{}, events: events}
 	for i, group := range groups {
 		f.takeList(group[0])
 		changes := merged(group)
@@ -58,8 +64,10 @@ func fold(kind recording.Kind, watches []*watch, runEnd time.Time) *folder {
 }
 
 func (f *folder) emit(events []recording.Event) {
-	for i := range events {
-		f.now = source.Later(f.now, events[i].Time)
+	for _, e := range events {
+		if f.now = source.Later(f.now, e.Time); e.Type == recording.Changed || e.Type == recording.Deleted {
+			f.changed = e.Time
+		}
 	}
 	f.events = append(f.events, events...)
 }
@@ -84,7 +92,8 @@ func (f *folder) take(e *entry) {
 	}
 	c, name, at := e.change(), e.Name, source.Later(f.now, e.at)
 	f.listed = f.listed || e.listed
-	repeated := f.remember(name, e.Revision)
+	repeated := f.taken[write{name, e.Revision}]
+	f.taken[write{name, e.Revision}] = true
 	if !f.ledger.Seen(name) && e.verb != added {
 		f.unlisted = append(f.unlisted, name)
 	}
@@ -105,15 +114,6 @@ func (f *folder) take(e *entry) {
 	}
 }
 
-// remember adds a revision to those taken, and reports whether it was among them.
-func (f *folder) remember(name string, revision uint64) bool {
-	i, found := slices.BinarySearch(f.taken[name], revision)
-	if !found {
-		f.taken[name] = slices.Insert(f.taken[name], i, revision)
-	}
-	return found
-}
-
 // relist closes the gap before a watch with its list. One that lacks a known object
 // closes nothing: that the object was deleted cannot be told from the list being cut short.
 func (f *folder) relist(w *watch) {
@@ -127,8 +127,7 @@ func (f *folder) relist(w *watch) {
 			f.unlisted = append(f.unlisted, meta.Name)
 			f.emit(f.ledger.Adopt(object, at))
 		}
-		objects = append(objects, object)
-		f.remember(meta.Name, e.Revision)
+		objects, f.taken[write{meta.Name, e.Revision}] = append(objects, object), true
 	}
 	difference := f.ledger.Compare(objects, 0)
 	whole := len(difference.Gone) == 0
@@ -136,7 +135,7 @@ func (f *folder) relist(w *watch) {
 		difference.Gone = nil
 		f.emit(opening)
 	}
-	f.ledger.LastSync = source.Later(f.ledger.LastSync, f.lastChange())
+	f.ledger.LastSync = source.Later(f.ledger.LastSync, f.changed)
 	f.emit(f.ledger.Recover(f.ledger.Infer(difference), at))
 	synced := f.ledger.LastSync
 	switch {
@@ -151,17 +150,6 @@ func (f *folder) relist(w *watch) {
 	if w.file.untimed { // The list may be much older than its date.
 		f.ledger.LastSync = synced
 	}
-}
-
-// lastChange is the time of the last event about an object. In a stream without
-// times that is an upper bound, and can lie after the kind was last seen.
-func (f *folder) lastChange() time.Time {
-	for i := range slices.Backward(f.events) {
-		if e := &f.events[i]; e.Type == recording.Changed || e.Type == recording.Deleted {
-			return e.Time
-		}
-	}
-	return time.Time{}
 }
 
 // notes says what the streams leave unknown of the kind. installed is set if the

@@ -8,7 +8,6 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
 
 // Events merges the files of one run by time, and uses them up.
@@ -20,15 +19,16 @@ func Events(files []*File) ([]recording.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, f := range files {
-		f.arrange()
-		notes = append(notes, f.notes...)
+	if !slices.ContainsFunc(files, (*File).hasState) {
+		return nil, fmt.Errorf("%s: no whole event is about a ClusterOperator, ClusterVersion, Infrastructure, Node or "+
+			"MachineConfigPool; watch those kinds", files[0].Name)
 	}
-	if err := checkSomeObject(files); err != nil {
-		return nil, err
+	for _, f := range files {
+		if notes = append(notes, f.notes...); !f.untimed {
+			slices.SortStableFunc(f.entries, byTime)
+		}
 	}
 	notes = append(notes, correctClocks(files)...)
-
 	var run File
 	for _, f := range files {
 		if !f.first.IsZero() {
@@ -42,53 +42,22 @@ func Events(files []*File) ([]recording.Event, error) {
 			watches[w.kind] = append(watches[w.kind], w)
 		}
 	}
-	var parts [][]recording.Event
-	var remarks, nodes []recording.Event
-	for _, kind := range slices.Sorted(maps.Keys(watches)) {
-		folded := fold(kind, watches[kind], run.last)
-		parts = append(parts, folded.events)
-		if kind == recording.KindNode {
-			nodes = folded.events
-		}
-		remarks = append(remarks, folded.notes(run.last, installed(watches))...)
-		remarks = append(remarks, sourceEvent(kind, watches[kind], run.last))
-	}
-	var closing []recording.Event
+	var events, closing []recording.Event
 	for _, note := range notes {
 		closing = append(closing, recording.Event{Time: run.last, Type: recording.NoteEvent, Note: note})
 	}
-	closing = append(append(closing, remarks...), recording.Event{Time: run.last, Type: recording.Heartbeat})
-	return interleave(append(parts, workloadEvents(files, nodes, run.last), closing)), nil
+	for _, kind := range slices.Sorted(maps.Keys(watches)) {
+		folded := fold(kind, watches[kind], run.last, events)
+		events, closing = folded.events, append(closing, folded.notes(run.last, installed(watches))...)
+		closing = append(closing, sourceEvent(kind, watches[kind], run.last))
+	}
+	events = append(events, workloadEvents(files, events, run.last)...)
+	slices.SortStableFunc(events, func(a, b recording.Event) int { return a.Time.Compare(b.Time) })
+	return append(append(events, closing...), recording.Event{Time: run.last, Type: recording.Heartbeat}), nil
 }
 
-// interleave merges lists of events by time, and keeps the order within each.
-func interleave(parts [][]recording.Event) []recording.Event {
-	total := 0
-	for _, part := range parts {
-		total += len(part)
-	}
-	events := make([]recording.Event, 0, total)
-	for range total {
-		first := -1
-		for i, part := range parts {
-			if len(part) > 0 && (first < 0 || part[0].Time.Before(parts[first][0].Time)) {
-				first = i
-			}
-		}
-		events, parts[first] = append(events, parts[first][0]), parts[first][1:]
-	}
-	return events
-}
-
-// arrange puts a file with times in their order, and finds the ends of one that has none.
-func (f *File) arrange() {
-	if !f.untimed {
-		slices.SortStableFunc(f.entries, byTime)
-		return
-	}
-	for _, e := range f.entries {
-		f.saw(e.earliest())
-	}
+func (f *File) hasState() bool {
+	return slices.ContainsFunc(f.entries, func(e *entry) bool { return e.State != nil })
 }
 
 // sourceEvent says how long a kind was seen, and how long its files go on.
@@ -117,18 +86,6 @@ func installed(watches map[recording.Kind][]*watch) bool {
 }
 
 func byTime(a, b *entry) int { return a.at.Compare(b.at) }
-
-func checkSomeObject(files []*File) error {
-	var names []string
-	for _, f := range files {
-		if slices.ContainsFunc(f.entries, func(e *entry) bool { return e.State != nil }) {
-			return nil
-		}
-		names = append(names, f.Name)
-	}
-	return fmt.Errorf("%s: no whole event is about a ClusterOperator, ClusterVersion, Infrastructure, Node or "+
-		"MachineConfigPool; watch those kinds", text.List(names, 3))
-}
 
 // checkOneCluster goes by ClusterVersion, which is never created again.
 func checkOneCluster(files []*File) error {

@@ -44,6 +44,11 @@ func dateUntimed(files []*File) ([]string, error) {
 		s.date(source.Later(start, s.listed), end)
 	}
 	undated := narrowBounds(captures)
+	for _, f := range files {
+		for _, e := range f.entries {
+			f.saw(e.earliest())
+		}
+	}
 	note := fmt.Sprintf("The events in %s have no time, "+
 		"so they are dated by managedFields, else by lastTransitionTime, in file order; "+
 		"the watch is taken to have ended with the last of them.", text.List(names, 3))
