@@ -1,12 +1,12 @@
 package watch
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 )
@@ -18,8 +18,8 @@ import (
 // lists, and changes in the order in which they happened.
 type capture struct {
 	list, changes []*entry
-	// listed is the newest timestamp in the lists, before which it cannot have begun.
-	listed time.Time
+	// listed is the newest timestamp in the lists, and reached the newest of all.
+	listed, reached time.Time
 }
 
 // dateUntimed sets the time of every entry of the files that have none, and
@@ -36,14 +36,19 @@ func dateUntimed(files []*File) ([]string, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
-	start, end := commonSpan(captures)
-	if start.IsZero() {
+	var dated []*entry
+	var end time.Time
+	for _, s := range captures {
+		dated, end = append(dated, s.dateForwards()...), source.Later(end, s.reached)
+	}
+	if end.IsZero() {
 		return nil, fmt.Errorf(`%s: neither the events nor their objects have a time; %s`, text.List(names, 3), addTimes)
 	}
+	slices.SortStableFunc(dated, byRevision)
+	undated := 0
 	for _, s := range captures {
-		s.date(source.Later(start, s.listed), end)
+		undated += s.dateBackwards(dated, end)
 	}
-	undated := narrowBounds(captures)
 	for _, f := range files {
 		for _, e := range f.entries {
 			f.saw(e.earliest())
@@ -79,9 +84,6 @@ func capturesOf(entries []*entry) []*capture {
 			captures = append(captures, s)
 		}
 		stamps[e.ID()] = source.Later(stamp, e.stamp)
-		if e.opensRelist() {
-			stampAlike(e.burst.entries)
-		}
 		if e.verb == added && !known && !e.relists() && (!kindKnown || s.continuesList(before, e)) {
 			e.listed = true
 			s.list, s.listed, listing[e.Kind] = append(s.list, e), source.Later(s.listed, e.stamp), e
@@ -96,17 +98,6 @@ func capturesOf(entries []*entry) []*capture {
 	return captures
 }
 
-// stampAlike dates a list as a whole: it was made after all that it shows.
-func stampAlike(list []*entry) {
-	var newest time.Time
-	for _, e := range list {
-		newest = source.Later(newest, e.stamp)
-	}
-	for _, e := range list {
-		e.stamp = newest
-	}
-}
-
 // continuesList tells the rest of a list from a creation, which is younger than
 // all that was listed and comes after a change or out of the order of names.
 func (s *capture) continuesList(before, e *entry) bool {
@@ -117,104 +108,58 @@ func (s *capture) continuesList(before, e *entry) bool {
 	return !young || len(s.changes) == 0 && before.Name < e.Name
 }
 
-// commonSpan takes the watches to have begun together, unless one lists a state
-// from after another's first change. A list can be months older than its watch.
-func commonSpan(captures []*capture) (start, end time.Time) {
-	var firstChange time.Time
-	for _, s := range captures {
-		end = source.Later(end, s.listed)
-		for _, e := range s.changes {
-			end = source.Later(end, e.stamp)
-			if at := source.Later(e.stamp, s.listed); !e.stamp.IsZero() && (firstChange.IsZero() || at.Before(firstChange)) {
-				firstChange = at
-			}
-		}
-	}
-	for _, s := range captures {
-		if firstChange.IsZero() || !s.listed.After(firstChange) {
-			start = source.Later(start, s.listed)
-		}
-	}
-	if start.IsZero() {
-		start = firstChange
-	}
-	return start, end
-}
-
-// date sets the entries' times. A change with no timestamp of its own gets its
-// neighbours' as bounds.
-func (s *capture) date(start, end time.Time) {
-	for _, e := range s.list {
-		e.at = start
-		if e.Written.IsZero() && end.After(start) {
-			e.forgetAwaited()
-		}
-	}
-	now := start
+// dateForwards gives each change the time before which it cannot have come. It returns the writes that are dated by that.
+func (s *capture) dateForwards() (dated []*entry) {
+	s.reached = s.listed
 	for _, e := range s.changes {
-		if now.Sub(e.stamp) > stampError {
-			e.stamp = time.Time{} // The write came after one that is dated later.
-		}
-		now = source.Later(now, e.stamp)
-		e.at = now
-	}
-	next := end
-	for _, e := range slices.Backward(s.changes) {
+		late := s.reached.Sub(e.stamp) > stampError // It came after one that is dated later.
+		s.reached = source.Later(s.reached, e.stamp)
 		// A list's timestamps say only that it was made after them.
-		if !e.stamp.IsZero() && !e.relists() {
-			next = e.at
-			continue
+		if e.at = s.reached; late || e.stamp.IsZero() || e.relists() {
+			e.stamp = time.Time{}
+		} else if e.Revision != 0 {
+			dated = append(dated, e)
 		}
-		if next.After(e.at) {
-			e.notBefore = e.at
-		}
-		e.at = next
 	}
+	return dated
 }
 
-// forgetAwaited drops a listed ClusterVersion's message about whom it is waiting on.
-// That moves no timestamp, so it may be far younger than the list's date.
-func (e *entry) forgetAwaited() {
-	if e.State == nil || e.State.ClusterVersion == nil {
-		return
+// dateBackwards puts what has no date of its own between its neighbours, in the file and among the dated
+// writes of all files, which are in the order of resourceVersions. It returns how many events have only bounds.
+func (s *capture) dateBackwards(dated []*entry, next time.Time) (undated int) {
+	narrow := func(e *entry, from, to time.Time) (time.Time, time.Time) {
+		i, _ := slices.BinarySearchFunc(dated, e, byRevision)
+		if e.Revision != 0 && i > 0 && !dated[i-1].at.After(to) {
+			from = source.Later(from, dated[i-1].at)
+		}
+		if e.Revision != 0 && i < len(dated) && dated[i].at.Before(to) && !dated[i].at.Before(from) {
+			to = dated[i].at
+		}
+		return from, to
 	}
-	if cvomessage.Awaited(e.State.ClusterVersion.Progressing.Message) == nil {
-		return
-	}
-	version := *e.State.ClusterVersion
-	version.Progressing.Message = ""
-	e.State = &recording.Event{ClusterVersion: &version}
-}
-
-// narrowBounds bounds each undated write by the dated ones of any file that are
-// next to it in the order of resourceVersions. It returns how many stay undated.
-func narrowBounds(captures []*capture) (undated int) {
-	var dated []*entry
-	for _, s := range captures {
-		for _, e := range s.changes {
-			if e.verb == modified && e.Revision != 0 && !e.stamp.IsZero() {
-				dated = append(dated, e)
-			}
+	listHolds := next
+	for _, e := range slices.Backward(s.changes) {
+		from := e.at
+		switch {
+		case !e.stamp.IsZero():
+			next, listHolds = e.at, e.at
+		case e.relists() || e.verb == failed:
+			e.at, listHolds = next, s.listed
+		case e.verb == modified:
+			from, e.at = narrow(e, from, next)
+		default:
+			e.at = next
+		}
+		if e.at.After(from) {
+			e.notBefore, undated = from, undated+1
 		}
 	}
-	slices.SortFunc(dated, byRevision)
-	for _, s := range captures {
-		for _, e := range s.changes {
-			if e.State == nil || e.notBefore.IsZero() {
-				continue
-			}
-			undated++
-			if e.verb != modified || e.Revision == 0 {
-				continue
-			}
-			i, _ := slices.BinarySearchFunc(dated, e, byRevision)
-			if i > 0 && !dated[i-1].at.After(e.at) {
-				e.notBefore = source.Later(e.notBefore, dated[i-1].at)
-			}
-			if i < len(dated) && dated[i].at.Before(e.at) && !dated[i].at.Before(e.notBefore) {
-				e.at = dated[i].at
-			}
-		}
+	// A list may be months younger than its timestamps. It is known to hold by the next write, unless its watch broke.
+	if len(s.list) > 0 {
+		_, listHolds = narrow(slices.MaxFunc(s.list, byRevision), s.listed, listHolds)
+	}
+	for _, e := range s.list {
+		e.at = cmp.Or(listHolds, next)
 	}
 	return undated
 }

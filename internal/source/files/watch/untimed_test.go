@@ -16,7 +16,7 @@ var _ = Describe("A stream with no times", func() {
 	It("is dated by its objects, without leaving the file's order", func() {
 		Expect(story(bare("ADDED", dns.turned("True", "-1h")) + bare("ADDED", etcd) +
 			bare("MODIFIED", etcd.turned("False", "5m")) + bare("MODIFIED", dns.turned("False", "4m")))).To(HaveExactElements(
-			"-1h0m0s initial dns", "-1h0m0s initial etcd", "5m0s changed etcd", "5m0s changed dns",
+			"5m0s initial dns", "5m0s initial etcd", "5m0s changed etcd", "5m0s changed dns",
 			ContainSubstring("have no time")))
 	})
 
@@ -26,10 +26,10 @@ var _ = Describe("A stream with no times", func() {
 			To(ContainElements("9m0s deleted dns since 5m0s", ContainSubstring("1 event with only bounds")))
 	})
 
-	It("takes watches to begin together, in files of their own or joined", func() {
-		operators := bare("ADDED", etcd.turned("True", "-1h")) + bare("MODIFIED", etcd.turned("False", "9m"))
-		nodes := bare("ADDED", worker) + bare("ADDED", node("new").createdAt("5m"))
-		want := []string{"-1h0m0s initial etcd", "-1h0m0s initial worker", "5m0s changed new", "9m0s changed etcd"}
+	It("has its lists hold by the first write after them, in files of their own or joined", func() {
+		operators := bare("ADDED", etcd.turned("True", "-1h")) + bare("MODIFIED", etcd.turned("False", "9m").revised(9))
+		nodes := bare("ADDED", worker) + bare("ADDED", node("new").createdAt("5m").revised(5))
+		want := []string{"5m0s initial etcd", "5m0s initial worker", "5m0s changed new", "9m0s changed etcd"}
 		Expect(story(operators, nodes)[:4]).To(Equal(want))
 		Expect(story(operators + nodes)[:4]).To(Equal(want))
 	})
@@ -37,6 +37,12 @@ var _ = Describe("A stream with no times", func() {
 	It("starts late if it was listed after another watch's change", func() {
 		nodes := bare("ADDED", worker) + bare("MODIFIED", worker.turned("False", "1m"))
 		Expect(story(nodes, bare("ADDED", etcd.turned("True", "9m")))).To(ContainElement("9m0s initial etcd"))
+	})
+
+	It("starts late if only its resourceVersion says that it was listed after another watch's change", func() {
+		nodes := bare("ADDED", worker) + bare("MODIFIED", worker.turned("False", "1m").revised(10)) +
+			bare("MODIFIED", worker.turned("True", "4m").revised(30))
+		Expect(story(nodes, bare("ADDED", etcd.revised(20)))).To(ContainElement("4m0s initial etcd"))
 	})
 
 	It("narrows those bounds by the resourceVersions in other files", func() {
