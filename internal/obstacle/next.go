@@ -48,6 +48,9 @@ func (t *finder) rollsOut(p *timeline.Pool) bool {
 		return false
 	}
 	left := sight.Machines(p.Last()) - p.Last().UpdatedMachines
+	if len(t.Nodes) == 0 {
+		left -= sight.Machines(p.Last()) - sight.Machines(p.At(t.To.Add(-t.JoinMax)))
+	}
 	for _, n := range t.Nodes {
 		switch state := n.Last(); {
 		case state == nil || state.Pool() != "" && state.Pool() != p.Name:

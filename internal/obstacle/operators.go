@@ -46,8 +46,8 @@ func (t *finder) findUnwell(o *timeline.Operator, spec sight.Condition, what str
 		since := spec.Of(b).Since
 		return spec.Of(a).Since.Equal(since) || !t.Sight.Unseen(recording.KindOperator).Possible.Overlaps(sight.At(since))
 	}
-	starting := t.StartingUp(o).Possible
-	for _, s := range o.History.Stretches(t.lastSeen(recording.KindOperator), holds, unbroken) {
+	starting, seen := t.StartingUp(o).Possible, sight.UnchangedUntil(t.Sight, recording.KindOperator, o.History, t.To)
+	for _, s := range o.History.Stretches(seen, holds, unbroken) {
 		if s = s.Since(spec.Of); !s.Open && !t.lasted(&badState{Period: s.Period, kind: result.ObstacleOperator}) {
 			continue // A flapping operator has many thousands of these.
 		}

@@ -60,6 +60,8 @@ func (t *Timeline) addTurns(u *Upgrade) {
 	if len(t.Sight.AbsentOperators()) > 0 {
 		this.Latest = sight.Never // One that the input lacks may have held up any stage.
 	}
+	// Only the cluster-version operator's word says that a stage with no sign of its own had not begun.
+	wholeWord := !t.Sight.Unseen(recording.KindClusterVersion).Possible.Overlaps(u.Windows[0])
 	next, stage := this, -1
 	for _, o := range operators {
 		p := progresses[o]
@@ -78,7 +80,7 @@ func (t *Timeline) addTurns(u *Upgrade) {
 		case overtaken && t.Sight.BlindAt(recording.KindOperator, turn.End), !p.reported && t.mayBeOfLaterRelease(o):
 			next.Latest = sight.Never // It is not known whether it held up the later stages.
 		case turn.State != result.TurnLeftBehind && turn.State != result.TurnInvisible && turn.State != result.TurnUnshown && !overtaken:
-			next.pass(o, p, begun)
+			next.pass(o, p, o.Stage > begun && wholeWord)
 		}
 	}
 	u.rebootsFrom = t.rebootsFrom(u, next)
@@ -105,10 +107,11 @@ func (t *Timeline) rebootsFrom(u *Upgrade, afterOthers gate) sight.Moment {
 }
 
 // pass lets an operator of the current stage through, and keeps the gate shut until it cleared.
-func (g *gate) pass(o *Operator, p *progress, begun int) {
+func (g *gate) pass(o *Operator, p *progress, unbegun bool) {
 	g.stage = o.Stage
 	if p.cleared.Latest.IsZero() {
-		g.blocker, g.surelyBlocked = cmp.Or(g.blocker, o.Name), g.surelyBlocked || !p.evidence.IsZero() || o.Stage > begun
+		g.blocker = cmp.Or(g.blocker, o.Name)
+		g.surelyBlocked = g.surelyBlocked || unbegun || !p.evidence.IsZero() && p.perhapsDone.IsZero()
 		return
 	}
 	if p.cleared.Earliest.After(g.Earliest) {

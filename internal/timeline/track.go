@@ -126,7 +126,8 @@ func (t *Timeline) track(o *Operator, c sight.Condition) Track {
 	k.markLost(t.To)
 	if len(o.Births) > 0 && o.Births[0].New == sight.Maybe {
 		// Another of its name may have come before it. If none did, its conditions all begin with it.
-		k.Unseen = k.Unseen.Or(sight.Possibly(t.Sight.Earlier()))
+		unlisted := Span{To: t.Sight.Listed(recording.KindOperator).Add(-1)}
+		k.Unseen = k.Unseen.Or(sight.Possibly(t.Sight.Earlier().During(unlisted)))
 		k.Unseen.Why[0].Suspect = false
 	}
 	if c.IsOutage() {
@@ -145,7 +146,11 @@ func (k *Track) openInterval() *Interval {
 func (k *Track) step(s Segment, r *sight.Revision[recording.Operator], end time.Time) {
 	interval := k.openInterval()
 	if interval != nil {
-		s.From = sight.Later(s.From, interval.Segments[len(interval.Segments)-1].From)
+		s.From = sight.Later(s.From, interval.From)
+		// A change of reason has no timestamp, so it may have been dated later than what followed it.
+		for i := len(interval.Segments) - 1; interval.Segments[i].From.After(s.From); i-- {
+			interval.Segments[i].From = s.From
+		}
 	} else if n := len(k.Intervals); n > 0 {
 		s.From = sight.Later(s.From, k.Intervals[n-1].To)
 	}

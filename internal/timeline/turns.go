@@ -40,6 +40,8 @@ type Turn struct {
 	Blurred bool
 	// WhollySeen is set if the bracket is as narrow as the cluster's own words make it.
 	WhollySeen bool
+	// MayLag is set if an operand may still be at the old release. A log shows that only when it catches up.
+	MayLag bool
 	// Behind names an operator that a Waiting turn is queued behind.
 	Behind string
 
@@ -173,6 +175,7 @@ func (t *Timeline) measure(turn *Turn, p *progress) {
 		unbounded(result.CauseLateStart, "its turn may have begun at any time before the input does")
 	}
 	whole := Span{From: turn.Earliest, To: turn.End}
+	turn.MayLag = !t.Sight.Shows(sight.WholeStatus) && turn.Upgrade.Completed.IsZero()
 	turn.Blurred = turn.Earliest.Before(t.From) && !snapshot ||
 		t.Sight.Unseen(recording.KindOperator).Possible.Overlaps(whole) ||
 		t.Sight.Unseen(recording.KindClusterVersion).Possible.Overlaps(whole)

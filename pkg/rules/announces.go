@@ -39,7 +39,7 @@ func checkAnnouncesUpgrade(p *Pass) {
 		}
 	}
 	if judged {
-		p.needsAllTurns()
+		p.needsWholeUpgrades()
 	} else {
 		p.skipForNoTurn(why)
 	}
@@ -49,9 +49,7 @@ func (p *Pass) wasSilent(turn *timeline.Turn) bool {
 	track := &p.operator.Progressing
 	announced := track.When().Meets(turn.Rollout)
 	seen := p.timeline.Contains(turn.Earliest) && p.timeline.Contains(turn.End.Add(sight.RaceWindow))
-	// A log shows that an operand was lagging only when it catches up.
-	seen = seen && (p.timeline.Sight.Shows(sight.WholeStatus) || !turn.Upgrade.Completed.IsZero())
-	if !seen || turn.Unbounded != nil {
+	if !seen || turn.MayLag || turn.Unbounded != nil {
 		announced = announced.Or(sight.Maybe) // Some of its turn lies outside the input.
 	}
 	long := turn.When().LongerThan(p.policy.AnnouncesUpgrade.After)

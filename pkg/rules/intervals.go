@@ -49,14 +49,17 @@ func (p *Pass) intervalsOf(track *timeline.Track) []Interval {
 		}
 	}
 	p.doubtInferred(track, intervals)
-	p.doubt(p.timeline.CutOff()...)
+	p.needsWholeUpgrades()
 	return intervals
 }
 
 // Onsets returns the stretches in which a condition had one of the statuses, and that
 // began within a set.
 func (p *Pass) Onsets(within Set, condition string, statuses ...string) []Interval {
-	track, window := p.timeline.Track(p.operator, p.condition(condition, statuses)), within.set
+	return p.onsetsOf(p.timeline.Track(p.operator, p.condition(condition, statuses)), within.set)
+}
+
+func (p *Pass) onsetsOf(track *timeline.Track, window sight.Set) []Interval {
 	// A missed change is no sign against the operator: its own rollout makes some too.
 	p.doubtWithin(sight.Set{Possible: window.Possible}, track.Unseen.Why)
 	var onsets []Interval
@@ -73,7 +76,7 @@ func (p *Pass) Onsets(within Set, condition string, statuses ...string) []Interv
 		onsets = append(onsets, onset)
 	}
 	p.doubtInferred(track, onsets)
-	p.doubt(p.timeline.CutOff()...)
+	p.needsWholeUpgrades()
 	return onsets
 }
 

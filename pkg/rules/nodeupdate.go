@@ -39,7 +39,6 @@ func checkNodeUpdate(p *Pass) {
 	if !t.Cluster.Hosted() {
 		p.needsKind(recording.KindPool)
 	}
-	p.doubt(t.UnseenTurns()...)
 	for _, n := range nodes {
 		limit := p.policy.NodeUpdate.Node
 		if !p.workedOver(n.When, limit, "node "+n.Name) {

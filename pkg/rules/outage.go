@@ -56,7 +56,7 @@ func (p *Pass) reportAll(outages []Interval) {
 func (p *Pass) exemptIfCleared(outages []Interval, track *timeline.Track, topology string) {
 	p.result.Causes, p.result.Suspect = nil, false
 	p.reportAll(p.lasting(outages))
-	p.doubt(p.timeline.CutOff()...)
+	p.needsWholeUpgrades()
 	starting := p.timeline.StartingUp(p.operator)
 	p.doubtWithin(p.timeline.ClearingDeadlines().Minus(starting), track.Unseen.Why)
 	window := p.timeline.Judged.Minus(starting)

@@ -86,10 +86,16 @@ func (p *Pass) doubtWithin(window sight.Set, causes []sight.Cause) {
 	}
 }
 
+// needsWholeUpgrades notes if an upgrade goes on outside the input, or there may be one of which nothing is known.
+func (p *Pass) needsWholeUpgrades() {
+	p.doubt(p.timeline.UnseenTurns()...)
+	p.doubt(p.timeline.CutOff()...)
+}
+
 // needsWindows notes if nothing is judged, or if a window goes on outside the input.
 func (p *Pass) needsWindows() {
 	p.doubt(p.timeline.NothingJudged()...)
-	p.doubt(p.timeline.CutOff()...)
+	p.needsWholeUpgrades()
 }
 
 // needsKind notes where objects of a kind may have changed unseen in judged time.

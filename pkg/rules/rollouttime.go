@@ -34,7 +34,7 @@ func checkRolloutTime(p *Pass) {
 		if worked && turn.Shortest <= limit && p.whyNotTimed(turn, limit) == "" {
 			p.skipIfQuiet("")
 			p.reportLateRollout(turn, limit)
-			p.needsAllTurns()
+			p.needsWholeUpgrades()
 		}
 	}
 }
@@ -55,8 +55,8 @@ func (p *Pass) reportLateRollout(turn *timeline.Turn, limit time.Duration) {
 		// A brief one that begins some time after the version is about something else.
 		rollout := when.Meets(turn.After(sight.RaceWindow)).Or(when.Meets(turn.After(quiet)).And(when.LongerThan(quiet)))
 		late := rollout.And(when.Meets(pastLimit)).And(turn.When().LongerThan(limit).Not())
-		if len(when.Sure) > 1 {
-			late = late.And(sight.Maybe) // It may have been two rollouts.
+		if len(when.Sure) > 1 || turn.MayLag {
+			late = late.And(sight.Maybe) // It may have been two rollouts, or still its turn.
 		}
 		if p.surely(late, func() sight.Cause {
 			cause := whyUnsure(turn)

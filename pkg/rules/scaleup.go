@@ -36,10 +36,11 @@ func checkScaleUp(p *Pass) {
 		p.Skip(whyNoJoin(t))
 		return
 	}
-	for _, flip := range p.Onsets(p.Joining().Minus(p.Rebooting()).Minus(p.OwnRollout()), "Progressing", "True") {
-		if flip.interval.Segments[0].Reason == newRevision {
-			continue
-		}
+	flips := p.operator.Progressing
+	flips.Intervals = slices.DeleteFunc(slices.Clone(flips.Intervals), func(i timeline.Interval) bool {
+		return i.Segments[0].Reason == newRevision
+	})
+	for _, flip := range p.onsetsOf(&flips, p.Joining().Minus(p.Rebooting()).Minus(p.OwnRollout()).set) {
 		join := t.Joins[slices.IndexFunc(t.Joins, func(j timeline.Join) bool { return j.Contains(flip.From) })]
 		f := flip.Finding()
 		f.Context = fmt.Sprintf("%s after node %s was added", text.Duration(flip.From.Sub(join.From)), join.Node)

@@ -58,7 +58,7 @@ func checkTimeLimit(p *Pass) {
 		p.skipForNoTurn(why)
 		return
 	}
-	p.needsAllTurns()
+	p.needsWholeUpgrades()
 	if atMost == 0 && longest.Unbounded != nil {
 		return
 	}

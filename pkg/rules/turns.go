@@ -85,12 +85,6 @@ func wasCutShort(turn *timeline.Turn, limit time.Duration) bool {
 	return turn.State == result.TurnCutShort && turn.When().LongerThan(limit) == sight.No
 }
 
-// needsAllTurns notes that a turn which was judged may not be the only one, or be over for good.
-func (p *Pass) needsAllTurns() {
-	p.doubt(p.timeline.UnseenTurns()...)
-	p.doubt(p.timeline.CutOff()...)
-}
-
 // skipForNoTurn skips a quiet case for the given reason, or else because the operator had no turn at all.
 func (p *Pass) skipForNoTurn(why string) {
 	switch {

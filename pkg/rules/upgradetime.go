@@ -57,7 +57,7 @@ func checkUpgradeTime(p *Pass) {
 				u.ToVersion, verb, text.Duration(took.Duration()), text.Duration(limit), whose),
 		})
 	}
-	p.needsAllTurns()
+	p.needsWholeUpgrades()
 }
 
 // upgradeLimits returns the lowest and the highest limit that the cluster may have, by what is known of it.

@@ -29,6 +29,9 @@ func (j *Job) Events() []recording.Event {
 			events = append(events, recording.Event{Time: j.first, Type: recording.NoteEvent, Note: note, Incomplete: true})
 		}
 	}
+	if len(j.operators) == 0 { // A build log lists their events last.
+		events = append(events, j.partial(recording.KindOperator))
+	}
 	if !slices.ContainsFunc(j.Used, func(l *Log) bool { return l.Richness != Spans }) {
 		events = append(events, j.note("The input has only spans, "+
 			"which show no versions and no operator that stayed healthy; e2e-events files have both."))

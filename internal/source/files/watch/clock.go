@@ -20,16 +20,12 @@ func correctClocks(files []*File) (notes []string) {
 	}
 	own := map[*File]source.Offset{}
 	for _, f := range timed {
-		offset := source.EstimateOffset(clockSamples(f))
-		if offset.Agreeing == 1 && offset.Correction() == 0 {
-			offset.Agreeing++ // The saver's clock agrees with that writer's.
-		}
-		own[f] = offset
+		own[f] = offsetOf(f)
 	}
 	reference := slices.MaxFunc(timed, func(a, b *File) int { return own[a].Agreeing - own[b].Agreeing })
 	common := own[reference]
 	if common.Agreeing < 2 {
-		common = source.EstimateOffset(clockSamples(timed...))
+		common = offsetOf(timed...)
 	}
 	for _, f := range timed {
 		if common.Agreeing > 0 {
@@ -61,10 +57,14 @@ func correctClocks(files []*File) (notes []string) {
 	return notes
 }
 
-// clockSamples goes by the changes that move a timestamp, each of which shows two clocks
+// maxWriterSkew is more than a writer's timestamp can be off in a cluster that works.
+const maxWriterSkew = 15 * time.Minute
+
+// offsetOf goes by the changes that move a timestamp, each of which shows two clocks
 // at one moment. managedFields are on the API server's clock, so each such write is a
 // sample. Conditions are on their writer's, so a writer gives one, however often it writes.
-func clockSamples(files ...*File) (samples []time.Duration) {
+func offsetOf(files ...*File) source.Offset {
+	var samples []time.Duration
 	writers := map[objectKey][]time.Duration{}
 	for _, f := range files {
 		previous := map[objectKey]*entry{}
@@ -94,7 +94,11 @@ func clockSamples(files ...*File) (samples []time.Duration) {
 	for _, ofWriter := range writers {
 		samples = append(samples, source.EstimateOffset(ofWriter).Ahead)
 	}
-	return samples
+	offset := source.EstimateOffset(samples)
+	if offset.Agreeing == 1 && (offset.Correction() == 0 || offset.Ahead.Abs() > maxWriterSkew) {
+		offset.Agreeing++ // The saver's clock agrees with that writer's, or must be the one that is off.
+	}
+	return offset
 }
 
 // writes returns the file's changes by revision. Of one that was saved twice, the first counts.

@@ -75,7 +75,15 @@ func join(b *burst, e *entry, repeats bool) *burst {
 		e.burst = b // The line was saved twice.
 		return b
 	case b.names[e.Name]:
-		b = &burst{relist: repeats}
+		// A list is in the order of names, so it began with the new ones that come before this.
+		entries, first := b.entries, len(b.entries)
+		for first > 1 && entries[first-1].Name < e.Name && e.at.Sub(entries[first-1].at) <= listPace {
+			first--
+		}
+		b.entries, b = entries[:first], &burst{}
+		for _, moved := range entries[first:] {
+			b.add(moved)
+		}
 	}
 	b.relist = b.relist || repeats
 	b.add(e)

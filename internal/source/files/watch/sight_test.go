@@ -60,10 +60,12 @@ var _ = Describe("A second list", func() {
 			To(HaveExactElements("5m0s gap ClusterOperator from 0s open []"))
 	})
 
-	It("leaves the gap open if a creation just before it blurs its start", func() {
+	It("is told from a creation just before it, and begins with any new name that comes first", func() {
 		fresh := node("new").createdAt("1m")
 		Expect(story(list("0s", node("a"), worker) + added("1m", fresh) + list("65s", node("a"), fresh, worker))[2:]).
-			To(HaveExactElements("1m5s gap Node from 0s open []", "1m5s changed new inferred since 0s"))
+			To(HaveExactElements("1m0s changed new", "1m5s gap Node from 1m0s unchanged []"))
+		Expect(story(list("0s", dns, etcd) + list("9s", operator("aro").createdAt("5s"), dns, etcd))[2:]).
+			To(HaveExactElements("9s changed aro inferred since 0s", "9s gap ClusterOperator from 0s inferred [aro]"))
 	})
 
 	It("is no gap while another watch goes on", func() {
@@ -191,6 +193,10 @@ var _ = Describe("The saver's clock", func() {
 
 	It("is not judged by one writer", func() {
 		Expect(story(list("0s", worker) + flip(worker, "2m", "5m", 20))).To(ContainElement("7m0s changed worker"))
+	})
+
+	It("is judged by one writer that would be off by more than a cluster could bear", func() {
+		Expect(story(list("2h", worker) + flip(worker, "2m", "2h", 20))).To(ContainElement("2m0s changed worker"))
 	})
 
 	It("is taken to hold for a file that does not show it", func() {

@@ -69,6 +69,13 @@ var _ = Describe("simulated upgrades", func() {
 		Entry("the operators' clock is off, and has one sample", 2061633),
 		Entry("a stream with no times is started again", 2001155, 2054766, 812616229382),
 		Entry("the pools or the nodes go out of sight", 810892, 811443, 2025111, 3013806, 3018601),
+		Entry("a list with no times is younger than its timestamps", 300670257019, 300670314387, 4076938, 812616214450),
+		Entry("a second list begins with a new operator", 298790708257),
+		Entry("a reason changes in one break, and the outage ends in the next", 37370259740),
+		Entry("one writer shows a clock to be far off", 812616206374, 3033999, 37370219151),
+		Entry("a stage may have begun while the ClusterVersion was out of sight", 37370269086, 300670268253),
+		Entry("a log is cut before an operator's events, or among them", 37370242120, 812616278220, 754052619031),
+		Entry("an operator is made again before a late list", 165693384343, 37370277335),
 		Entry("a pod is scheduled before the drained node is back", 2009719, 2024449, 2026102),
 	)
 
