@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -38,17 +37,13 @@ func (t *Timeline) AwaitedOperators(u *Upgrade) []*Operator {
 	if !u.Completed.IsZero() {
 		return nil
 	}
-	var mentioned map[string]time.Duration
-	if t.Version != nil {
-		mentioned = cvomessage.Operators(t.Version.Progressing.Message)
-	}
 	var operators []*Operator
 	for _, o := range t.Operators {
 		turn := o.TurnIn(u)
 		if turn == nil || o.Last == nil {
 			continue
 		}
-		_, named := mentioned[o.Name]
+		named := t.Version != nil && names(t.Version, o)
 		atWork := named || !turn.Latest.IsZero() || o.Last.Progressing.Status == recording.True
 		running := turn.State == result.TurnRunning && (atWork || t.Sight.Shows(sight.WholeStatus) && !turn.Blurred)
 		if running || named && (turn.State == result.TurnInvisible || turn.State == result.TurnUnshown) {
@@ -72,8 +67,6 @@ const (
 
 func stepOf(n *recording.Node) NodeStep {
 	switch {
-	case n == nil || !sight.IsUpdating(n):
-		return ""
 	case n.Draining:
 		return StepDraining
 	case n.Ready.Status != recording.True && n.Ready.Status != "":
@@ -85,22 +78,13 @@ func stepOf(n *recording.Node) NodeStep {
 // LastStep returns the step that the node is in at the end, and since when. The
 // time is zero if the step began before the input does, and no timestamp dates it.
 func (n *Node) LastStep() (NodeStep, time.Time) {
-	step := stepOf(n.Last())
-	if step == "" {
+	steps := n.Stretches(sight.Never, sight.IsUpdating, func(a, b *recording.Node) bool { return stepOf(a) == stepOf(b) })
+	if len(steps) == 0 || !steps[len(steps)-1].Open {
 		return "", time.Time{}
 	}
-	i := len(n.History) - 1
-	for i > 0 && stepOf(n.History[i-1].State) == step {
-		i--
-	}
-	began := &n.History[i]
-	var stamp time.Time
-	if step == StepDraining {
-		stamp = began.State.CordonedSince
-	}
-	if step == StepRebooting {
-		stamp = began.State.Ready.Since
-	}
+	began := steps[len(steps)-1].Began
+	step := stepOf(began.State)
+	stamp := map[NodeStep]time.Time{StepDraining: began.State.CordonedSince, StepRebooting: began.State.Ready.Since}[step]
 	if began.Initial && stamp.IsZero() {
 		return step, time.Time{}
 	}

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording/cvomessage"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
@@ -120,9 +119,8 @@ func (t *Timeline) placeEnd(turn *Turn, o *Operator, p *progress, g gate, hidden
 	queued := untouched && g.blocker != "" && u.Completed.IsZero()
 	// While the operators are out of sight, the stages may move on.
 	unseen := t.Sight.Unseen(recording.KindOperator).Possible.Overlapping(sight.At(turn.End))
-	if queued && len(unseen) > 0 {
+	if queued && len(unseen) > 0 && g.surelyBlocked {
 		turn.Earliest, turn.EarliestSign = sight.Later(turn.Earliest, unseen[0].From), "the operators went out of sight"
-		queued = false
 	}
 	// Without the ClusterVersion, the target itself may have changed.
 	turn.StillRunning = sight.Earlier(t.unchangedUntil(o, turn.End),
@@ -144,7 +142,7 @@ func (t *Timeline) placeEnd(turn *Turn, o *Operator, p *progress, g gate, hidden
 		turn.StillRunning = turn.Earliest
 	case p.isDone():
 		turn.State, turn.End, turn.StillRunning = result.TurnDone, sight.Later(p.done.Latest, turn.Earliest), p.done.Earliest
-	case queued:
+	case queued && len(unseen) == 0:
 		turn.State, turn.Behind = result.TurnWaiting, g.blocker
 	case !p.deleted.IsZero():
 		turn.State, turn.End = result.TurnCutShort, sight.Later(p.deleted, turn.Earliest)
@@ -206,12 +204,6 @@ func (t *Timeline) hidesVersions(o *Operator, u *Upgrade) bool {
 		return u.Undated && o.OwnVersion() == "" && !u.Lags(o.Last)
 	}
 	atWork := o.Last.Progressing.Status == recording.True
-	if t.Version != nil && !atWork {
-		// One that is long done is named too, while it is unwell.
-		said := t.Version.Progressing.Message
-		atWork = slices.Contains(cvomessage.Awaited(said), o.Name) ||
-			cvomessage.Operators(said + "\n" + t.Version.Failing.Message)[o.Name] > 0
-	}
 	return !u.Completed.IsZero() || !atWork && (u.Undated || !slices.ContainsFunc(t.Operators, versioned))
 }
 

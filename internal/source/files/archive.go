@@ -33,7 +33,7 @@ func member(archive file, name string, saved time.Time) (f file, counts bool) {
 }
 
 func (u *unpacker) untar(f file, content io.Reader, depth int) error {
-	stream := &persistent{Reader: content}
+	stream := u.pass(content)
 	archive := tar.NewReader(stream)
 	entry, err := archive.Next()
 	for ; err == nil; entry, err = archive.Next() {
@@ -106,7 +106,7 @@ func (u *unpacker) extractZip(f file, whole io.ReaderAt, size int64, depth int) 
 		if err != nil {
 			return u.refuse(f, damaged("zip", err))
 		}
-		content := &persistent{Reader: u.limit("zip", opened)}
+		content := u.limit("zip", opened)
 		if err := u.peel(inner, content, depth+1); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/bzip2"
 	"context"
 	"errors"
@@ -77,7 +78,7 @@ type unpacker struct {
 
 func (u *unpacker) unpack(f file, packed io.Reader) error {
 	u.outermost, u.packed, u.unpacked, u.content.weight = packed, 0, 0, 0
-	err := u.peel(f, counter{u.ctx, packed, &u.packed}, 0)
+	err := u.peel(f, &metered{Reader: packed, unpacker: u, count: &u.packed}, 0)
 	if u.ctx.Err() != nil {
 		return context.Cause(u.ctx) // The file was not broken, whatever its reader made of it.
 	}
@@ -96,7 +97,7 @@ func (u *unpacker) peel(f file, layer io.Reader, depth int) error {
 		u.buffers[depth] = bufio.NewReaderSize(nil, headSize)
 	}
 	raw := u.buffers[depth]
-	raw.Reset(&persistent{Reader: layer})
+	raw.Reset(u.pass(layer))
 	start, err := raw.Peek(headSize)
 	if len(start) == 0 && !errors.Is(err, io.EOF) {
 		return u.refuse(f, err)
@@ -125,26 +126,41 @@ func (u *unpacker) refuse(f file, err error) error {
 	return u.visit(f, nil, fmt.Errorf("%s: %w", f.name, err))
 }
 
-// limited is what comes out of a compression, held to the limits.
-type limited struct {
+// metered is a layer's bytes. It counts them, and holds them to the limits until the context ends.
+// It repeats an error, which a bufio.Reader's Peek would swallow.
+type metered struct {
 	io.Reader
+	*unpacker
+	count *int64
+	// format is that of the compression that they come out of, or "".
 	format string
-	totals *unpacker
+	err    error
 }
 
-func (u *unpacker) limit(format string, unpacked io.Reader) io.Reader {
-	return limited{counter{u.ctx, unpacked, &u.unpacked}, format, u}
+func (m *metered) Read(p []byte) (n int, _ error) {
+	if m.err = cmp.Or(m.err, m.ctx.Err()); m.err != nil {
+		return 0, m.err
+	}
+	n, m.err = m.Reader.Read(p)
+	if *m.count += int64(n); m.format == "" {
+		return n, m.err
+	}
+	if m.err != nil && !errors.Is(m.err, io.EOF) {
+		m.err = damaged(m.format, m.err)
+	}
+	if err := m.excess(); err != nil {
+		n, m.err = 0, err
+	}
+	return n, m.err
 }
 
-func (l limited) Read(p []byte) (int, error) {
-	n, err := l.Reader.Read(p)
-	if err := l.totals.excess(); err != nil {
-		return 0, err
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		return n, damaged(l.format, err)
-	}
-	return n, err
+func (u *unpacker) limit(format string, unpacked io.Reader) *metered {
+	return &metered{Reader: unpacked, unpacker: u, count: &u.unpacked, format: format}
+}
+
+// pass is for bytes that are counted elsewhere.
+func (u *unpacker) pass(r io.Reader) *metered {
+	return &metered{Reader: r, unpacker: u, count: new(int64)}
 }
 
 // excess names the limit that the outermost file has passed, if it has.
@@ -184,33 +200,4 @@ func damaged(format string, err error) error {
 		err = io.ErrUnexpectedEOF // Readers know a cut by that.
 	}
 	return packingError{fmt.Errorf("the %s data is damaged (%w); copy or download the file again", format, err)}
-}
-
-// counter counts what is read, until its context ends.
-type counter struct {
-	ctx context.Context
-	io.Reader
-	bytes *int64
-}
-
-func (c counter) Read(p []byte) (int, error) {
-	if err := c.ctx.Err(); err != nil {
-		return 0, err
-	}
-	n, err := c.Reader.Read(p)
-	*c.bytes += int64(n)
-	return n, err
-}
-
-// persistent repeats its reader's error, which a bufio.Reader's Peek would swallow.
-type persistent struct {
-	io.Reader
-	err error
-}
-
-func (r *persistent) Read(p []byte) (n int, _ error) {
-	if r.err == nil {
-		n, r.err = r.Reader.Read(p)
-	}
-	return n, r.err
 }
