@@ -104,6 +104,8 @@ type Stretch[T any] struct {
 	// Began is the revision that opened it, and Ended the one that closed it, or nil. Last is its last state.
 	Began, Ended *Revision[T]
 	Last         *T
+	// Revisions are those from Began to Last.
+	Revisions History[T]
 }
 
 // over is when it had surely ended.
@@ -125,13 +127,13 @@ func (h History[T]) Stretches(seen time.Time, holds func(*T) bool, same func(a, 
 		if n := len(all); n > 0 && all[n-1].Open {
 			current := &all[n-1]
 			if inside && (same == nil || same(current.Last, r.State)) {
-				current.Last = r.State
+				current.Last, current.Revisions = r.State, h[i-len(current.Revisions):i+1]
 				continue
 			}
 			current.To, current.Ended, current.Open = Later(current.From, r.NotBefore), r, false
 		}
 		if inside {
-			all = append(all, Stretch[T]{Period{Span{r.At, Later(r.At, seen)}, true}, r, nil, r.State})
+			all = append(all, Stretch[T]{Period{Span{r.At, Later(r.At, seen)}, true}, r, nil, r.State, h[i : i+1]})
 		}
 	}
 	return all
@@ -141,4 +143,9 @@ func (h History[T]) Stretches(seen time.Time, holds func(*T) bool, same func(a, 
 func (s Stretch[T]) Since(condition func(*T) recording.Condition) Stretch[T] {
 	s.From = s.Began.Date(condition(s.Began.State).Since)
 	return s
+}
+
+// Lives returns a stretch for each object that had the name, since one that is made again has another UID.
+func (h History[T]) Lives(uid func(*T) string) []Stretch[T] {
+	return h.Stretches(Never, func(*T) bool { return true }, func(a, b *T) bool { return uid(a) == uid(b) })
 }

@@ -63,6 +63,9 @@ func (h Hop) Lags(o *recording.Operator) bool {
 	return false
 }
 
+// ChangesVersions reports whether an operator's versions differ from one state to the next.
+func ChangesVersions(a, b *recording.Operator) bool { return !slices.Equal(a.Versions, b.Versions) }
+
 // IsRelease matches "V" and "V_suffix", so that 4.20.1 is not taken for 4.20.10.
 func IsRelease(version, release string) bool {
 	rest, ok := strings.CutPrefix(version, release)

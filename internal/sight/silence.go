@@ -195,7 +195,7 @@ func (m *Map) versionMoved(lastEvent time.Time) string {
 		return ""
 	}
 	// It says Completed, or what else it waits for, moments after the last operator is done.
-	changes := steps(m.Operators, func(a, b *recording.Operator) bool { return !slices.Equal(a.Versions, b.Versions) })
+	changes := steps(m.Operators, ChangesVersions)
 	if anyAfter(changes, lastEvent) && !anyAfter(changes, m.To.Add(-time.Minute)) {
 		return "every operator finished"
 	}

@@ -21,37 +21,36 @@ type Birth struct {
 	Available, Deleted bool
 }
 
-func (t *Timeline) births(h sight.History[recording.Operator]) []Birth {
-	var births []Birth
-	starting, established := false, false
-	for i := range h {
-		r, before := &h[i], h.Before(i)
-		created := r.State != nil && !r.Initial && (before == nil || before.UID != r.State.UID)
-		if starting && (r.State == nil || created) {
-			last := &births[len(births)-1]
-			last.To, last.Deleted, starting = r.At, true, false
-		}
-		if r.State == nil {
+func (t *Timeline) births(o *Operator) (births []Birth) {
+	established := false
+	isUp := func(r sight.Revision[recording.Operator]) bool { return r.State.Available.Status == recording.True }
+	for _, life := range o.lives() {
+		r := life.Began
+		if r.Initial && !t.createdUnseen(o.History) {
+			established = true
 			continue
 		}
-		if created || i == 0 && t.createdUnseen(h) {
-			birth := Birth{New: sight.Yes}
-			birth.From = r.Date(r.State.Created)
-			birth.To = sight.Later(birth.From, sight.UnchangedUntil(t.Sight, recording.KindOperator, h, t.To))
-			if established {
-				birth.New = sight.No
-			} else if r.Initial || t.listedLate() {
-				birth.New, birth.Undated = sight.Maybe, r.Initial && r.State.Created.IsZero()
-			}
-			births, starting = append(births, birth), true
+		birth := Birth{New: sight.Yes}
+		if established {
+			birth.New = sight.No
+		} else if r.Initial || t.listedLate() {
+			birth.New, birth.Undated = sight.Maybe, r.Initial && r.State.Created.IsZero()
 		}
-		if starting && r.State.Available.Status == recording.True {
-			last := &births[len(births)-1]
-			last.To, last.Available, starting = sight.Later(last.From, r.Date(r.State.Available.Since)), true, false
+		end := t.unchangedUntil(o, t.To)
+		if i := slices.IndexFunc(life.Revisions, isUp); i >= 0 {
+			up := &life.Revisions[i]
+			end, birth.Available, established = up.Date(up.State.Available.Since), true, true
+		} else if !life.Open {
+			end, birth.Deleted = life.Ended.At, true
 		}
-		established = established || !starting
+		birth.Span = sight.Until(r.Date(r.State.Created), end.Add(1))
+		births = append(births, birth)
 	}
 	return births
+}
+
+func (o *Operator) lives() []sight.Stretch[recording.Operator] {
+	return o.History.Lives(func(o *recording.Operator) string { return o.UID })
 }
 
 // listedLate reports whether an upgrade had begun when the operators were first listed,
@@ -61,28 +60,19 @@ func (t *Timeline) listedLate() bool {
 	return len(t.Upgrades) > 0 && t.Sight.Shows(sight.WholeStatus) && t.Upgrades[0].Opened.Before(listed)
 }
 
-// createdUnseen reports whether an operator of the first list was created in an
-// upgrade that had begun by then.
+// createdUnseen reports whether an operator of the first list was created in an upgrade that had begun
+// by then. In a log it behaves so: it is unavailable at once, and no version of its changes in that upgrade.
 func (t *Timeline) createdUnseen(h sight.History[recording.Operator]) bool {
-	first := &h[0]
-	if !first.Initial || len(t.Upgrades) == 0 {
+	if len(t.Upgrades) == 0 {
 		return false
 	}
-	if t.Upgrades[0].Undated {
-		return t.startsUnavailable(h)
-	}
-	opened := t.Upgrades[0].Opened
-	return opened.Before(first.At) && first.State.Created.After(opened)
-}
-
-// startsUnavailable reports whether a log has an operator behave like one that was just
-// created: it is unavailable at once, and no version of its changes in that upgrade.
-func (t *Timeline) startsUnavailable(h sight.History[recording.Operator]) bool {
 	u := t.Upgrades[0]
-	moves := func(a, b *recording.Operator) bool { return !slices.Equal(a.Versions, b.Versions) }
+	if !u.Undated {
+		return u.Opened.Before(h[0].At) && h[0].State.Created.After(u.Opened)
+	}
 	unavailable := func(o *recording.Operator) bool { return sight.Unavailable.Has(o.Available.Status) }
 	return h.During(Span{From: t.From, To: t.From.Add(startGrace)}).Ever(unavailable) &&
-		len(h.During(Span{From: t.From, To: u.End}).Steps(moves)) == 0
+		len(h.During(Span{From: t.From, To: u.End}).Steps(sight.ChangesVersions)) == 0
 }
 
 // JudgedBirths are the operator's creations in time that may be judged, or so shortly
@@ -95,27 +85,21 @@ func (t *Timeline) JudgedBirths(o *Operator) []Birth {
 
 // StartingUp returns the time in which a new operator is exempt, since it has never
 // been Available. One that was recreated has no such grace.
-func (t *Timeline) StartingUp(o *Operator) sight.Set {
-	var starting sight.Set
+func (t *Timeline) StartingUp(o *Operator) (starting sight.Set) {
+	up := sight.Never
+	if i := slices.IndexFunc(o.Births, func(b Birth) bool { return b.Available }); i >= 0 {
+		up = o.Births[i].To.Add(-1)
+	}
+	why := sight.Because(result.CauseLateStart, "it may have been new, and not yet Available for the first time")
 	for _, birth := range t.JudgedBirths(o) {
-		span := Span{From: birth.From, To: birth.To.Add(-1)}
-		if !birth.Available {
-			span.To = sight.Never
-			if i := slices.IndexFunc(o.Births, func(b Birth) bool { return b.Available && b.To.After(birth.From) }); i >= 0 {
-				span.To = o.Births[i].To.Add(-1)
-			}
-		}
-		switch birth.New {
-		case sight.Yes:
+		switch span := (Span{From: birth.From, To: up}); {
+		case birth.New == sight.Maybe:
+			starting = starting.Or(why.Over(span))
+		case birth.New == sight.No:
+		case birth.Available || birth.Deleted:
 			starting = starting.Or(sight.Surely(span))
-			if !birth.Available && !birth.Deleted { // It may have come up since it was last seen.
-				since := sight.Cause{Span: Span{From: birth.To.Add(1), To: span.To}}
-				starting = starting.Minus(sight.Possibly(since))
-			}
-		case sight.Maybe:
-			const words = "it may have been new, and not yet Available for the first time"
-			starting = starting.Or(sight.Because(result.CauseLateStart, words).Over(span))
-		case sight.No:
+		default: // It may have come up since it was last seen.
+			starting = starting.Or(sight.Surely(span)).Minus(sight.Cause{}.Over(Span{From: birth.To.Add(1), To: up}))
 		}
 	}
 	return starting
@@ -139,19 +123,15 @@ func (t *Timeline) StartAllowance(limit time.Duration) time.Duration {
 }
 
 // Absences returns the stretches in which the operator was deleted after it had been there.
-func (t *Timeline) Absences(o *Operator) []Span {
-	var absences []Span
-	for i := range o.History {
-		r, before := &o.History[i], o.History.Before(i)
-		gone := before != nil && (r.State == nil || r.State.UID != before.UID)
-		if !gone || slices.ContainsFunc(o.Births, func(b Birth) bool { return b.Deleted && b.To.Equal(r.At) }) {
+func (t *Timeline) Absences(o *Operator) (absences []sight.Period) {
+	lives := o.lives()
+	for i, life := range lives {
+		if life.Open || slices.ContainsFunc(o.Births, func(b Birth) bool { return b.Deleted && b.To.Equal(life.Ended.At) }) {
 			continue
 		}
-		absence := Span{From: r.At, To: t.To}
-		if r.State != nil {
-			absence.To = r.At
-		} else if i+1 < len(o.History) {
-			absence.To = o.History[i+1].At
+		absence := sight.Period{Span: Span{From: life.Ended.At, To: t.To}, Open: i+1 == len(lives)}
+		if !absence.Open {
+			absence.To = lives[i+1].From
 		}
 		absences = append(absences, absence)
 	}

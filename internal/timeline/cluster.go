@@ -2,7 +2,9 @@ package timeline
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"time"
 
 	configv1 "github.com/openshift/api/config/v1"
 
@@ -29,12 +31,12 @@ func overlay(base, over recording.Facts) recording.Facts {
 	}
 }
 
-func (t *Timeline) cluster(nodes census) Cluster {
+func (t *Timeline) cluster() Cluster {
 	var c Cluster
 	for _, facts := range t.Sight.Facts {
 		c.Stated = overlay(c.Stated, facts)
 	}
-	seen := recording.Facts{Nodes: nodes.peak(t.Span)}
+	seen := recording.Facts{Nodes: t.peakNodes(t.Span)}
 	if infra := t.Sight.Infrastructure; infra != nil {
 		seen.Topology, seen.Platform = infra.ControlPlaneTopology, infra.Platform
 		c.InfrastructureTopology = infra.InfrastructureTopology
@@ -55,6 +57,32 @@ func (t *Timeline) cluster(nodes census) Cluster {
 		c.Architectures = []string{facts.Architecture}
 	}
 	return c
+}
+
+// peakNodes counts the most nodes that there were at once in s, or without their list the machines in the pools.
+func (t *Timeline) peakNodes(s Span) (peak int) {
+	changes := map[time.Time]int{}
+	if t.Sight.Shows(sight.NodeList) {
+		for _, n := range t.Nodes {
+			for _, life := range n.lives() {
+				changes[sight.Later(life.Began.Date(life.Began.State.Created), s.From)]++
+				changes[sight.Later(life.To, s.From)]--
+			}
+		}
+	} else {
+		for _, p := range t.Pools {
+			for i, r := range p.History {
+				changes[sight.Later(r.NotBefore, s.From)] += sight.Machines(r.State) - sight.Machines(p.Before(i))
+			}
+		}
+	}
+	count := 0
+	for _, at := range slices.SortedFunc(maps.Keys(changes), time.Time.Compare) {
+		if count += changes[at]; !at.After(s.To) {
+			peak = max(peak, count)
+		}
+	}
+	return peak
 }
 
 // ReleasesOf returns the upgrade's target as major.minor, or nothing if it is unknown.

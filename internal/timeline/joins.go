@@ -14,76 +14,60 @@ import (
 type Join struct {
 	Span
 	Node string
-
-	// sureUntil is before To if the node may have been Ready earlier than was seen.
-	sureUntil time.Time
 }
 
-func (t *Timeline) joins() []Join {
-	var joins []Join
-	for _, n := range t.Nodes {
-		for i := range n.History {
-			if !t.isNew(n.History, i) {
-				continue
-			}
-			join, worker := t.newJoin(n.Name, n.History[i:])
-			if worker && !t.Installed.IsZero() && !join.From.Before(t.Installed) {
-				joins = append(joins, join)
-			}
-		}
-	}
-	slices.SortStableFunc(joins, func(a, b Join) int { return a.From.Compare(b.From) })
-	return joins
-}
-
-// newJoin follows the node that life begins with. A role label can come after
-// the node, so its whole life says whether it is a worker.
-func (t *Timeline) newJoin(name string, life sight.History[recording.Node]) (join Join, worker bool) {
-	created := life[0].Date(life[0].State.Created)
-	join = Join{Span: Span{From: created, To: created.Add(t.JoinMax)}, Node: name, sureUntil: created.Add(t.JoinMax)}
-	settle := func(at time.Time) {
-		join.To = sight.Earlier(join.To, sight.Later(at, created).Add(t.JoinSettle))
-		join.sureUntil = sight.Earlier(join.sureUntil, join.To)
-	}
-	for i := range life {
-		r := &life[i]
-		if r.Inferred || r.Initial { // It may have been Ready at any time that was not seen.
-			join.sureUntil = sight.Earlier(join.sureUntil, sight.Later(r.NotBefore, created).Add(t.JoinSettle))
-		}
-		if r.State == nil || r.State.UID != life[0].State.UID {
-			settle(r.At)
-			return join, true
-		}
-		if r.State.ControlPlane {
-			return join, false
-		}
-		if r.State.Ready.Status == recording.True {
-			settle(r.Date(r.State.Ready.Since))
-		}
-	}
-	if lost, _ := t.Sight.Lost(recording.KindNode); !lost.IsZero() {
-		join.sureUntil = sight.Earlier(join.sureUntil, sight.Later(lost, created).Add(t.JoinSettle))
-	}
-	return join, true
-}
-
-// joining returns the time in which a worker was joining. A log that has no list of
-// nodes never could have, so it is not taken to have missed any.
-func (t *Timeline) joining() sight.Set {
+// placeJoins finds the new workers, and the time in which one was joining. A log that has
+// no list of nodes never could have, so it is not taken to have missed any.
+func (t *Timeline) placeJoins() {
 	if !t.Sight.Shows(sight.NodeList) && !t.Sight.Shows(sight.WholeStatus) {
-		return sight.Set{}
+		return
 	}
-	var sure []Span
-	possible := slices.Concat(t.earlierJoins(), t.unseenJoins(), t.Sight.NodesUncounted().Possible)
-	for _, join := range t.Joins {
-		sure, possible = append(sure, Span{From: join.From, To: join.sureUntil}), append(possible, join.Span)
+	var sure, possible []Span
+	for _, n := range t.Nodes {
+		for _, life := range n.lives() {
+			created, settled := t.joinOf(life)
+			first, isNew := life.Began.State, t.isNew(life.Revisions, 0)
+			slow := t.NotReady(first) || !first.Created.IsZero() && first.Ready.Since.Sub(first.Created) > sight.ListDelay
+			switch {
+			case life.Revisions.Ever(func(n *recording.Node) bool { return n.ControlPlane }): // A role can come late.
+			case !isNew && slow: // It was created before the input, and some of its window may be left.
+				possible = append(possible, Span{From: t.From, To: settled.Latest})
+			case isNew && !t.Installed.IsZero() && !created.Before(t.Installed):
+				join := Join{Span{From: created, To: settled.Latest}, n.Name}
+				t.Joins, possible = append(t.Joins, join), append(possible, join.Span)
+				sure = append(sure, Span{From: created, To: settled.Earliest})
+			}
+		}
 	}
-	const words = "it is not known whether a node was joining"
-	why := sight.Because(result.CauseGap, words)
+	slices.SortStableFunc(t.Joins, func(a, b Join) int { return a.From.Compare(b.From) })
+	why := sight.Because(result.CauseGap, "it is not known whether a node was joining")
 	if len(t.Nodes) == 0 {
 		why.Code = result.CauseNotWatched
 	}
-	return sight.Surely(sure...).Or(why.Over(sight.Union(possible...).Minus(sight.Union(sure...))...))
+	possible = slices.Concat(possible, t.unseenJoins(), t.Sight.NodesUncounted().Possible)
+	t.Joining = sight.Surely(sure...).Or(why.Over(sight.Union(possible...).Minus(sight.Union(sure...))...))
+}
+
+// joinOf returns when a node was created, and when it had settled, was gone or had had its time.
+func (t *Timeline) joinOf(life sight.Stretch[recording.Node]) (created time.Time, settled sight.Moment) {
+	created, up := life.Began.Date(life.Began.State.Created), sight.Exactly(sight.Never)
+	if !life.Open {
+		up = life.Ended.When()
+	} else if lost, _ := t.Sight.Lost(recording.KindNode); !lost.IsZero() {
+		up.Earliest = lost
+	}
+	for _, r := range life.Revisions {
+		if r.Inferred || r.Initial { // It may have been Ready at any time that was not seen.
+			up.Earliest = sight.Earlier(up.Earliest, r.NotBefore)
+		}
+		if r.State.Ready.Status == recording.True {
+			up.Latest = sight.Earlier(up.Latest, r.Date(r.State.Ready.Since))
+		}
+	}
+	settle := func(at time.Time) time.Time {
+		return sight.Earlier(sight.Later(at, created).Add(t.JoinSettle), created.Add(t.JoinMax))
+	}
+	return created, sight.Moment{Earliest: settle(sight.Earlier(up.Earliest, up.Latest)), Latest: settle(up.Latest)}
 }
 
 // unseenJoins returns where a node may have joined while nodes were not watched. The
@@ -108,27 +92,6 @@ func (t *Timeline) unseenJoins() []Span {
 		for _, unseen := range breaks.Overlapping(created) {
 			settled := sight.Earlier(unseen.To.Add(t.JoinSettle), grew.To.Add(t.JoinMax))
 			windows = append(windows, Span{From: created.From, To: settled})
-		}
-	}
-	return windows
-}
-
-// earlierJoins returns what may be left of the windows of workers that were created
-// just before the input, and were seen to take their time to become Ready.
-func (t *Timeline) earlierJoins() []Span {
-	var windows []Span
-	for _, n := range t.Nodes {
-		first := &n.History[0]
-		if !first.Initial || t.isNew(n.History, 0) {
-			continue
-		}
-		ready := first.State.Ready
-		atOnce := first.State.Created.IsZero() || ready.Since.Sub(first.State.Created) <= sight.ListDelay
-		if !t.NotReady(first.State) && atOnce {
-			continue
-		}
-		if join, worker := t.newJoin(n.Name, n.History); worker && join.To.After(t.From) {
-			windows = append(windows, Span{From: t.From, To: join.To})
 		}
 	}
 	return windows

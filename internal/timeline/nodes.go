@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -134,12 +133,10 @@ func isDraining(n *recording.Node) bool {
 }
 
 // Node returns the node of that name, or nil.
-func (t *Timeline) Node(name string) *Node {
-	i, found := slices.BinarySearchFunc(t.Nodes, name, func(n *Node, name string) int { return cmp.Compare(n.Name, name) })
-	if !found {
-		return nil
-	}
-	return t.Nodes[i]
+func (t *Timeline) Node(name string) *Node { return t.nodes[name] }
+
+func (n *Node) lives() []sight.Stretch[recording.Node] {
+	return n.Lives(func(n *recording.Node) string { return n.UID })
 }
 
 // Unsettled returns the stretches in which the named node was away or draining,
@@ -153,9 +150,8 @@ func (t *Timeline) Unsettled(name string, settle time.Duration) []Span {
 	for _, outage := range n.Outages {
 		spans = append(spans, Span{From: outage.From, To: outage.To.Add(settle)})
 	}
-	for k := range n.History {
-		// It may be Ready already when it is first seen.
-		if r := &n.History[k]; t.isNew(n.History, k) || (r.Initial && !r.State.Ready.Since.IsZero()) {
+	for _, life := range n.lives() { // It may be Ready already when it is first seen.
+		if r := life.Began; !r.Initial || !r.State.Ready.Since.IsZero() {
 			up := r.Date(r.State.Ready.Since)
 			spans = append(spans, Span{From: up, To: up.Add(settle)})
 		}

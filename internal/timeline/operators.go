@@ -31,7 +31,8 @@ type Operator struct {
 }
 
 func (t *Timeline) newOperator(name string, h sight.History[recording.Operator], releases map[string]bool) *Operator {
-	o := &Operator{Name: name, Stage: t.stageOf(name), Births: t.births(h), Last: h.Last(), History: h}
+	o := &Operator{Name: name, Stage: t.stageOf(name), Last: h.Last(), History: h}
+	o.Births = t.births(o)
 	versioned := false
 	for i := range h {
 		r := &h[i]
@@ -56,12 +57,7 @@ func (t *Timeline) newOperator(name string, h sight.History[recording.Operator],
 }
 
 // Operator returns the operator of that name, or nil.
-func (t *Timeline) Operator(name string) *Operator {
-	if i := slices.IndexFunc(t.Operators, func(o *Operator) bool { return o.Name == name }); i >= 0 {
-		return t.Operators[i]
-	}
-	return nil
-}
+func (t *Timeline) Operator(name string) *Operator { return t.operators[name] }
 
 // OperatorNames returns those of all the operators, in order.
 func (t *Timeline) OperatorNames() []string { return slices.Sorted(maps.Keys(t.Sight.Operators)) }
@@ -75,12 +71,7 @@ func (o *Operator) OwnVersion() string {
 }
 
 // TurnIn returns the operator's turn in an upgrade, or nil.
-func (o *Operator) TurnIn(u *Upgrade) *Turn {
-	if i := slices.IndexFunc(o.Turns, func(turn *Turn) bool { return turn.Upgrade == u }); i >= 0 {
-		return o.Turns[i]
-	}
-	return nil
-}
+func (o *Operator) TurnIn(u *Upgrade) *Turn { return u.turns[o] }
 
 // ConditionTypes returns those that any operator had besides the three that all have,
 // sorted. Whole is false if the input may have left some out.

@@ -120,22 +120,6 @@ func (t *Timeline) poolDoubts() []Span {
 	return unsure
 }
 
-// LastUnsettled returns the last state within s in which the pool had work or
-// was degraded, and from when to when that state held. It is nil if there is none.
-func (p *Pool) LastUnsettled(s Span) (*recording.Pool, Span) {
-	during := p.During(s)
-	for i, r := range slices.Backward(during) {
-		if sight.HasWork(r.State) || (r.State != nil && r.State.Degraded.Status == recording.True) {
-			held := Span{From: sight.Earlier(r.At, s.To), To: s.To}
-			if i+1 < len(during) {
-				held.To = during[i+1].At
-			}
-			return r.State, held
-		}
-	}
-	return nil, Span{}
-}
-
 // PoolsWithWork names the pools that are not updated at the end: those whose work is
 // put off by a pause, or else the rest.
 func (t *Timeline) PoolsWithWork(paused bool) []string {

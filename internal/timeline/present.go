@@ -27,8 +27,8 @@ func (t *Timeline) AwaitsUpgrade(p *Pool) bool {
 
 // Queued reports whether an operator's turn has yet to come.
 func (t *Timeline) Queued(operator string, u *Upgrade) bool {
-	o := t.Operator(operator)
-	return o != nil && o.TurnIn(u) != nil && o.TurnIn(u).State == result.TurnWaiting
+	turn := u.turns[t.Operator(operator)]
+	return turn != nil && turn.State == result.TurnWaiting
 }
 
 // AwaitedOperators returns those whose turn had come and that were not done. A log can

@@ -26,7 +26,7 @@ const upgradeBegan = "the upgrade began"
 
 // addTurns gives each operator its turn in the upgrade, stage by stage.
 func (t *Timeline) addTurns(u *Upgrade) {
-	u.rebootsFrom = sight.Exactly(cmp.Or(u.Completed, sight.Never))
+	u.rebootsFrom, u.turns = sight.Exactly(cmp.Or(u.Completed, sight.Never)), map[*Operator]*Turn{}
 	if u.resumed {
 		return
 	}
@@ -75,35 +75,24 @@ func (t *Timeline) addTurns(u *Upgrade) {
 		overtaken := p.evidence.IsZero() && !p.reported && o.Stage < begun
 		turn := t.newTurn(o, u, p, this, mentions[o.Name])
 		turn.overtaken = overtaken
-		o.Turns = append(o.Turns, turn)
-		switch {
-		case overtaken && t.Sight.BlindAt(recording.KindOperator, turn.End), !p.reported && t.mayBeOfLaterRelease(o):
+		o.Turns, u.turns[o] = append(o.Turns, turn), turn
+		// One that was created while the ClusterVersion was out of sight may be of a later release.
+		unplaced := !o.History[0].Initial && t.Sight.BlindAt(recording.KindClusterVersion, o.History[0].At)
+		switch state := turn.State; {
+		case overtaken && t.Sight.BlindAt(recording.KindOperator, turn.End), !p.reported && unplaced:
 			next.Latest = sight.Never // It is not known whether it held up the later stages.
-		case turn.State != result.TurnLeftBehind && turn.State != result.TurnInvisible && turn.State != result.TurnUnshown && !overtaken:
+		case state != result.TurnLeftBehind && state != result.TurnInvisible && state != result.TurnUnshown && !overtaken:
 			next.pass(o, p, o.Stage > begun && wholeWord)
 		}
 	}
-	u.rebootsFrom = t.rebootsFrom(u, next)
-}
-
-// mayBeOfLaterRelease reports whether an operator was created while the ClusterVersion was out of sight.
-func (t *Timeline) mayBeOfLaterRelease(o *Operator) bool {
-	first := &o.History[0]
-	return !first.Initial && t.Sight.BlindAt(recording.KindClusterVersion, first.At)
-}
-
-// rebootsFrom is when machine-config's turn began. Where the input lacks that operator,
-// it was after the others. On a hosted cluster, which has none, nodes follow Completed.
-func (t *Timeline) rebootsFrom(u *Upgrade, afterOthers gate) sight.Moment {
-	from := u.rebootsFrom
-	if o := t.Operator(sight.MachineConfig); o != nil {
-		if turn := o.TurnIn(u); turn != nil && len(turn.Rollout.Possible) > 0 {
-			return turn.began
-		}
-	} else if !t.Cluster.Hosted() && afterOthers.blocker == "" {
-		from.Earliest = sight.Earlier(afterOthers.Earliest, from.Latest)
+	// Reboots begin with machine-config's turn. Where the input lacks that operator, it was
+	// after the others. On a hosted cluster, which has none, nodes follow Completed.
+	o := t.Operator(sight.MachineConfig)
+	if turn := u.turns[o]; turn != nil && len(turn.Rollout.Possible) > 0 {
+		u.rebootsFrom = turn.began
+	} else if o == nil && !t.Cluster.Hosted() && next.blocker == "" {
+		u.rebootsFrom.Earliest = sight.Earlier(next.Earliest, u.rebootsFrom.Latest)
 	}
-	return from
 }
 
 // pass lets an operator of the current stage through, and keeps the gate shut until it cleared.

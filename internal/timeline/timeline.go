@@ -77,6 +77,9 @@ type Timeline struct {
 	unknownUpgrade sight.Set
 	// draining is the time in Rebooting in which a node was being emptied, or was away.
 	draining sight.Set
+	// operators and nodes are by name.
+	operators map[string]*Operator
+	nodes     map[string]*Node
 }
 
 // Ref carries a timeline through a public package without making it part of that
@@ -93,21 +96,21 @@ func Of(ref Ref) *Timeline { return ref.timeline }
 func Build(rec *recording.Recording, opts Options) *Timeline {
 	m := sight.Of(rec, opts.stageOf, opts.Now)
 	t := &Timeline{Span: m.Span, Options: opts, Sight: m, Version: m.Versions.Last(), Pods: podTroubles(m)}
-	t.Installed = t.installed()
+	t.Installed, t.operators, t.nodes = t.installed(), map[string]*Operator{}, map[string]*Node{}
 	for _, name := range slices.Sorted(maps.Keys(m.Pools)) {
 		t.Pools = append(t.Pools, &Pool{name, m.Pools[name]})
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Nodes)) {
-		t.Nodes = append(t.Nodes, t.newNode(name, m.Nodes[name]))
+		t.nodes[name] = t.newNode(name, m.Nodes[name])
+		t.Nodes = append(t.Nodes, t.nodes[name])
 	}
-	census := t.census()
-	t.Cluster = t.cluster(census)
-	t.Joins = t.joins()
-	t.Joining = t.joining()
-	t.Upgrades = t.upgrades(census)
+	t.Cluster = t.cluster()
+	t.placeJoins()
+	t.Upgrades = t.upgrades()
 	releases := m.Releases()
 	for _, name := range t.OperatorNames() {
-		t.Operators = append(t.Operators, t.newOperator(name, m.Operators[name], releases))
+		t.operators[name] = t.newOperator(name, m.Operators[name], releases)
+		t.Operators = append(t.Operators, t.operators[name])
 	}
 	for _, u := range t.Upgrades {
 		t.addTurns(u)

@@ -43,6 +43,7 @@ type Upgrade struct {
 	entry                recording.HistoryEntry
 	depth, firstRevision int
 	opening, rebootsFrom sight.Moment
+	turns                map[*Operator]*Turn
 	// over is set if it had completed before the input, and resumed if its window is
 	// open only because a pool was unpaused.
 	over, resumed bool
@@ -52,7 +53,7 @@ type Upgrade struct {
 	followed bool
 }
 
-func (t *Timeline) upgrades(nodes census) []*Upgrade {
+func (t *Timeline) upgrades() []*Upgrade {
 	var upgrades []*Upgrade
 	hops := t.hops()
 	for i, u := range hops {
@@ -82,7 +83,7 @@ func (t *Timeline) upgrades(nodes census) []*Upgrade {
 			u.Closes = u.Finished.Add(t.UpgradeSettle)
 		}
 		u.Superseded = u.followed && u.Finished.IsZero()
-		u.PeakNodes = cmp.Or(t.Overrides.Nodes, nodes.peak(Span{From: u.Opened, To: u.Work[0].To}), t.Cluster.Nodes)
+		u.PeakNodes = cmp.Or(t.Overrides.Nodes, t.peakNodes(Span{From: u.Opened, To: u.Work[0].To}), t.Cluster.Nodes)
 		upgrades = append(upgrades, u)
 	}
 	return upgrades

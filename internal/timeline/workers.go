@@ -125,7 +125,7 @@ func (t *Timeline) workerDoubts(u *Upgrade) []sight.Cause {
 	if u.Completed.IsZero() {
 		return nil
 	}
-	unsure := slices.DeleteFunc(t.machineDoubts(), func(unseen Span) bool { return !t.mayHaveWorked(u, unseen) })
+	unsure := t.machineDoubts()
 	if at, told := t.poolsUpdatedAt(u); told {
 		unsure = append(unsure, Span{From: u.Work[0].To.Add(1), To: at})
 	}
@@ -156,16 +156,4 @@ func (t *Timeline) machineDoubts() []Span {
 		}
 	}
 	return sight.Union(unsure...)
-}
-
-// mayHaveWorked reports whether the upgrade may have had work left in a stretch
-// in which its machines were not seen.
-func (t *Timeline) mayHaveWorked(u *Upgrade, unseen Span) bool {
-	if u.Windows.Overlaps(unseen) {
-		return true
-	}
-	if !t.Sight.Shows(sight.WorkerPool) {
-		return !t.allNodesUpdated(u, unseen.From)
-	}
-	return slices.ContainsFunc(t.Pools, func(p *Pool) bool { return sight.HasWork(p.At(unseen.From)) })
 }

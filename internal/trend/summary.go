@@ -145,7 +145,8 @@ func (s Summarizer) Summarize(r *result.Result) Summary {
 		}
 		if !u.Completed.IsZero() {
 			hop.completedSeconds = u.Completed.Sub(u.Started).Seconds()
-			hop.limitSeconds = s.Policy.UpgradeLimit(r.Cluster).Seconds()
+			limit, _ := s.Policy.UpgradeLimit(r.Cluster)
+			hop.limitSeconds = limit.Seconds()
 		}
 		summary.upgrades = append(summary.upgrades, hop)
 	}

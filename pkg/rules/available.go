@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
@@ -31,9 +30,8 @@ var available = Rule{
 
 func checkAvailable(p *Pass) {
 	p.reportOutages(&p.operator.Available)
-	// A recreated operator's outage is a finding already.
-	if birth, overdue := p.stillborn(); overdue && !p.reportedSince(birth.From) {
-		p.Report(p.neverAvailable(birth))
+	if births := p.timeline.JudgedBirths(p.operator); p.operator.Starting() && len(births) > 0 {
+		p.reportStillborn(births[len(births)-1])
 	}
 	for i := range p.result.Findings {
 		f := &p.result.Findings[i]
@@ -43,49 +41,31 @@ func checkAvailable(p *Pass) {
 	}
 }
 
-// stillborn returns the birth of an operator that has had its time to become
-// Available and has not. If the input ends sooner, that is a doubt.
-func (p *Pass) stillborn() (birth timeline.Birth, overdue bool) {
-	births := p.timeline.JudgedBirths(p.operator)
-	if !p.operator.Starting() || len(births) == 0 {
-		return birth, false
-	}
-	birth = births[len(births)-1]
-	if birth.Available || birth.Deleted {
-		return birth, false
-	}
+// reportStillborn is for an operator that has had its time to become Available and has not.
+// If the input ends sooner, that is a doubt.
+func (p *Pass) reportStillborn(birth timeline.Birth) {
 	allowed := p.timeline.StartAllowance(p.policy.Limit(p.operator.Name))
 	starting := sight.Surely(birth.Span).Onward()
 	late := starting.LongerThan(allowed).And(starting.Meets(p.timeline.Judged))
 	if birth.Undated {
 		late = late.And(sight.Maybe)
 	}
-	return birth, p.surely(late, func() sight.Cause {
-		return sight.Because(result.CauseEarlyEnd,
-			"it was still starting when it was last seen, "+text.Duration(birth.Duration())+" after it was created")
-	})
-}
-
-func (p *Pass) reportedSince(moment time.Time) bool {
-	return slices.ContainsFunc(p.result.Findings, func(f result.Finding) bool { return !f.From.Before(moment) })
-}
-
-func (p *Pass) neverAvailable(birth timeline.Birth) result.Finding {
-	f := result.Finding{
-		From: birth.From, To: birth.To, Open: true,
-		Condition: "Available missing",
-		Context:   "it was created during the upgrade and never became Available",
-		Evidence:  p.evidence(birth.Span),
+	why := sight.Because(result.CauseEarlyEnd,
+		"it was still starting when it was last seen, "+text.Duration(birth.Duration())+" after it was created")
+	// A recreated operator's outage is a finding already.
+	reported := slices.ContainsFunc(p.result.Findings, func(f result.Finding) bool { return !f.From.Before(birth.From) })
+	if birth.Available || birth.Deleted || !p.surely(late, func() sight.Cause { return why }) || reported {
+		return
 	}
+	f := result.Finding{From: birth.From, To: birth.To, Open: true, Condition: "Available missing"}
+	f.Context, f.Evidence = "it was created during the upgrade and never became Available", p.evidence(birth.Span)
+	segments := []timeline.Segment{{From: birth.From}}
 	for _, interval := range p.operator.Available.Intervals {
-		if birth.Contains(interval.From) {
-			f.Condition = "Available=" + string(interval.Segments[0].Status)
-			addSegments(&f, interval.Segments)
+		if birth.Contains(interval.From) { // Only Available=True would have ended it.
+			f.Condition, segments = "Available="+string(interval.Segments[0].Status), interval.Segments
 		}
 	}
-	if len(f.Segments) == 0 {
-		addSegments(&f, []timeline.Segment{{From: birth.From}})
-	}
+	addSegments(&f, segments)
 	f.Message = cmp.Or(f.Message, f.Context)
-	return f
+	p.Report(f)
 }

@@ -197,11 +197,13 @@ func nodeEvidence(node *timeline.Node, span timeline.Span, reason, words string)
 
 func (p *Pass) busyPools(during timeline.Span) []candidate {
 	var candidates []candidate
+	unsettled := func(p *recording.Pool) bool { return sight.HasWork(p) || p.Degraded.Status == recording.True }
 	for _, pool := range p.timeline.Pools {
-		state, held := pool.LastUnsettled(during)
-		if state == nil {
+		states := pool.During(during).Stretches(during.To, unsettled, func(a, b *recording.Pool) bool { return a == b })
+		if len(states) == 0 {
 			continue
 		}
+		held, state := states[len(states)-1].Span, states[len(states)-1].Last
 		e := result.Evidence{Kind: "pool", Name: pool.Name, Reason: "Updating", From: held.From, To: held.To}
 		rank, says := 1, []string{"not updated"}
 		if state.Machines != nil {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"math"
 	"strings"
 	"time"
@@ -25,18 +26,13 @@ func bracketed(shortest, longest time.Duration) *result.Elapsed {
 	return &result.Elapsed{MinSeconds: int64(shortest.Seconds()), MaxSeconds: int64(math.Ceil(longest.Seconds()))}
 }
 
+// addSegments is given all of a finding's segments at once.
 func addSegments(f *result.Finding, segments []timeline.Segment) {
 	seen := map[string]bool{}
-	for _, reason := range f.Reasons {
-		seen[reason] = true
-	}
 	for _, segment := range segments {
-		f.Segments = append(f.Segments, result.Segment{
+		f.Message, f.Segments = cmp.Or(f.Message, segment.Message), append(f.Segments, result.Segment{
 			From: segment.From, Status: string(segment.Status), Reason: segment.Reason, Message: segment.Message,
 		})
-		if f.Message == "" {
-			f.Message = segment.Message
-		}
 		for part := range strings.SplitSeq(segment.Reason, "::") {
 			if !seen[part] {
 				f.Reasons, seen[part] = append(f.Reasons, part), true

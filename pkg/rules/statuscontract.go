@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	configv1 "github.com/openshift/api/config/v1"
-
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
@@ -35,19 +33,27 @@ func checkStatusContract(p *Pass) {
 	}
 	for _, absence := range t.Absences(p.operator) {
 		if !absence.From.Before(t.Installed) {
-			open := p.operator.Last == nil && absence.To.Equal(t.To)
-			p.Report(result.Finding{From: absence.From, To: absence.To, Open: open,
+			p.Report(result.Finding{From: absence.From, To: absence.To, Open: absence.Open,
 				Message: "its ClusterOperator was deleted"})
 		}
 	}
 	if p.operator.Last == nil {
 		p.skipIfQuiet("it was deleted before it was ever Available")
 	}
-	state := p.finalState()
-	if state == nil {
+	state := p.operator.Last
+	if p.doubtFinalState(); state == nil || len(p.result.Causes) > 0 {
 		return
 	}
-	if lacks := missingStatus(state, p.operator.OwnVersion()); len(lacks) > 0 {
+	var lacks []string
+	for _, c := range []sight.Condition{sight.Unavailable, sight.Progressing, sight.Degraded} {
+		if c.Of(state).Status == "" {
+			lacks = append(lacks, c.Type)
+		}
+	}
+	if p.operator.OwnVersion() == "" {
+		lacks = append(lacks, "its operator version")
+	}
+	if len(lacks) > 0 {
 		p.Report(result.Finding{From: t.To, To: t.To, Message: "it does not report " + strings.Join(lacks, ", ")})
 	}
 	cv := t.Version
@@ -60,8 +66,8 @@ func checkStatusContract(p *Pass) {
 	}
 }
 
-// finalState returns the operator's state at the end, or nil if that is not known or not final.
-func (p *Pass) finalState() *recording.Operator {
+// doubtFinalState notes if the operator's state at the end is not known or not final.
+func (p *Pass) doubtFinalState() {
 	t, o := p.timeline, p.operator
 	end := sight.Surely(sight.At(t.To))
 	p.doubtWithin(end, t.Sight.Blind(recording.KindOperator))
@@ -70,23 +76,4 @@ func (p *Pass) finalState() *recording.Operator {
 	if o.Last != nil && unfinished && len(t.JudgedBirths(o)) > 0 && u != nil && u.Completed.IsZero() {
 		p.doubt(sight.Because(result.CauseEarlyEnd, "it is new, and the input ends before its upgrade does"))
 	}
-	if len(p.result.Causes) > 0 {
-		return nil
-	}
-	return o.Last
-}
-
-func missingStatus(state *recording.Operator, version string) []string {
-	var lacks []string
-	for _, part := range []struct{ name, value string }{
-		{string(configv1.OperatorAvailable), string(state.Available.Status)},
-		{string(configv1.OperatorProgressing), string(state.Progressing.Status)},
-		{string(configv1.OperatorDegraded), string(state.Degraded.Status)},
-		{"its operator version", version},
-	} {
-		if part.value == "" {
-			lacks = append(lacks, part.name)
-		}
-	}
-	return lacks
 }

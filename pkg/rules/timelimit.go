@@ -79,12 +79,8 @@ func (p *Pass) whyNotTimed(turn *timeline.Turn, limit time.Duration) string {
 }
 
 func (p *Pass) overrun(turn *timeline.Turn, limit time.Duration) result.Finding {
-	verb := "took"
-	if turn.State != result.TurnDone {
-		verb = "was not done after"
-	}
 	f := p.turnFinding(turn, fmt.Sprintf("the update to %s %s %s, over the limit of %s",
-		turn.Upgrade.ToVersion, verb, reading(turn), text.Duration(limit)))
+		turn.Upgrade.ToVersion, tookOrNotDone(turn.State != result.TurnDone), reading(turn), text.Duration(limit)))
 	f.Open = turn.State == result.TurnRunning
 	f.Context = clockStart(turn)
 	f.Evidence = p.evidence(sight.Span{From: f.From, To: f.To})

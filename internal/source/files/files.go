@@ -32,7 +32,7 @@ func (r *run) load(ctx context.Context, inputs []string, stdin io.Reader) (*reco
 	if len(inputs) == 0 {
 		return nil, errors.New(`no input; name a file or a folder, or "-" for standard input`)
 	}
-	r.inputs = distinct(inputs)
+	r.inputs = inputs
 	for _, input := range r.inputs {
 		if err := r.walk(ctx, input, stdin); err != nil {
 			return nil, err

@@ -76,14 +76,10 @@ func readResult(name string, content io.Reader) (*result.Result, error) {
 	if len(r.Cases) == 0 {
 		return nil, fmt.Errorf("%s: the result has no cases; copy it again, or use the run's recording", name)
 	}
-	outcomes := []result.Outcome{r.Verdict}
-	for i := range r.Cases {
-		outcomes = append(outcomes, r.Cases[i].Outcome)
-	}
-	for _, outcome := range outcomes {
-		if !slices.Contains(knownOutcomes, outcome) {
+	for _, c := range append(r.Cases, result.Case{Outcome: r.Verdict}) {
+		if !slices.Contains(knownOutcomes, c.Outcome) {
 			return nil, fmt.Errorf("%s: the result has the unknown outcome %.40q; "+
-				"copy it again, or use the run's recording", name, outcome)
+				"copy it again, or use the run's recording", name, c.Outcome)
 		}
 	}
 	return &r, nil

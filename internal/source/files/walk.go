@@ -24,18 +24,6 @@ type file struct {
 // visitor is given each file as text, or else why it cannot be read.
 type visitor func(f file, content *content, err error) error
 
-// distinct drops the inputs that are named twice, as by overlapping globs.
-func distinct(inputs []string) []string {
-	var kept []string
-	seen := map[string]bool{}
-	for _, input := range inputs {
-		if path := filepath.Clean(input); !seen[path] {
-			seen[path], kept = true, append(kept, input)
-		}
-	}
-	return kept
-}
-
 // eachFile calls do for a file, or for each file in a folder.
 func eachFile(input string, do func(file) error) error {
 	if info, err := os.Stat(input); err != nil || !info.IsDir() {

@@ -108,36 +108,26 @@ type documentReader struct {
 	lines  int
 	// midLine is set within a line that is longer than the buffer.
 	midLine bool
-	pending []byte
+	cleaned bytes.Buffer
 	err     error
 }
 
 func (r *documentReader) Read(p []byte) (int, error) {
-	n := 0
-	for n < len(p) && (len(r.pending) > 0 || r.err == nil) {
-		if len(r.pending) == 0 {
-			r.next()
+	for r.cleaned.Len() < len(p) && r.err == nil {
+		line, err := r.text.ReadSlice('\n')
+		if !r.midLine {
+			r.lines, line = r.lines+1, r.layout.clean(line)
 		}
-		copied := copy(p[n:], r.pending)
-		n, r.pending = n+copied, r.pending[copied:]
+		if r.lines <= r.layout.preamble {
+			line = lineEnd(line)
+		}
+		r.cleaned.Write(line)
+		if r.midLine = errors.Is(err, bufio.ErrBufferFull); !r.midLine {
+			r.err = err
+		}
 	}
-	if n == 0 {
+	if r.cleaned.Len() == 0 {
 		return 0, r.err
 	}
-	return n, nil
-}
-
-func (r *documentReader) next() {
-	r.pending, r.err = r.text.ReadSlice('\n')
-	if !r.midLine {
-		r.lines++
-		r.pending = r.layout.clean(r.pending)
-	}
-	if r.lines <= r.layout.preamble {
-		r.pending = lineEnd(r.pending)
-	}
-	r.midLine = errors.Is(r.err, bufio.ErrBufferFull)
-	if r.midLine {
-		r.err = nil
-	}
+	return r.cleaned.Read(p)
 }

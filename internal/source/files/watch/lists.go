@@ -28,9 +28,6 @@ type burst struct {
 }
 
 func (b *burst) add(e *entry) {
-	if b.names == nil {
-		b.names = map[string]bool{}
-	}
 	b.entries, b.names[e.Name], e.burst = append(b.entries, e), true, b
 }
 
@@ -44,14 +41,6 @@ func groupBursts(entries []*entry) {
 	current := map[recording.Kind]*burst{}
 	uids := map[objectKey]string{}
 	for _, e := range entries {
-		if e.verb == failed {
-			// A relist goes on through the errors of the other kinds' watches.
-			for kind, b := range current {
-				if !b.relist {
-					delete(current, kind)
-				}
-			}
-		}
 		if e.verb != added {
 			delete(current, e.Kind)
 		}
@@ -70,7 +59,7 @@ func groupBursts(entries []*entry) {
 func join(b *burst, e *entry, repeats bool) *burst {
 	switch {
 	case b == nil || e.at.Sub(b.last().at) > listPause:
-		b = &burst{relist: repeats}
+		b = &burst{names: map[string]bool{}}
 	case b.last().key() == e.key() && b.last().Revision == e.Revision && e.at.Sub(b.last().at) <= listPace:
 		e.burst = b // The line was saved twice.
 		return b
@@ -80,7 +69,7 @@ func join(b *burst, e *entry, repeats bool) *burst {
 		for first > 1 && entries[first-1].Name < e.Name && e.at.Sub(entries[first-1].at) <= listPace {
 			first--
 		}
-		b.entries, b = entries[:first], &burst{}
+		b.entries, b = entries[:first], &burst{names: map[string]bool{}}
 		for _, moved := range entries[first:] {
 			b.add(moved)
 		}
