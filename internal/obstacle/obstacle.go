@@ -111,7 +111,7 @@ func InTheWay(run *timeline.Timeline, turnLimit func(operator string) time.Durat
 func All(run *timeline.Timeline, turnLimit func(operator string) time.Duration) []result.Obstacle {
 	t := &finder{Timeline: run, turnLimit: turnLimit}
 	keepsOpen := t.UnderWay() != nil || len(t.Upgrades) == 0 || !t.Sight.Shows(sight.Changes)
-	keepsOpen = keepsOpen && len(t.Sight.Missing()) == 0 // Or else what cleared them may be missing.
+	keepsOpen = keepsOpen && len(t.Sight.Missing) == 0 // Or else what cleared them may be missing.
 	t.find(func(s *badState) bool { return s.Open && (keepsOpen || s.apart) || t.lasted(s) })
 	return t.chains()
 }

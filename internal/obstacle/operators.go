@@ -150,7 +150,7 @@ func (t *finder) findTroubledPods() {
 				what = saying(what+", with "+text.Count(pod.Restarts, "restart"), pod.LastTermination)
 			}
 			when := sight.Period{Span: pod.Span, Open: s.Open}
-			cause := t.add(result.ObstaclePod, pod.Namespace+"/"+pod.Pod, rankPod, when, pod.Reason, what)
+			cause := t.add(result.ObstaclePod, pod.Namespace+"/"+pod.Name, rankPod, when, pod.Reason, what)
 			cause.aside, cause.explains, cause.node, cause.hint = s.aside, []string{s.id()}, pod.Node, s.name
 			break
 		}

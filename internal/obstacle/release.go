@@ -92,7 +92,7 @@ func (t *finder) findFailingReleases() {
 // findPartialReleases adds the installation, or else the earlier updates, that the cluster has yet to get over.
 func (t *finder) findPartialReleases() {
 	if t.Version == nil || len(t.Version.History) == 0 || t.Version.History[0].Completed ||
-		len(t.Sight.Missing()) > 0 { // Their completion may be among those events.
+		len(t.Sight.Missing) > 0 { // Their completion may be among those events.
 		return
 	}
 	history, to := t.Version.History, target(t.Version)

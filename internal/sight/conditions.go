@@ -78,7 +78,7 @@ func (m *Map) UnseenCondition(h History[recording.Operator], c Condition) Set {
 	if !m.Shows(WholeStatus) {
 		causes = append(causes, m.Earlier())
 	}
-	return Possibly(slices.Concat(causes, m.Blind(recording.KindOperator), m.missing, m.unkept(h, c))...)
+	return Possibly(slices.Concat(causes, m.Blind(recording.KindOperator), m.Missing, m.unkept(h, c))...)
 }
 
 // unseenBefore returns the stretch before revision i in which the condition is not

@@ -58,7 +58,7 @@ func (m *Map) fold(events []recording.Event, now time.Time) {
 		if e.Note != "" && !noted[e.Note] {
 			m.Notes, noted[e.Note] = append(m.Notes, e.Note), true
 			if e.Incomplete {
-				m.missing = append(m.missing, Because(result.CauseNotShown, strings.TrimSuffix(e.Note, ".")))
+				m.Missing = append(m.Missing, Because(result.CauseNotShown, strings.TrimSuffix(e.Note, ".")))
 			}
 		}
 	}
@@ -68,12 +68,12 @@ func (m *Map) fold(events []recording.Event, now time.Time) {
 // noteListed takes a kind that opens with a creation to have had an empty list.
 func (m *Map) noteListed(e *recording.Event, at time.Time) {
 	kind, _ := e.Object()
-	if kind == "" || !m.listed[kind].IsZero() {
+	if kind == "" || !m.Listed[kind].IsZero() {
 		return
 	}
-	m.listed[kind] = m.From
+	m.Listed[kind] = m.From
 	if e.Type == recording.Initial {
-		m.listed[kind] = at
+		m.Listed[kind] = at
 	}
 }
 

@@ -39,36 +39,14 @@ func (m *Map) gapsOf(kind recording.Kind, chosen func(*gap) bool) []Cause {
 	return causes
 }
 
-// closures runs from the most reassuring way to close a gap to the least.
-var closures = []recording.Closure{
-	recording.Unchanged, recording.Resumed, recording.Walked, recording.Relisted, recording.PartlyInferred,
-}
-
-// chainedWithin tells a further try at one outage from the next outage of a
-// quiet kind, which also begins where the last gap ended.
-const chainedWithin = 15 * time.Second
-
-// addGap lets a record replace the Open one before it. A server that is coming
-// up may answer lists before watches, which makes a chain of gaps: those are one.
+// addGap lets a record replace the Open one before it.
 func (m *Map) addGap(record *recording.Gap, at time.Time) {
 	g := gap{Span{Earlier(record.From.UTC(), at), at}, record.Kind, record.Cause, record.Closure, record.Inferred}
-	last := m.lastGap(g.kind)
-	if last >= 0 && m.gaps[last].closure == recording.Open {
+	if last := m.lastGap(g.kind); last >= 0 && m.gaps[last].closure == recording.Open {
 		g.From = Earlier(g.From, m.gaps[last].From)
 		m.gaps = slices.Delete(m.gaps, last, last+1)
-		last = m.lastGap(g.kind)
 	}
-	followsOn := last >= 0 && !g.blind() && !m.gaps[last].blind() && !g.From.After(m.gaps[last].To)
-	if !followsOn || g.Duration() > chainedWithin {
-		m.gaps = append(m.gaps, g)
-		return
-	}
-	chain := &m.gaps[last]
-	chain.To = g.To
-	chain.inferred = slices.Compact(slices.Sorted(slices.Values(slices.Concat(chain.inferred, g.inferred))))
-	if slices.Index(closures, g.closure) > slices.Index(closures, chain.closure) {
-		chain.closure = g.closure
-	}
+	m.gaps = append(m.gaps, g)
 }
 
 func (m *Map) lastGap(kind recording.Kind) int {

@@ -29,16 +29,16 @@ type Map struct {
 	Objects
 	// UnwatchedNamespaces says why, for each namespace whose pods were not seen.
 	UnwatchedNamespaces map[string]string
+	// Listed is when each kind was first seen.
+	Listed map[recording.Kind]time.Time
+	// Missing says why the input lacks events of unknown times, if it does.
+	Missing []Cause
 
 	stage    func(string) int
 	fidelity recording.Fidelity
 	sources  map[recording.Kind]recording.Source
-	// listed is when each kind was first listed.
-	listed map[recording.Kind]time.Time
-	gaps   []gap
-	// missing says why the input lacks events of unknown times, if it does.
-	missing []Cause
-	unseen  map[recording.Kind]Set
+	gaps     []gap
+	unseen   map[recording.Kind]Set
 }
 
 // Of reads a recording. stage gives an operator's place in the order of an update, and
@@ -50,12 +50,12 @@ func Of(rec *recording.Recording, stage func(operator string) int, now time.Time
 		stage:    stage,
 		fidelity: rec.Header.Fidelity,
 		sources:  map[recording.Kind]recording.Source{},
-		listed:   map[recording.Kind]time.Time{},
+		Listed:   map[recording.Kind]time.Time{},
 		unseen:   map[recording.Kind]Set{},
 	}
 	m.fold(rec.Events, now)
 	if m.sources[recording.KindOperator].Partial {
-		m.missing = append(m.missing, Because(result.CauseNotShown, "the input quotes only some of a log's events"))
+		m.Missing = append(m.Missing, Because(result.CauseNotShown, "the input quotes only some of a log's events"))
 	}
 	m.gaps = append(m.gaps, m.untrustedSilences()...)
 	for i := range m.gaps {
@@ -109,11 +109,8 @@ func (m *Map) Watched(kind recording.Kind) (watched bool, why string) {
 		return source.Present, source.Why
 	}
 	// A healthy pod leaves no event, so only a source can say that pods were watched.
-	return !m.listed[kind].IsZero() && kind != recording.KindPod, ""
+	return !m.Listed[kind].IsZero() && kind != recording.KindPod, ""
 }
-
-// Listed returns when a kind was first seen, or zero.
-func (m *Map) Listed(kind recording.Kind) time.Time { return m.listed[kind] }
 
 // Unseen returns the time within the input in which a kind was out of sight. In its
 // sure part anything may have happened to any object. Of the rest the outcome was seen,
@@ -122,7 +119,7 @@ func (m *Map) Unseen(kind recording.Kind) Set { return m.unseen[kind] }
 
 func (m *Map) findUnseen(kind recording.Kind) Set {
 	var causes []Cause
-	if listed := m.listed[kind]; listed.Sub(m.From) > ListDelay {
+	if listed := m.Listed[kind]; listed.Sub(m.From) > ListDelay {
 		words := fmt.Sprintf("%ss were not seen until %s", kind, text.Clock(listed))
 		causes = append(causes, Because(result.CauseLateStart, words).During(Span{m.From, listed}))
 	}
@@ -139,7 +136,7 @@ func (m *Map) UnseenChanges(kind recording.Kind) []Cause {
 	if !m.Shows(Changes) {
 		earlier.To = m.To
 	}
-	return slices.Concat(m.unseen[kind].Why, m.missing, []Cause{earlier})
+	return slices.Concat(m.unseen[kind].Why, m.Missing, []Cause{earlier})
 }
 
 // Blind returns the causes of the sure part of Unseen.
@@ -150,7 +147,7 @@ func (m *Map) Blind(kind recording.Kind) []Cause { return m.gapsOf(kind, (*gap).
 func (m *Map) Interrupted(kind recording.Kind) Set {
 	late := Because(result.CauseLateStart, fmt.Sprintf("%ss were not yet watched", kind))
 	breaks := m.gapsOf(kind, func(g *gap) bool { return g.closure != recording.Resumed })
-	return Possibly(append(breaks, late.During(Span{m.From.Add(1), m.listed[kind]}))...)
+	return Possibly(append(breaks, late.During(Span{m.From.Add(1), m.Listed[kind]}))...)
 }
 
 // Earlier returns the cause that stands for all the time before the input.
@@ -161,9 +158,6 @@ func (m *Map) Earlier() Cause {
 	}
 	return cause.During(Span{To: m.From.Add(-1)})
 }
-
-// Missing says why the input lacks events of unknown times. It is empty if it lacks none.
-func (m *Map) Missing() []Cause { return m.missing }
 
 // BlindAt reports whether a kind was surely out of sight at a moment.
 func (m *Map) BlindAt(kind recording.Kind, at time.Time) bool {
@@ -188,7 +182,7 @@ func UnchangedUntil[T any](m *Map, kind recording.Kind, h History[T], limit time
 	switch {
 	case i+1 < len(h):
 		return Earlier(seen, h[i+1].NotBefore)
-	case len(m.missing) > 0: // Its next event may be among those.
+	case len(m.Missing) > 0: // Its next event may be among those.
 		return Earlier(seen, h[i].At)
 	}
 	return seen

@@ -47,7 +47,7 @@ func (g *Gate) unchecked(t *timeline.Timeline) []Unchecked {
 			why = "not in the input"
 		case !t.Sight.Shows(sight.WholeStatus):
 			why = "a log shows only those that changed"
-		case len(t.Sight.Missing()) > 0:
+		case len(t.Sight.Missing) > 0:
 			why = "the input lacks some of its events"
 		case lacking != "":
 			why = lacking

@@ -56,7 +56,7 @@ func (o *Operator) lives() []sight.Stretch[recording.Operator] {
 // listedLate reports whether an upgrade had begun when the operators were first listed,
 // so that one which the list lacks may have been deleted in it.
 func (t *Timeline) listedLate() bool {
-	listed := t.Sight.Listed(recording.KindOperator)
+	listed := t.Sight.Listed[recording.KindOperator]
 	return len(t.Upgrades) > 0 && t.Sight.Shows(sight.WholeStatus) && t.Upgrades[0].Opened.Before(listed)
 }
 

@@ -32,7 +32,7 @@ func (t *Timeline) Missed() []sight.Cause {
 	if !t.Sight.Shows(sight.Changes) {
 		return []sight.Cause{sight.Because(result.CauseSnapshot, "a snapshot shows one moment")}
 	}
-	missed := slices.Clone(t.Sight.Missing())
+	missed := slices.Clone(t.Sight.Missing)
 	add := func(code result.CauseCode, words string) { missed = append(missed, sight.Because(code, words)) }
 	if len(t.Operators) == 0 {
 		add(result.CauseNotWatched, "no ClusterOperator was seen")
@@ -54,7 +54,7 @@ func (t *Timeline) Missed() []sight.Cause {
 			add(result.CauseLateStart, "the input starts after the upgrade to "+u.ToVersion+" began at "+text.Clock(u.Opened))
 		}
 		// Until Completed, the cluster-version operator would have waited for one that was deleted.
-		if listed := t.Sight.Listed(recording.KindOperator); !u.Late && !u.Completed.IsZero() && listed.After(u.Completed) {
+		if listed := t.Sight.Listed[recording.KindOperator]; !u.Late && !u.Completed.IsZero() && listed.After(u.Completed) {
 			add(result.CauseLateStart, "the operators were first seen after the upgrade to "+u.ToVersion+" completed")
 		}
 		if short := t.neverReached(u); len(short) > 0 {

@@ -10,15 +10,10 @@ import (
 
 // PodTrouble is one stretch of one kind of trouble in one pod.
 type PodTrouble struct {
-	Span
-	// Trouble is as it was last recorded.
+	sight.Period
+	// Trouble and Pod are as they were last recorded.
 	recording.Trouble
-	Namespace, Pod, Node string
-	NonCritical          bool
-	// Open troubles last until the end of the timeline.
-	Open bool
-
-	uid string
+	*recording.Pod
 }
 
 // extendTroubles adds a pod's event to the troubles that it has had.
@@ -33,7 +28,7 @@ func extendTroubles(troubles []PodTrouble, e *recording.Event) []PodTrouble {
 		span := Span{From: sight.Earlier(cmp.Or(now.Since, at), at), To: sight.Earlier(cmp.Or(now.Until, at), at)}
 		// It goes on with a stretch that reaches its beginning, or this event.
 		same := func(old PodTrouble) bool {
-			return old.uid == pod.UID && old.Kind == now.Kind && old.Container == now.Container && !old.To.Before(span.From)
+			return old.UID == pod.UID && old.Kind == now.Kind && old.Container == now.Container && !old.To.Before(span.From)
 		}
 		i := slices.IndexFunc(troubles, same)
 		if i < 0 {
@@ -43,16 +38,8 @@ func extendTroubles(troubles []PodTrouble, e *recording.Event) []PodTrouble {
 			// It takes in the later stretches of the same trouble.
 			troubles = append(troubles[:i+1], slices.DeleteFunc(troubles[i+1:], same)...)
 		}
-		troubles[i] = PodTrouble{
-			Span:        Span{From: span.From, To: sight.Later(span.From, span.To)},
-			Namespace:   pod.Namespace,
-			Pod:         pod.Name,
-			Node:        pod.Node,
-			Trouble:     now,
-			NonCritical: pod.NonCritical,
-			Open:        now.Until.IsZero() && e.Type != recording.Deleted,
-			uid:         pod.UID,
-		}
+		span.To = sight.Later(span.From, span.To)
+		troubles[i] = PodTrouble{sight.Period{Span: span, Open: now.Until.IsZero() && e.Type != recording.Deleted}, now, pod}
 	}
 	return troubles
 }
@@ -73,8 +60,8 @@ func podTroubles(m *sight.Map) []PodTrouble {
 		}
 	}
 	slices.SortFunc(all, func(a, b PodTrouble) int {
-		return cmp.Or(a.From.Compare(b.From), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Pod, b.Pod),
-			cmp.Compare(a.Container, b.Container), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.uid, b.uid))
+		return cmp.Or(a.From.Compare(b.From), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name),
+			cmp.Compare(a.Container, b.Container), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.UID, b.UID))
 	})
 	return all
 }

@@ -65,7 +65,7 @@ func (t *Timeline) progressOf(o *Operator, u *Upgrade, said mention) *progress {
 		if !p.reported && (r.Initial || r.Inferred) && r.State.Created.After(when.Earliest) {
 			p.perhapsDone = cmp.Or(p.perhapsDone, when.Earliest) // An earlier object of its name may have been.
 		}
-		if p.reported && (t.Sight.BlindAt(recording.KindClusterVersion, r.At) || len(t.Sight.Missing()) > 0) {
+		if p.reported && (t.Sight.BlindAt(recording.KindClusterVersion, r.At) || len(t.Sight.Missing) > 0) {
 			p.perhapsDone = cmp.Or(p.perhapsDone, p.done.Earliest) // What follows may be for another target.
 		}
 		if p.reported && t.takesBack(o, u, i) {
@@ -138,7 +138,7 @@ func (t *Timeline) follow(o *Operator, u *Upgrade, i int, when sight.Moment, p *
 	// it has been given it. Others go Progressing long before their turn.
 	c := r.State.Progressing
 	atWork := o.Name == sight.MachineConfig && c.Status == recording.True
-	if atWork && !u.returns() && namesVersion(c.Message, u.ToVersion) {
+	if atWork && !u.returns() && slices.Contains(versionWord.FindAllString(c.Message, -1), u.ToVersion) {
 		since := when.Latest
 		if r.Initial && !c.Since.Before(u.Opened) && !u.retargets() { // Or else it began for another target.
 			since = r.Date(c.Since)
@@ -192,15 +192,12 @@ func (t *Timeline) isDone(o *Operator, u *Upgrade, state *recording.Operator) bo
 	if t.showsImageAlone(o, u) {
 		return o.hasNewImage(u, state)
 	}
-	if !t.Sight.Shows(sight.WholeStatus) && o.isNewIn(u) && len(state.Versions) == 0 {
+	isNew := len(o.Births) > 0 && o.Births[0].New != sight.No && !o.Births[0].From.Before(u.Opened)
+	if !t.Sight.Shows(sight.WholeStatus) && isNew && len(state.Versions) == 0 {
 		// A log has changes of versions, but not a new operator's first ones.
 		return state.Available.Status == recording.True
 	}
 	return u.Reached(state)
-}
-
-func (o *Operator) isNewIn(u *Upgrade) bool {
-	return len(o.Births) > 0 && o.Births[0].New != sight.No && !o.Births[0].From.Before(u.Opened)
 }
 
 // boundByCompletion uses that Completed means that the operators finished, where
@@ -254,7 +251,3 @@ func (t *Timeline) isLeftover(o *Operator, u *Upgrade, p *progress) bool {
 }
 
 var versionWord = regexp.MustCompile(`\d+\.\d+\.\d+(?:[-+.]?[0-9A-Za-z])*`)
-
-func namesVersion(message, version string) bool {
-	return slices.Contains(versionWord.FindAllString(message, -1), version)
-}

@@ -76,7 +76,7 @@ func (t *Timeline) ControlPlaneWork(u *Upgrade) sight.Set {
 		why = sight.Because(result.CauseEarlyEnd,
 			"not Completed when it was last seen, after "+text.Duration(end.Earliest.Sub(start.Latest)))
 	}
-	if missing := t.Sight.Missing(); len(missing) > 0 { // Its completion may be among those events.
+	if missing := t.Sight.Missing; len(missing) > 0 { // Its completion may be among those events.
 		end.Earliest, why = start.Latest, missing[0]
 	}
 	return sight.Between(start, end, why)

@@ -126,7 +126,7 @@ func (t *Timeline) track(o *Operator, c sight.Condition) Track {
 	k.markLost(t.To)
 	if len(o.Births) > 0 && o.Births[0].New == sight.Maybe {
 		// Another of its name may have come before it. If none did, its conditions all begin with it.
-		unlisted := Span{To: t.Sight.Listed(recording.KindOperator).Add(-1)}
+		unlisted := Span{To: t.Sight.Listed[recording.KindOperator].Add(-1)}
 		k.Unseen = k.Unseen.Or(sight.Possibly(t.Sight.Earlier().During(unlisted)))
 		k.Unseen.Why[0].Suspect = false
 	}

@@ -125,7 +125,7 @@ func (t *Timeline) placeEnd(turn *Turn, o *Operator, p *progress, g gate, hidden
 	// Without the ClusterVersion, the target itself may have changed.
 	turn.StillRunning = sight.Earlier(t.unchangedUntil(o, turn.End),
 		t.Sight.SeenUntil(recording.KindClusterVersion, turn.End))
-	if len(t.Sight.Missing()) > 0 {
+	if len(t.Sight.Missing) > 0 {
 		turn.StillRunning = sight.Earlier(turn.StillRunning, t.Sight.Versions[len(t.Sight.Versions)-1].At)
 	}
 	if u.Superseded && len(unseen) > 0 { // It may have been done, and gone back for the next target.

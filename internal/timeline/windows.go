@@ -145,7 +145,7 @@ func (t *Timeline) findUnknownUpgrade() sight.Set {
 	if len(t.Sight.Versions) == 0 && t.showsUpgrade() {
 		return sight.Because(result.CauseNotWatched, words).Over(t.Span)
 	}
-	causes := slices.Clone(t.Sight.Missing())
+	causes := slices.Clone(t.Sight.Missing)
 	for _, blind := range t.Sight.Unseen(recording.KindClusterVersion).Sure {
 		if u := t.LastUpgrade(); u != nil && u.Completed.IsZero() && blind.To.Equal(t.To) {
 			blind.From = sight.Later(blind.From, t.underWayUntil(u).Add(1))

@@ -18,8 +18,8 @@ var announcesUpgrade = Rule{
 	},
 	Remedy: "Set Progressing=True when the operator starts to move to a new version, " +
 		"and back to False when it reports that version.",
-	needs: needsChanges,
-	Check: checkAnnouncesUpgrade,
+	needsChanges: true,
+	Check:        checkAnnouncesUpgrade,
 }
 
 func checkAnnouncesUpgrade(p *Pass) {

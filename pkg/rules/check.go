@@ -60,7 +60,7 @@ func (p *Policy) Check(ref timeline.Ref) ([]result.Case, error) {
 }
 
 func (p *Pass) apply(rule *Rule) (err error) {
-	why := lacking(p.timeline, rule.needs)
+	why := rule.lacking(p.timeline)
 	if rule.Level == Off {
 		why = "the policy turns this rule off"
 	}
@@ -92,27 +92,17 @@ func (p *Pass) giveUp(why string) {
 	p.doubt(sight.Because(result.CauseOther, why))
 }
 
-// need is something that a rule cannot be applied without.
-type need int
-
-const (
-	needsChanges need = 1 << iota
-	needsWholeStatus
-	needsPods
-	needsJudgedTime
-)
-
-// lacking says which of the needs the input cannot meet, or "".
-func lacking(t *timeline.Timeline, needs need) string {
+// lacking says which of its needs the input cannot meet, or "".
+func (r *Rule) lacking(t *timeline.Timeline) string {
 	podsWatched, why := t.Sight.Watched(recording.KindPod)
 	switch {
-	case needs&needsChanges != 0 && !t.Sight.Shows(sight.Changes):
+	case r.needsChanges && !t.Sight.Shows(sight.Changes):
 		return "a snapshot shows no changes"
-	case needs&needsWholeStatus != 0 && !t.Sight.Shows(sight.WholeStatus):
+	case r.needsWholeStatus && !t.Sight.Shows(sight.WholeStatus):
 		return "a log of changes does not show an operator's whole status"
-	case needs&needsPods != 0 && !podsWatched:
+	case r.needsPods && !podsWatched:
 		return "pods were not watched: " + cmp.Or(why, "the input has none")
-	case needs&needsJudgedTime != 0 && len(t.Judged.Possible) == 0:
+	case r.needsJudgedTime && len(t.Judged.Possible) == 0:
 		return t.NothingJudged()[0].Words
 	}
 	return ""

@@ -25,7 +25,7 @@ var crashLoopReported = Rule{
 	},
 	Remedy: "Fix the crash, and have the operator go Degraded when an operand keeps crashing. " +
 		"If the cluster can do without that workload, annotate it networkoperator.openshift.io/non-critical.",
-	needs: needsChanges | needsPods | needsJudgedTime,
+	needsChanges: true, needsPods: true, needsJudgedTime: true,
 	Check: checkCrashLoopReported,
 }
 
@@ -78,7 +78,7 @@ func (p *Pass) reportLoops(pod *timeline.PodTrouble, looping sight.Set) {
 				From: span.From.Round(time.Microsecond), To: span.To.Round(time.Microsecond),
 				Open: pod.Open && span.To.Equal(t.To),
 				Message: fmt.Sprintf("pod %s/%s crash-looped while the operator said Degraded=False",
-					pod.Namespace, pod.Pod),
+					pod.Namespace, pod.Name),
 				Evidence: []result.Evidence{podEvidence(pod)},
 			})
 		}

@@ -110,7 +110,7 @@ func (p *Pass) troubledPods(during timeline.Span, drains []result.Evidence) []ca
 }
 
 func podEvidence(pod *timeline.PodTrouble) result.Evidence {
-	summary := "pod " + pod.Namespace + "/" + pod.Pod
+	summary := "pod " + pod.Namespace + "/" + pod.Name
 	if pod.Node != "" {
 		summary += " on " + pod.Node
 	}
@@ -132,7 +132,7 @@ func podEvidence(pod *timeline.PodTrouble) result.Evidence {
 		summary += ", last terminated as " + pod.LastTermination
 	}
 	return result.Evidence{
-		Kind: "pod", Name: pod.Pod, Namespace: pod.Namespace, Node: pod.Node, Container: pod.Container,
+		Kind: "pod", Name: pod.Name, Namespace: pod.Namespace, Node: pod.Node, Container: pod.Container,
 		Reason: pod.Reason, Restarts: pod.Restarts, LastTermination: pod.LastTermination,
 		From: pod.From, To: pod.To, Summary: summary,
 	}

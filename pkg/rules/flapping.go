@@ -21,7 +21,7 @@ var degradedFlapping = Rule{
 	Remedy: "Degraded is for lasting faults. Wait for a fault to persist before reporting it, " +
 		"and for a recovery to hold before clearing it. " +
 		"Check too that two controllers are not writing the condition in turn.",
-	needs: needsChanges | needsJudgedTime,
+	needsChanges: true, needsJudgedTime: true,
 	Check: checkDegradedFlapping,
 }
 

@@ -12,8 +12,8 @@ var nodeReboot = Rule{
 		"With --scope all, any other reboot of a node counts too. machine-config is exempt.",
 	Remedy: "Pods that move because a node is drained are not a rollout. Report Progressing only while the operand's " +
 		"generation or version is changing, not whenever fewer pods are available than wanted.",
-	needs: needsChanges,
-	Check: checkNodeReboot,
+	needsChanges: true,
+	Check:        checkNodeReboot,
 }
 
 func checkNodeReboot(p *Pass) {

@@ -21,8 +21,8 @@ var rolloutTime = Rule{
 		"since the version is what ends a turn.",
 	Remedy: "Report the new version only once the operands have it, so that the next stage waits for them. " +
 		"If Progressing is about something else, end it when the rollout ends.",
-	needs: needsChanges,
-	Check: checkRolloutTime,
+	needsChanges: true,
+	Check:        checkRolloutTime,
 }
 
 func checkRolloutTime(p *Pass) {

@@ -46,8 +46,8 @@ type Rule struct {
 	wholeRun bool
 	// hasReasons is set if its findings carry a condition's reasons, which an exception must then list.
 	hasReasons bool
-	// needs is what the input must have for the rule to apply at all.
-	needs need
+	// These say what the input must have for the rule to apply at all.
+	needsChanges, needsWholeStatus, needsPods, needsJudgedTime bool
 }
 
 // Builtin returns the built-in rules, in the order in which they are reported.

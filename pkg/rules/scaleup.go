@@ -22,8 +22,8 @@ var scaleUp = Rule{
 	Remedy: "Progressing is for rolling out new code or configuration. " +
 		"A DaemonSet growing onto a new node is neither: compare generations and updated pods, " +
 		"not the number of available pods.",
-	needs: needsChanges,
-	Check: checkScaleUp,
+	needsChanges: true,
+	Check:        checkScaleUp,
 }
 
 // newRevision is the reason with which an operator of static pods rolls new configuration

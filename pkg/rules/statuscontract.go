@@ -17,8 +17,8 @@ var statusContract = Rule{
 		"or a Completed upgrade has left it at another release. Or its ClusterOperator was deleted.",
 	Remedy: "Always write all three conditions, and the `operator` entry of status.versions. " +
 		"If the operator has left the release, have the release delete its ClusterOperator; nothing else should.",
-	needs: needsWholeStatus,
-	Check: checkStatusContract,
+	needsWholeStatus: true,
+	Check:            checkStatusContract,
 }
 
 func checkStatusContract(p *Pass) {

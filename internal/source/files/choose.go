@@ -183,17 +183,17 @@ func (r *run) fromLogs(a *account, date time.Time) error {
 
 func (r *run) fromSnapshot(a *account) error {
 	var files []*snapshot.File
-	var clues snapshot.Clues
+	var gathered, saved time.Time
 	for _, s := range r.sources {
-		clues.Gathered = source.Later(clues.Gathered, s.gathered)
+		gathered = source.Later(gathered, s.gathered)
 		if s.objects != nil && !s.objects.Empty() {
-			files, a.used, clues.Saved = append(files, s.objects), append(a.used, s.name), s.saved
+			files, a.used, saved = append(files, s.objects), append(a.used, s.name), s.saved
 		}
 	}
 	merged, err := snapshot.Merge(files)
 	if err != nil {
 		return err
 	}
-	a.Header.Fidelity, a.Events = recording.Snapshot, merged.Events(clues)
+	a.Header.Fidelity, a.Events = recording.Snapshot, merged.Events(gathered, saved)
 	return nil
 }

@@ -2,7 +2,6 @@ package origin
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"time"
 
@@ -88,7 +87,6 @@ func (l *Log) date(beside time.Time) {
 	}
 	l.last, l.ended = source.Later(l.last, c.stopped), !c.stopped.IsZero()
 	if assumed {
-		l.notes = append(l.notes,
-			fmt.Sprintf("The events in %s have no year; %d is assumed, from when it was saved.", l.Name, l.first.Year()))
+		l.note(false, "The events in %s have no year; %d is assumed, from when it was saved.", l.Name, l.first.Year())
 	}
 }

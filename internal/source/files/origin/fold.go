@@ -23,10 +23,8 @@ func (j *Job) Events() []recording.Event {
 				j.note(l.Name+" is no log: it quotes some events, and may have left out any others."))
 		}
 		for _, note := range l.notes {
-			events = append(events, j.note(note))
-		}
-		for _, note := range l.missing {
-			events = append(events, recording.Event{Time: j.first, Type: recording.NoteEvent, Note: note, Incomplete: true})
+			note.Time, note.Type = j.first, recording.NoteEvent
+			events = append(events, note)
 		}
 	}
 	if len(j.operators) == 0 { // A build log lists their events last.
@@ -140,17 +138,12 @@ const maxVersions = 64
 
 // withVersion leaves its argument as it is, since earlier events hold it.
 func withVersion(all []recording.Version, name, version string) []recording.Version {
-	i, found := slices.BinarySearchFunc(all, name, func(v recording.Version, name string) int {
-		return cmp.Compare(v.Name, name)
-	})
-	if !found && len(all) >= maxVersions {
+	others := slices.DeleteFunc(slices.Clone(all), func(v recording.Version) bool { return v.Name == name })
+	if len(others) >= maxVersions {
 		return all
 	}
-	all = slices.Clone(all)
-	if !found {
-		all = slices.Insert(all, i, recording.Version{Name: name})
-	}
-	all[i].Version = version
+	all = append(others, recording.Version{Name: name, Version: version})
+	slices.SortFunc(all, func(a, b recording.Version) int { return cmp.Compare(a.Name, b.Name) })
 	return all
 }
 

@@ -74,7 +74,7 @@ func ReadIntervals(name string, head []byte, content io.Reader, weight *recordin
 	r.ended = err == nil
 	if errors.Is(err, document.ErrCutOff) && !r.Empty() {
 		r.last = r.lastStart
-		r.notes = append(r.notes, fmt.Sprintf("%s is cut off at %s; what came before was judged.", name, text.Clock(r.last)))
+		r.note(false, "%s is cut off at %s; what came before was judged.", name, text.Clock(r.last))
 		return r.Log, nil
 	}
 	return r.Log, err

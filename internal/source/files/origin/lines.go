@@ -2,7 +2,6 @@ package origin
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -95,21 +94,17 @@ func ReadLines(name string, saved time.Time, in io.Reader, also func([]byte), w 
 		return r.Log, err
 	}
 	if cutOff != "" {
-		torn, r.notes = true, append(r.notes, cutOff)
+		r.note(false, "%s", cutOff)
 	}
 	if len(r.unreadable) > 0 {
-		note := fmt.Sprintf("Left out of %s as cut off or garbled: %s, the first being line %d.",
+		endsSooner := (torn || cutOff != "") && r.unreadable[0] == lines.Number
+		r.note(!endsSooner, "Left out of %s as cut off or garbled: %s, the first being line %d.",
 			name, text.Count(len(r.unreadable), "event"), r.unreadable[0])
-		if torn && r.unreadable[0] == lines.Number { // The log merely ends a moment sooner.
-			r.notes = append(r.notes, note)
-		} else {
-			r.missing = append(r.missing, note)
-		}
 	}
 	if len(r.listed) > 0 && r.calendar.stopped.IsZero() && len(r.changes) > 0 {
 		r.last = r.changes[len(r.changes)-1].at // Events of other kinds may be later than its listing goes.
 		if r.sinceListed <= remarksPerEvent && !slices.Contains(r.listed[1:], r.listed[0]) {
-			r.missing = append(r.missing, name+" ends while it lists its events, so whole operators may be missing.")
+			r.note(true, "%s ends while it lists its events, so whole operators may be missing.", name)
 		}
 	}
 	return r.Log, nil

@@ -6,6 +6,7 @@
 package origin
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -46,9 +47,7 @@ type Log struct {
 	poolsCompleted int
 	// calendar is set until the year is known.
 	calendar *calendar
-	notes    []string
-	// missing are notes on events that were lost, which rules out a pass.
-	missing []string
+	notes    []recording.Event
 
 	// moments are in the order in which they first came, until the log is closed. run numbers
 	// the stretches of changes that share a time, and at is that of the last.
@@ -61,6 +60,11 @@ type Log struct {
 
 func newLog(name string, richness Richness, weight *recording.Weight) *Log {
 	return &Log{Name: name, Richness: richness, byKey: map[key]*moment{}, operators: map[string]bool{}, weight: weight}
+}
+
+// note adds a sentence for the report. One on events that were lost rules out a pass.
+func (l *Log) note(lost bool, format string, args ...any) {
+	l.notes = append(l.notes, recording.Event{Note: fmt.Sprintf(format, args...), Incomplete: lost})
 }
 
 // Empty reports whether the log has nothing on any operator or on ClusterVersion.
@@ -142,7 +146,8 @@ func (l *Log) close() {
 	l.moments, l.byKey = nil, nil
 	slices.SortStableFunc(l.changes, byTime)
 	isInstant := func(c change) bool { return c.kind == recording.KindOperator && !c.isSpan }
-	if !slices.ContainsFunc(l.changes, isInstant) && slices.ContainsFunc(l.changes, func(c change) bool { return c.isSpan }) {
+	isSpan := func(c change) bool { return c.isSpan }
+	if !slices.ContainsFunc(l.changes, isInstant) && slices.ContainsFunc(l.changes, isSpan) {
 		l.Richness = Spans
 	}
 }

@@ -92,9 +92,10 @@ func (s *Snapshot) has(kind recording.Kind) bool {
 	return slices.ContainsFunc(s.objects, func(o *object) bool { return o.Kind == kind })
 }
 
-// Events returns every object as an initial state, at one time.
-func (s *Snapshot) Events(clues Clues) []recording.Event {
-	taken, why := s.taken(clues)
+// Events returns every object as an initial state, at one time. gathered is when a
+// must-gather began, or zero, and saved is when the files were written.
+func (s *Snapshot) Events(gathered, saved time.Time) []recording.Event {
+	taken, why := s.taken(gathered, saved)
 	var events []recording.Event
 	var others []*apiobject.Object
 	for _, o := range s.objects {

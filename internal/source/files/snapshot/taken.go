@@ -9,14 +9,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 )
 
-// Clues date a snapshot, besides its objects' timestamps.
-type Clues struct {
-	// Gathered is when a must-gather began, or zero.
-	Gathered time.Time
-	// Saved is when the files were written, as a last resort.
-	Saved time.Time
-}
-
 var gatherStamp = regexp.MustCompile(`^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)? [+-]\d{4}`)
 
 // GatherTime reads a must-gather's timestamp file, or returns zero. Its first
@@ -27,7 +19,7 @@ func GatherTime(head []byte) time.Time {
 }
 
 // taken estimates when the snapshot was taken, erring early, and says by what.
-func (s *Snapshot) taken(clues Clues) (at time.Time, by string) {
+func (s *Snapshot) taken(gathered, saved time.Time) (at time.Time, by string) {
 	var newest, judged time.Time
 	var made []time.Time
 	controlPlane := false
@@ -47,10 +39,10 @@ func (s *Snapshot) taken(clues Clues) (at time.Time, by string) {
 		by = "the operators' newest timestamp; its nodes and pools were all made later, and may be another cluster's"
 	}
 	switch {
-	case newest.After(clues.Gathered):
+	case newest.After(gathered):
 		return newest, by
-	case clues.Gathered.IsZero():
-		return clues.Saved.UTC().Truncate(time.Second), "when it was saved, since its operators have no timestamp"
+	case gathered.IsZero():
+		return saved.UTC().Truncate(time.Second), "when it was saved, since its operators have no timestamp"
 	}
-	return clues.Gathered, "when the must-gather began"
+	return gathered, "when the must-gather began"
 }

@@ -51,8 +51,10 @@ func correctClocks(files []*File) (notes []string) {
 		}
 		notes = append(notes, fmt.Sprintf("The times in %s are %s %s the objects' timestamps, and were put on the "+
 			"cluster's clock.", f.Name, text.Duration(f.ahead.Abs()), direction))
-		f.shift(f.ahead)
-		f.ahead = 0
+		for _, e := range f.entries {
+			e.at = e.at.Add(f.ahead)
+		}
+		f.first, f.last, f.ahead = f.first.Add(f.ahead), f.last.Add(f.ahead), 0
 	}
 	return notes
 }
@@ -145,11 +147,4 @@ func (f *File) offsetBeside(reference *File, scale []*entry, own source.Offset) 
 		return together
 	}
 	return best
-}
-
-func (f *File) shift(by time.Duration) {
-	f.first, f.last = f.first.Add(by), f.last.Add(by)
-	for _, e := range f.entries {
-		e.at = e.at.Add(by)
-	}
 }
