@@ -63,7 +63,8 @@ func stagesOf(t *timeline.Timeline, u *timeline.Upgrade) []*stage {
 			s.unfinished = max(s.unfinished, usual)
 		}
 		s.running = s.running || turn.State == result.TurnRunning
-		if turn.State != result.TurnWaiting && t.Sight.Shows(sight.Changes) && !turn.Earliest.Before(t.From) && !turn.Blurred {
+		wasSeen := t.Sight.Shows(sight.Changes) && !turn.Earliest.Before(t.From) && !turn.Blurred
+		if turn.State != result.TurnWaiting && wasSeen {
 			s.began = sight.Later(s.began, turn.Earliest)
 		}
 	}

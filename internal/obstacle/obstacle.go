@@ -17,9 +17,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
-// This file decides which bad states are obstacles. The files beside it find
-// those states, for the release, the operators, the machines and the drains.
-
 // lasting is how long something that cleared must have been in an upgrade's way to be
 // named, unless it took a quarter of that upgrade.
 const lasting = 5 * time.Minute
@@ -83,8 +80,8 @@ type finder struct {
 	states []*badState
 }
 
-func (t *finder) add(kind result.ObstacleKind, name string, r rank, when sight.Period, reason, message string) *badState {
-	s := &badState{Period: when, rank: r, kind: kind, name: name, reason: reason, message: message}
+func (t *finder) add(kind result.ObstacleKind, name string, r rank, at sight.Period, reason, message string) *badState {
+	s := &badState{Period: at, rank: r, kind: kind, name: name, reason: reason, message: message}
 	t.states = append(t.states, s)
 	return s
 }
@@ -149,20 +146,12 @@ func (t *finder) lasted(s *badState) bool {
 			work = sight.Spans{{From: u.Opened, To: cmp.Or(u.Completed, u.End)}}
 		}
 		held := work.And(t.InUpgrade.Sure).And(sight.Spans{s.Span}).Total()
-		if held >= enough(u) {
+		if !u.Finished.IsZero() && !u.Undated && held >= max(u.Work.Total()/4, time.Second) {
 			return true
 		}
 		total += held
 	}
 	return total >= lasting
-}
-
-// enough is how long something must have been in one upgrade's way to be named.
-func enough(u *timeline.Upgrade) time.Duration {
-	if u.Finished.IsZero() || u.Undated {
-		return lasting
-	}
-	return min(lasting, max(u.Work.Total()/4, time.Second))
 }
 
 // distinct sorts the states, and drops those for which another of the same object stands.

@@ -36,20 +36,14 @@ func (c Condition) Of(o *recording.Operator) recording.Condition {
 // Has reports whether a status is one of those that are asked about.
 func (c Condition) Has(status recording.Status) bool { return slices.Contains(c.Statuses, status) }
 
-// restsAt returns the usual status of a condition that every operator has, or "".
-func (c Condition) restsAt() recording.Status {
-	switch c.Type {
-	case Unavailable.Type:
-		return recording.True
-	case Degraded.Type, Progressing.Type:
-		return recording.False
-	}
-	return ""
+// restsAt has the usual status of each condition that every operator has.
+var restsAt = map[string]recording.Status{
+	Unavailable.Type: recording.True, Degraded.Type: recording.False, Progressing.Type: recording.False,
 }
 
 // IsOutage reports whether it asks about ill health, which only a report of good health rules out.
 func (c Condition) IsOutage() bool {
-	return (c.Type == Unavailable.Type || c.Type == Degraded.Type) && !c.Has(c.restsAt())
+	return (c.Type == Unavailable.Type || c.Type == Degraded.Type) && !c.Has(restsAt[c.Type])
 }
 
 // MayHaveFlipped compares a condition across lost history. Only the same status
@@ -121,7 +115,7 @@ func (m *Map) unseenBefore(h History[recording.Operator], i int, c Condition, re
 // A log and the first recordings have only three, and a log shows nothing of a usual
 // status that never changed.
 func (m *Map) unkept(h History[recording.Operator], c Condition) []Cause {
-	if c.restsAt() != "" && (m.Shows(WholeStatus) || !c.Has(c.restsAt())) {
+	if restsAt[c.Type] != "" && (m.Shows(WholeStatus) || !c.Has(restsAt[c.Type])) {
 		return nil
 	}
 	lacking := h.SpansWhere(m.To, func(o *recording.Operator) bool { return !o.AllConditions && c.Of(o).Status == "" })

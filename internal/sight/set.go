@@ -162,18 +162,6 @@ func (s Set) LongerThan(limit time.Duration) Answer {
 	return answer(s.Sure.Longest() > limit, s.Possible.Longest() > limit)
 }
 
-// Start returns when the set begins. It is Never for one that is, or may be, empty.
-func (s Set) Start() Moment {
-	start := Exactly(Never)
-	if len(s.Possible) > 0 {
-		start.Earliest = s.Possible[0].From
-	}
-	if len(s.Sure) > 0 {
-		start.Latest = s.Sure[0].From
-	}
-	return start
-}
-
 // Explain returns why the set is unsure at some time in span, and false if it has no cause then.
 func (s Set) Explain(span Span) (Cause, bool) {
 	unsure := Spans{span}.And(s.Possible).Minus(s.Sure)

@@ -23,7 +23,10 @@ func (t *Timeline) hops() []*Upgrade {
 			continue
 		}
 		entries := r.State.History
-		fresh := t.entriesSinceStart(entries, r.At)
+		fresh := 1 // Those that were added before a late first list count too.
+		for r.At.After(t.From) && fresh < len(entries) && entries[fresh-1].Started.After(t.From) {
+			fresh++
+		}
 		if i > 0 {
 			fresh = unknownEntries(hops, r)
 		}
@@ -47,16 +50,6 @@ func (t *Timeline) hops() []*Upgrade {
 		}
 	}
 	return hops
-}
-
-// entriesSinceStart counts the entry that was newest when the input began, and
-// those that were added before a late first list.
-func (t *Timeline) entriesSinceStart(entries []recording.HistoryEntry, listed time.Time) int {
-	count := 1
-	for listed.After(t.From) && count < len(entries) && entries[count-1].Started.After(t.From) {
-		count++
-	}
-	return count
 }
 
 // unknownEntries counts the entries above the newest known one, and updates that one.

@@ -34,7 +34,7 @@ func (t *Timeline) placeRollout(turn *Turn, o *Operator, p *progress, g gate) {
 func (t *Timeline) OwnRollout(o *Operator) sight.Set {
 	rollouts := t.unknownUpgrade
 	why := sight.Because(result.CauseNotWatched, "it is not known whether nodes were being drained yet")
-	forever := sight.Exactly(sight.Never)
+	const forGood = 100 * 365 * 24 * time.Hour
 	for _, turn := range o.Turns {
 		rollout := turn.Rollout
 		if o.Name != sight.MachineConfig {
@@ -42,8 +42,9 @@ func (t *Timeline) OwnRollout(o *Operator) sight.Set {
 			if turn.State == result.TurnInvisible { // Its turn came before machine-config's.
 				done = sight.Exactly(turn.Earliest)
 			}
-			firstDrain := t.draining.And(sight.Between(done, forever, why)).Start()
-			rollout = rollout.Minus(sight.Between(firstDrain, forever, why))
+			drained := t.draining.And(sight.Between(done, sight.Exactly(sight.Never), why)).Extended(forGood)
+			drained.Why = why.Over(drained.Possible.Minus(drained.Sure)...).Why
+			rollout = rollout.Minus(drained)
 		}
 		rollouts = rollouts.Or(rollout)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -19,7 +20,9 @@ func (t *Timeline) placeWindows() {
 		work := sight.Surely(u.Work...).Doubting(t.doubtsAbout(u)...)
 		reboots := work
 		if u.WorkersUnfollowed {
-			work = work.Or(t.unfollowedWork(u))
+			words := "workers were not followed, and may still have been updating after Completed at " + text.Clock(u.Completed)
+			hours := Span{From: u.Completed, To: u.Completed.Add(unfollowedFor)}
+			work = work.Or(sight.Because(result.CauseNotWatched, words).Over(hours))
 			if !t.nodesRested(u.Completed) {
 				reboots = work
 			}
@@ -88,7 +91,7 @@ func (t *Timeline) doubtsAbout(u *Upgrade) []sight.Cause {
 	if u.resumed && t.From.Sub(u.Completed) < t.UpgradeSettle {
 		doubts = append(doubts, t.Sight.Earlier().During(Span{From: u.Opened, To: u.Completed}))
 	}
-	if at, told := t.poolsUpdatedAt(u); told && at.Equal(u.Completed) {
+	if at := t.poolsUpdatedAt(u); !at.IsZero() && at.Equal(u.Completed) {
 		doubt := sight.Because(result.CauseNotShown, "the upgrade may have finished before its test said so")
 		doubts = append(doubts, doubt.During(Span{From: t.lastReport(u).Add(1), To: at}))
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/sight"
-	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -22,7 +21,7 @@ const (
 // followNodes stands in for the pools where none can be seen. It adds the nodes'
 // rollouts to the upgrade's work, until every node has had its update.
 func (t *Timeline) followNodes(u *Upgrade) {
-	at, told := t.poolsUpdatedAt(u)
+	at := t.poolsUpdatedAt(u)
 	u.Work, u.Finished = []Span{{From: u.Opened, To: u.Completed}}, cmp.Or(at, u.Completed)
 	for _, rollout := range t.nodeRollouts() {
 		if !rollout.To.After(u.Completed) && !rollout.Open || rollout.From.After(u.End) {
@@ -36,7 +35,7 @@ func (t *Timeline) followNodes(u *Upgrade) {
 		}
 		u.addWork(rollout.Span, rollout.Open)
 	}
-	u.WorkersUnfollowed = !told && u.Finished.Before(sight.Never) && !t.allNodesUpdated(u, u.End)
+	u.WorkersUnfollowed = at.IsZero() && u.Finished.Before(sight.Never) && !t.allNodesUpdated(u, u.End)
 }
 
 // beginsAmidNodes reports whether the input begins while nodes are being updated, soon
@@ -47,13 +46,12 @@ func (t *Timeline) beginsAmidNodes(u *Upgrade) bool {
 		t.From.Sub(u.Completed) < unfollowedFor
 }
 
-// poolsUpdatedAt returns when a log says that the upgrade's pools had all been updated.
-func (t *Timeline) poolsUpdatedAt(u *Upgrade) (time.Time, bool) {
-	i := slices.IndexFunc(t.Sight.PoolsUpdated, Span{From: u.Completed, To: u.End}.Contains)
-	if i < 0 {
-		return time.Time{}, false
+// poolsUpdatedAt returns when a log says that the upgrade's pools had all been updated, or zero.
+func (t *Timeline) poolsUpdatedAt(u *Upgrade) time.Time {
+	if i := slices.IndexFunc(t.Sight.PoolsUpdated, Span{From: u.Completed, To: u.End}.Contains); i >= 0 {
+		return t.Sight.PoolsUpdated[i]
 	}
-	return t.Sight.PoolsUpdated[i], true
+	return time.Time{}
 }
 
 // nodeRollouts joins the nodes' updates into unbroken stretches. The last is open
@@ -112,13 +110,6 @@ func (t *Timeline) nodesRested(from time.Time) bool {
 	return !t.nodesDraining().Possible.Overlaps(Span{From: from, To: t.To}) && !slices.ContainsFunc(t.Nodes, gone)
 }
 
-// unfollowedWork returns the time in which workers that nobody followed may have been updated.
-func (t *Timeline) unfollowedWork(u *Upgrade) sight.Set {
-	words := "workers were not followed, and may still have been updating after Completed at " + text.Clock(u.Completed)
-	hours := Span{From: u.Completed, To: u.Completed.Add(unfollowedFor)}
-	return sight.Because(result.CauseNotWatched, words).Over(hours)
-}
-
 // workerDoubts returns the stretches after Completed in which it is not known
 // whether the upgrade was still updating machines.
 func (t *Timeline) workerDoubts(u *Upgrade) []sight.Cause {
@@ -126,7 +117,7 @@ func (t *Timeline) workerDoubts(u *Upgrade) []sight.Cause {
 		return nil
 	}
 	unsure := t.machineDoubts()
-	if at, told := t.poolsUpdatedAt(u); told {
+	if at := t.poolsUpdatedAt(u); !at.IsZero() {
 		unsure = append(unsure, Span{From: u.Work[0].To.Add(1), To: at})
 	}
 	if !t.Sight.Shows(sight.WorkerPool) && len(u.Work) > 0 { // Between nodes, a pool may be held up or paused.

@@ -37,9 +37,7 @@ func (c *content) reset(f file, raw io.Reader) {
 	start, _ := c.lines.Peek(headSize)
 	c.start = append(c.start[:0], start...)
 	c.layout = tidy.Survey(c.start)
-	head := bytes.NewBuffer(c.head[:0])
-	_, _ = head.ReadFrom(c.layout.Document(bufio.NewReader(bytes.NewReader(c.start)))) // Memory never fails.
-	c.head = head.Bytes()
+	c.head, _ = io.ReadAll(c.layout.Document(bufio.NewReader(bytes.NewReader(c.start)))) // Memory never fails.
 	c.format = formatOf(f, c)
 }
 

@@ -89,8 +89,8 @@ var telling = map[richness]*regexp.Regexp{
 		`must-gather[^/]*` + archived + `$`),
 }
 
-// insightsObject picks the files that an Insights archive is judged by, some of which name no kind.
-var insightsObject = regexp.MustCompile(`(?:^|/)config/(?:version|infrastructure|(?:node|clusteroperator)/[^/]+)\.json$`)
+// ofInsights picks the files that an Insights archive is judged by, some of which name no kind.
+var ofInsights = regexp.MustCompile(`(?:^|/)config/(?:version|infrastructure|(?:node|clusteroperator)/[^/]+)\.json$`)
 
 // packedAccounts are names that tell only once compressed data is damaged: whole, such a file may hold no events.
 var packedAccounts = map[richness]*regexp.Regexp{
@@ -137,7 +137,7 @@ func (r *run) add(f file, c *content, err error) error {
 	}
 	var s *input
 	meant := meantAs(f.name, telling)
-	if insightsObject.MatchString(filepath.ToSlash(f.name)) && (c == nil || c.format == ofObjects || c.isBlank()) {
+	if ofInsights.MatchString(filepath.ToSlash(f.name)) && (c == nil || c.format == ofObjects || c.isBlank()) {
 		meant = snapshotted
 	}
 	if _, unopened := errors.AsType[packingError](err); unopened {

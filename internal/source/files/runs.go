@@ -110,7 +110,8 @@ func (f *folder) isOneRun() bool {
 		isStream := func(path string) bool { return extension(path) == "jsonl" }
 		return len(f.results) <= 1 && !slices.ContainsFunc(slices.Concat(f.parts, f.strays), isStream)
 	}
-	logs := slices.DeleteFunc(slices.Concat(f.logs, f.strays), func(path string) bool { return !isNamed(path, "build-log") })
+	other := func(path string) bool { return !isNamed(path, "build-log") }
+	logs := slices.DeleteFunc(slices.Concat(f.logs, f.strays), other)
 	return len(logs) == 1 && isNamed(logs[0], "build-log.txt")
 }
 

@@ -72,17 +72,12 @@ func Reads(inputs []string, path string) bool {
 		}
 		_ = eachFile(input, func(f file) error { // A folder that cannot be read has been reported.
 			if info, err := os.Stat(f.name); err == nil && os.SameFile(info, target) {
-				found = found || f.named || counts(f)
+				var r run
+				u := unpacker{ctx: context.Background(), visit: r.add}
+				found = found || f.named || u.open(f) != nil || len(r.sources) > 0
 			}
 			return nil
 		})
 	}
 	return found
-}
-
-// counts reports whether a file of a folder holds anything that a check takes from it.
-func counts(f file) bool {
-	var r run
-	u := unpacker{ctx: context.Background(), visit: r.add}
-	return u.open(f) != nil || len(r.sources) > 0
 }

@@ -27,7 +27,8 @@ var groups = map[string][]recording.Kind{
 	"policy": {recording.KindBudget},
 	"apps":   {"DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"},
 
-	"config.openshift.io":               {recording.KindOperator, recording.KindClusterVersion, recording.KindInfrastructure},
+	"config.openshift.io": {recording.KindOperator, recording.KindClusterVersion, recording.KindInfrastructure},
+
 	"machineconfiguration.openshift.io": {recording.KindPool, kindConfigNode},
 }
 

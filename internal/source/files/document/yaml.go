@@ -66,24 +66,21 @@ func readYAML(input io.Reader, v Visitor) (line int, err error) {
 	y := yamlReader{Visitor: v, keys: map[string]bool{}, inItems: true, aliasRoom: aliasBytes}
 	lines := tidy.NewLines(input)
 	for lines.Scan() {
-		line++
-		if err := y.take(lines.Bytes(), line); err != nil {
+		if err := y.take(lines.Bytes(), lines.Number); err != nil {
 			return y.blame, err
 		}
 		if len(y.item.text) > maxPart || len(y.document.text) > maxPart {
-			return line, errTooLarge
+			return lines.Number, errTooLarge
 		}
 	}
-	err = lines.Err()
-	switch {
+	switch line, err = lines.Number, lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
 		return line + 1, errTooLarge
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return line, ErrCutOff
 	case err != nil:
 		return line, err
-	}
-	if len(y.keys) > 0 && v.Unfinished != nil && v.Unfinished(y.document.text, !lines.Torn) {
+	case len(y.keys) > 0 && v.Unfinished != nil && v.Unfinished(y.document.text, !lines.Torn):
 		return line, ErrCutOff
 	}
 	err = y.endDocument()

@@ -74,6 +74,10 @@ var (
 	// nodeStatuses is keyed by the node monitor's messages.
 	nodeStatuses = map[string]recording.Status{"node is ready": recording.True, "node is not ready": recording.False}
 	lifeStatuses = map[string]recording.Status{"created": recording.True, "deleted": recording.False}
+	// restStatuses are those that end a span of an operator's condition.
+	restStatuses = map[topic]recording.Status{
+		available: recording.True, degraded: recording.False, progressing: recording.False,
+	}
 	// updateStatuses and upgradeStatuses are keyed by reasons.
 	updateStatuses = map[string]recording.Status{
 		"MachineConfigChange":  recording.True,
@@ -92,7 +96,7 @@ func (c *change) classify() {
 	isNode, isVersion := c.kind == recording.KindNode, c.kind == recording.KindClusterVersion
 	switch condition := topic(c.condition); {
 	case condition != "":
-		if c.kind == recording.KindOperator && restStatus(condition) != "" ||
+		if c.kind == recording.KindOperator && restStatuses[condition] != "" ||
 			isVersion && (condition == progressing || condition == failing || condition == releaseAccepted) {
 			c.topic = condition
 		}
@@ -112,18 +116,6 @@ func (c *change) classify() {
 		c.topic = versions
 	}
 	c.isSpan = c.isSpan && !c.saysChanged && c.condition != ""
-}
-
-// restStatus is the status that ends a span of an operator's condition, or "".
-func restStatus(t topic) recording.Status {
-	switch t {
-	case available:
-		return recording.True
-	case degraded, progressing:
-		return recording.False
-	default:
-		return ""
-	}
 }
 
 // versionChange is one entry of a "versions:" message.

@@ -108,7 +108,7 @@ func (l *Log) add(c change) {
 	if l.first.IsZero() || c.at.Before(l.first) {
 		l.first = c.at
 	}
-	if c.topic == "" || c.isSpan && restStatus(c.topic) == "" {
+	if c.topic == "" || c.isSpan && restStatuses[c.topic] == "" {
 		return
 	}
 	k := key{track: c.track, at: c.at}

@@ -91,12 +91,7 @@ func (l Layout) clean(line []byte) []byte {
 	return line
 }
 
-func lineEnd(line []byte) []byte {
-	if bytes.HasSuffix(line, []byte("\n")) {
-		return line[len(line)-1:]
-	}
-	return nil
-}
+func lineEnd(line []byte) []byte { return line[len(bytes.TrimSuffix(line, []byte("\n"))):] }
 
 // Document returns text with the timestamps cut off, and with the preamble,
 // prompts and warnings blanked. Lines may be of any length.

@@ -67,20 +67,20 @@ const maxWriterSkew = 15 * time.Minute
 // sample. Conditions are on their writer's, so a writer gives one, however often it writes.
 func offsetOf(files ...*File) source.Offset {
 	var samples []time.Duration
-	writers := map[objectKey][]time.Duration{}
+	writers := map[string][]time.Duration{}
 	for _, f := range files {
-		previous := map[objectKey]*entry{}
+		previous := map[string]*entry{}
 		for _, e := range f.entries {
 			if e.State == nil {
 				continue
 			}
-			writer, before := e.key(), previous[e.key()]
+			writer, before := e.ID(), previous[e.ID()]
 			if before != nil && e.Revision < before.Revision && e.verb != added {
 				continue
 			}
 			previous[writer] = e
 			if e.Kind == recording.KindPool {
-				writer.name = "" // One controller writes them all.
+				writer = string(e.Kind) // One controller writes them all.
 			}
 			switch {
 			case before == nil || e.verb != modified:

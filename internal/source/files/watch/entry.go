@@ -3,7 +3,6 @@ package watch
 import (
 	"time"
 
-	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/apiobject"
 )
@@ -37,13 +36,6 @@ type entry struct {
 	// failure is the cause of an ERROR.
 	failure string
 }
-
-type objectKey struct {
-	kind recording.Kind
-	name string
-}
-
-func (e *entry) key() objectKey { return objectKey{e.Kind, e.Name} }
 
 // isWorkload reports whether the entry is about an object whose history is not kept.
 func (e *entry) isWorkload() bool { return e.State == nil && e.Name != "" }

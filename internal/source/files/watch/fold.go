@@ -37,8 +37,13 @@ func fold(kind recording.Kind, watches []*watch, runEnd time.Time, events []reco
 	groups := overlapping(watches)
 	f := &folder{ledger: source.NewLedger(kind), began: groups[0][0].began, taken: map[write]bool{}, events: events}
 	for i, group := range groups {
-		f.takeList(group[0])
 		changes := merged(group)
+		// A list that shares no object with what is known is more of the first, as from a watch with another selector.
+		if list := group[0].list; slices.ContainsFunc(list, func(e *entry) bool { return f.ledger.Seen(e.Name) }) {
+			f.relist(group[0])
+		} else {
+			changes = slices.Concat(list, changes)
+		}
 		f.events = slices.Grow(f.events, len(changes)+2)
 		for _, e := range changes {
 			f.take(e)
@@ -58,7 +63,7 @@ func fold(kind recording.Kind, watches []*watch, runEnd time.Time, events []reco
 		}
 	}
 	if patience := bookmarkPatience(watches); patience > 0 && runEnd.Sub(f.ledger.LastSync) > patience {
-		f.emit(f.ledger.OpenGap("their bookmarks stop there, so their watch had died", source.Later(f.now, f.ledger.LastSync)))
+		f.emit(f.ledger.OpenGap("their bookmarks stop there: the watch had died", source.Later(f.now, f.ledger.LastSync)))
 	}
 	return f
 }
@@ -70,19 +75,6 @@ func (f *folder) emit(events []recording.Event) {
 		}
 	}
 	f.events = append(f.events, events...)
-}
-
-// takeList takes the list that a group of watches begins with. One that shares
-// no object with what is known is more of the first list, as from a watch with
-// another selector.
-func (f *folder) takeList(w *watch) {
-	if slices.ContainsFunc(w.list, func(e *entry) bool { return f.ledger.Seen(e.Name) }) {
-		f.relist(w)
-		return
-	}
-	for _, e := range w.list {
-		f.take(e)
-	}
 }
 
 // take takes an entry of an unbroken watch.

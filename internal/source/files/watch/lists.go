@@ -39,7 +39,7 @@ func (e *entry) opensRelist() bool { return e.relists() && e.burst.entries[0] ==
 // groupBursts sets the burst of every ADDED in a file.
 func groupBursts(entries []*entry) {
 	current := map[recording.Kind]*burst{}
-	uids := map[objectKey]string{}
+	uids := map[string]string{}
 	for _, e := range entries {
 		if e.verb != added {
 			delete(current, e.Kind)
@@ -47,8 +47,8 @@ func groupBursts(entries []*entry) {
 		if e.State == nil {
 			continue
 		}
-		uid, known := uids[e.key()]
-		uids[e.key()] = e.Meta().UID
+		uid, known := uids[e.ID()]
+		uids[e.ID()] = e.Meta().UID
 		if e.verb == added {
 			current[e.Kind] = join(current[e.Kind], e, known && uid == e.Meta().UID)
 		}
@@ -60,7 +60,7 @@ func join(b *burst, e *entry, repeats bool) *burst {
 	switch {
 	case b == nil || e.at.Sub(b.last().at) > listPause:
 		b = &burst{names: map[string]bool{}}
-	case b.last().key() == e.key() && b.last().Revision == e.Revision && e.at.Sub(b.last().at) <= listPace:
+	case b.last().ID() == e.ID() && b.last().Revision == e.Revision && e.at.Sub(b.last().at) <= listPace:
 		e.burst = b // The line was saved twice.
 		return b
 	case b.names[e.Name]:

@@ -14,13 +14,13 @@ const lateStamp = time.Minute
 // markLostWrites finds where lines are missing from the middle of a stream: an operator
 // shows a transition that it made well before this event, and after its last one.
 func (f *File) markLostWrites() {
-	previous := map[objectKey]*entry{}
+	previous := map[string]*entry{}
 	for _, e := range f.entries {
 		if e.State == nil || e.Kind != recording.KindOperator {
 			continue
 		}
-		before := previous[e.key()]
-		previous[e.key()] = e
+		before := previous[e.ID()]
+		previous[e.ID()] = e
 		if before == nil || e.verb != modified || e.State == before.State || e.Revision < before.Revision {
 			continue
 		}

@@ -19,12 +19,16 @@ func Events(files []*File) ([]recording.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(files, (*File).hasState) {
+	hasState := func(e *entry) bool { return e.State != nil }
+	if !slices.ContainsFunc(files, func(f *File) bool { return slices.ContainsFunc(f.entries, hasState) }) {
 		return nil, fmt.Errorf("%s: no whole event is about a ClusterOperator, ClusterVersion, Infrastructure, Node or "+
 			"MachineConfigPool; watch those kinds", files[0].Name)
 	}
 	for _, f := range files {
-		if notes = append(notes, f.notes...); !f.untimed {
+		if f.tornNote != "" {
+			notes = append(notes, f.tornNote)
+		}
+		if !f.untimed {
 			slices.SortStableFunc(f.entries, byTime)
 		}
 	}
@@ -54,10 +58,6 @@ func Events(files []*File) ([]recording.Event, error) {
 	events = append(events, workloadEvents(files, events, run.last)...)
 	slices.SortStableFunc(events, func(a, b recording.Event) int { return a.Time.Compare(b.Time) })
 	return append(append(events, closing...), recording.Event{Time: run.last, Type: recording.Heartbeat}), nil
-}
-
-func (f *File) hasState() bool {
-	return slices.ContainsFunc(f.entries, func(e *entry) bool { return e.State != nil })
 }
 
 // sourceEvent says how long a kind was seen, and how long its files go on.

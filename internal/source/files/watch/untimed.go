@@ -45,23 +45,17 @@ func dateUntimed(files []*File) ([]string, error) {
 		return nil, fmt.Errorf(`%s: neither the events nor their objects have a time; %s`, text.List(names, 3), addTimes)
 	}
 	slices.SortStableFunc(dated, byRevision)
-	undated := 0
 	for _, s := range captures {
-		undated += s.dateBackwards(dated, end)
+		s.dateBackwards(dated, end)
 	}
 	for _, f := range files {
 		for _, e := range f.entries {
 			f.saw(e.earliest())
 		}
 	}
-	note := fmt.Sprintf("The events in %s have no time, "+
-		"so they are dated by managedFields, else by lastTransitionTime, in file order; "+
-		"the watch is taken to have ended with the last of them.", text.List(names, 3))
-	if undated > 0 {
-		note += fmt.Sprintf(" That leaves %s with only bounds for a date (oc's --show-managed-fields avoids that).",
-			text.Count(undated, "event"))
-	}
-	return []string{note}, nil
+	return []string{"The events in " + text.List(names, 3) + " have no time, so they are dated by managedFields, " +
+		"else by lastTransitionTime, else only by their neighbours (oc's --show-managed-fields avoids that); " +
+		"the watch is taken to have ended with the last of them."}, nil
 }
 
 // capturesOf starts a new capture where a kind is first listed after changes,
@@ -108,7 +102,7 @@ func (s *capture) continuesList(before, e *entry) bool {
 	return !young || len(s.changes) == 0 && before.Name < e.Name
 }
 
-// dateForwards gives each change the time before which it cannot have come. It returns the writes that are dated by that.
+// dateForwards gives each change the time before which it cannot have come, and returns the writes that this dates.
 func (s *capture) dateForwards() (dated []*entry) {
 	s.reached = s.listed
 	for _, e := range s.changes {
@@ -125,8 +119,8 @@ func (s *capture) dateForwards() (dated []*entry) {
 }
 
 // dateBackwards puts what has no date of its own between its neighbours, in the file and among the dated
-// writes of all files, which are in the order of resourceVersions. It returns how many events have only bounds.
-func (s *capture) dateBackwards(dated []*entry, next time.Time) (undated int) {
+// writes of all files, which are in the order of resourceVersions.
+func (s *capture) dateBackwards(dated []*entry, next time.Time) {
 	narrow := func(e *entry, from, to time.Time) (time.Time, time.Time) {
 		i, _ := slices.BinarySearchFunc(dated, e, byRevision)
 		if e.Revision != 0 && i > 0 && !dated[i-1].at.After(to) {
@@ -151,7 +145,7 @@ func (s *capture) dateBackwards(dated []*entry, next time.Time) (undated int) {
 			e.at = next
 		}
 		if e.at.After(from) {
-			e.notBefore, undated = from, undated+1
+			e.notBefore = from
 		}
 	}
 	// A list may be months younger than its timestamps. It is known to hold by the next write, unless its watch broke.
@@ -161,5 +155,4 @@ func (s *capture) dateBackwards(dated []*entry, next time.Time) (undated int) {
 	for _, e := range s.list {
 		e.at = cmp.Or(listHolds, next)
 	}
-	return undated
 }

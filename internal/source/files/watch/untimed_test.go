@@ -23,7 +23,7 @@ var _ = Describe("A stream with no times", func() {
 	It("puts what has no date between its neighbours", func() {
 		Expect(story(bare("ADDED", dns) + bare("ADDED", etcd) + bare("MODIFIED", etcd.turned("False", "5m")) +
 			bare("DELETED", dns) + bare("MODIFIED", etcd.turned("True", "9m")))).
-			To(ContainElements("9m0s deleted dns since 5m0s", ContainSubstring("1 event with only bounds")))
+			To(ContainElements("9m0s deleted dns since 5m0s", ContainSubstring("only by their neighbours")))
 	})
 
 	It("has its lists hold by the first write after them, in files of their own or joined", func() {

@@ -47,11 +47,10 @@ type File struct {
 	first, last time.Time
 	// untimed is set if the events have no time of arrival.
 	untimed bool
-	// torn is set if the file is cut off.
-	torn bool
+	// tornNote says where the file is cut off, or is "".
+	tornNote string
 	// ahead is how far the objects' timestamps seem ahead of the entries' times.
 	ahead time.Duration
-	notes []string
 }
 
 // Empty reports whether no event is about an object that counts.
@@ -66,7 +65,7 @@ func (f *File) Judgeable() bool { return slices.ContainsFunc(f.entries, (*entry)
 type reader struct {
 	*File
 	// previous holds the last entry of each object.
-	previous map[objectKey]*entry
+	previous map[string]*entry
 	events   int
 	weight   *recording.Weight
 }
@@ -74,14 +73,14 @@ type reader struct {
 // Read reads a file that starts with head. With an error, it returns what came
 // before it.
 func Read(name string, head []byte, content io.Reader, weight *recording.Weight) (*File, error) {
-	r := reader{File: &File{Name: name}, previous: map[objectKey]*entry{}, weight: weight}
+	r := reader{File: &File{Name: name}, previous: map[string]*entry{}, weight: weight}
 	if !spread.Match(head) {
 		return r.File, r.readLines(content)
 	}
 	visitor := document.Visitor{Item: r.take, Document: r.take, Unfinished: unfinishedYAML}
 	err := document.Read(name, head, content, visitor)
 	if errors.Is(err, document.ErrCutOff) && r.events > 0 {
-		r.tear(fmt.Sprintf("The last event of %s is cut off and was left out.", name))
+		r.tornNote = fmt.Sprintf("The last event of %s is cut off and was left out.", name)
 		return r.File, nil
 	}
 	return r.File, err
@@ -130,7 +129,8 @@ func (r *reader) readLines(content io.Reader) error {
 	}
 	cutOff, err := lines.End(r.Name)
 	if cutOff != "" || torn {
-		r.tear(cmp.Or(cutOff, fmt.Sprintf("The last line of %s (line %d) is cut off and was left out.", r.Name, lines.Number)))
+		lastLine := fmt.Sprintf("The last line of %s (line %d) is cut off and was left out.", r.Name, lines.Number)
+		r.tornNote = cmp.Or(cutOff, lastLine)
 	}
 	return err
 }
@@ -145,10 +145,6 @@ func (r *reader) takeBatches(batches ...*batch) error {
 		}
 	}
 	return nil
-}
-
-func (r *reader) tear(note string) {
-	r.torn, r.notes = true, append(r.notes, note)
 }
 
 // cutShort reports whether line is the beginning of a JSON value.
@@ -172,7 +168,7 @@ func (r *reader) add(e *entry, err error) error {
 		return errors.New(`the event has no "time", unlike those before it; ` + addTimes)
 	}
 	r.events++
-	if before := r.previous[e.key()]; before != nil {
+	if before := r.previous[e.ID()]; before != nil {
 		// A clock that was set back must not reorder an object's states.
 		if e.at.Before(before.at) && e.verb != added && e.Revision >= before.Revision {
 			e.at = before.at
@@ -185,7 +181,7 @@ func (r *reader) add(e *entry, err error) error {
 		}
 	}
 	if e.State != nil {
-		r.previous[e.key()] = e
+		r.previous[e.ID()] = e
 	}
 	r.saw(e.at)
 	r.weight.Pass()

@@ -133,7 +133,7 @@ func byReach(a, b *watch) int { return a.reach().Compare(b.reach()) }
 
 // tear opens a gap at the end of the watch's file, if that is cut off.
 func (w *watch) tear(ledger *source.Ledger) []recording.Event {
-	if !w.final || !w.file.torn {
+	if !w.final || w.file.tornNote == "" {
 		return nil
 	}
 	noticed := source.Later(ledger.LastSync, w.file.last)
