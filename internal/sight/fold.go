@@ -144,9 +144,14 @@ func causalTimes(events []recording.Event) []time.Time {
 		}
 	}
 	slices.SortStableFunc(ordered, func(a, b int) int { return cmp.Compare(events[a].Revision, events[b].Revision) })
-	for k := len(ordered) - 2; k >= 0; k-- {
-		this, next := ordered[k], ordered[k+1]
-		if late := times[this].Sub(times[next]); late >= 0 && late <= RaceWindow {
+	raced := func(this, next int) bool { return Span{times[next], times[next].Add(RaceWindow)}.Contains(times[this]) }
+	for k := 1; k < len(ordered); k++ { // A recovered write is dated early, by a timestamp of whole seconds.
+		if this, next := ordered[k-1], ordered[k]; events[next].Origin == recording.Recovered && raced(this, next) {
+			times[next] = times[this].Add(time.Microsecond)
+		}
+	}
+	for k := len(ordered) - 1; k > 0; k-- {
+		if this, next := ordered[k-1], ordered[k]; raced(this, next) {
 			times[this] = times[next].Add(-time.Microsecond)
 		}
 	}

@@ -84,9 +84,8 @@ func (t *Timeline) ControlPlaneWork(u *Upgrade) sight.Set {
 
 // PoolWork is a stretch in which a pool kept an upgrade from being finished.
 type PoolWork struct {
-	Span
+	sight.Period
 	Name string
-	Open bool
 	When sight.Set
 }
 
@@ -115,8 +114,8 @@ func (t *Timeline) PoolsAfterCompleted() []PoolWork {
 			}
 			for _, span := range after {
 				if shared := span.Intersect(s.Span); shared.Duration() > 0 {
-					open := s.Open && shared.To.Equal(s.To)
-					all = append(all, PoolWork{shared, p.Name, open, s.When().Minus(unseen).And(sight.Surely(span))})
+					part := sight.Period{Span: shared, Open: s.Open && shared.To.Equal(s.To)}
+					all = append(all, PoolWork{part, p.Name, s.When().Minus(unseen).And(sight.Surely(span))})
 				}
 			}
 		}

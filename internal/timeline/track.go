@@ -17,8 +17,6 @@ type Track struct {
 	Intervals []Interval
 	// Unseen is the time in which an interval may have gone unseen.
 	Unseen sight.Set
-	// Reported is set if the operator ever had the condition.
-	Reported bool
 }
 
 // When returns the time in which the condition had one of the statuses.
@@ -119,7 +117,6 @@ func (t *Timeline) track(o *Operator, c sight.Condition) Track {
 		if current.Status != "" || !c.IsOutage() {
 			k.step(Segment{at, current}, r, t.To)
 		}
-		k.Reported = k.Reported || current.Status != ""
 		previous = current
 	}
 	k.Unseen = t.Sight.UnseenCondition(o.History, c)
@@ -131,7 +128,7 @@ func (t *Timeline) track(o *Operator, c sight.Condition) Track {
 		k.Unseen.Why[0].Suspect = false
 	}
 	if c.IsOutage() {
-		k.Unseen = k.Unseen.Or(t.unreported(o, &k))
+		k.Unseen = k.Unseen.Or(t.unreported(o, c))
 	}
 	return k
 }
@@ -188,15 +185,17 @@ func (k *Track) markLost(end time.Time) {
 
 // unreported returns the time in which an operator said nothing of its health: it was
 // deleted, or lacked the condition. An add-on need not have a condition at all.
-func (t *Timeline) unreported(o *Operator, k *Track) sight.Set {
+func (t *Timeline) unreported(o *Operator, c sight.Condition) sight.Set {
+	owed := t.Sight.Shows(sight.WholeStatus) &&
+		(o.Payload || o.History.Ever(func(state *recording.Operator) bool { return c.Of(state).Status != "" }))
 	var causes []sight.Cause
 	for i, r := range o.History {
 		words := "its ClusterOperator was deleted at "
 		if r.State != nil {
-			if k.Of(r.State).Status != "" || !t.Sight.Shows(sight.WholeStatus) || !o.Payload && !k.Reported {
+			if c.Of(r.State).Status != "" || !owed {
 				continue
 			}
-			words = "it had no " + k.Type + " condition at "
+			words = "it had no " + c.Type + " condition at "
 		}
 		words += text.Clock(r.At)
 		silent := Span{From: r.NotBefore, To: t.To}

@@ -48,7 +48,7 @@ var _ = Describe("A recorder in the field", Label("server"), Ordered, ContinueOn
 				HaveField("Time", BeTemporally(">", r.recorder.Now().Add(2*time.Second))))))
 		}
 		r.act.StartUpgrade(target)
-		began := r.recorder.Now().Add(-time.Second) // The outage can be dated some milliseconds early.
+		began := r.recorder.Now()
 		r.act.Blip("dns", available, "Watched", "")
 		Eventually(r.written).Should(ContainSubstring("Watched"))
 		r.disconnect(http.StatusServiceUnavailable)
