@@ -30,9 +30,10 @@ type silence struct {
 // untrustedSilences returns a gap for each kind whose watch may have died unnoticed.
 func (m *Map) untrustedSilences() []gap {
 	var gaps []gap
+	_, open := m.underWay()
 	for _, s := range []silence{
 		{recording.KindOperator, m.operatorsMoved, m.operatorsBusy},
-		{recording.KindClusterVersion, m.versionMoved, m.versionBusy},
+		{recording.KindClusterVersion, m.versionMoved, func(time.Time) bool { return open }},
 		{recording.KindPool, m.poolsMoved, m.poolsBusy},
 		{recording.KindNode, m.nodesMoved, m.nodesBusy},
 	} {
@@ -41,16 +42,16 @@ func (m *Map) untrustedSilences() []gap {
 		if source.LastEvent.IsZero() || !lost.IsZero() && lost.Sub(source.LastEvent) <= ListDelay {
 			continue
 		}
+		distrust := func(from time.Time, cause string) {
+			gaps = append(gaps, gap{Span{from, m.To}, s.kind, cause, recording.Open, nil})
+		}
 		early := lost.IsZero() && m.endsEarly(s.kind)
 		if proof := s.contradiction(source.LastEvent); proof != "" {
-			cause := "their watch fell silent, though " + proof
-			gaps = append(gaps, gap{Span{source.LastEvent, m.To}, s.kind, cause, recording.Open, nil})
+			distrust(source.LastEvent, "their watch fell silent, though "+proof)
 		} else if early && m.othersRestarted(s.kind) {
-			cause := "their watch was not started again when the others were"
-			gaps = append(gaps, gap{Span{source.FileEnds, m.To}, s.kind, cause, recording.Open, nil})
+			distrust(source.FileEnds, "their watch was not started again when the others were")
 		} else if early && s.busy(source.FileEnds) {
-			cause := "their file ends there, in the middle of a change"
-			gaps = append(gaps, gap{Span{source.FileEnds, m.To}, s.kind, cause, recording.Open, nil})
+			distrust(source.FileEnds, "their file ends there, in the middle of a change")
 		}
 	}
 	return gaps
@@ -200,11 +201,6 @@ func (m *Map) versionMoved(lastEvent time.Time) string {
 		return "every operator finished"
 	}
 	return ""
-}
-
-func (m *Map) versionBusy(time.Time) bool {
-	_, open := m.underWay()
-	return open
 }
 
 func (m *Map) poolsMoved(lastEvent time.Time) string {

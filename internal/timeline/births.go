@@ -22,6 +22,9 @@ type Birth struct {
 }
 
 func (t *Timeline) births(o *Operator) (births []Birth) {
+	// If an upgrade had begun by the first list, one that the list lacks may have been deleted in it.
+	listedLate := len(t.Upgrades) > 0 && t.Sight.Shows(sight.WholeStatus) &&
+		t.Upgrades[0].Opened.Before(t.Sight.Listed[recording.KindOperator])
 	established := false
 	isUp := func(r sight.Revision[recording.Operator]) bool { return r.State.Available.Status == recording.True }
 	for _, life := range o.lives() {
@@ -33,7 +36,7 @@ func (t *Timeline) births(o *Operator) (births []Birth) {
 		birth := Birth{New: sight.Yes}
 		if established {
 			birth.New = sight.No
-		} else if r.Initial || t.listedLate() {
+		} else if r.Initial || listedLate {
 			birth.New, birth.Undated = sight.Maybe, r.Initial && r.State.Created.IsZero()
 		}
 		end := t.unchangedUntil(o, t.To)
@@ -51,13 +54,6 @@ func (t *Timeline) births(o *Operator) (births []Birth) {
 
 func (o *Operator) lives() []sight.Stretch[recording.Operator] {
 	return o.History.Lives(func(o *recording.Operator) string { return o.UID })
-}
-
-// listedLate reports whether an upgrade had begun when the operators were first listed,
-// so that one which the list lacks may have been deleted in it.
-func (t *Timeline) listedLate() bool {
-	listed := t.Sight.Listed[recording.KindOperator]
-	return len(t.Upgrades) > 0 && t.Sight.Shows(sight.WholeStatus) && t.Upgrades[0].Opened.Before(listed)
 }
 
 // createdUnseen reports whether an operator of the first list was created in an upgrade that had begun

@@ -17,8 +17,6 @@ type progress struct {
 	sign     string
 	// hearsay is set if that sign came by another watch, and so may have overtaken its cause.
 	hearsay bool
-	// undatedSign is set if the CVO named it at a time that is not known.
-	undatedSign bool
 	// done is when it reached the target for good, and cleared when it no longer held
 	// up later stages. Their Latest is zero if that never happened.
 	done, cleared sight.Moment

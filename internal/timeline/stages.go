@@ -49,7 +49,6 @@ func (t *Timeline) addTurns(u *Upgrade) {
 			last := mentions[o.Name].last
 			p.perhapsDone = sight.Earlier(cmp.Or(p.perhapsDone, last), last)
 		}
-		p.undatedSign = mentions[o.Name].undated
 		progresses[o] = p
 		if !p.evidence.IsZero() {
 			begun = o.Stage

@@ -106,7 +106,7 @@ func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, said me
 	}
 	t.placeEnd(turn, o, p, g, hidden)
 	turn.StillRunning = sight.Earlier(turn.StillRunning, cmp.Or(p.perhapsDone, sight.Never))
-	t.measure(turn, p)
+	t.measure(turn, p, said)
 	turn.takeOverdue(said)
 	t.placeRollout(turn, o, p, g)
 	return turn
@@ -157,7 +157,7 @@ func (t *Timeline) placeEnd(turn *Turn, o *Operator, p *progress, g gate, hidden
 }
 
 // measure brackets the turn's length.
-func (t *Timeline) measure(turn *Turn, p *progress) {
+func (t *Timeline) measure(turn *Turn, p *progress, said mention) {
 	unbounded := func(code result.CauseCode, words string) { turn.Unbounded = new(sight.Because(code, words)) }
 	snapshot := !t.Sight.Shows(sight.Changes)
 	switch {
@@ -178,7 +178,7 @@ func (t *Timeline) measure(turn *Turn, p *progress) {
 		t.Sight.Unseen(recording.KindOperator).Possible.Overlaps(whole) ||
 		t.Sight.Unseen(recording.KindClusterVersion).Possible.Overlaps(whole)
 	turn.WhollySeen = !turn.Blurred && turn.Unbounded == nil && turn.State != result.TurnRunning &&
-		t.Sight.Shows(sight.WholeStatus) && p.done.Earliest.Equal(p.done.Latest) && !p.undatedSign
+		t.Sight.Shows(sight.WholeStatus) && p.done.Earliest.Equal(p.done.Latest) && !said.undated
 	// The CVO names whoever it waits for, so a turn that was cut short with no word of it never came.
 	unnamed := turn.State == result.TurnCutShort && turn.Latest.IsZero() && turn.WhollySeen
 	if turn.State == result.TurnWaiting || turn.State == result.TurnInvisible || unnamed {

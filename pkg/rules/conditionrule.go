@@ -7,9 +7,8 @@ import (
 	"strings"
 	"time"
 
-	configv1 "github.com/openshift/api/config/v1"
-
 	"github.com/upgrade-conformance/upgrade-monitor/internal/glob"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/yamlfile"
@@ -145,11 +144,12 @@ func parseConditionType(s string) (string, error) {
 	return s, nil
 }
 
+var knownStatuses = vocabulary.Names(recording.True, recording.False, recording.Unknown)
+
 func parseStatus(s string) (string, error) {
-	statuses := vocabulary.Names(configv1.ConditionTrue, configv1.ConditionFalse, configv1.ConditionUnknown)
 	// Unquoted, YAML tools write False back as false.
-	if i := slices.IndexFunc(statuses, func(status string) bool { return strings.EqualFold(s, status) }); i >= 0 {
-		return statuses[i], nil
+	if i := slices.IndexFunc(knownStatuses, func(known string) bool { return strings.EqualFold(s, known) }); i >= 0 {
+		return knownStatuses[i], nil
 	}
-	return vocabulary.OneOf("status", s, statuses)
+	return vocabulary.OneOf("status", s, knownStatuses)
 }

@@ -99,10 +99,8 @@ func (p *Pass) condition(condition string, statuses []string) sight.Condition {
 	for _, status := range statuses {
 		c.Statuses = append(c.Statuses, recording.Status(status))
 	}
-	unknown := func(s recording.Status) bool {
-		return s != recording.True && s != recording.False && s != recording.Unknown
-	}
-	if len(statuses) == 0 || slices.ContainsFunc(c.Statuses, unknown) {
+	unknown := func(status string) bool { return !slices.Contains(knownStatuses, status) }
+	if len(statuses) == 0 || slices.ContainsFunc(statuses, unknown) {
 		panic(`a condition needs statuses, each of them "True", "False" or "Unknown"`)
 	}
 	// A slip would match nothing, and pass.

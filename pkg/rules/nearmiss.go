@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -17,11 +16,8 @@ var wellKnownConditions = vocabulary.Names(configv1.OperatorAvailable, configv1.
 
 // misspelt returns the well-known type that a condition misses only by its case or by one letter, or "".
 func misspelt(condition string) string {
-	if slices.Contains(wellKnownConditions, condition) {
-		return ""
-	}
 	for _, name := range wellKnownConditions {
-		if levenshtein.ComputeDistance(strings.ToLower(condition), strings.ToLower(name)) <= 1 {
+		if name != condition && levenshtein.ComputeDistance(strings.ToLower(condition), strings.ToLower(name)) <= 1 {
 			return name
 		}
 	}

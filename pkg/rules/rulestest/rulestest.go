@@ -11,6 +11,7 @@
 package rulestest
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -125,11 +126,7 @@ func (c *Cluster) Expect(t T, rule rules.Rule, want Outcomes) map[string]result.
 		return cases
 	}
 	for _, name := range slices.Sorted(maps.Keys(cases)) {
-		expected, named := want[name]
-		if !named {
-			expected = result.Pass
-		}
-		if got := cases[name]; got.Outcome != expected {
+		if got, expected := cases[name], cmp.Or(want[name], result.Pass); got.Outcome != expected {
 			t.Errorf("%s on %s: the outcome is %s, not %s (%d findings; %q)",
 				rule.Name, name, got.Outcome, expected, len(got.Findings), got.Unseen+got.Detail)
 		}

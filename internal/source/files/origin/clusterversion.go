@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -211,13 +212,8 @@ func commonMove(changes []change, target string) (common versionChange, operator
 	return common, operators
 }
 
-// upgradingAt reports whether an upgrade was open at t.
+// upgradingAt reports whether an upgrade was open at t, which is not before the first event.
 func upgradingAt(version []recording.Event, t time.Time) bool {
-	open := false
-	for i := range version {
-		if e := &version[i]; !e.Time.After(t) {
-			open = !e.ClusterVersion.History[0].Completed
-		}
-	}
-	return open
+	next := sort.Search(len(version), func(i int) bool { return version[i].Time.After(t) })
+	return !version[max(next-1, 0)].ClusterVersion.History[0].Completed
 }
