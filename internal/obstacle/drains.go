@@ -153,10 +153,14 @@ func (t *finder) addBudget(b *recording.Budget, when sight.Period, what string) 
 // onNode ends a sentence about a pod, which need not be on any.
 func onNode(node string) string { return strings.TrimSuffix(" on node "+node, " on node ") }
 
-// drainError ends a sentence about a node with why its drain last failed within s, if that is known.
+// drainError ends a sentence about a node with why its last drain within s failed, if that is known.
 func (t *finder) drainError(n *timeline.Node, s sight.Stretch[recording.Node]) string {
+	drains := n.Drains.Overlapping(s.Span)
+	if !s.Last.Draining || len(drains) == 0 {
+		return ""
+	}
 	for _, look := range slices.Backward(t.Sight.Drains[n.Name]) {
-		if s.Last.Draining && !look.At.Before(s.From) && (s.Open || !look.At.After(s.To)) && look.State.Error != "" {
+		if !look.At.Before(drains[len(drains)-1].From) && (s.Open || !look.At.After(s.To)) && look.State.Error != "" {
 			return "; its MachineConfigNode says: " + look.State.Error
 		}
 	}

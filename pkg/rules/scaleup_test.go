@@ -69,6 +69,13 @@ var _ = Describe("scale-up", func() {
 		Expect(judgedRecording(rec, scopeAll).problems()).To(ConsistOf("scale-up dns"))
 	})
 
+	It("dates a recovered flip after the node that was seen before it, and leaves that where it was", func() {
+		rec := cluster().At("1m").Flip("dns", progressing, "A").At("1m0.4s").AddNode("new").At("2m").Recording()
+		flip, node := &rec.Events[len(rec.Events)-3], &rec.Events[len(rec.Events)-2]
+		node.Revision, flip.Revision, flip.Origin = 7, 8, recording.Recovered
+		Expect(judgedRecording(rec, scopeAll).finding("scale-up dns").From).To(BeTemporally(">", node.Time))
+	})
+
 	It("marks a flip open only if it outlasts the node's window", func() {
 		s := cluster().At("1m").AddNode("new").NodeReady("new", true).Flip("dns", progressing, "A")
 		Expect(judged(s.At("2m"), scopeAll).finding("scale-up dns").Open).To(BeFalse())

@@ -3,13 +3,18 @@ package files_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"golang.org/x/text/encoding/unicode"
 	"sigs.k8s.io/yaml"
+
+	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
 func eachLine(before, after string) func(string) string {
@@ -65,6 +70,30 @@ var _ = Describe("A file as people save it", func() {
 				"Warning: deprecated\nW0302 11:00:00.1 1 loader.go:2] no config\n" + s
 		}),
 	)
+})
+
+var _ = DescribeTable("A file that is named twice, as by overlapping globs, gives the same cases",
+	func(content func() string) {
+		path := save("input", content())
+		Expect(judged(load(path, path)).Cases).To(Equal(judged(load(path)).Cases))
+	},
+	Entry("a build log", func() string { return sample("build-log.txt") }),
+	Entry("intervals", func() string { return sample("e2e-events-current.json") }),
+	Entry("a snapshot", func() string { return sample("operators.yaml") }),
+	Entry("a stream", func() string { return trace("violations") }),
+	Entry("a stream with no times", func() string { return ocWatch("violations", pretty) }),
+	Entry("a recording", func() string { return recorded }),
+)
+
+var _ = It("A stream's MachineConfigNode says why a drain is stuck", func() {
+	whole := trace("blocked-drain")
+	stuck := judged(pipe(whole)).Obstacles
+	node := stuck[slices.IndexFunc(stuck, func(o result.Obstacle) bool { return o.Kind == result.ObstacleNode })]
+	said := fmt.Sprintf(`{"time":%q,"type":"ADDED","object":{"kind":"MachineConfigNode","metadata":{"name":%q},`+
+		`"status":{"conditions":[{"type":"Drained","status":"Unknown","message":"Error: denied by a webhook"}]}}}`,
+		node.From.Format(time.RFC3339), node.Name)
+	Expect(judged(pipe(whole + said + "\n")).Obstacles).To(ContainElement(And(
+		HaveField("Name", node.Name), HaveField("Message", HaveSuffix("denied by a webhook")))))
 })
 
 var _ = It("A whole build log reads the same with no final newline", func() {
