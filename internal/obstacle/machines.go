@@ -69,9 +69,9 @@ func (t *finder) findInPools() {
 			t.add(result.ObstaclePool, p.Name, r, when, reason, message).apart = reason == pausedReason
 		}
 		isDegraded := func(p *recording.Pool) bool { return degradation(p).Status == recording.True }
-		hasDegradedNode := func(n *timeline.Node) bool { return n.Pool == p.Name && n.Ever(isDegradedNode) }
 		for _, s := range p.Stretches(seen, isDegraded, nil) {
 			c := degradation(s.Last)
+			hasDegradedNode := func(n *timeline.Node) bool { return n.Pool == p.Name && n.During(s.Span).Ever(isDegradedNode) }
 			// The message only strings together those of its nodes, which are named themselves.
 			if c == s.Last.NodeDegraded && c.Reason != "" && slices.ContainsFunc(t.Nodes, hasDegradedNode) {
 				c.Message = c.Reason
@@ -242,7 +242,7 @@ func (t *finder) findSidelined(n *timeline.Node) {
 
 // idleDuring returns the parts of s in which a pool had work and none of its nodes was being updated.
 func (t *finder) idleDuring(pool string, s sight.Period) (parts []sight.Period) {
-	var updates []sight.Span
+	var updates sight.Spans
 	for _, n := range t.Nodes {
 		for _, update := range n.Updates {
 			if update.Pool == pool {
@@ -250,10 +250,11 @@ func (t *finder) idleDuring(pool string, s sight.Period) (parts []sight.Period) 
 			}
 		}
 	}
+	updates = sight.Union(updates...)
 	unfinished := func(p *recording.Pool) bool { return sight.HoldsUp(p) || notUpdated(p) }
 	for _, work := range t.Sight.Pools[pool].Stretches(t.lastSeen(recording.KindPool), unfinished, nil) {
 		both := work.Intersect(s.Span)
-		for _, idle := range sight.Union(both).Minus(sight.Union(updates...)) {
+		for _, idle := range sight.Union(both).Minus(updates) {
 			// A pool's counts lag, so it seems to have work for a moment after its last node.
 			if idle.Duration() >= sight.PoolLag || !t.Sight.Shows(sight.Changes) {
 				parts = append(parts, sight.Period{Span: idle, Open: s.Open && work.Open && idle.To.Equal(both.To)})

@@ -46,12 +46,15 @@ func (t *finder) findUnwell(o *timeline.Operator, spec sight.Condition, what str
 		since := spec.Of(b).Since
 		return spec.Of(a).Since.Equal(since) || !t.Sight.Unseen(recording.KindOperator).Possible.Overlaps(sight.At(since))
 	}
-	starting, seen := t.StartingUp(o).Possible, sight.UnchangedUntil(t.Sight, recording.KindOperator, o.History, t.To)
+	seen := sight.UnchangedUntil(t.Sight, recording.KindOperator, o.History, t.To)
 	for _, s := range o.History.Stretches(seen, holds, unbroken) {
-		if s = s.Since(spec.Of); !s.Open && !t.lasted(&badState{Period: s.Period, kind: result.ObstacleOperator}) {
+		s = s.Since(spec.Of)
+		if !s.Open && !t.lasted(&badState{Period: s.Period, kind: result.ObstacleOperator}) {
 			continue // A flapping operator has many thousands of these.
 		}
-		isStarting := starting.Overlaps(sight.At(s.From)) && starting.Overlaps(sight.At(s.To.Add(-1)))
+		isStarting := slices.ContainsFunc(o.Births, func(b timeline.Birth) bool {
+			return b.New != sight.No && !s.From.Before(b.From) && (b.Contains(s.To) || !b.Available && !b.Deleted)
+		})
 		if c := spec.Of(s.Last); !isStarting || len(o.Turns) == 0 && s.Duration() >= lasting {
 			reason := cmp.Or(c.Reason, spec.Type+"="+string(c.Status))
 			t.add(result.ObstacleOperator, o.Name, rankOperatorUnwell, s.Period, reason, saying(what, c.Message))

@@ -3,6 +3,7 @@ package obstacle
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -82,7 +83,8 @@ func (t *finder) findFailingReleases() {
 			o := t.Operator(name)
 			return o != nil && o.Available.When().Or(o.Degraded.When()).Sure.Overlaps(s.Span)
 		}
-		if target(s.Last) != "unknown" || !slices.ContainsFunc(wordsOf(c.Message), repeated) {
+		ofOperator := strings.HasPrefix(c.Reason, "ClusterOperator") && slices.ContainsFunc(wordsOf(c.Message), repeated)
+		if target(s.Last) != "unknown" || !ofOperator {
 			t.add(result.ObstacleRelease, target(s.Last), rankReleaseFailing, s.Since(failing).Period,
 				cmp.Or(c.Reason, "Failing"), saying("is Failing", c.Message))
 		}

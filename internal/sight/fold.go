@@ -130,9 +130,8 @@ func extend[T any](h History[T], e *recording.Event, at time.Time, state *T) His
 	return append(h, r)
 }
 
-// causalTimes returns each event's time, corrected by revision: each kind has
-// its own watch, so a write can arrive just after one that it caused. A write
-// happened no later than any write with a higher revision was seen.
+// causalTimes returns each event's time, put in the order of revisions: each kind has
+// its own watch, so a write can arrive just after one that it caused.
 func causalTimes(events []recording.Event) []time.Time {
 	times := make([]time.Time, len(events))
 	var ordered []int

@@ -107,23 +107,31 @@ func (m *Map) notYetUpdated(hop Hop) []string {
 
 // operatorsMoved goes by the cluster-version operator going on, though some never reached its target.
 func (m *Map) operatorsMoved(lastEvent time.Time) string {
-	completed := func(v *recording.ClusterVersion) bool { return len(v.History) > 1 && v.History[0].Completed }
-	sameHop := func(a, b *recording.ClusterVersion) bool { return a.History[0] == b.History[0] }
-	for _, s := range m.Versions.Stretches(m.To, completed, sameHop) {
-		if s.Began.Date(s.Last.History[0].Ended).After(lastEvent) && len(m.notYetUpdated(HopOf(s.Last.History))) > 0 {
+	upgraded := func(v *recording.ClusterVersion) bool { return len(HopOf(v.History).Replaced) > 0 }
+	sameEntry := func(a, b *recording.ClusterVersion) bool { return a.History[0] == b.History[0] }
+	for _, s := range m.Versions.Stretches(m.To, upgraded, sameEntry) {
+		entry, short := s.Last.History[0], m.notYetUpdated(HopOf(s.Last.History))
+		if entry.Completed && s.Began.Date(entry.Ended).After(lastEvent) && len(short) > 0 {
 			return "the upgrade completed, so they did finish"
 		}
-	}
-	wentOn := func(before, after *recording.ClusterVersion) bool {
-		awaited, hop := cvomessage.Awaited(after.Progressing.Message), HopOf(after.History)
-		dropped := func(name string) bool {
-			return !slices.Contains(awaited, name) && slices.Contains(m.notYetUpdated(hop), name)
+		named := map[string]bool{}
+		for i, r := range s.Revisions[1:] { // The first message may be left over from the hop before.
+			said := r.State.Progressing.Message
+			if said == s.Revisions[i].State.Progressing.Message {
+				continue
+			}
+			awaited := cvomessage.Awaited(said)
+			for _, name := range awaited {
+				passed := func(other string) bool {
+					ahead := m.stage(name) - m.stage(other)
+					return !slices.Contains(awaited, other) && (ahead > 0 || ahead == 0 && named[other])
+				}
+				if r.NotBefore.After(lastEvent) && slices.ContainsFunc(short, passed) {
+					return "the cluster-version operator stopped waiting for one that had not finished"
+				}
+				named[name] = true
+			}
 		}
-		return awaited != nil && slices.Equal(before.History, after.History) &&
-			slices.ContainsFunc(cvomessage.Awaited(before.Progressing.Message), dropped)
-	}
-	if anyAfter(m.Versions.During(Span{lastEvent, m.To}).Steps(wentOn), lastEvent) {
-		return "the cluster-version operator stopped waiting for one that had not finished"
 	}
 	return ""
 }

@@ -65,14 +65,14 @@ func (t *Timeline) peakNodes(s Span) (peak int) {
 	if t.Sight.Shows(sight.NodeList) {
 		for _, n := range t.Nodes {
 			for _, life := range n.lives() {
-				changes[sight.Later(life.Began.Date(life.Began.State.Created), s.From)]++
-				changes[sight.Later(life.To, s.From)]--
+				changes[sight.Later(life.Began.Date(life.Began.State.Created), s.From).UTC()]++
+				changes[sight.Later(life.To, s.From).UTC()]--
 			}
 		}
 	} else {
 		for _, p := range t.Pools {
 			for i, r := range p.History {
-				changes[sight.Later(r.NotBefore, s.From)] += sight.Machines(r.State) - sight.Machines(p.Before(i))
+				changes[sight.Later(r.NotBefore, s.From).UTC()] += sight.Machines(r.State) - sight.Machines(p.Before(i))
 			}
 		}
 	}

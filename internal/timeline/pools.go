@@ -17,8 +17,10 @@ type Pool struct {
 
 // poolWork is a stretch in which a pool held an upgrade up.
 type poolWork struct {
-	sight.Stretch[recording.Pool]
+	sight.Period
 	pool *Pool
+	// listed is set if the pool was first seen at it.
+	listed bool
 }
 
 // poolWork returns those of all pools in order. The Updated condition dates the edges that nobody saw.
@@ -29,7 +31,16 @@ func (t *Timeline) poolWork() []poolWork {
 			if s.Ended != nil {
 				s.To = s.Ended.Date(cmp.Or(s.Ended.State, &recording.Pool{}).Updated.Since)
 			}
-			all = append(all, poolWork{s.Since(Updated), p})
+			all = append(all, poolWork{s.Since(Updated).Period, p, s.Began.Initial})
+		}
+		// If it is Updated on both sides of lost history, but since another time, it had work in between.
+		for i, r := range p.History {
+			before := p.Before(i)
+			rested := before != nil && r.State != nil && !before.Paused && !sight.HasWork(before) && !sight.HasWork(r.State)
+			if r.Inferred && rested && sight.MayHaveFlipped(before.Updated, r.State.Updated) {
+				unseen := Span{From: r.NotBefore, To: r.Date(r.State.Updated.Since)}
+				all = append(all, poolWork{sight.Period{Span: unseen}, p, false})
+			}
 		}
 	}
 	slices.SortStableFunc(all, func(a, b poolWork) int { return a.From.Compare(b.From) })
@@ -51,7 +62,7 @@ func (t *Timeline) followPools(u *Upgrade) {
 		if !w.To.After(u.Completed) && !w.Open || w.From.After(u.End) || u.over && !t.pendingSince(w.pool, u.Completed) {
 			continue
 		}
-		if u.over && w.Began.Initial {
+		if u.over && w.listed {
 			w.From, u.resumed = u.Opened, false
 		}
 		if !w.From.After(u.Finished) || w.followsUnpausing(u.Finished) || len(u.Work) > 0 && t.isLateWork(u, w) {
@@ -62,7 +73,8 @@ func (t *Timeline) followPools(u *Upgrade) {
 
 func (w poolWork) followsUnpausing(since time.Time) bool {
 	unpauses := func(before, after *recording.Pool) bool { return before.Paused && !after.Paused }
-	return slices.ContainsFunc(w.pool.Steps(unpauses), func(step Span) bool {
+	steps := w.pool.During(Span{From: w.From.Add(-sight.PoolLag - 1), To: w.To}).Steps(unpauses)
+	return slices.ContainsFunc(steps, func(step Span) bool {
 		return !step.To.Before(since) && Span{From: step.From, To: step.To.Add(sight.PoolLag)}.Contains(w.From)
 	})
 }
@@ -72,7 +84,7 @@ func (w poolWork) followsUnpausing(since time.Time) bool {
 func (t *Timeline) isLateWork(u *Upgrade, w poolWork) bool {
 	around := Span{From: w.From.Add(-sight.PoolLag), To: w.From.Add(sight.PoolLag)}
 	return w.From.Sub(u.Finished) <= t.UpgradeSettle &&
-		!w.pool.During(Span{From: u.Opened, To: w.From.Add(-1)}).Ever(sight.HasWork) &&
+		(w.listed || !w.pool.During(Span{From: u.Opened, To: w.From.Add(-1)}).Ever(sight.HasWork)) &&
 		!slices.ContainsFunc(t.Joins, func(j Join) bool { return j.Overlaps(around) })
 }
 

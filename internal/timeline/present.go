@@ -19,8 +19,8 @@ func (t *Timeline) AwaitsUpgrade(p *Pool) bool {
 	tooEarly := t.Queued(sight.MachineConfig, u)
 	soFar := Span{From: u.Opened, To: t.To}
 	worked := slices.ContainsFunc(p.During(soFar), func(r sight.Revision[recording.Pool]) bool {
-		workedUnseen := r.Initial && r.State.Updated.Status == recording.True && soFar.Contains(r.State.Updated.Since)
-		return sight.HasWork(r.State) || workedUnseen
+		unseen := r.State != nil && (r.Initial || r.Inferred) && r.State.Updated.Status == recording.True
+		return sight.HasWork(r.State) || unseen && soFar.Contains(r.State.Updated.Since)
 	})
 	return tooEarly || !worked
 }

@@ -46,7 +46,8 @@ func (p *progress) isDone() bool { return !p.done.Latest.IsZero() }
 func (t *Timeline) progressOf(o *Operator, u *Upgrade, said mention) *progress {
 	p := &progress{invisible: u.SameVersion() || u.ToVersion == ""}
 	h, existed := o.History, o.History.At(u.Opened) != nil
-	first := max(h.Index(u.Opened), 0)
+	// doubted is the last time at which the CVO may have been waiting for it.
+	first, doubted := max(h.Index(u.Opened), 0), said.last
 	if first+1 < len(h) && h[first+1].Inferred && h[first+1].NotBefore.Before(u.Opened) {
 		first++ // Its state when the upgrade opened was not seen.
 	}
@@ -65,6 +66,9 @@ func (t *Timeline) progressOf(o *Operator, u *Upgrade, said mention) *progress {
 		}
 		if p.reported && (t.Sight.BlindAt(recording.KindClusterVersion, r.At) || len(t.Sight.Missing) > 0) {
 			p.perhapsDone = cmp.Or(p.perhapsDone, p.done.Earliest) // What follows may be for another target.
+		}
+		if p.reported && r.Inferred {
+			doubted = sight.Later(doubted, p.done.Latest)
 		}
 		if p.reported && t.takesBack(o, u, i) {
 			p.reported, p.tookBack, p.done, p.cleared.Latest = false, r.At, sight.Moment{}, time.Time{}
@@ -85,8 +89,9 @@ func (t *Timeline) progressOf(o *Operator, u *Upgrade, said mention) *progress {
 		return nil
 	}
 	// A report may have been taken back and made again unseen, for as long as the CVO was waiting.
-	waited := Span{From: p.done.Latest, To: t.wentOnFrom(o, sight.Later(p.done.Latest, said.last))}
-	if unseen := t.Sight.Unseen(recording.KindOperator).Possible.Overlapping(waited); p.reported && len(unseen) > 0 {
+	waited := Span{From: p.done.Latest, To: t.wentOnFrom(o, doubted)}
+	unseen := t.Sight.Unseen(recording.KindOperator).Possible.Overlapping(waited)
+	if p.reported && waited.Duration() > 0 && len(unseen) > 0 {
 		p.done.Latest = sight.Earlier(waited.To, unseen[len(unseen)-1].To)
 		p.cleared.Latest = sight.Later(p.cleared.Latest, p.done.Latest)
 	}

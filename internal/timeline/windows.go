@@ -124,6 +124,9 @@ func (t *Timeline) underWayUntil(u *Upgrade) time.Time {
 		return sight.Later(seen, reported)
 	}
 	var stalled time.Time
+	stops := func(a, b *recording.Operator) bool {
+		return a.Progressing.Status == recording.True && b.Progressing.Status != recording.True
+	}
 	for _, o := range t.Operators {
 		turn := o.TurnIn(u)
 		if turn == nil || turn.reported || o.Last == nil {
@@ -132,7 +135,7 @@ func (t *Timeline) underWayUntil(u *Upgrade) time.Time {
 		if turn.tookBack {
 			return sight.Later(seen, reported)
 		}
-		rested := o.Last.Progressing.Status != recording.True && o.Last.Progressing.Since.After(seen)
+		rested := len(o.History.During(Span{From: seen, To: t.To}).Steps(stops)) > 0
 		atWork := turn.State == result.TurnRunning && !turn.Latest.IsZero() && !rested
 		// No release drops machine-config, and a rollback would take back what the others reported.
 		if atWork || o.Name == sight.MachineConfig && u.Lags(o.Last) && reported.After(u.Opened) && !u.returns() {

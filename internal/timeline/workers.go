@@ -116,7 +116,7 @@ func (t *Timeline) workerDoubts(u *Upgrade) []sight.Cause {
 	if u.Completed.IsZero() {
 		return nil
 	}
-	unsure := t.machineDoubts()
+	unsure := t.machineDoubts(u)
 	if at := t.poolsUpdatedAt(u); !at.IsZero() {
 		unsure = append(unsure, Span{From: u.Work[0].To.Add(1), To: at})
 	}
@@ -136,7 +136,7 @@ func (t *Timeline) workerDoubts(u *Upgrade) []sight.Cause {
 
 // machineDoubts returns the stretches in which whatever shows the machines' updates
 // was not seen, or shows a change with no date.
-func (t *Timeline) machineDoubts() []Span {
+func (t *Timeline) machineDoubts(u *Upgrade) []Span {
 	if t.Sight.Shows(sight.WorkerPool) {
 		return t.poolDoubts()
 	}
@@ -146,5 +146,6 @@ func (t *Timeline) machineDoubts() []Span {
 			unsure = append(unsure, update.when.Possible.Minus(update.when.Sure).And(sight.Spans{t.Span})...)
 		}
 	}
-	return sight.Union(unsure...)
+	over := func(unseen Span) bool { return !u.Windows.Overlaps(unseen) && t.allNodesUpdated(u, unseen.From) }
+	return slices.DeleteFunc(sight.Union(unsure...), over)
 }

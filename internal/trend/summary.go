@@ -145,8 +145,7 @@ func (s Summarizer) Summarize(r *result.Result) Summary {
 		}
 		if !u.Completed.IsZero() {
 			hop.completedSeconds = u.Completed.Sub(u.Started).Seconds()
-			limit, _ := s.Policy.UpgradeLimit(r.Cluster)
-			hop.limitSeconds = limit.Seconds()
+			hop.limitSeconds = s.Policy.UpgradeLimit(r.Cluster).Seconds()
 		}
 		summary.upgrades = append(summary.upgrades, hop)
 	}

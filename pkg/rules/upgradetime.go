@@ -63,7 +63,7 @@ func checkUpgradeTime(p *Pass) {
 // upgradeLimits returns the lowest and the highest limit that the cluster may have, by what is known of it.
 func (p *Pass) upgradeLimits() (lowest, highest time.Duration, whose string) {
 	c := &p.timeline.Cluster
-	highest, whose = p.policy.UpgradeLimit(c.Cluster)
+	highest, whose = p.policy.upgradeLimit(c.Cluster)
 	lowest = highest
 	for name := range p.policy.UpgradeTime.Clusters {
 		reading := c.Cluster
@@ -75,7 +75,7 @@ func (p *Pass) upgradeLimits() (lowest, highest time.Duration, whose string) {
 		case name == singleReplica && p.timeline.MayBeSingleNode():
 			reading.Topology = name
 		}
-		limit, _ := p.policy.UpgradeLimit(reading)
+		limit := p.policy.UpgradeLimit(reading)
 		lowest = min(lowest, limit)
 		if limit > highest {
 			highest, whose = limit, ", the highest that the cluster could have"
@@ -84,8 +84,14 @@ func (p *Pass) upgradeLimits() (lowest, highest time.Duration, whose string) {
 	return lowest, highest, whose
 }
 
-// UpgradeLimit is how long an upgrade of the cluster may take until it is Completed, with words that say whose that is.
-func (p *Policy) UpgradeLimit(c result.Cluster) (limit time.Duration, whose string) {
+// UpgradeLimit is how long an upgrade of the cluster may take until it is Completed.
+func (p *Policy) UpgradeLimit(c result.Cluster) time.Duration {
+	limit, _ := p.upgradeLimit(c)
+	return limit
+}
+
+// upgradeLimit returns the cluster's limit, and words that say whose it is.
+func (p *Policy) upgradeLimit(c result.Cluster) (limit time.Duration, whose string) {
 	for _, name := range append(slices.Clone(c.Architectures), c.Topology, c.Platform) {
 		if limit, ok := p.UpgradeTime.Clusters[name]; ok {
 			return limit, " for " + name
