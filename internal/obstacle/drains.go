@@ -99,7 +99,8 @@ func (t *finder) findCulprit(n *timeline.Node, drain sight.Stretch[recording.Nod
 	case len(budgets) > 1 || len(budgets) == 1 && (budgets[0].NeverAllows() || old || w.Duration() >= budgetRecovery):
 		var names []string
 		for i, b := range budgets {
-			if names = append(names, b.Key()); len(budgets) > 1 {
+			names = append(names, b.Key())
+			if len(budgets) > 1 {
 				b.Overlaps = budgets[(i+1)%len(budgets)].Name
 			}
 			what := fmt.Sprintf("refuses the eviction of pod %s from node %s", name, n.Name)
@@ -142,7 +143,8 @@ func (t *finder) addBudget(b *recording.Budget, when sight.Period, what string) 
 		why += "; it is managed by the operator of " + b.Manager
 	}
 	budget := t.add(result.ObstacleBudget, b.Key(), rankBudget, when, reason, saying(what, why))
-	if budget.hint = b.Manager; b.Down.Name != "" && reason == shortReason {
+	budget.hint = b.Manager
+	if b.Down.Name != "" && reason == shortReason {
 		message := "is not Ready" + onNode(b.Down.Node)
 		peer := t.add(result.ObstaclePod, b.Namespace+"/"+b.Down.Name, rankPod, when, b.Down.Reason, message)
 		peer.node, peer.explains = b.Down.Node, []string{budget.id()}

@@ -123,7 +123,8 @@ func (t *finder) find(wanted func(*badState) bool) {
 	if u == nil {
 		t.findAheadOfNext()
 	}
-	if t.states = slices.DeleteFunc(t.states, func(s *badState) bool { return !wanted(s) }); u != nil {
+	t.states = slices.DeleteFunc(t.states, func(s *badState) bool { return !wanted(s) })
+	if u != nil {
 		t.setAside(u)
 		t.findAwaited(u)
 	}

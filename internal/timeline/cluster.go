@@ -78,7 +78,8 @@ func (t *Timeline) peakNodes(s Span) (peak int) {
 	}
 	count := 0
 	for _, at := range slices.SortedFunc(maps.Keys(changes), time.Time.Compare) {
-		if count += changes[at]; !at.After(s.To) {
+		count += changes[at]
+		if !at.After(s.To) {
 			peak = max(peak, count)
 		}
 	}

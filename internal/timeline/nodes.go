@@ -63,7 +63,8 @@ func (t *Timeline) nodeUpdates(h sight.History[recording.Node]) []NodeUpdate {
 		unbegun := !t.Sight.Shows(sight.WholeStatus) && len(updates) == 0 && r.State != nil && r.State.CurrentConfig != ""
 		if n := len(updates); n == 0 || !updates[n-1].Open {
 			var update NodeUpdate
-			switch began = r.When(); {
+			began = r.When()
+			switch {
 			case skipped:
 				update.From, update.fromConfig = r.NotBefore, before.CurrentConfig
 			case updating:
@@ -76,10 +77,12 @@ func (t *Timeline) nodeUpdates(h sight.History[recording.Node]) []NodeUpdate {
 			updates = append(updates, update)
 		}
 		last, ended := &updates[len(updates)-1], r.When()
-		if last.To, last.Open = r.At, updating; updating {
+		last.To, last.Open = r.At, updating
+		if updating {
 			last.To, ended = t.To, sight.Moment{Earliest: t.To, Latest: sight.Never}
 		}
-		if last.when = sight.Between(began, ended, sight.Cause{}); r.State != nil {
+		last.when = sight.Between(began, ended, sight.Cause{})
+		if r.State != nil {
 			last.toConfig, last.Pool = r.State.DesiredConfig, r.State.Pool()
 		}
 	}

@@ -83,7 +83,8 @@ func (turn *Turn) Past(limit time.Duration) sight.Set {
 
 func (t *Timeline) newTurn(o *Operator, u *Upgrade, p *progress, g gate, said mention) *Turn {
 	turn := &Turn{Upgrade: u, Earliest: g.Earliest, EarliestSign: g.sign, End: u.Windows[0].To, reported: p.reported}
-	if turn.tookBack = !p.tookBack.IsZero(); turn.tookBack {
+	turn.tookBack = !p.tookBack.IsZero()
+	if turn.tookBack {
 		turn.End = u.End
 	}
 	t.noticeLastingProgress(o, p, g, turn.End)

@@ -76,7 +76,8 @@ func (t *Timeline) upgrades() []*Upgrade {
 		default:
 			t.followPools(u)
 		}
-		if u.Work = sight.Union(u.Work...); u.Finished.Equal(sight.Never) {
+		u.Work = sight.Union(u.Work...)
+		if u.Finished.Equal(sight.Never) {
 			u.Finished = time.Time{}
 		}
 		u.Windows = u.Work.Extended(t.UpgradeSettle).And(sight.Spans{{To: u.End}})
@@ -96,7 +97,8 @@ func (t *Timeline) upgrades() []*Upgrade {
 // addWork has the upgrade at work in a stretch, and finished with it unless that is open.
 func (u *Upgrade) addWork(s Span, open bool) {
 	u.Work = append(u.Work, s.Intersect(Span{From: u.Opened, To: u.End}))
-	if u.Finished = sight.Later(u.Finished, s.To); open || s.To.After(u.End) {
+	u.Finished = sight.Later(u.Finished, s.To)
+	if open || s.To.After(u.End) {
 		u.Finished = sight.Never
 	}
 }

@@ -111,14 +111,11 @@ func (r *Rule) lacking(t *timeline.Timeline) string {
 // panicSite names the line that panicked, when called by a deferred function. If
 // a Pass refused its arguments, that is the line which called it.
 func panicSite() string {
-	const deferring = 3 // runtime.Callers, this function, and the deferred one
-	callers := make([]uintptr, 16)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(deferring, callers)])
-	for {
-		frame, more := frames.Next()
-		ours := strings.HasPrefix(frame.Function, "runtime.") || strings.Contains(frame.Function, "/rules.(*Pass).")
-		if !more || !ours {
-			return fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line)
+	for depth := 2; ; depth++ { // Those of this function and the deferred one are 0 and 1.
+		pc, file, line, more := runtime.Caller(depth)
+		name := runtime.FuncForPC(pc).Name()
+		if !more || !strings.HasPrefix(name, "runtime.") && !strings.Contains(name, "/rules.(*Pass).") {
+			return fmt.Sprintf("%s:%d", filepath.Base(file), line)
 		}
 	}
 }

@@ -106,7 +106,8 @@ func (p *Policy) readProbes(list yamlfile.Value) {
 			"timeout":       yamlfile.Into(&probe.Timeout, yamlfile.PositiveDuration),
 			"maxDisruption": yamlfile.Into(&probe.MaxDisruption, yamlfile.Duration),
 			"caFile": func(path yamlfile.Value) {
-				if probe.CAFile, _ = path.Text(); !filepath.IsAbs(probe.CAFile) {
+				probe.CAFile, _ = path.Text()
+				if !filepath.IsAbs(probe.CAFile) {
 					probe.CAFile = filepath.Join(filepath.Dir(path.Position().File), probe.CAFile)
 				}
 			},
@@ -119,7 +120,8 @@ func (p *Policy) readProbes(list yamlfile.Value) {
 		case probe.Name != "" && slices.ContainsFunc(p.Probes, func(other Probe) bool { return other.Name == probe.Name }):
 			v.Faultf("there is already a probe named %s: give this one another name", probe.Name)
 		}
-		if p.Probes = append(p.Probes, probe); probe.Operator != "" {
+		p.Probes = append(p.Probes, probe)
+		if probe.Operator != "" {
 			p.named = append(p.named, probe.Operator)
 		}
 	}

@@ -41,7 +41,8 @@ func checkStatusContract(p *Pass) {
 		p.skipIfQuiet("it was deleted before it was ever Available")
 	}
 	state := p.operator.Last
-	if p.doubtFinalState(); state == nil || len(p.result.Causes) > 0 {
+	p.doubtFinalState()
+	if state == nil || len(p.result.Causes) > 0 {
 		return
 	}
 	var lacks []string

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"path/filepath"
 	"time"
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
@@ -33,8 +34,12 @@ func (r *run) load(ctx context.Context, inputs []string, stdin io.Reader) (*reco
 	if len(inputs) == 0 {
 		return nil, errors.New(`no input; name a file or a folder, or "-" for standard input`)
 	}
-	r.inputs = inputs
-	for _, input := range r.inputs {
+	seen := map[string]bool{} // Overlapping globs name some twice.
+	for _, input := range inputs {
+		if seen[filepath.Clean(input)] {
+			continue
+		}
+		seen[filepath.Clean(input)], r.inputs = true, append(r.inputs, input)
 		if err := r.walk(ctx, input, stdin); err != nil {
 			return nil, err
 		}

@@ -70,10 +70,8 @@ func formatOf(f file, c *content) format {
 		return ofResult
 	case origin.MatchesIntervals(c.head):
 		return ofIntervals
-	case isBinary(c.start):
-		return unknown
 	// A build log may open with any command's output, long before its first event.
-	case origin.HasEventLine(c.start) || strings.HasPrefix(filepath.Base(f.name), "build-log"):
+	case !isBinary(c.start) && (origin.HasEventLine(c.start) || strings.HasPrefix(filepath.Base(f.name), "build-log")):
 		return ofLines
 	case watch.Matches(c.head):
 		return ofStream
@@ -103,7 +101,7 @@ func read(f file, c *content, logs *logNotes) (s *input, err error) {
 		s.richness, s.matters = snapshotted, apiobject.Leads(c.head) || s.objects.Judgeable()
 	case c.format == ofClusterData:
 		s.richness = logged
-		s.facts, err = origin.ReadClusterData(f.name, c.document())
+		s.facts, err = origin.ReadClusterData(f.name, c.head, c.document())
 	case filepath.Base(f.name) == "timestamp" && !snapshot.GatherTime(c.start).IsZero():
 		s.gathered = snapshot.GatherTime(c.start)
 	case c.format == ofLines || !isBinary(c.start) && (f.named || logName.MatchString(f.name)):

@@ -82,9 +82,16 @@ var _ = Describe("openshift-tests' output", func() {
 		Entry(nil, "events.txt"), Entry(nil, "build-log.txt"),
 		Entry(nil, "e2e-events-old.json"), Entry(nil, "e2e-events-middle.json"), Entry(nil, "e2e-events-current.json"))
 
+	It("keeps an outage and its end within one timestamp, if the log begins between them", func() {
+		log := eventLog("0s etcd"+up, "1s dns"+up, "0s etcd"+down, "0s etcd"+up)
+		Expect(strings.Join(story(pipe(log)), "; ")).To(HaveSuffix(
+			"0s changed etcd Available=False; 0s changed etcd Available=True; 1s changed dns Available=True; 1s heartbeat"))
+	})
+
 	It("keeps a flip and its undoing within one timestamp, however often and partly they are printed", func() {
 		pass := []string{"0s etcd" + down, "0s etcd" + up, "1s dns" + up}
-		Expect(story(pipe(eventLog(pass[1:]...) + eventLog(pass...) + eventLog(pass[0])))).To(HaveExactElements(
+		parted := eventLog(pass[0], pass[2], pass[1])
+		Expect(story(pipe(parted + eventLog(pass[1:]...) + eventLog(pass...) + eventLog(pass[0])))).To(HaveExactElements(
 			"0s initial version Completed()", "0s initial dns", "0s initial etcd",
 			"0s changed etcd Available=False", "0s changed etcd Available=True",
 			"1s changed dns Available=True", "1s heartbeat"))

@@ -161,7 +161,8 @@ func (r *run) add(f file, c *content, err error) error {
 	case meant != nothing:
 		r.failures = append(r.failures, failure{f.name, meant, err})
 	default:
-		if r.hint = cmp.Or(r.hint, err); s != nil || c == nil {
+		r.hint = cmp.Or(r.hint, err)
+		if s != nil || c == nil {
 			r.broken = append(r.broken, f.name)
 		}
 	}

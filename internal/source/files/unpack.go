@@ -142,7 +142,8 @@ func (m *metered) Read(p []byte) (n int, _ error) {
 		return 0, m.err
 	}
 	n, m.err = m.Reader.Read(p)
-	if *m.count += int64(n); m.format == "" {
+	*m.count += int64(n)
+	if m.format == "" {
 		return n, m.err
 	}
 	if m.err != nil && !errors.Is(m.err, io.EOF) {

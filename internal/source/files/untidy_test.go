@@ -75,7 +75,7 @@ var _ = Describe("A log that could pass for a clean one", func() {
 		noRecovery := whole[:strings.LastIndex(whole, "msg=")]
 		noOutage := noRecovery[:strings.LastIndex(noRecovery, "msg=")]
 		for _, cut := range []string{noOutage, noOutage + `msg="operator st`} {
-			Expect(unseen(judged(pipe(cut)))).To(ContainSubstring("whole operators"))
+			Expect(unseen(judged(pipe(cut)))).To(ContainSubstring("ends while it lists its events"))
 		}
 		Expect(judged(pipe(noRecovery)).Cases[0].Findings).To(
 			ConsistOf(And(HaveField("Open", false), HaveField("To", epoch.Add(4*time.Minute)))))

@@ -44,9 +44,9 @@ type Type struct {
 	APIVersion string         `json:"apiVersion"`
 }
 
-// TypeOf reads the type of an object's JSON, which is valid.
+// TypeOf reads the type of an object's JSON.
 func TypeOf(object []byte) (t Type, err error) {
-	const start = 100 // Servers put both members first, and the rest takes time.
+	const start = 100 // Servers put both members first, so the error of the cut is of no account.
 	_ = json.Unmarshal(object[:min(len(object), start)], &t, source.Lenient)
 	if t.Kind == "" || t.APIVersion == "" {
 		err = json.Unmarshal(object, &t, source.Lenient)

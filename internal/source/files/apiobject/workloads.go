@@ -122,7 +122,8 @@ func (g *grouped[T]) set(group, name string, value *T, deleted bool) {
 	if (*g)[group] == nil {
 		(*g)[group] = map[string]*T{}
 	}
-	if (*g)[group][name] = value; deleted {
+	(*g)[group][name] = value
+	if deleted {
 		delete((*g)[group], name)
 	}
 }

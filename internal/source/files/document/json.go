@@ -52,7 +52,8 @@ func readJSON(input io.Reader, v Visitor) (line int, err error) {
 
 // Read feeds the decoder, which asks for more only to finish a value.
 func (j *jsonReader) Read(p []byte) (n int, err error) {
-	if err = errTooLarge; j.bytes-j.visited <= maxPart {
+	err = errTooLarge
+	if j.bytes-j.visited <= maxPart {
 		n, err = j.input.Read(p)
 	}
 	j.bytes += int64(n)
@@ -68,7 +69,8 @@ func (j *jsonReader) line() int {
 }
 
 func (j *jsonReader) value() error {
-	if j.isList = false; j.decoder.PeekKind() == '[' {
+	j.isList = false
+	if j.decoder.PeekKind() == '[' {
 		return j.UnmarshalJSONFrom(j.decoder)
 	}
 	doc := struct {
@@ -81,7 +83,8 @@ func (j *jsonReader) value() error {
 	if err := json.UnmarshalDecode(j.decoder, &doc); err != nil || isNull {
 		return err
 	}
-	switch j.visited = j.decoder.InputOffset(); {
+	j.visited = j.decoder.InputOffset()
+	switch {
 	case !j.isList && doc.Items != nil:
 		if j.failure = j.Document(doc.Rest); j.failure != nil {
 			j.back = j.line() - start
@@ -94,7 +97,8 @@ func (j *jsonReader) value() error {
 
 // UnmarshalJSONFrom visits the items of a list.
 func (j *jsonReader) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	if j.isList = true; d.PeekKind() != '[' {
+	j.isList = true
+	if d.PeekKind() != '[' {
 		return d.SkipValue()
 	}
 	_, err := d.ReadToken()

@@ -73,7 +73,8 @@ func readYAML(input io.Reader, v Visitor) (line int, err error) {
 			return lines.Number, errTooLarge
 		}
 	}
-	switch line, err = lines.Number, lines.Err(); {
+	line, err = lines.Number, lines.Err()
+	switch {
 	case errors.Is(err, bufio.ErrTooLong):
 		return line + 1, errTooLarge
 	case errors.Is(err, io.ErrUnexpectedEOF):

@@ -9,6 +9,7 @@ import (
 
 	"github.com/upgrade-conformance/upgrade-monitor/internal/recording"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/source"
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files/document"
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 )
 
@@ -46,11 +47,15 @@ func jobTypeIn(line []byte) recording.Facts {
 // MatchesClusterData reports whether the start of a file looks like cluster-data.
 func MatchesClusterData(head []byte) bool { return clusterDataKey.Match(head) }
 
-// ReadClusterData reads a cluster-data file.
-func ReadClusterData(name string, content io.Reader) (recording.Facts, error) {
+// ReadClusterData reads a cluster-data file that starts with head.
+func ReadClusterData(name string, head []byte, content io.Reader) (recording.Facts, error) {
 	var job jobType
-	if err := json.UnmarshalRead(io.LimitReader(content, recording.MaxLine), &job, source.Lenient); err != nil {
-		return job.facts(), fmt.Errorf("%s: broken cluster data (%s); download the file again", name, recording.Plainly(err))
+	take := func(doc []byte) error {
+		if err := json.Unmarshal(doc, &job, source.Lenient); err != nil {
+			return fmt.Errorf("broken cluster data (%s); download the file again", recording.Plainly(err))
+		}
+		return nil
 	}
-	return job.facts(), nil
+	err := document.Read(name, head, content, document.Visitor{Item: take, Document: take})
+	return job.facts(), err
 }

@@ -161,7 +161,8 @@ func (j *Job) initialOperators() map[string]*recording.Operator {
 		}
 		firstSeen[c.name] = cmp.Or(firstSeen[c.name], c.at)
 		created := c.topic == existence && c.status == recording.True && c.at.Equal(firstSeen[c.name])
-		if settled[c.name] = created || c.topic == existence && c.status == recording.False; created {
+		settled[c.name] = created || c.topic == existence && c.status == recording.False
+		if created {
 			delete(states, c.name)
 		}
 		for _, v := range c.versionChanges() {

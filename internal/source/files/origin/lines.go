@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -63,10 +62,11 @@ type lineReader struct {
 	*Log
 	// unreadable has the numbers of the lines whose event is broken.
 	unreadable []int
-	// A build log lists its events by operator, and all of them again for each test. listed has
-	// their subjects in turn, and sinceListed counts the lines after the last of them.
-	listed      []subject
+	// listed is the time of the last event that a build log's logger listed, and sinceListed
+	// counts the lines after it. unordered is set once those events went back in time.
+	listed      time.Time
 	sinceListed int
+	unordered   bool
 	setting     setting
 }
 
@@ -101,10 +101,11 @@ func ReadLines(name string, saved time.Time, in io.Reader, also func([]byte), w 
 		r.note(!endsSooner, "Left out of %s as cut off or garbled: %s, the first being line %d.",
 			name, text.Count(len(r.unreadable), "event"), r.unreadable[0])
 	}
-	if len(r.listed) > 0 && r.calendar.stopped.IsZero() && len(r.changes) > 0 {
+	// Several tests each list some events, in orders of their own, and only then does the monitor say that it stopped.
+	if !r.listed.IsZero() && r.calendar.stopped.IsZero() && len(r.changes) > 0 {
 		r.last = r.changes[len(r.changes)-1].at // Events of other kinds may be later than its listing goes.
-		if r.sinceListed <= remarksPerEvent && !slices.Contains(r.listed[1:], r.listed[0]) {
-			r.note(true, "%s ends while it lists its events, so whole operators may be missing.", name)
+		if r.sinceListed <= remarksPerEvent && (r.unordered || torn || cutOff != "") {
+			r.note(true, "%s ends while it lists its events, so some may be missing.", name)
 		}
 	}
 	return r.Log, nil
@@ -164,11 +165,9 @@ func (r *lineReader) takeEvent(start [][]byte, words string, inField, torn bool)
 		return true
 	}
 
-	if n := len(r.listed); inField && c.kind != recording.KindNode && (n == 0 || r.listed[n-1] != c.subject) {
-		r.listed = append(r.listed, c.subject)
-	}
 	if inField {
-		r.sinceListed = 0
+		r.unordered = r.unordered || from.Before(r.listed)
+		r.listed, r.sinceListed = from, 0
 	}
 	c.message = parseMessage(strings.TrimSpace(words))
 	c.text = strings.ReplaceAll(c.text, `\n`, "\n")

@@ -125,11 +125,12 @@ func (l *Log) add(c change) {
 	if m.run != l.run {
 		m.run, m.next = l.run, 0
 	}
+	const lookAhead = 16
 	from := max(m.next-1, 0)
-	if i := slices.IndexFunc(m.changes[from:], c.repeats); i >= 0 {
+	if i := slices.IndexFunc(m.changes[from:min(from+lookAhead, len(m.changes))], c.repeats); i >= 0 {
 		m.next = from + i + 1
 	} else {
-		m.changes, m.next = slices.Insert(m.changes, m.next, c), m.next+1
+		m.changes, m.next = append(m.changes, c), len(m.changes)+1
 	}
 }
 

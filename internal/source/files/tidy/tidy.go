@@ -117,7 +117,8 @@ func (r *documentReader) Read(p []byte) (int, error) {
 			line = lineEnd(line)
 		}
 		r.cleaned.Write(line)
-		if r.midLine = errors.Is(err, bufio.ErrBufferFull); !r.midLine {
+		r.midLine = errors.Is(err, bufio.ErrBufferFull)
+		if !r.midLine {
 			r.err = err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 // folder feeds the watches of one kind to a ledger.
 type folder struct {
 	ledger *source.Ledger
+	// events has those of the kinds before it too.
 	events []recording.Event
 	// began is when the kind was first seen, now the time of its last event, and changed that of its last change.
 	began, now, changed time.Time
@@ -70,7 +71,8 @@ func fold(kind recording.Kind, watches []*watch, runEnd time.Time, events []reco
 
 func (f *folder) emit(events []recording.Event) {
 	for _, e := range events {
-		if f.now = source.Later(f.now, e.Time); e.Type == recording.Changed || e.Type == recording.Deleted {
+		f.now = source.Later(f.now, e.Time)
+		if e.Type == recording.Changed || e.Type == recording.Deleted {
 			f.changed = e.Time
 		}
 	}
@@ -144,9 +146,8 @@ func (f *folder) relist(w *watch) {
 	}
 }
 
-// notes says what the streams leave unknown of the kind. installed is set if the
-// cluster must have had operators when they began.
-func (f *folder) notes(at time.Time, installed bool) []recording.Event {
+// notes says what the streams leave unknown of the kind.
+func (f *folder) notes(at time.Time) []recording.Event {
 	var notes []recording.Event
 	kind := f.ledger.Kind
 	operators := kind == recording.KindOperator
@@ -159,8 +160,8 @@ func (f *folder) notes(at time.Time, installed bool) []recording.Event {
 	if len(f.unlisted) > 0 {
 		note("The first list lacks %s %s: the state before the first change is unknown, and objects that never "+
 			"changed may be missing.", kind, names(f.unlisted))
-	} else if operators && installed && !f.listed {
-		note("There is no first list of ClusterOperators, so those that never changed are missing.")
+	} else if operators && !f.listed {
+		note("There is no first list of ClusterOperators, so any that never changed are missing.")
 	}
 	if len(f.disordered) > 0 {
 		note("Events of %s %s came after ones with a later resourceVersion, and were left out.",

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -41,6 +42,9 @@ func groupBursts(entries []*entry) {
 	current := map[recording.Kind]*burst{}
 	uids := map[string]string{}
 	for _, e := range entries {
+		if e.verb == failed { // A relist goes on through the errors of the other kinds' watches.
+			maps.DeleteFunc(current, func(_ recording.Kind, b *burst) bool { return !b.relist })
+		}
 		if e.verb != added {
 			delete(current, e.Kind)
 		}

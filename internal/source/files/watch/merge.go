@@ -52,7 +52,7 @@ func Events(files []*File) ([]recording.Event, error) {
 	}
 	for _, kind := range slices.Sorted(maps.Keys(watches)) {
 		folded := fold(kind, watches[kind], run.last, events)
-		events, closing = folded.events, append(closing, folded.notes(run.last, installed(watches))...)
+		events, closing = folded.events, append(closing, folded.notes(run.last)...)
 		closing = append(closing, sourceEvent(kind, watches[kind], run.last))
 	}
 	events = append(events, workloadEvents(files, events, run.last)...)
@@ -71,18 +71,6 @@ func sourceEvent(kind recording.Kind, watches []*watch, end time.Time) recording
 		seen.FileEnds = time.Time{}
 	}
 	return recording.Event{Time: end, Type: recording.SourceEvent, Source: seen}
-}
-
-// installed reports whether the cluster was installed before it was first seen,
-// so that it must have had operators.
-func installed(watches map[recording.Kind][]*watch) bool {
-	for _, w := range watches[recording.KindClusterVersion] {
-		if len(w.list) > 0 {
-			history := w.list[0].State.ClusterVersion.History
-			return slices.ContainsFunc(history, func(h recording.HistoryEntry) bool { return h.Completed })
-		}
-	}
-	return false
 }
 
 func byTime(a, b *entry) int { return a.at.Compare(b.at) }

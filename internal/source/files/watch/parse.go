@@ -30,7 +30,7 @@ const (
 // parse decodes one event. Its object is copied to buffer, if it fits.
 func parse(line, buffer []byte) (e *entry, err error) {
 	e, envelope := &entry{}, struct {
-		Time   *string        `json:"time"`
+		Time   jsontext.Value `json:"time"`
 		Verb   verb           `json:"type"`
 		Object jsontext.Value `json:"object"`
 	}{Object: buffer[:0]}
@@ -38,12 +38,15 @@ func parse(line, buffer []byte) (e *entry, err error) {
 		why := strings.Replace(recording.Plainly(err), "exceeded max depth", tooDeep, 1)
 		return e, fmt.Errorf("not a JSON watch event (%s); %s", why, restore)
 	}
-	if envelope.Time != nil {
-		if e.at, err = parseTime(*envelope.Time); err != nil {
+	stamp := string(envelope.Time)
+	_ = json.Unmarshal(envelope.Time, &stamp) // What is no string stays as it is, to be quoted.
+	if stamp != "" {
+		if e.at, err = parseTime(stamp); err != nil {
 			return e, err
 		}
 	}
-	switch e.verb = envelope.Verb; e.verb {
+	e.verb = envelope.Verb
+	switch e.verb {
 	case added, modified, deleted, bookmark:
 		err = e.readObject(envelope.Object)
 	case failed:
@@ -75,7 +78,8 @@ func (e *entry) readObject(object []byte) error {
 		return errors.New(`it has no "kind"`)
 	default:
 		e.Object, err = apiobject.Read(t, object)
-		if e.stamp = e.Written; e.stamp.IsZero() && e.at.IsZero() && e.Kind != "" {
+		e.stamp = e.Written
+		if e.stamp.IsZero() && e.at.IsZero() && e.Kind != "" {
 			e.stamp = apiobject.NewestStamp(object)
 		}
 	}

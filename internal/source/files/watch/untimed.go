@@ -109,7 +109,8 @@ func (s *capture) dateForwards() (dated []*entry) {
 		late := s.reached.Sub(e.stamp) > stampError // It came after one that is dated later.
 		s.reached = source.Later(s.reached, e.stamp)
 		// A list's timestamps say only that it was made after them.
-		if e.at = s.reached; late || e.stamp.IsZero() || e.relists() {
+		e.at = s.reached
+		if late || e.stamp.IsZero() || e.relists() {
 			e.stamp = time.Time{}
 		} else if e.Revision != 0 {
 			dated = append(dated, e)

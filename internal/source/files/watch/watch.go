@@ -107,7 +107,8 @@ func (r *reader) readLines(content io.Reader) error {
 	filling, torn := &batch{}, false
 	for lines.Scan() {
 		line := bytes.TrimSpace(lines.Bytes())
-		if torn = lines.Torn && cutShort(line); torn || len(line) == 0 {
+		torn = lines.Torn && cutShort(line)
+		if torn || len(line) == 0 {
 			continue
 		}
 		filling.text = append(filling.text, line...)
@@ -116,7 +117,8 @@ func (r *reader) readLines(content io.Reader) error {
 			continue
 		}
 		filling.parsing.Go(filling.parse)
-		if queue, filling = append(queue, filling), (&batch{}); len(queue) > runtime.GOMAXPROCS(0) {
+		queue, filling = append(queue, filling), (&batch{})
+		if len(queue) > runtime.GOMAXPROCS(0) {
 			if err := r.takeBatches(queue[0]); err != nil {
 				return err
 			}

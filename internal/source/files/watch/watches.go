@@ -169,11 +169,11 @@ func overlapping(watches []*watch) [][]*watch {
 // merged returns what a group of watches delivered after its first list, by time.
 // The ledger takes a write that several delivered once.
 func merged(group []*watch) []*entry {
-	entries := group[0].changes
+	entries := slices.Clip(group[0].changes)
 	for _, w := range group[1:] {
-		entries = slices.Concat(entries, w.list, w.changes)
-		slices.SortStableFunc(entries, byTime)
+		entries = append(append(entries, w.list...), w.changes...)
 	}
+	slices.SortStableFunc(entries, byTime)
 	return entries
 }
 
