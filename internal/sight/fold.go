@@ -53,7 +53,12 @@ func (m *Map) fold(events []recording.Event, now time.Time) {
 		if e.Type == recording.Initial && at.Sub(m.From) <= RaceWindow {
 			at = m.From
 		}
-		m.noteListed(e, at)
+		if kind, _ := e.Object(); kind != "" && m.Listed[kind].IsZero() {
+			m.Listed[kind] = m.From // One that opens with a creation had an empty list.
+			if e.Type == recording.Initial {
+				m.Listed[kind] = at
+			}
+		}
 		m.add(e, at)
 		if e.Note != "" && !noted[e.Note] {
 			m.Notes, noted[e.Note] = append(m.Notes, e.Note), true
@@ -63,18 +68,6 @@ func (m *Map) fold(events []recording.Event, now time.Time) {
 		}
 	}
 	m.To = Later(m.To, now)
-}
-
-// noteListed takes a kind that opens with a creation to have had an empty list.
-func (m *Map) noteListed(e *recording.Event, at time.Time) {
-	kind, _ := e.Object()
-	if kind == "" || !m.Listed[kind].IsZero() {
-		return
-	}
-	m.Listed[kind] = m.From
-	if e.Type == recording.Initial {
-		m.Listed[kind] = at
-	}
 }
 
 func (m *Map) add(e *recording.Event, at time.Time) {

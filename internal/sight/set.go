@@ -124,12 +124,6 @@ func (s Set) Minus(o Set) Set {
 	return Set{s.Sure.Minus(o.Possible), s.Possible.Minus(o.Sure), slices.Concat(s.Why, o.Why)}
 }
 
-// Doubting returns the set, with nothing known either way during the causes.
-func (s Set) Doubting(causes ...Cause) Set {
-	unknown := Possibly(causes...)
-	return Set{s.Sure.Minus(unknown.Possible), s.Possible.Or(unknown.Possible), slices.Concat(s.Why, causes)}
-}
-
 // Extended returns the set with each stretch going on for d longer.
 func (s Set) Extended(d time.Duration) Set {
 	why := slices.Clone(s.Why)

@@ -33,19 +33,13 @@ type Operator struct {
 func (t *Timeline) newOperator(name string, h sight.History[recording.Operator], releases map[string]bool) *Operator {
 	o := &Operator{Name: name, Stage: t.stageOf(name), Last: h.Last(), History: h}
 	o.Births = t.births(o)
-	versioned := false
-	for i := range h {
-		r := &h[i]
-		if r.State == nil {
-			continue
-		}
-		if before := h.Before(i); before == nil || !slices.Equal(before.Namespaces, r.State.Namespaces) {
+	for i, r := range h {
+		if before := h.Before(i); r.State != nil && (before == nil || !slices.Equal(before.Namespaces, r.State.Namespaces)) {
 			o.Namespaces = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.Namespaces, r.State.Namespaces))))
 		}
-		version := r.State.Version(sight.OwnVersion)
-		versioned = versioned || version != ""
-		o.Payload = o.Payload || r.State.Payload || releases[version]
 	}
+	o.Payload = h.Ever(func(s *recording.Operator) bool { return s.Payload || releases[s.Version(sight.OwnVersion)] })
+	versioned := h.Ever(func(s *recording.Operator) bool { return s.Version(sight.OwnVersion) != "" })
 	// A log shows no annotations, and no version until it changes. An operator that
 	// came and went is a test's.
 	passing := len(o.Births) > 0 && o.Last == nil && !o.History[0].Initial

@@ -34,16 +34,12 @@ type Options struct {
 
 // stageOf counts from 0.
 func (o *Options) stageOf(operator string) int {
-	stage := len(o.Stages)
-	for i, names := range o.Stages {
-		if slices.Contains(names, operator) {
+	for _, name := range []string{operator, "*"} {
+		if i := slices.IndexFunc(o.Stages, func(stage []string) bool { return slices.Contains(stage, name) }); i >= 0 {
 			return i
 		}
-		if slices.Contains(names, "*") {
-			stage = i
-		}
 	}
-	return stage
+	return len(o.Stages)
 }
 
 // Timeline is one run.

@@ -98,14 +98,11 @@ func Updating(p *recording.Pool) recording.Condition {
 }
 
 // PoolsAfterCompleted returns the work that the pools are known to have had once the control plane was through.
-func (t *Timeline) PoolsAfterCompleted() []PoolWork {
-	var after []Span
+func (t *Timeline) PoolsAfterCompleted() (all []PoolWork) {
+	var after sight.Spans
 	for _, u := range t.Upgrades {
-		if !u.Completed.IsZero() {
-			after = append(after, u.Work.And(sight.Spans{{From: u.Completed, To: sight.Never}})...)
-		}
+		after = append(after, u.Work.And(sight.Spans{{From: cmp.Or(u.Completed, sight.Never), To: sight.Never}})...)
 	}
-	var all []PoolWork
 	unseen := sight.Possibly(t.Sight.Unseen(recording.KindPool).Why...)
 	for _, p := range t.Pools {
 		for _, s := range p.Stretches(t.Sight.SeenUntil(recording.KindPool, t.To), sight.HoldsUp, nil) {

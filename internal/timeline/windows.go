@@ -17,7 +17,8 @@ func (t *Timeline) placeWindows() {
 	t.InUpgrade, t.Rebooting = t.unknownUpgrade, t.unknownUpgrade
 	why := sight.Because(result.CauseGap, "it is not known whether machine-config's turn had come")
 	for _, u := range t.Upgrades {
-		work := sight.Surely(u.Work...).Doubting(t.doubtsAbout(u)...)
+		doubts := sight.Possibly(t.doubtsAbout(u)...)
+		work := sight.Surely(u.Work...).Minus(doubts).Or(doubts)
 		reboots := work
 		if u.WorkersUnfollowed {
 			words := "workers were not followed, and may still have been updating after Completed at " + text.Clock(u.Completed)
@@ -211,7 +212,7 @@ func (t *Timeline) ofNodes(seen []Span) sight.Set {
 	if !t.Sight.Shows(sight.NodeList) || !t.Sight.Shows(sight.WholeStatus) {
 		unseen = []sight.Cause{sight.Because(result.CauseNotWatched, "it is not known whether a node was rebooting")}
 	}
-	return sight.Surely(seen...).Doubting(t.Sight.Unseen(recording.KindNode).Why...).Or(sight.Possibly(unseen...))
+	return sight.Surely(seen...).Minus(t.Sight.Unseen(recording.KindNode)).Or(sight.Possibly(unseen...))
 }
 
 // nodesDraining returns the time in which a node was being emptied, or was away.

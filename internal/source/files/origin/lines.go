@@ -2,6 +2,7 @@ package origin
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"regexp"
 	"strconv"
@@ -62,12 +63,13 @@ type lineReader struct {
 	*Log
 	// unreadable has the numbers of the lines whose event is broken.
 	unreadable []int
-	// listed is the time of the last event that a build log's logger listed, and sinceListed
-	// counts the lines after it. unordered is set once those events went back in time.
-	listed      time.Time
-	sinceListed int
-	unordered   bool
-	setting     setting
+	// opening and listed are the first and the last event that a build log's logger listed, and
+	// sinceListed counts the lines after that.
+	opening, listed key
+	sinceListed     int
+	// unordered is set once those events went back in time, and repeated once they went back to the first.
+	unordered, repeated bool
+	setting             setting
 }
 
 // ReadLines reads a build log, a list of event lines, or a document that quotes
@@ -102,9 +104,9 @@ func ReadLines(name string, saved time.Time, in io.Reader, also func([]byte), w 
 			name, text.Count(len(r.unreadable), "event"), r.unreadable[0])
 	}
 	// Several tests each list some events, in orders of their own, and only then does the monitor say that it stopped.
-	if !r.listed.IsZero() && r.calendar.stopped.IsZero() && len(r.changes) > 0 {
+	if r.listed != (key{}) && r.calendar.stopped.IsZero() && len(r.changes) > 0 {
 		r.last = r.changes[len(r.changes)-1].at // Events of other kinds may be later than its listing goes.
-		if r.sinceListed <= remarksPerEvent && (r.unordered || torn || cutOff != "") {
+		if r.sinceListed <= remarksPerEvent && !r.repeated && (r.unordered || torn || cutOff != "") {
 			r.note(true, "%s ends while it lists its events, so some may be missing.", name)
 		}
 	}
@@ -166,8 +168,9 @@ func (r *lineReader) takeEvent(start [][]byte, words string, inField, torn bool)
 	}
 
 	if inField {
-		r.unordered = r.unordered || from.Before(r.listed)
-		r.listed, r.sinceListed = from, 0
+		this, back := key{track: c.track, at: from}, from.Before(r.listed.at)
+		r.unordered, r.repeated = r.unordered || back, r.repeated || back && this == r.opening
+		r.opening, r.listed, r.sinceListed = cmp.Or(r.opening, this), this, 0
 	}
 	c.message = parseMessage(strings.TrimSpace(words))
 	c.text = strings.ReplaceAll(c.text, `\n`, "\n")

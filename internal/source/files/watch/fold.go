@@ -111,7 +111,7 @@ func (f *folder) take(e *entry) {
 // relist closes the gap before a watch with its list. One that lacks a known object
 // closes nothing: that the object was deleted cannot be told from the list being cut short.
 func (f *folder) relist(w *watch) {
-	at := source.Later(source.Later(f.now, f.ledger.LastSync), w.listed())
+	at := source.Later(source.Later(f.now, f.ledger.LastSync), w.list[len(w.list)-1].at)
 	// The event that opens the gap is needed only if the gap stays open.
 	opening := f.ledger.OpenGap("the watch was started again", at)
 	var objects []source.Object

@@ -92,15 +92,6 @@ func endWatches(current map[recording.Kind]*watch, failure *entry, next map[reco
 	}
 }
 
-// listed is the time by which the watch had made its list.
-func (w *watch) listed() time.Time {
-	at := w.list[len(w.list)-1].at
-	if w.file.untimed && len(w.changes) > 0 {
-		return source.Later(at, w.changes[0].at)
-	}
-	return at
-}
-
 // bookmarkPatience is how long the watches of a kind may be silent, given that they had a
 // bookmark every so often. It is 0 if they had too few to tell.
 func bookmarkPatience(watches []*watch) time.Duration {
