@@ -35,7 +35,7 @@ func (t *Timeline) mentions(u *Upgrade) map[string]mention {
 			}
 			m.last = at
 			// A wait longer than the hop began under the target before it.
-			if m.overdue < waited && (!u.follows || waited <= at.Sub(u.Opened)) {
+			if m.overdue < waited && (!u.retargets() || waited <= at.Sub(u.Opened)) {
 				m.overdue, m.overdueAt = waited, at
 			}
 			mentions[name] = m

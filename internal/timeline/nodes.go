@@ -91,7 +91,11 @@ func (t *Timeline) nodeUpdates(h sight.History[recording.Node]) []NodeUpdate {
 }
 
 func (t *Timeline) newNode(name string, h sight.History[recording.Node]) *Node {
-	n := &Node{Name: name, Drains: t.drains(h), Updates: t.nodeUpdates(h), History: h}
+	n := &Node{Name: name, Updates: t.nodeUpdates(h), History: h}
+	n.Drains = h.SpansWhere(t.To, func(n *recording.Node) bool { return n.Draining })
+	if len(n.Drains) == 0 { // The cordon is second best, since it outlasts the reboot.
+		n.Drains = h.SpansWhere(t.To, isDraining)
+	}
 	away := false
 	for i := range h {
 		r, before := &h[i], h.Before(i)
@@ -119,15 +123,6 @@ func (t *Timeline) newNode(name string, h sight.History[recording.Node]) *Node {
 // NotReady reports whether a node is known not to be Ready. A log may not say.
 func (t *Timeline) NotReady(n *recording.Node) bool {
 	return n.Ready.Status != recording.True && (n.Ready.Status != "" || t.Sight.Shows(sight.WholeStatus))
-}
-
-// drains falls back on the cordon only where the daemon's drain annotations are absent,
-// since a node is still cordoned when it is back from its reboot.
-func (t *Timeline) drains(h sight.History[recording.Node]) sight.Spans {
-	if requested := h.SpansWhere(t.To, func(n *recording.Node) bool { return n.Draining }); len(requested) > 0 {
-		return requested
-	}
-	return h.SpansWhere(t.To, isDraining)
 }
 
 // isDraining takes the cordon of a node that is up and being updated for a drain too.

@@ -51,8 +51,6 @@ type Upgrade struct {
 	// over is set if it had completed before the input, and resumed if its window is
 	// open only because a pool was unpaused.
 	over, resumed bool
-	// follows is set if it retargeted a hop that was seen.
-	follows bool
 	// followed is set if another hop came after it.
 	followed bool
 }
@@ -64,9 +62,8 @@ func (t *Timeline) upgrades() []*Upgrade {
 		if len(u.Replaced) == 0 {
 			continue
 		}
-		u.follows, u.followed = i > 0 && hops[i-1].Completed.IsZero(), i+1 < len(hops)
-		if u.followed {
-			u.End = hops[i+1].Opened
+		if i+1 < len(hops) {
+			u.followed, u.End = true, hops[i+1].Opened
 		}
 		switch {
 		case u.Completed.IsZero():

@@ -65,8 +65,9 @@ func (f file) isBulk() bool { return !f.named && bulk.MatchString(filepath.ToSla
 
 // unpacker opens compressed files and archives as streams, within the limits.
 type unpacker struct {
-	ctx   context.Context
-	visit visitor
+	ctx context.Context
+	// visit is given each file as text, or else why it cannot be read.
+	visit func(f file, content *content, err error) error
 	// outermost is the file that is being unpacked.
 	outermost io.Reader
 	// packed and unpacked count the bytes of the outermost file and of all that came out of it.

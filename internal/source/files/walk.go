@@ -21,9 +21,6 @@ type file struct {
 	saved time.Time
 }
 
-// visitor is given each file as text, or else why it cannot be read.
-type visitor func(f file, content *content, err error) error
-
 // eachFile calls do for a file, or for each file in a folder.
 func eachFile(input string, do func(file) error) error {
 	if info, err := os.Stat(input); err != nil || !info.IsDir() {

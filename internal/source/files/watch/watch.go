@@ -77,7 +77,8 @@ func Read(name string, head []byte, content io.Reader, weight *recording.Weight)
 	if !spread.Match(head) {
 		return r.File, r.readLines(content)
 	}
-	visitor := document.Visitor{Item: r.take, Document: r.take, Unfinished: unfinishedYAML}
+	take := func(event []byte) error { return r.add(parse(event, nil)) }
+	visitor := document.Visitor{Item: take, Document: take, Unfinished: unfinishedYAML}
 	err := document.Read(name, head, content, visitor)
 	if errors.Is(err, document.ErrCutOff) && r.events > 0 {
 		r.tornNote = fmt.Sprintf("The last event of %s is cut off and was left out.", name)
@@ -154,8 +155,6 @@ func cutShort(line []byte) bool {
 	err := jsontext.NewDecoder(bytes.NewBuffer(line), source.Lenient).SkipValue()
 	return errors.Is(err, io.ErrUnexpectedEOF)
 }
-
-func (r *reader) take(event []byte) error { return r.add(parse(event, nil)) }
 
 // add takes what parse returned. The first event says whether the file's have times.
 func (r *reader) add(e *entry, err error) error {
