@@ -33,7 +33,9 @@ func (t *finder) findStuckDrains(n *timeline.Node) {
 		stuck := t.Sight.Seen(recording.KindNode, drain.Span) >= slowDrain
 		for _, w := range t.waits(n, drain) {
 			// A drain that got past a culprit is not stuck for that.
-			stuck = t.findCulprit(n, drain, &w) && w.Open == drain.Open || stuck
+			if t.findCulprit(n, drain, &w) && w.Open == drain.Open {
+				stuck = true
+			}
 		}
 		if stuck {
 			message := "is stuck draining" + t.drainError(n, drain)

@@ -44,7 +44,8 @@ func (t *finder) findAheadOfNext() {
 // status lags, so a node that is being updated is enough. Out of sight, the work may be
 // over, or be that of an upgrade.
 func (t *finder) rollsOut(p *timeline.Pool) bool {
-	if t.Version == nil || t.isLost(recording.KindClusterVersion) || t.isLost(recording.KindPool) {
+	lost := t.Sight.BlindAt(recording.KindClusterVersion, t.To) || t.Sight.BlindAt(recording.KindPool, t.To)
+	if t.Version == nil || lost {
 		return false
 	}
 	left := sight.Machines(p.Last()) - p.Last().UpdatedMachines

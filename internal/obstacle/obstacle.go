@@ -201,9 +201,6 @@ func (s *badState) yieldsTo(other *badState) bool {
 // lastSeen is the last moment at which a kind was in sight.
 func (t *finder) lastSeen(kind recording.Kind) time.Time { return t.Sight.SeenUntil(kind, t.To) }
 
-// isLost reports whether a kind is out of sight at the end.
-func (t *finder) isLost(kind recording.Kind) bool { return t.Sight.BlindAt(kind, t.To) }
-
 // saying appends the cluster's own words, if it has any.
 func saying(what, message string) string {
 	if message == "" {

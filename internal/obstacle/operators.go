@@ -65,7 +65,7 @@ func (t *finder) findUnwell(o *timeline.Operator, spec sight.Condition, what str
 // findSilent names an operator of the release that does not say whether it is healthy, which
 // the cluster-version operator waits for as it does for bad news. A new one has its turn to.
 func (t *finder) findSilent(o *timeline.Operator) {
-	known := o.Last != nil && t.Sight.Shows(sight.WholeStatus) && !t.isLost(recording.KindOperator)
+	known := o.Last != nil && t.Sight.Shows(sight.WholeStatus) && !t.Sight.BlindAt(recording.KindOperator, t.To)
 	if u := t.UnderWay(); !known || !o.Payload || t.Installed.IsZero() || u != nil && !o.Last.Created.Before(u.Opened) {
 		return
 	}

@@ -14,28 +14,6 @@ import (
 // whole-second timestamps may date them.
 const RaceWindow = 2 * time.Second
 
-// Objects is what was seen, sorted out by object.
-type Objects struct {
-	Versions       History[recording.ClusterVersion]
-	Infrastructure *recording.Infrastructure
-	Operators      map[string]History[recording.Operator]
-	Nodes          map[string]History[recording.Node]
-	Pools          map[string]History[recording.Pool]
-	// Pods has the pods' events, in order.
-	Pods []recording.Event
-	// Drains has the looks at each node's drains.
-	Drains  map[string]History[recording.Drain]
-	Budgets []recording.Budget
-	Probes  map[string]History[recording.Probe]
-	// PoolsUpdated are the times at which a log says that every pool had been updated.
-	PoolsUpdated []time.Time
-	// Facts are in the order in which they were stated.
-	Facts []recording.Facts
-	Notes []string
-	// End is the last end record, or nil.
-	End *recording.End
-}
-
 func (m *Map) fold(events []recording.Event, now time.Time) {
 	m.Operators = map[string]History[recording.Operator]{}
 	m.Nodes = map[string]History[recording.Node]{}

@@ -26,7 +26,25 @@ const ListDelay = 15 * time.Second
 type Map struct {
 	// Span is the observed stretch.
 	Span
-	Objects
+
+	Versions       History[recording.ClusterVersion]
+	Infrastructure *recording.Infrastructure
+	Operators      map[string]History[recording.Operator]
+	Nodes          map[string]History[recording.Node]
+	Pools          map[string]History[recording.Pool]
+	// Pods has the pods' events, in order.
+	Pods []recording.Event
+	// Drains has the looks at each node's drains.
+	Drains  map[string]History[recording.Drain]
+	Budgets []recording.Budget
+	Probes  map[string]History[recording.Probe]
+	// PoolsUpdated are the times at which a log says that every pool had been updated.
+	PoolsUpdated []time.Time
+	// Facts are in the order in which they were stated.
+	Facts []recording.Facts
+	Notes []string
+	// End is the last end record, or nil.
+	End *recording.End
 	// UnwatchedNamespaces says why, for each namespace whose pods were not seen.
 	UnwatchedNamespaces map[string]string
 	// Listed is when each kind was first seen.

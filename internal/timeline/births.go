@@ -46,7 +46,8 @@ func (t *Timeline) births(o *Operator) (births []Birth) {
 		} else if !life.Open {
 			end, birth.Deleted = life.Ended.At, true
 		}
-		birth.Span = sight.Until(r.Date(r.State.Created), end.Add(1))
+		birth.From = r.Date(r.State.Created)
+		birth.To = sight.Later(birth.From, end)
 		births = append(births, birth)
 	}
 	return births

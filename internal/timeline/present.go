@@ -34,13 +34,10 @@ func (t *Timeline) Queued(operator string, u *Upgrade) bool {
 // AwaitedOperators returns those whose turn had come and that were not done. A log can
 // hide the end of a turn, so there it takes a sign of work as well.
 func (t *Timeline) AwaitedOperators(u *Upgrade) []*Operator {
-	if !u.Completed.IsZero() {
-		return nil
-	}
 	var operators []*Operator
 	for _, o := range t.Operators {
 		turn := o.TurnIn(u)
-		if turn == nil || o.Last == nil {
+		if turn == nil || o.Last == nil || !u.Completed.IsZero() {
 			continue
 		}
 		named := t.Version != nil && names(t.Version, o)

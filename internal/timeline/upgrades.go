@@ -91,7 +91,7 @@ func (t *Timeline) upgrades() []*Upgrade {
 	return upgrades
 }
 
-// addWork has the upgrade at work in a stretch, and finished with it unless that is open.
+// addWork has the upgrade at work in a stretch. If that is open, Finished is Never until all work is added.
 func (u *Upgrade) addWork(s Span, open bool) {
 	u.Work = append(u.Work, s.Intersect(Span{From: u.Opened, To: u.End}))
 	u.Finished = sight.Later(u.Finished, s.To)

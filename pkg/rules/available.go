@@ -44,6 +44,9 @@ func checkAvailable(p *Pass) {
 // reportStillborn is for an operator that has had its time to become Available and has not.
 // If the input ends sooner, that is a doubt.
 func (p *Pass) reportStillborn(birth timeline.Birth) {
+	if birth.Available || birth.Deleted {
+		return
+	}
 	allowed := p.timeline.StartAllowance(p.policy.Limit(p.operator.Name))
 	starting := sight.Surely(birth.Span).Onward()
 	late := starting.LongerThan(allowed).And(starting.Meets(p.timeline.Judged))
@@ -54,7 +57,7 @@ func (p *Pass) reportStillborn(birth timeline.Birth) {
 		"it was still starting when it was last seen, "+text.Duration(birth.Duration())+" after it was created")
 	// A recreated operator's outage is a finding already.
 	reported := slices.ContainsFunc(p.result.Findings, func(f result.Finding) bool { return !f.From.Before(birth.From) })
-	if birth.Available || birth.Deleted || !p.surely(late, func() sight.Cause { return why }) || reported {
+	if overdue := p.surely(late, func() sight.Cause { return why }); !overdue || reported {
 		return
 	}
 	f := result.Finding{From: birth.From, To: birth.To, Open: true, Condition: "Available missing"}

@@ -30,7 +30,7 @@ func (c *conditionRule) check(p *Pass) {
 	for _, name := range c.operators {
 		p.refuseNearMiss("operator", name, slices.Concat(p.timeline.OperatorNames(), vocabulary.Operators))
 	}
-	if len(c.operators) > 0 && !slices.Contains(c.operators, p.Operator().Name) {
+	if len(c.operators) > 0 && !slices.Contains(c.operators, p.operator.Name) {
 		p.Skip("the rule is for other operators")
 		return
 	}

@@ -156,21 +156,17 @@ func (p *Pass) absentNodes(during timeline.Span, pods []result.Evidence) []candi
 		if len(candidates) >= evidencePerKind && c.compare(candidates[evidencePerKind-1]) >= 0 {
 			continue // Every node of a large cluster may be down.
 		}
-		c.word = func() result.Evidence { return outageEvidence(node, outage) }
+		reason, words := "NotReady", "not Ready"
+		if outage.Rebooted {
+			reason, words = "Rebooting", "rebooting"
+		} else if outage.Joining {
+			words = "new, and not yet Ready"
+		}
+		c.word = func() result.Evidence { return nodeEvidence(node, outage.Span, reason, words) }
 		candidates = append(candidates[:min(len(candidates), evidencePerKind)], c)
 		slices.SortStableFunc(candidates, candidate.compare)
 	}
 	return candidates
-}
-
-func outageEvidence(node *timeline.Node, outage *timeline.NodeOutage) result.Evidence {
-	switch {
-	case outage.Rebooted:
-		return nodeEvidence(node, outage.Span, "Rebooting", "rebooting")
-	case outage.Joining:
-		return nodeEvidence(node, outage.Span, "NotReady", "new, and not yet Ready")
-	}
-	return nodeEvidence(node, outage.Span, "NotReady", "not Ready")
 }
 
 // drainingNodes puts first those that were still draining at the end.
@@ -198,8 +194,9 @@ func nodeEvidence(node *timeline.Node, span timeline.Span, reason, words string)
 func (p *Pass) busyPools(during timeline.Span) []candidate {
 	var candidates []candidate
 	unsettled := func(p *recording.Pool) bool { return sight.HasWork(p) || p.Degraded.Status == recording.True }
+	apart := func(_, _ *recording.Pool) bool { return false } // Each state is a stretch of its own.
 	for _, pool := range p.timeline.Pools {
-		states := pool.During(during).Stretches(during.To, unsettled, func(a, b *recording.Pool) bool { return a == b })
+		states := pool.During(during).Stretches(during.To, unsettled, apart)
 		if len(states) == 0 {
 			continue
 		}

@@ -32,8 +32,12 @@ const newRevision = "NodeInstaller"
 
 func checkScaleUp(p *Pass) {
 	t := p.timeline
+	noJoin := "no worker node was added"
+	if len(t.Nodes) == 0 {
+		noJoin = "the input has no nodes"
+	}
 	if len(t.Joining.Possible) == 0 {
-		p.Skip(whyNoJoin(t))
+		p.Skip(noJoin)
 		return
 	}
 	flips := p.operator.Progressing
@@ -49,13 +53,6 @@ func checkScaleUp(p *Pass) {
 	if i := slices.IndexFunc(t.Joins, func(j timeline.Join) bool { return j.To.After(t.To) }); i >= 0 {
 		p.skipIfQuiet("the input ends while node " + t.Joins[i].Node + " is still joining")
 	} else if len(t.Joins) == 0 {
-		p.skipIfQuiet(whyNoJoin(t))
+		p.skipIfQuiet(noJoin)
 	}
-}
-
-func whyNoJoin(t *timeline.Timeline) string {
-	if len(t.Nodes) == 0 {
-		return "the input has no nodes"
-	}
-	return "no worker node was added"
 }

@@ -105,7 +105,11 @@ func (r *run) accounts() ([]*account, error) {
 		accounts, date = append(accounts, a), cmp.Or(date, a.first)
 	}
 	if accounts == nil {
-		return nil, r.nothingUsable()
+		why := "nothing in it is about a ClusterOperator or the ClusterVersion"
+		if r.hint != nil {
+			why += " (passed over " + r.hint.Error() + ")"
+		}
+		return nil, unusable(r.name(), why)
 	}
 	return accounts, nil
 }
@@ -117,14 +121,6 @@ func (r *run) dropNeedlessCopies() {
 	if slices.ContainsFunc(r.sources, func(s *input) bool { return s.judgeable() && !isCopy(s) }) {
 		r.sources = slices.DeleteFunc(r.sources, isCopy)
 	}
-}
-
-func (r *run) nothingUsable() error {
-	why := "nothing in it is about a ClusterOperator or the ClusterVersion"
-	if r.hint != nil {
-		why += " (passed over " + r.hint.Error() + ")"
-	}
-	return unusable(r.name(), why)
 }
 
 // name is what the inputs are called in an error.

@@ -106,7 +106,8 @@ func read(f file, c *content, logs *logNotes) (s *input, err error) {
 		s.gathered = snapshot.GatherTime(c.start)
 	case c.format == ofLines || !isBinary(c.start) && (f.named || logName.MatchString(f.name)):
 		s.log, err = origin.ReadLines(f.name, f.saved, c.lines, logs.take, &c.weight)
-		if s.rankLog(); err == nil && s.log.Empty() {
+		s.rankLog()
+		if err == nil && s.log.Empty() {
 			logs.eventless = logs.eventless || c.format == ofLines && !c.isBlank()
 			return nil, nil
 		}
@@ -118,7 +119,8 @@ func read(f file, c *content, logs *logNotes) (s *input, err error) {
 
 // rankLog puts lines and intervals on a level, since one account is made of both.
 func (s *input) rankLog() {
-	s.richness, s.matters = min(quoted+richness(s.log.Richness), logged), !s.log.Empty()
+	levels := []richness{origin.Quoted: quoted, origin.Spans: spanned, origin.Lines: logged, origin.Intervals: logged}
+	s.richness, s.matters = levels[s.log.Richness], !s.log.Empty()
 }
 
 // isBinary allows for the odd NUL in a log.

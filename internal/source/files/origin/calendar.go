@@ -53,13 +53,10 @@ func (c *calendar) notePrinted(line []byte) {
 	}
 }
 
-// known returns a date that is near the log's events for certain, or zero.
-func (c *calendar) known() time.Time { return cmp.Or(c.stopped, c.printed) }
-
 // years returns how far the provisional year is off, and whether only the time of the
 // file's saving says so. Beside is a date from another file of the job, or zero.
 func (c *calendar) years(beside time.Time) (years int, assumed bool) {
-	if near := cmp.Or(c.known(), beside); !near.IsZero() {
+	if near := cmp.Or(c.stopped, c.printed, beside); !near.IsZero() {
 		return yearsToNearest(c.pivot, near), false
 	}
 	// A day's slack allows for time zones.

@@ -59,7 +59,7 @@ func knownDate(logs []*Log) (date time.Time) {
 		if l.calendar == nil {
 			return l.first
 		}
-		date = cmp.Or(date, l.calendar.known())
+		date = cmp.Or(date, l.calendar.stopped, l.calendar.printed)
 	}
 	return date
 }
