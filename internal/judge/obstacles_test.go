@@ -97,6 +97,24 @@ var _ = Describe("obstacles", func() {
 		Expect(obstacles(s)).To(Equal([]string{"operator etcd Awaited"}))
 	})
 
+	It("leave out a new operator that is not yet Available, in or out of an upgrade", func() {
+		for _, s := range []*scenario.Scenario{upgrading(), cluster()} {
+			s.At("5m").CreateOperator("fresh").Flip("fresh", scenario.Available, "Starting")
+			Expect(named(judged(s.Recording()).InTheWay())).NotTo(ContainElement("operator fresh Starting"))
+		}
+	})
+
+	It("keep a Degraded pool's message, unless one of its nodes is Degraded at the time", func() {
+		state := func(state string) func(*recording.Node) {
+			return func(n *recording.Node) { n.ConfigState, n.DesiredConfig = state, "rendered-worker-a" }
+		}
+		s := cluster().At("1m").EditNode("worker-0", state("Degraded")).At("2m").EditNode("worker-0", state("Done")).
+			At("9m").EditPool("worker", func(p *recording.Pool) {
+			p.NodeDegraded = recording.Condition{Status: recording.True, Reason: "1 node", Message: "disk full"}
+		})
+		Expect(judged(s.Recording()).InTheWay()).To(ContainElement(HaveField("Message", HaveSuffix("disk full"))))
+	})
+
 	It("name each manifest of several errors, since its first attempt", func() {
 		const account = `Could not update serviceaccount "openshift-x/y" (7 of 900): the server is down`
 		s := fail(upgrading().At("2m"), "UpdatePayloadFailed", account)

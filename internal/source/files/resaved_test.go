@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"sigs.k8s.io/yaml"
 
+	"github.com/upgrade-conformance/upgrade-monitor/internal/source/files"
 	"github.com/upgrade-conformance/upgrade-monitor/pkg/result"
 )
 
@@ -84,6 +85,17 @@ var _ = DescribeTable("A file that is named twice, as by overlapping globs, give
 	Entry("a stream with no times", func() string { return ocWatch("violations", pretty) }),
 	Entry("a recording", func() string { return recorded }),
 )
+
+var _ = It("Standard input that is named twice is read once", func() {
+	Expect(files.Load([]string{"-", "-"}, strings.NewReader(recorded))).To(Equal(must(pipe(recorded))))
+})
+
+var _ = It("A stream that a crash left NUL bytes in is broken, and no bystander", func() {
+	whole := trace("clean")
+	line := regexp.MustCompile(`.*"kind":"ClusterOperator".*\n`).FindString(whole)
+	folder := fileSet{"a.jsonl": whole, "b.jsonl": line + strings.Repeat("\x00", 512) + "\n"}.folder()
+	Expect(load(folder)).Error().To(MatchError(ContainSubstring("b.jsonl:2")))
+})
 
 var _ = It("A stream's MachineConfigNode says why a drain is stuck", func() {
 	whole := trace("blocked-drain")
