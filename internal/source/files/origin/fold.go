@@ -142,9 +142,9 @@ func withVersion(all []recording.Version, name, version string) []recording.Vers
 	if len(others) >= maxVersions {
 		return all
 	}
-	all = append(others, recording.Version{Name: name, Version: version})
-	slices.SortFunc(all, func(a, b recording.Version) int { return cmp.Compare(a.Name, b.Name) })
-	return all
+	others = append(others, recording.Version{Name: name, Version: version})
+	slices.SortFunc(others, func(a, b recording.Version) int { return cmp.Compare(a.Name, b.Name) })
+	return others
 }
 
 // initialOperators returns the operators that were there from the start, with
