@@ -134,6 +134,10 @@ func (t *finder) nodeStretches(n *timeline.Node, holds func(*recording.Node) boo
 }
 
 func (t *finder) findInNodes() {
+	idle := map[string]sight.Spans{}
+	for _, p := range t.Pools {
+		idle[p.Name] = t.idleTime(p)
+	}
 	for _, n := range t.Nodes {
 		for _, s := range t.nodeStretches(n, isDegradedNode) {
 			what := "is " + s.Last.ConfigState
@@ -150,7 +154,7 @@ func (t *finder) findInNodes() {
 		}
 		t.findStuckDrains(n)
 		t.findNotReady(n)
-		t.findSidelined(n)
+		t.findSidelined(n, idle)
 	}
 }
 
@@ -206,7 +210,7 @@ func (t *finder) isUnavailable(n *recording.Node) bool {
 // findSidelined adds the stretches in which a node that somebody else cordoned, or that was
 // under pressure, kept its pool from going on. machine-config updates no such node, so with
 // no upgrade under way it is in the way of the next, whatever maxUnavailable is.
-func (t *finder) findSidelined(n *timeline.Node) {
+func (t *finder) findSidelined(n *timeline.Node, idle map[string]sight.Spans) {
 	for _, s := range t.nodeStretches(n, func(n *recording.Node) bool { return t.isUnavailable(n) && !t.NotReady(n) }) {
 		name, reason, what := s.Last.Pool(), "Cordoned", "is cordoned"
 		if c := pressure(s.Last); c.Status != "" {
@@ -231,8 +235,12 @@ func (t *finder) findSidelined(n *timeline.Node) {
 			}
 			t.add(result.ObstacleNode, n.Name, rankNodeIdle, when, reason, message).nextOnly = nextOnly
 		}
-		for _, idle := range t.idleDuring(name, s.Period) {
-			add(idle, false)
+		open, seen := s.Open && isUnfinished(t.Sight.Pools[name].Last()), sight.Earlier(s.To, t.lastSeen(recording.KindPool))
+		for _, part := range sight.Union(s.Span).And(idle[name]) {
+			// A pool's counts lag, so it seems to have work for a moment after its last node.
+			if part.Duration() >= sight.PoolLag || !t.Sight.Shows(sight.Changes) {
+				add(sight.Period{Span: part, Open: open && !part.To.Before(seen)}, false)
+			}
 		}
 		if s.Open && t.UnderWay() == nil {
 			add(s.Period, true)
@@ -240,26 +248,20 @@ func (t *finder) findSidelined(n *timeline.Node) {
 	}
 }
 
-// idleDuring returns the parts of s in which a pool had work and none of its nodes was being updated.
-func (t *finder) idleDuring(pool string, s sight.Period) (parts []sight.Period) {
-	var updates sight.Spans
+func isUnfinished(p *recording.Pool) bool { return sight.HoldsUp(p) || notUpdated(p) }
+
+// idleTime returns the time in which a pool had work and none of its nodes was being updated.
+func (t *finder) idleTime(p *timeline.Pool) sight.Spans {
+	var work, updates []sight.Span
+	for _, s := range p.Stretches(t.lastSeen(recording.KindPool), isUnfinished, nil) {
+		work = append(work, s.Span)
+	}
 	for _, n := range t.Nodes {
 		for _, update := range n.Updates {
-			if update.Pool == pool {
+			if update.Pool == p.Name {
 				updates = append(updates, update.Span)
 			}
 		}
 	}
-	updates = sight.Union(updates...)
-	unfinished := func(p *recording.Pool) bool { return sight.HoldsUp(p) || notUpdated(p) }
-	for _, work := range t.Sight.Pools[pool].Stretches(t.lastSeen(recording.KindPool), unfinished, nil) {
-		both := work.Intersect(s.Span)
-		for _, idle := range sight.Union(both).Minus(updates) {
-			// A pool's counts lag, so it seems to have work for a moment after its last node.
-			if idle.Duration() >= sight.PoolLag || !t.Sight.Shows(sight.Changes) {
-				parts = append(parts, sight.Period{Span: idle, Open: s.Open && work.Open && idle.To.Equal(both.To)})
-			}
-		}
-	}
-	return parts
+	return sight.Union(work...).Minus(sight.Union(updates...))
 }

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -58,10 +59,7 @@ func (t *Timeline) OperatorNames() []string { return slices.Sorted(maps.Keys(t.S
 
 // OwnVersion is the release that the operator last reported, or "".
 func (o *Operator) OwnVersion() string {
-	if o.Last == nil {
-		return ""
-	}
-	return o.Last.Version(sight.OwnVersion)
+	return cmp.Or(o.Last, &recording.Operator{}).Version(sight.OwnVersion)
 }
 
 // TurnIn returns the operator's turn in an upgrade, or nil.

@@ -6,6 +6,7 @@
 package timeline
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -117,17 +118,13 @@ func Build(rec *recording.Recording, opts Options) *Timeline {
 
 func (t *Timeline) installed() time.Time {
 	for _, r := range t.Sight.Versions {
-		if r.State == nil {
-			continue
-		}
-		for _, entry := range r.State.History {
-			if !entry.Completed {
-				continue
-			}
-			if r.Initial {
+		for _, entry := range cmp.Or(r.State, &recording.ClusterVersion{}).History {
+			if entry.Completed && r.Initial {
 				return t.From
 			}
-			return r.Date(entry.Ended)
+			if entry.Completed {
+				return r.Date(entry.Ended)
+			}
 		}
 	}
 	if t.Version == nil {

@@ -44,13 +44,15 @@ type Type struct {
 	APIVersion string         `json:"apiVersion"`
 }
 
-// TypeOf reads the type of an object's JSON.
+// TypeOf reads the type of an object's JSON. oc puts that first, and reading the rest takes time.
 func TypeOf(object []byte) (t Type, err error) {
-	const start = 100 // Servers put both members first, so the error of the cut is of no account.
-	_ = json.Unmarshal(object[:min(len(object), start)], &t, source.Lenient)
-	if t.Kind == "" || t.APIVersion == "" {
-		err = json.Unmarshal(object, &t, source.Lenient)
+	rest, first := bytes.CutPrefix(object, []byte(`{"apiVersion":"`))
+	version, rest, _ := bytes.Cut(rest, []byte(`"`))
+	rest, second := bytes.CutPrefix(rest, []byte(`,"kind":"`))
+	if kind, _, _ := bytes.Cut(rest, []byte(`"`)); first && second && !bytes.Contains(version, []byte(`\`)) {
+		return Type{recording.Kind(kind), string(version)}, recording.CheckMembers(object)
 	}
+	err = json.Unmarshal(object, &t, source.Lenient)
 	return t, cmp.Or(recording.CheckMembers(object), err)
 }
 
@@ -74,6 +76,8 @@ func (t Type) IsFollowed() bool {
 type Object struct {
 	Kind            recording.Kind
 	Namespace, Name string
+	// ID tells it from all other objects.
+	ID string
 	// State is nil for what Workloads takes: a pod, its owner, a budget or a MachineConfigNode.
 	State    *recording.Event
 	Revision uint64
@@ -84,11 +88,6 @@ type Object struct {
 	owner      *metav1.ObjectMeta
 	budget     *policyv1.PodDisruptionBudget
 	drainError string
-}
-
-// ID tells the object from all others.
-func (o *Object) ID() string {
-	return string(o.Kind) + " " + strings.TrimPrefix(o.Namespace+"/"+o.Name, "/")
 }
 
 // IsJudged reports whether it is a ClusterOperator or the ClusterVersion.
@@ -135,7 +134,7 @@ func Read(t Type, data []byte) (o Object, err error) {
 	if only := followed[t.Kind]; err != nil || only != "" && o.Name != only {
 		return Object{}, err
 	}
-	o.Kind = t.Kind
+	o.Kind, o.ID = t.Kind, string(t.Kind)+" "+strings.TrimPrefix(o.Namespace+"/"+o.Name, "/")
 	return o, nil
 }
 

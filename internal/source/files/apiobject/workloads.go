@@ -33,7 +33,7 @@ func NewWorkloads(all []*Object) *Workloads {
 	owners := map[string]*metav1.ObjectMeta{}
 	for _, o := range all {
 		if o.owner != nil {
-			owners[o.ID()] = o.owner
+			owners[o.ID] = o.owner
 		}
 	}
 	w := &Workloads{drainErrors: map[string]string{}}
@@ -52,10 +52,10 @@ func (w *Workloads) Take(o *Object, deleted bool, at time.Time) (events []record
 		w.budgets.set(o.Namespace, o.Name, o.budget, deleted)
 	case o.pod != nil:
 		if before := w.pods[o.Namespace][o.Name]; before != nil {
-			delete(w.onNode[before.Spec.NodeName], o.ID())
+			delete(w.onNode[before.Spec.NodeName], o.ID)
 		}
 		w.pods.set(o.Namespace, o.Name, o.pod, deleted)
-		w.onNode.set(o.pod.Spec.NodeName, o.ID(), o.pod, deleted)
+		w.onNode.set(o.pod.Spec.NodeName, o.ID, o.pod, deleted)
 		if at.Sub(w.ticked) >= tickEvery {
 			w.ticked, events = at, w.tracker.Tick(at)
 		}

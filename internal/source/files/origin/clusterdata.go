@@ -13,9 +13,6 @@ import (
 	"github.com/upgrade-conformance/upgrade-monitor/internal/text/vocabulary"
 )
 
-// jobTypePrefix starts the line in which a build log gives its job's type.
-const jobTypePrefix = "searching for bestMatch for {"
-
 var (
 	clusterDataKey = regexp.MustCompile(`^\s*\{[^{]*"(?:Topology|FromRelease|Platform)"\s*:\s*"`)
 	jobTypeFields  = regexp.MustCompile(`\{Release:(\S*) FromRelease:\S* Platform:(\S*) ` +

@@ -63,10 +63,11 @@ type lineReader struct {
 	*Log
 	// unreadable has the numbers of the lines whose event is broken.
 	unreadable []int
-	// opening and listed are the first and the last event that a build log's logger listed, and
-	// sinceListed counts the lines after that.
-	opening, listed key
-	sinceListed     int
+	// opening is the first event that a build log's logger listed, and listed the time of the
+	// last. sinceListed counts the lines after that.
+	opening     string
+	listed      time.Time
+	sinceListed int
 	// unordered is set once those events went back in time, and repeated once they went back to the first.
 	unordered, repeated bool
 	setting             setting
@@ -104,7 +105,7 @@ func ReadLines(name string, saved time.Time, in io.Reader, also func([]byte), w 
 			name, text.Count(len(r.unreadable), "event"), r.unreadable[0])
 	}
 	// Several tests each list some events, in orders of their own, and only then does the monitor say that it stopped.
-	if r.listed != (key{}) && r.calendar.stopped.IsZero() && len(r.changes) > 0 {
+	if r.opening != "" && r.calendar.stopped.IsZero() && len(r.changes) > 0 {
 		r.last = r.changes[len(r.changes)-1].at // Events of other kinds may be later than its listing goes.
 		if r.sinceListed <= remarksPerEvent && !r.repeated && (r.unordered || torn || cutOff != "") {
 			r.note(true, "%s ends while it lists its events, so some may be missing.", name)
@@ -168,9 +169,9 @@ func (r *lineReader) takeEvent(start [][]byte, words string, inField, torn bool)
 	}
 
 	if inField {
-		this, back := key{track: c.track, at: from}, from.Before(r.listed.at)
+		this, back := string(start[0])+words, from.Before(r.listed)
 		r.unordered, r.repeated = r.unordered || back, r.repeated || back && this == r.opening
-		r.opening, r.listed, r.sinceListed = cmp.Or(r.opening, this), this, 0
+		r.opening, r.listed, r.sinceListed = cmp.Or(r.opening, this), from, 0
 	}
 	c.message = parseMessage(strings.TrimSpace(words))
 	c.text = strings.ReplaceAll(c.text, `\n`, "\n")
@@ -210,7 +211,7 @@ func (r *lineReader) takeOther(line []byte) {
 		}
 	case bytes.Contains(line, []byte("All pools completed upgrade")):
 		r.poolsCompleted++
-	case r.Facts == recording.Facts{} && bytes.Contains(line, []byte(jobTypePrefix)):
+	case r.Facts == recording.Facts{} && bytes.Contains(line, []byte("searching for bestMatch for {")):
 		r.Facts = jobTypeIn(line)
 	case r.calendar.printed.IsZero():
 		r.calendar.notePrinted(line)

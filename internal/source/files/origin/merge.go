@@ -25,7 +25,7 @@ type Job struct {
 	first, last time.Time
 }
 
-// Merge takes each stretch of time from the richest log that covers it. It
+// Merge uses the logs up, taking each stretch of time from the richest that covers it. It
 // refuses logs of different jobs. No log may be empty. date, if it is not zero, is near
 // the job, for logs that have no year.
 func Merge(logs []*Log, date time.Time) (*Job, error) {
@@ -35,7 +35,6 @@ func Merge(logs []*Log, date time.Time) (*Job, error) {
 		l.unfoldSpans()
 		beside = cmp.Or(beside, l.first)
 	}
-	logs = slices.Clone(logs)
 	slices.SortStableFunc(logs, func(a, b *Log) int { return a.first.Compare(b.first) })
 	if err := checkOneJob(logs); err != nil {
 		return nil, err

@@ -61,17 +61,17 @@ func Merge(files []*File) (*Snapshot, error) {
 			if o.Kind == recording.KindBudget && !gatheredBudgets.MatchString(filepath.ToSlash(f.Name)) {
 				s.listed = append(s.listed, &o.Object)
 			}
-			before := cmp.Or(newest[o.ID()], o)
+			before := cmp.Or(newest[o.ID], o)
 			if o.State != nil && !before.State.SameState(o.State) {
-				superseded[o.ID()] = true
+				superseded[o.ID] = true
 				// A node can be replaced under its name.
 				if a, b := before.Meta().UID, o.Meta().UID; o.Kind != recording.KindNode && a != "" && b != "" && a != b {
 					return nil, recording.SeveralRuns(before.file.Name, f.Name,
-						"from different clusters: "+text.Line(o.ID(), 300)+" has another UID in each")
+						"from different clusters: "+text.Line(o.ID, 300)+" has another UID in each")
 				}
 			}
 			if cmp.Or(cmp.Compare(o.Revision, before.Revision), o.newest.Compare(before.newest)) >= 0 {
-				newest[o.ID()] = o
+				newest[o.ID] = o
 			}
 		}
 	}

@@ -74,7 +74,7 @@ func offsetOf(files ...*File) source.Offset {
 			if e.State == nil {
 				continue
 			}
-			writer, before := e.ID(), previous[e.ID()]
+			writer, before := e.ID, previous[e.ID]
 			if before != nil && e.Revision < before.Revision && e.verb != added {
 				continue
 			}

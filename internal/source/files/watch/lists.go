@@ -51,8 +51,8 @@ func groupBursts(entries []*entry) {
 		if e.State == nil {
 			continue
 		}
-		uid, known := uids[e.ID()]
-		uids[e.ID()] = e.Meta().UID
+		uid, known := uids[e.ID]
+		uids[e.ID] = e.Meta().UID
 		if e.verb == added {
 			current[e.Kind] = join(current[e.Kind], e, known && uid == e.Meta().UID)
 		}
@@ -64,7 +64,7 @@ func join(b *burst, e *entry, repeats bool) *burst {
 	switch {
 	case b == nil || e.at.Sub(b.last().at) > listPause:
 		b = &burst{names: map[string]bool{}}
-	case b.last().ID() == e.ID() && b.last().Revision == e.Revision && e.at.Sub(b.last().at) <= listPace:
+	case b.last().ID == e.ID && b.last().Revision == e.Revision && e.at.Sub(b.last().at) <= listPace:
 		e.burst = b // The line was saved twice.
 		return b
 	case b.names[e.Name]:

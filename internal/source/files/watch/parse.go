@@ -1,9 +1,11 @@
 package watch
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -27,28 +29,47 @@ const (
 	restore   = "restore the line from the original file, or remove it and accept the loss"
 )
 
-// parse decodes one event. Its object is copied to buffer, if it fits.
-func parse(line, buffer []byte) (e *entry, err error) {
+// parse decodes one event. The object is most of it and usually comes last, so it is first
+// cut out unread. Only decoding it to its end shows that the cut was right.
+func parse(line []byte) (*entry, error) {
+	head, rest, _ := bytes.Cut(line, []byte(`,"object":`))
+	if object, last := bytes.CutSuffix(rest, []byte("}")); last {
+		if e, err := decode(append(slices.Clip(head), '}'), object); err == nil && e.Name != "" {
+			return e, nil
+		}
+	}
+	return decode(line, nil)
+}
+
+// decode is given the event's object, if that was cut out.
+func decode(line, object []byte) (*entry, error) {
 	e, envelope := &entry{}, struct {
 		Time   jsontext.Value `json:"time"`
 		Verb   verb           `json:"type"`
 		Object jsontext.Value `json:"object"`
-	}{Object: buffer[:0]}
+	}{}
 	if err := json.Unmarshal(line, &envelope, source.Lenient); err != nil {
 		why := strings.Replace(recording.Plainly(err), "exceeded max depth", tooDeep, 1)
 		return e, fmt.Errorf("not a JSON watch event (%s); %s", why, restore)
 	}
-	stamp := string(envelope.Time)
-	_ = json.Unmarshal(envelope.Time, &stamp) // What is no string stays as it is, to be quoted.
-	if stamp != "" {
-		if e.at, err = parseTime(stamp); err != nil {
+	stamp, err := jsontext.AppendUnquote(nil, envelope.Time)
+	if err != nil && envelope.Time.Kind() != 'n' {
+		stamp = envelope.Time // It is no string, which parseTime will say.
+	}
+	if len(stamp) > 0 {
+		if e.at, err = parseTime(string(stamp)); err != nil {
 			return e, err
 		}
+	}
+	if object == nil {
+		object = envelope.Object
 	}
 	e.verb = envelope.Verb
 	switch e.verb {
 	case added, modified, deleted, bookmark:
-		err = e.readObject(envelope.Object)
+		if err := e.readObject(object); err != nil {
+			return e, fmt.Errorf(`broken "object" (%s); %s`, recording.Plainly(err), restore)
+		}
 	case failed:
 		var status metav1.Status
 		_ = json.Unmarshal(envelope.Object, &status, source.Lenient) // The watch has ended, whatever it says.
@@ -57,9 +78,6 @@ func parse(line, buffer []byte) (e *entry, err error) {
 	default:
 		return e, fmt.Errorf(`"type" is %q; it must be ADDED, MODIFIED, DELETED, BOOKMARK or ERROR`,
 			text.Cut(string(e.verb), maxQuoted))
-	}
-	if err != nil {
-		return e, fmt.Errorf(`broken "object" (%s); %s`, recording.Plainly(err), restore)
 	}
 	return e, nil
 }
@@ -123,10 +141,10 @@ type parsedLine struct {
 }
 
 func (b *batch) parse() {
-	start, buffer := 0, make([]byte, 16<<10)
+	start := 0
 	for i := range b.lines {
 		line := &b.lines[i]
-		line.entry, line.err = parse(b.text[start:line.end], buffer)
+		line.entry, line.err = parse(b.text[start:line.end])
 		start = line.end
 	}
 }

@@ -72,12 +72,12 @@ func capturesOf(entries []*entry) []*capture {
 			continue
 		}
 		before, kindKnown := listing[e.Kind]
-		stamp, known := stamps[e.ID()]
+		stamp, known := stamps[e.ID]
 		if !kindKnown && e.verb == added && len(s.changes) > 0 {
 			s = &capture{}
 			captures = append(captures, s)
 		}
-		stamps[e.ID()] = source.Later(stamp, e.stamp)
+		stamps[e.ID] = source.Later(stamp, e.stamp)
 		if e.verb == added && !known && !e.relists() && (!kindKnown || s.continuesList(before, e)) {
 			e.listed = true
 			s.list, s.listed, listing[e.Kind] = append(s.list, e), source.Later(s.listed, e.stamp), e

@@ -77,7 +77,7 @@ func Read(name string, head []byte, content io.Reader, weight *recording.Weight)
 	if !spread.Match(head) {
 		return r.File, r.readLines(content)
 	}
-	take := func(event []byte) error { return r.add(parse(event, nil)) }
+	take := func(event []byte) error { return r.add(parse(event)) }
 	visitor := document.Visitor{Item: take, Document: take, Unfinished: unfinishedYAML}
 	err := document.Read(name, head, content, visitor)
 	if errors.Is(err, document.ErrCutOff) && r.events > 0 {
@@ -119,11 +119,11 @@ func (r *reader) readLines(content io.Reader) error {
 		}
 		filling.parsing.Go(filling.parse)
 		queue, filling = append(queue, filling), (&batch{})
-		if len(queue) > runtime.GOMAXPROCS(0) {
+		if len(queue) > 4*runtime.GOMAXPROCS(0) {
 			if err := r.takeBatches(queue[0]); err != nil {
 				return err
 			}
-			queue, filling = queue[1:], &batch{text: queue[0].text[:0]}
+			filling.text, queue = queue[0].text[:0], queue[1:]
 		}
 	}
 	filling.parse()
@@ -169,7 +169,7 @@ func (r *reader) add(e *entry, err error) error {
 		return errors.New(`the event has no "time", unlike those before it; ` + addTimes)
 	}
 	r.events++
-	if before := r.previous[e.ID()]; before != nil {
+	if before := r.previous[e.ID]; before != nil {
 		// A clock that was set back must not reorder an object's states.
 		if e.at.Before(before.at) && e.verb != added && e.Revision >= before.Revision {
 			e.at = before.at
@@ -182,7 +182,7 @@ func (r *reader) add(e *entry, err error) error {
 		}
 	}
 	if e.State != nil {
-		r.previous[e.ID()] = e
+		r.previous[e.ID] = e
 	}
 	r.saw(e.at)
 	r.weight.Pass()
