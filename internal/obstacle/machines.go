@@ -235,11 +235,12 @@ func (t *finder) findSidelined(n *timeline.Node, idle map[string]sight.Spans) {
 			}
 			t.add(result.ObstacleNode, n.Name, rankNodeIdle, when, reason, message).nextOnly = nextOnly
 		}
-		open, seen := s.Open && isUnfinished(t.Sight.Pools[name].Last()), sight.Earlier(s.To, t.lastSeen(recording.KindPool))
+		open := s.Open && isUnfinished(t.Sight.Pools[name].Last())
+		atEnd := idle[name].Overlapping(sight.At(t.lastSeen(recording.KindPool)))
 		for _, part := range sight.Union(s.Span).And(idle[name]) {
 			// A pool's counts lag, so it seems to have work for a moment after its last node.
 			if part.Duration() >= sight.PoolLag || !t.Sight.Shows(sight.Changes) {
-				add(sight.Period{Span: part, Open: open && !part.To.Before(seen)}, false)
+				add(sight.Period{Span: part, Open: open && atEnd.Overlaps(part)}, false)
 			}
 		}
 		if s.Open && t.UnderWay() == nil {

@@ -27,16 +27,15 @@ var namesTarget = regexp.MustCompile(`^(?:Working towards|Unable to apply) (\d[^
 func (t *Timeline) mentions(u *Upgrade) map[string]mention {
 	mentions := map[string]mention{}
 	note := func(r *sight.Revision[recording.ClusterVersion], message string) {
-		at := r.At
 		for name, waited := range cvomessage.Operators(message) {
 			m, known := mentions[name]
 			if !known {
-				m.first, m.undated = at, r.NotBefore.Before(at)
+				m.first, m.undated = r.At, r.NotBefore.Before(r.At)
 			}
-			m.last = at
+			m.last = r.At
 			// A wait longer than the hop began under the target before it.
-			if m.overdue < waited && (!u.retargets() || waited <= at.Sub(u.Opened)) {
-				m.overdue, m.overdueAt = waited, at
+			if m.overdue < waited && (!u.retargets() || waited <= r.At.Sub(u.Opened)) {
+				m.overdue, m.overdueAt = waited, r.At
 			}
 			mentions[name] = m
 		}

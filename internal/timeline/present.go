@@ -16,13 +16,12 @@ func (t *Timeline) AwaitsUpgrade(p *Pool) bool {
 	if u == nil || !u.Completed.IsZero() || last == nil || sight.HasWork(last) {
 		return false
 	}
-	tooEarly := t.Queued(sight.MachineConfig, u)
 	soFar := Span{From: u.Opened, To: t.To}
 	worked := slices.ContainsFunc(p.During(soFar), func(r sight.Revision[recording.Pool]) bool {
 		unseen := r.State != nil && (r.Initial || r.Inferred) && r.State.Updated.Status == recording.True
 		return sight.HasWork(r.State) || unseen && soFar.Contains(r.State.Updated.Since)
 	})
-	return tooEarly || !worked
+	return !worked || t.Queued(sight.MachineConfig, u)
 }
 
 // Queued reports whether an operator's turn has yet to come.

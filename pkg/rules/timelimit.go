@@ -34,13 +34,14 @@ var timeLimit = Rule{
 
 func checkTimeLimit(p *Pass) {
 	limit := p.policy.Limit(p.operator.Name)
-	why := ""
+	why, timed := "", false
 	// The longest turn lasted at least as long as any is known to have, and at most as
 	// long as any may have.
 	var longest *timeline.Turn
 	var atMost time.Duration
 	for _, turn := range p.operator.Turns {
 		why = p.whyNotTimed(turn, limit)
+		timed = timed || why == ""
 		if why == "" && p.tookOver(turn, limit) {
 			p.Report(p.overrun(turn, limit))
 		}
@@ -53,8 +54,7 @@ func checkTimeLimit(p *Pass) {
 			longest = turn
 		}
 	}
-	timed := func(turn *timeline.Turn) bool { return p.whyNotTimed(turn, limit) == "" }
-	if !slices.ContainsFunc(p.operator.Turns, timed) {
+	if !timed {
 		p.skipForNoTurn(why)
 		return
 	}

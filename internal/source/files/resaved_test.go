@@ -121,6 +121,9 @@ var _ = Describe("oc's watch events", func() {
 		Expect(untimed.Verdict).To(Equal(timed.Verdict))
 		Expect(untimed.Notes).To(ContainElement(ContainSubstring("dated by managedFields, else by lastTransitionTime")))
 	},
+		Entry("with an escape in each kind", "violations", func(line string) string {
+			return strings.Replace(line, `"kind":"ClusterOperator"`, `"kind":"Cluster\u004fperator"`, 1)
+		}),
 		Entry("on one line each", "violations", strings.Clone),
 		Entry("pretty-printed", "violations", pretty),
 		Entry("across a new target", "retarget", pretty),

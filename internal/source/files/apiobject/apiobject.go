@@ -49,7 +49,8 @@ func TypeOf(object []byte) (t Type, err error) {
 	rest, first := bytes.CutPrefix(object, []byte(`{"apiVersion":"`))
 	version, rest, _ := bytes.Cut(rest, []byte(`"`))
 	rest, second := bytes.CutPrefix(rest, []byte(`,"kind":"`))
-	if kind, _, _ := bytes.Cut(rest, []byte(`"`)); first && second && !bytes.Contains(version, []byte(`\`)) {
+	kind, _, _ := bytes.Cut(rest, []byte(`"`))
+	if first && second && !slices.Contains(version, '\\') && !slices.Contains(kind, '\\') {
 		return Type{recording.Kind(kind), string(version)}, recording.CheckMembers(object)
 	}
 	err = json.Unmarshal(object, &t, source.Lenient)
