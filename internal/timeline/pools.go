@@ -121,10 +121,9 @@ func (t *Timeline) poolDoubts() []Span {
 			if unseen.Duration() <= 0 {
 				continue
 			}
-			for _, join := range t.Joins { // The work that it is found with may be a new node's.
-				if sight.HasWork(r.State) && join.Contains(r.At) {
-					unseen.To = sight.Later(unseen.To, join.To)
-				}
+			// The work that it is found with may be a new node's.
+			if joining := t.Joining.Possible.Overlapping(sight.At(r.At)); sight.HasWork(r.State) && len(joining) > 0 {
+				unseen.To = sight.Later(unseen.To, joining[0].To)
 			}
 			unsure = append(unsure, unseen)
 		}

@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -132,14 +131,14 @@ func (s *capture) dateBackwards(dated []*entry, next time.Time) {
 		}
 		return from, to
 	}
-	listHolds := next
+	broke := false
 	for _, e := range slices.Backward(s.changes) {
 		from := e.at
 		switch {
 		case !e.stamp.IsZero():
-			next, listHolds = e.at, e.at
+			next, broke = e.at, false
 		case e.relists() || e.verb == failed:
-			e.at, listHolds = next, s.listed
+			e.at, broke = next, true
 		case e.verb == modified:
 			from, e.at = narrow(e, from, next)
 		default:
@@ -149,11 +148,16 @@ func (s *capture) dateBackwards(dated []*entry, next time.Time) {
 			e.notBefore = from
 		}
 	}
-	// A list may be months younger than its timestamps. It is known to hold by the next write, unless its watch broke.
-	if len(s.list) > 0 {
-		_, listHolds = narrow(slices.MaxFunc(s.list, byRevision), s.listed, listHolds)
+	// A list may be months younger than its timestamps. It is known to hold by the next write. If
+	// its watch broke first, it is dated by the write before, so as to precede what the break hid.
+	if len(s.list) == 0 {
+		return
+	}
+	from, to := narrow(slices.MaxFunc(s.list, byRevision), s.listed, next)
+	if broke && !from.IsZero() {
+		to = from
 	}
 	for _, e := range s.list {
-		e.at = cmp.Or(listHolds, next)
+		e.at = to
 	}
 }
