@@ -56,7 +56,7 @@ func (t *Timeline) addTurns(u *Upgrade) {
 	}
 
 	this := gate{Moment: u.opening, sign: upgradeBegan, stage: -1}
-	if len(t.Sight.AbsentOperators()) > 0 {
+	if len(t.Sight.AbsentOperators()) > 0 || len(t.Operators) == 1 {
 		this.Latest = sight.Never // One that the input lacks may have held up any stage.
 	}
 	// Only the cluster-version operator's word says that a stage with no sign of its own had not begun.
