@@ -46,8 +46,9 @@ func (p *progress) isDone() bool { return !p.done.Latest.IsZero() }
 func (t *Timeline) progressOf(o *Operator, u *Upgrade, said mention) *progress {
 	p := &progress{invisible: u.SameVersion() || u.ToVersion == ""}
 	h, existed := o.History, o.History.At(u.Opened) != nil
-	// doubted is the last time at which the CVO may have been waiting for it.
-	first, doubted := max(h.Index(u.Opened), 0), said.last
+	// doubted is the last time at which the CVO may have been waiting for it, and lag how stale its word may be.
+	doubted, lag := said.last, maxStatusLag
+	first := max(h.Index(u.Opened), 0)
 	if first+1 < len(h) && h[first+1].Inferred && h[first+1].NotBefore.Before(u.Opened) {
 		first++ // Its state when the upgrade opened was not seen.
 	}
@@ -68,7 +69,7 @@ func (t *Timeline) progressOf(o *Operator, u *Upgrade, said mention) *progress {
 			p.perhapsDone = cmp.Or(p.perhapsDone, p.done.Earliest) // What follows may be for another target.
 		}
 		if p.reported && r.Inferred {
-			doubted = sight.Later(doubted, p.done.Latest)
+			doubted, lag = sight.Later(doubted, p.done.Latest), 0
 		}
 		if p.reported && t.takesBack(o, u, i) {
 			p.reported, p.tookBack, p.done, p.cleared.Latest = false, r.At, sight.Moment{}, time.Time{}
@@ -89,7 +90,7 @@ func (t *Timeline) progressOf(o *Operator, u *Upgrade, said mention) *progress {
 		return nil
 	}
 	// A report may have been taken back and made again unseen, for as long as the CVO was waiting.
-	waited := Span{From: p.done.Latest, To: t.wentOnFrom(o, doubted)}
+	waited := Span{From: p.done.Latest.Add(lag), To: t.wentOnFrom(o, doubted)}
 	unseen := t.Sight.Unseen(recording.KindOperator).Possible.Overlapping(waited)
 	if p.reported && waited.Duration() > 0 && len(unseen) > 0 {
 		p.done.Latest = sight.Earlier(waited.To, unseen[len(unseen)-1].To)

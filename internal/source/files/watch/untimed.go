@@ -159,5 +159,8 @@ func (s *capture) dateBackwards(dated []*entry, next time.Time) {
 	}
 	for _, e := range s.list {
 		e.at = to
+		if broke && e.Kind == recording.KindClusterVersion && e.Written.IsZero() {
+			e.State.ClusterVersion.Progressing.Message = "" // It moves no timestamp, so it may be far younger.
+		}
 	}
 }

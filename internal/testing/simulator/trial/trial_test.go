@@ -70,7 +70,7 @@ var _ = Describe("simulated upgrades", func() {
 		Entry("a stream with no times is started again", 2001155, 2054766, 812616229382),
 		Entry("the pools or the nodes go out of sight", 810892, 811443, 2025111, 3013806, 3018601),
 		Entry("a list with no times is younger than its timestamps", 300670257019, 300670314387, 4076938, 812616214450),
-		Entry("a late list with no times is followed by a break", 924963428711, 1001695),
+		Entry("a late list with no times is followed by a break", 924963428711, 353133510085, 1001695),
 		Entry("a pool's undated work may be that of a node which nobody watched", 924963415364),
 		Entry("a lone operator's turn may have been held up by the others", 37370244716),
 		Entry("a second list begins with a new operator", 298790708257),
