@@ -57,7 +57,7 @@ func fold(kind recording.Kind, watches []*watch, runEnd time.Time, events []reco
 		case last.failure != nil:
 			f.emit(f.ledger.OpenGap(last.failure.failure, source.Later(f.now, last.failure.at)))
 		case i == len(groups)-1:
-			f.emit(last.tear(f.ledger))
+			f.emit(last.tear(f.ledger, f.now))
 		case len(groups[i+1][0].list) == 0:
 			cause := groups[i+1][0].file.Name + " goes on with no list; join the parts of a stream into one file"
 			f.emit(f.ledger.OpenGap(cause, source.Later(f.now, f.ledger.LastSync)))

@@ -122,8 +122,8 @@ func (w *watch) reach() time.Time {
 
 func byReach(a, b *watch) int { return a.reach().Compare(b.reach()) }
 
-// tear opens a gap at the end of the watch's file, if that is cut off.
-func (w *watch) tear(ledger *source.Ledger) []recording.Event {
+// tear opens a gap at the end of the watch's file, if that is cut off. now is the time of the kind's last event.
+func (w *watch) tear(ledger *source.Ledger, now time.Time) []recording.Event {
 	if !w.final || w.file.tornNote == "" {
 		return nil
 	}
@@ -132,7 +132,7 @@ func (w *watch) tear(ledger *source.Ledger) []recording.Event {
 	if w.file.untimed { // Its last event may be much older than its date.
 		ledger.LastSync = w.lastSeen
 	}
-	return ledger.OpenGap(w.file.Name+" is cut off", noticed)
+	return ledger.OpenGap(w.file.Name+" is cut off", source.Later(noticed, now))
 }
 
 // overlapping groups the watches of one kind, in order, so that no moment within

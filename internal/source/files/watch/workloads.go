@@ -96,7 +96,7 @@ func workloadEvents(files []*File, nodeEvents []recording.Event, end time.Time) 
 	}
 	advance(last)
 	if len(podWatches) > 0 {
-		events = append(events, slices.MaxFunc(podWatches, byReach).tear(source.NewLedger(recording.KindPod))...)
+		events = append(events, slices.MaxFunc(podWatches, byReach).tear(source.NewLedger(recording.KindPod), time.Time{})...)
 		events = append(events, sourceEvent(recording.KindPod, podWatches, end))
 	}
 	if withOperators { // No watch of one namespace has those.

@@ -73,6 +73,7 @@ var _ = Describe("simulated upgrades", func() {
 		Entry("a late list with no times is followed by a break", 924963428711, 353133510085, 1001695),
 		Entry("a pool's undated work may be that of a node which nobody watched", 924963415364),
 		Entry("a lone operator's turn may have been held up by the others", 37370244716),
+		Entry("a stream with no times is torn just after a second list", 127078867209, 127078877595),
 		Entry("a second list begins with a new operator", 298790708257),
 		Entry("a reason changes in one break, and the outage ends in the next", 37370259740),
 		Entry("one writer shows a clock to be far off", 812616206374, 3033999, 37370219151),
